@@ -1,0 +1,202 @@
+package abi
+
+// The commands of cdp_call. A recon grant has the first six, a replay grant the last two.
+//
+// A pass navigates once, takes the caller's steps in order, then looks. The first look (capture,
+// controls, selectors or forms) ends the steps: by then the host has seen every token of the pass,
+// and so can remove each from all that it hands over.
+const (
+	CommandNavigate  = "navigate"  // URL, which must be the caller's; gives Status
+	CommandStep      = "step"      // Step, counting from 1
+	CommandCapture   = "capture"   // gives Capture
+	CommandControls  = "controls"  // gives Nodes and NodeCount
+	CommandSelectors = "selectors" // Nodes, at most MaxSelectors; gives Selectors
+	CommandForms     = "forms"     // gives Forms and Links
+	CommandApprove   = "approve"   // Requests: every write of the call, put to the user in one question
+	CommandReplay    = "replay"    // Request; gives Answer
+)
+
+// Limits that the host enforces and the guest plans by.
+const (
+	MaxSteps     = 20
+	MaxSelectors = 300
+	// MaxFlowRequests bounds the replays of one flow or verification.
+	MaxFlowRequests = 1000
+	MaxFlowWrites   = 100
+	// MaxReplayRequests leaves one replay room for its retries.
+	MaxReplayRequests = 4
+	MaxPlaybookBytes  = 8 << 20
+)
+
+// Command is the request of cdp_call.
+type Command struct {
+	Name     string    `msgpack:"name"`
+	URL      string    `msgpack:"url,omitempty"`
+	Step     int       `msgpack:"step,omitempty"`
+	Nodes    []int     `msgpack:"nodes,omitempty"`
+	Request  *Request  `msgpack:"request,omitempty"`
+	Requests []Request `msgpack:"requests,omitempty"`
+}
+
+// Result is the reply of cdp_call. Each command fills its own fields.
+type Result struct {
+	Status    int      `msgpack:"status,omitempty"`
+	Capture   *Capture `msgpack:"capture,omitempty"`
+	Nodes     []Node   `msgpack:"nodes,omitempty"`
+	NodeCount int      `msgpack:"nodeCount,omitempty"`
+	// Selectors has a CSS selector for each node asked for, or "" where none reaches it.
+	Selectors []string `msgpack:"selectors,omitempty"`
+	Forms     []Form   `msgpack:"forms,omitempty"`
+	Links     []Link   `msgpack:"links,omitempty"`
+	Answer    *Answer  `msgpack:"answer,omitempty"`
+}
+
+// EventsRequest waits up to WaitMs (at most 1000) for the page to do something.
+type EventsRequest struct {
+	WaitMs int `msgpack:"waitMs"`
+}
+
+// Events is what happened since the last call of cdp_events. It holds nothing of the page's content.
+type Events struct {
+	Events []Event `msgpack:"events,omitempty"`
+	// NowMs is the time since the call began, less any wait for the user.
+	NowMs int `msgpack:"nowMs"`
+	// Busy says that the page's main thread was slow to answer, as while an app boots.
+	Busy bool `msgpack:"busy,omitempty"`
+}
+
+// Event is the start or the end of a request.
+type Event struct {
+	// Route numbers the request's method, origin, path and operation, ignoring path segments with digits.
+	Route int `msgpack:"route"`
+	// Type is Chrome's resource type: Document, Script, XHR, Fetch, Image and so on.
+	Type string `msgpack:"type"`
+	// Done marks the end: the response's headers, a failure, or a write held back.
+	Done bool `msgpack:"done,omitempty"`
+	AtMs int  `msgpack:"atMs"`
+}
+
+// Capture is the traffic of a pass, with cookie values and tokens replaced by [secret.Mask].
+type Capture struct {
+	URL       string     `msgpack:"url"`
+	Title     string     `msgpack:"title,omitempty"`
+	Exchanges []Exchange `msgpack:"exchanges,omitempty"`
+	// Site is the host's record, with the tokens and GraphQL URLs that this pass added.
+	Site Site `msgpack:"site"`
+	// Refused lists the origins that the page tried and the host refused.
+	Refused []string `msgpack:"refused,omitempty"`
+}
+
+// Exchange is one request and its response. Scripts, styles, images, fonts and media are left out,
+// and so are the later repeats of a route.
+type Exchange struct {
+	Type   string `msgpack:"type"`
+	Method string `msgpack:"method"`
+	URL    string `msgpack:"url"`
+	// Headers are those that the page set, with Accept and Content-Type, less its tokens. Names are lower case.
+	Headers map[string]string `msgpack:"headers,omitempty"`
+	Tokens  []TokenUse        `msgpack:"tokens,omitempty"`
+	// Cookies says that the request carried any.
+	Cookies bool `msgpack:"cookies,omitempty"`
+	// Body is empty where it was over 64 KB or not text.
+	Body string `msgpack:"body,omitempty"`
+	// Step is the last step taken before the request; zero while the page loads.
+	Step int `msgpack:"step,omitempty"`
+	// Held marks a write that never left the browser.
+	Held bool `msgpack:"held,omitempty"`
+	// Status is zero where no response came.
+	Status int `msgpack:"status,omitempty"`
+	// ResponseHeaders holds content-type, content-length, cache-control, etag, last-modified,
+	// accept-ranges and link, where present.
+	ResponseHeaders map[string]string `msgpack:"responseHeaders,omitempty"`
+	// Response is the first 128 KB of an XHR's JSON or plain-text answer, so it may end anywhere.
+	Response string `msgpack:"response,omitempty"`
+}
+
+// Node is a node of the main frame's accessibility tree, without its value. Plain text is left out.
+type Node struct {
+	ID       int    `msgpack:"id"`
+	Role     string `msgpack:"role"`
+	Name     string `msgpack:"name,omitempty"`
+	Disabled bool   `msgpack:"disabled,omitempty"`
+}
+
+// Form is an HTML form of the page.
+type Form struct {
+	Method  string  `msgpack:"method" json:"method"`
+	Action  string  `msgpack:"action" json:"action"`
+	Enctype string  `msgpack:"enctype,omitempty" json:"enctype"`
+	Label   string  `msgpack:"label,omitempty" json:"label"`
+	Fields  []Field `msgpack:"fields,omitempty" json:"fields"`
+}
+
+// Field is a named control of a form.
+type Field struct {
+	Name string `msgpack:"name" json:"name"`
+	// Type is the input's type, "select" or "textarea".
+	Type     string `msgpack:"type" json:"type"`
+	Required bool   `msgpack:"required,omitempty" json:"required"`
+	// Value is given only for hidden fields that are no token, checkboxes, radios and submit buttons.
+	Value   string   `msgpack:"value,omitempty" json:"value"`
+	Options []string `msgpack:"options,omitempty" json:"options"`
+	// Token marks a hidden field that the host fills at replay when Request.Tokens names it.
+	Token bool `msgpack:"token,omitempty" json:"-"`
+}
+
+// Link is a link of the page.
+type Link struct {
+	URL  string `msgpack:"url" json:"url"`
+	Text string `msgpack:"text,omitempty" json:"text"`
+}
+
+// Request is a call to replay. The host adds the header tokens on record for its origin.
+type Request struct {
+	Method  string            `msgpack:"method"`
+	URL     string            `msgpack:"url"`
+	Headers map[string]string `msgpack:"headers,omitempty"`
+	// Body is text. Give a multipart form URL-encoded, with the content type multipart/form-data.
+	Body string `msgpack:"body,omitempty"`
+	// Tokens names the form fields and query keys to fill. Each must be on record for the origin.
+	Tokens []TokenUse `msgpack:"tokens,omitempty"`
+	// OmitCredentials sends no cookies.
+	OmitCredentials bool `msgpack:"omitCredentials,omitempty"`
+	// Refresh loads the app first, so that it can renew its tokens. Once for each call.
+	Refresh bool `msgpack:"refresh,omitempty"`
+}
+
+// Answer is the outcome of a replay that left the browser.
+type Answer struct {
+	// Failed says that the page got no response that it may read: CORS refused, or the connection broke.
+	Failed bool `msgpack:"failed,omitempty"`
+	// RefusedRedirect is the origin and path of a redirect that the host did not follow.
+	RefusedRedirect string `msgpack:"refusedRedirect,omitempty"`
+	Status          int    `msgpack:"status,omitempty"`
+	// URL is the final one.
+	URL        string `msgpack:"url,omitempty"`
+	Redirected bool   `msgpack:"redirected,omitempty"`
+	// Headers is the same subset as Exchange.ResponseHeaders.
+	Headers map[string]string `msgpack:"headers,omitempty"`
+	// Body is the text, with cookie values and tokens replaced by [secret.Mask]. A binary answer has none.
+	Body   string `msgpack:"body,omitempty"`
+	Binary bool   `msgpack:"binary,omitempty"`
+	// Size counts the bytes read. Cut says that there were more than maxResponseBytes.
+	Size int  `msgpack:"size,omitempty"`
+	Cut  bool `msgpack:"cut,omitempty"`
+	// MissingTokens names the tokens on record whose values were not found, as after a sign-out.
+	MissingTokens []string `msgpack:"missingTokens,omitempty"`
+	// BasicAuth says that the server asked for an HTTP sign-in, which lasts only while the browser runs.
+	BasicAuth bool `msgpack:"basicAuth,omitempty"`
+	NowMs     int  `msgpack:"nowMs"`
+}
+
+// Step is one of the caller's interact steps, as the tool's arguments give it.
+type Step struct {
+	// Action is click, type, choose, press or wait.
+	Action   string `json:"action"`
+	Selector string `json:"selector,omitempty"`
+	Role     string `json:"role,omitempty"`
+	Name     string `json:"name,omitempty"`
+	// Value is the text to type, the option to choose or the key to press.
+	Value string `json:"value,omitempty"`
+	Ms    int    `json:"ms,omitempty"`
+}

@@ -1,0 +1,154 @@
+package policy
+
+import (
+	"net/netip"
+
+	"airlock/shared/addr"
+	"airlock/shared/fault"
+	"airlock/shared/weburl"
+)
+
+// Guarantee says how sure it is that a connection went to a public address.
+type Guarantee string
+
+// The guarantees, strongest first.
+const (
+	Pinned        Guarantee = "pinned"
+	Checked       Guarantee = "checked"
+	ProxyResolved Guarantee = "proxy-resolved"
+)
+
+// Weaker returns the weaker of g and other.
+func (g Guarantee) Weaker(other Guarantee) Guarantee {
+	if other == ProxyResolved || g == Pinned {
+		return other
+	}
+	return g
+}
+
+// Lookup is what local DNS said of a name.
+type Lookup struct {
+	Addresses []string `msgpack:"addresses,omitempty"`
+	// Failure says why there are no addresses.
+	Failure string `msgpack:"failure,omitempty"`
+	// FakeIP is set when example.com resolves into the fake-IP ranges too.
+	FakeIP bool `msgpack:"fakeIp,omitempty"`
+}
+
+// Way is how an admitted request travels.
+type Way struct {
+	Proxied bool
+	// Addrs are the checked addresses to connect to. With none, the name goes to the proxy.
+	Addrs     []netip.Addr
+	Guarantee Guarantee
+	// Reason names why the request was admitted.
+	Reason string
+}
+
+// NeedsLookup reports whether Admit needs local DNS answers for u.
+func (p *Policy) NeedsLookup(u *weburl.URL, proxied bool) bool {
+	if u.Addr.IsValid() {
+		return false
+	}
+	return !proxied || p.ProxyDNS != DNSRemote || isLocalName(u) || p.exception(u) != nil
+}
+
+// CanSkipLookup reports whether u may go ahead when its lookup fails, so that a slow one need not be awaited.
+func (p *Policy) CanSkipLookup(u *weburl.URL, proxied bool) bool {
+	if !proxied {
+		return false
+	}
+	if isLocalName(u) {
+		exception := p.exception(u)
+		return exception != nil && exception.ViaProxy && p.ProxyDNS != DNSPin
+	}
+	return p.ProxyDNS == DNSRemote || p.ProxyDNS == DNSCheck && u.Scheme == "https"
+}
+
+// Admit decides how a URL that passed [Policy.Check] may be reached. proxied says that the proxy
+// settings choose a proxy for it.
+func (p *Policy) Admit(u *weburl.URL, lookup Lookup, proxied bool) (Way, error) {
+	if u.Addr.IsValid() {
+		lookup = Lookup{Addresses: []string{u.Addr.String()}}
+	}
+	if len(lookup.Addresses) == 0 {
+		return p.admitUnresolved(u, lookup.Failure, proxied)
+	}
+	addrs, why, err := p.judgeAll(u, lookup)
+	if err != nil {
+		return Way{}, err
+	}
+	way := Way{Proxied: proxied, Addrs: addrs, Guarantee: Pinned, Reason: string(why)}
+	if why == approved || isLocalName(u) {
+		exception := p.exception(u)
+		way.Proxied = proxied && exception != nil && exception.ViaProxy
+	}
+	if why == fakeIP {
+		way.Guarantee = ProxyResolved
+	}
+	switch {
+	case !way.Proxied || u.Addr.IsValid() || p.ProxyDNS == DNSPin:
+	case why == fakeIP || p.ProxyDNS == DNSRemote:
+		way.Addrs, way.Guarantee = nil, ProxyResolved
+	case u.Scheme == "https":
+		// Rule-based proxies route by name, and the certificate binds the peer to it.
+		way.Addrs, way.Guarantee = nil, Checked
+	}
+	return way, nil
+}
+
+// judgeAll refuses the whole name if one answer is refused.
+func (p *Policy) judgeAll(u *weburl.URL, lookup Lookup) (addrs []netip.Addr, why standing, err error) {
+	why = public
+	for _, text := range lookup.Addresses {
+		a, err := netip.ParseAddr(text)
+		if err != nil {
+			return nil, "", fault.New(fault.DNSFailed, "bad-answer", "DNS gave %q for %s, which is no address", text, u.Host).
+				Fix("Check the machine's DNS with `airlock doctor`.")
+		}
+		s, err := p.judge(u, a)
+		if lookup.FakeIP && addr.InFakeRange(a) && s != allowed && !isLocalName(u) {
+			s, err = fakeIP, p.checkFakeIP(u, a, s == approved)
+		}
+		if err != nil {
+			return nil, "", err
+		}
+		if s == public && isLocalName(u) && p.exception(u) == nil {
+			return nil, "", localNameRefusal(u)
+		}
+		if s != public && why != approved && why != fakeIP {
+			why = s
+		}
+		addrs = append(addrs, a)
+	}
+	return addrs, why, nil
+}
+
+func (p *Policy) checkFakeIP(u *weburl.URL, a netip.Addr, isApproved bool) error {
+	if isApproved || p.FakeIP == FakeIPAllow || p.FakeIP == FakeIPHTTPS && u.Scheme == "https" {
+		return nil
+	}
+	refusal := fault.New(fault.PrivateAddress, "fake-ip",
+		"%s resolves to %s, a fake IP from a proxy's DNS, so its real address cannot be checked", u.Host, a)
+	if p.FakeIP == FakeIPDeny {
+		return refusal.Fix("The user can set fakeIp: https, or turn off the proxy's fake-IP mode.")
+	}
+	return refusal.Fix("Use https, or the user can set fakeIp: allow to trust the proxy with plain http.")
+}
+
+func (p *Policy) admitUnresolved(u *weburl.URL, failure string, proxied bool) (Way, error) {
+	if p.CanSkipLookup(u, proxied) {
+		return Way{Proxied: true, Guarantee: ProxyResolved, Reason: string(ProxyResolved)}, nil
+	}
+	if isLocalName(u) && p.exception(u) == nil {
+		return Way{}, localNameRefusal(u)
+	}
+	refusal := fault.New(fault.DNSFailed, "dns", "DNS lookup of %s failed: %s", u.Host, failure)
+	switch {
+	case !proxied || isLocalName(u):
+		return Way{}, refusal.Fix("Check the spelling. If this network reaches the web only through a proxy, see net_proxy_status (airlock proxy).")
+	case p.ProxyDNS == DNSPin:
+		return Way{}, refusal.Fix("proxyDns: pin needs working local DNS. The user can set proxyDns: check, or proxyDns: remote.")
+	}
+	return Way{}, refusal.Fix("Use https, or the user can set proxyDns: remote to let the proxy resolve names for plain http.")
+}
