@@ -60,3 +60,6 @@ type Output struct {
 	// passes it to playbook_merge with the file as it is now.
 	Update string `msgpack:"update,omitempty"`
 }
+
+// MemoryLimit is the memory, in bytes, that a guest needs for bodies of up to maxResponseBytes.
+func MemoryLimit(maxResponseBytes int) int64 { return 96<<20 + 32*int64(maxResponseBytes) }

@@ -104,7 +104,7 @@ const privateFix = "Only public addresses are fetched. If the user wants this on
 func (p *Policy) judge(u *weburl.URL, a netip.Addr) (standing, error) {
 	class, exception := addr.Classify(a), p.exception(u)
 	switch {
-	case p.inAllowedRange(a):
+	case p.InAllowedRange(a):
 		return allowed, nil
 	case class == addr.Public:
 		return public, nil
@@ -125,7 +125,8 @@ func (p *Policy) judge(u *weburl.URL, a netip.Addr) (standing, error) {
 	return "", refusal.Fix(privateFix)
 }
 
-func (p *Policy) inAllowedRange(a netip.Addr) bool {
+// InAllowedRange reports whether the allowAddresses setting covers a.
+func (p *Policy) InAllowedRange(a netip.Addr) bool {
 	return slices.ContainsFunc(p.AllowAddresses, func(cidr string) bool {
 		prefix, err := netip.ParsePrefix(cidr)
 		return err == nil && prefix.Contains(addr.Unwrap(a))

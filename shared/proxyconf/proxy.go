@@ -18,6 +18,8 @@ type Proxy struct {
 	HostPort string
 	User     string
 	Password string
+	// Pinned, if set, is the checked address and port to connect to in place of HostPort.
+	Pinned string
 }
 
 // String is the proxy's URL without its credentials.

@@ -1,0 +1,94 @@
+// Package route chooses how a request travels, directly or through which proxy, and explains that choice.
+package route
+
+import (
+	"strings"
+
+	"airlock/shared/abi"
+	"airlock/shared/fault"
+	"airlock/shared/policy"
+	"airlock/shared/proxyconf"
+	"airlock/shared/weburl"
+)
+
+// Dialer is the capability to make one GET.
+type Dialer interface {
+	Resolve(url string) (*abi.Resolved, error)
+	// Get goes through a proxy if the request numbers one, and otherwise to the pinned addresses.
+	Get(abi.GetRequest) (*abi.Response, error)
+}
+
+// Hop is one request and how it went.
+type Hop struct {
+	Way      policy.Way
+	Lookup   policy.Lookup
+	Response *abi.Response
+}
+
+// Get sends a GET for u, which has passed [policy.Policy.Check], by the route that the settings choose.
+func Get(network *abi.Network, u *weburl.URL, dialer Dialer) (Hop, error) {
+	var hop Hop
+	choice, err := proxyconf.Choose(network.Proxies, u)
+	if err != nil {
+		return hop, err
+	}
+	proxied := choice.Entry != nil
+	request := abi.GetRequest{URL: u.String()}
+	if network.Policy.NeedsLookup(u, proxied) {
+		resolved, err := dialer.Resolve(request.URL)
+		if err != nil {
+			return hop, explain(err, network, choice)
+		}
+		request.Lookup, hop.Lookup = resolved.Handle, resolved.Lookup
+	}
+	if hop.Way, err = network.Policy.Admit(u, hop.Lookup, proxied); err != nil {
+		return hop, explain(err, network, choice)
+	}
+	if hop.Way.Proxied {
+		request.Proxy = choice.Entry.Number
+	}
+	hop.Response, err = dialer.Get(request)
+	return hop, explain(err, network, choice)
+}
+
+const pacAdvice = "sets only a proxy script (PAC), which Airlock does not evaluate. " +
+	"Name the proxy that it uses in the proxy setting or in https_proxy, such as http://127.0.0.1:7890."
+
+// explain adds to a network failure where the proxy came from, or why none was used.
+func explain(err error, network *abi.Network, choice proxyconf.Choice) error {
+	if err == nil {
+		return nil
+	}
+	failure := fault.From(err)
+	switch failure.Code {
+	case fault.ProxyFailed:
+		if choice.Entry != nil {
+			return failure.Fix("%s The proxy comes from %s.", failure.Hint, describeOrigin(choice))
+		}
+	case fault.DNSFailed, fault.ProviderError, fault.Timeout, fault.TLSFailed:
+		if source := scriptedSource(network.Proxies); source != nil && choice.Source == nil {
+			return failure.Fix("%s", strings.TrimSpace(failure.Hint+" "+source.Name+" "+pacAdvice))
+		}
+	}
+	return failure
+}
+
+func scriptedSource(sources []proxyconf.Source) *proxyconf.Source {
+	for i := range sources {
+		if sources[i].PAC {
+			return &sources[i]
+		}
+	}
+	return nil
+}
+
+func describeOrigin(choice proxyconf.Choice) string {
+	switch choice.Source.Name {
+	case proxyconf.Argument, proxyconf.Setting:
+		return "the proxy " + choice.Source.Name
+	}
+	if choice.Entry == nil {
+		return choice.Source.Name
+	}
+	return choice.Entry.Key + " (" + choice.Source.Name + ")"
+}

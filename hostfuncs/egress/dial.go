@@ -1,0 +1,83 @@
+package egress
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+	"net/netip"
+	"time"
+)
+
+// fallOverDelay is how long one address has before the next is tried beside it (RFC 8305).
+const fallOverDelay = 250 * time.Millisecond
+
+// Connect opens a TCP stream to the path's origin: to a checked address, or through its proxy.
+func (n *Network) Connect(ctx context.Context, path Path) (net.Conn, error) {
+	switch {
+	case !path.way.Proxied:
+		Doing(ctx, "connecting to "+path.url.HostPort())
+		conn, err := firstToConnect(ctx, path, n.Dial)
+		if err != nil {
+			return nil, connectFailure(path.url, err)
+		}
+		return conn, nil
+	case len(path.way.Addrs) == 0:
+		return n.tunnel(ctx, path, path.url.HostPort())
+	}
+	return firstToConnect(ctx, path, func(ctx context.Context, target string) (net.Conn, error) { return n.tunnel(ctx, path, target) })
+}
+
+// firstToConnect tries the path's addresses in turn, without waiting out a silent one.
+func firstToConnect(ctx context.Context, path Path, dial func(context.Context, string) (net.Conn, error)) (net.Conn, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	type attempt struct {
+		conn net.Conn
+		err  error
+	}
+	attempts, decided := make(chan attempt), make(chan struct{})
+	defer close(decided)
+
+	var firstErr error
+	for waiting, running := path.way.Addrs, 0; len(waiting) > 0 || running > 0; {
+		var next <-chan time.Time
+		if len(waiting) > 0 && ctx.Err() == nil {
+			target := netip.AddrPortFrom(waiting[0], uint16(path.url.Port)).String()
+			waiting, running, next = waiting[1:], running+1, time.After(fallOverDelay)
+			go func() {
+				conn, err := dial(ctx, target)
+				select {
+				case attempts <- attempt{conn, err}:
+				case <-decided:
+					if err == nil {
+						conn.Close()
+					}
+				}
+			}()
+		}
+		select {
+		case result := <-attempts:
+			if result.err == nil {
+				return result.conn, nil
+			}
+			if running--; firstErr == nil {
+				firstErr = result.err
+			}
+		case <-next:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+	return nil, firstErr
+}
+
+// secure shakes hands with the named peer, and closes conn if that fails.
+func (n *Network) secure(ctx context.Context, conn net.Conn, name string, protocols ...string) (net.Conn, error) {
+	Doing(ctx, "in the TLS handshake with "+name)
+	secured := tls.Client(conn, &tls.Config{ServerName: name, RootCAs: n.roots(), NextProtos: protocols, MinVersion: tls.VersionTLS12})
+	if err := secured.HandshakeContext(ctx); err != nil {
+		conn.Close()
+		return nil, tlsFailure(name, err)
+	}
+	return secured, nil
+}

@@ -1,0 +1,179 @@
+// Package egress opens every outgoing socket, for fetches and for the browser. A connection needs a
+// [Path], and only [Rules.Plan], which applies the address policy, makes one.
+package egress
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"airlock/shared/addr"
+	"airlock/shared/policy"
+	"airlock/shared/proxyconf"
+	"airlock/shared/weburl"
+)
+
+const (
+	// skippableLookupTimeout bounds a lookup that the request can do without.
+	skippableLookupTimeout = 1500 * time.Millisecond
+	fakeIPCanary           = "example.com"
+	fakeIPMemory           = 30 * time.Second
+)
+
+// Rules is where one call may connect, and through what.
+type Rules struct {
+	Policy  policy.Policy
+	Proxies proxyconf.Config
+}
+
+// Path is an admitted way to one origin.
+type Path struct {
+	url   *weburl.URL
+	way   policy.Way
+	proxy proxyconf.Proxy
+	// ProxyNumber is zero for a direct path.
+	ProxyNumber int
+}
+
+// Reason names why the path was admitted.
+func (p Path) Reason() string { return p.way.Reason }
+
+// Plan checks u and its DNS answers, and returns the one way by which it may be reached.
+func (r *Rules) Plan(u *weburl.URL, lookup policy.Lookup) (Path, error) {
+	if err := r.Policy.Check(u); err != nil {
+		return Path{}, err
+	}
+	choice, err := proxyconf.Choose(r.Proxies.Sources, u)
+	if err != nil {
+		return Path{}, err
+	}
+	way, err := r.Policy.Admit(u, lookup, choice.Entry != nil)
+	if err != nil {
+		return Path{}, err
+	}
+	path := Path{url: u, way: way}
+	if way.Proxied {
+		path.ProxyNumber, path.proxy = choice.Entry.Number, r.Proxies.Proxies[choice.Entry.Number-1]
+	}
+	return path, nil
+}
+
+// NeedsLookup reports whether [Rules.Plan] needs local DNS answers for u.
+func (r *Rules) NeedsLookup(u *weburl.URL) bool { return r.Policy.NeedsLookup(u, r.proxied(u)) }
+
+func (r *Rules) proxied(u *weburl.URL) bool {
+	choice, err := proxyconf.Choose(r.Proxies.Sources, u)
+	return err != nil || choice.Entry != nil
+}
+
+// Network makes connections and keeps them for reuse. It is safe for concurrent use. Close it when done.
+type Network struct {
+	// Resolve and Dial are the machine's own unless a test replaces them.
+	Resolve func(ctx context.Context, name string) ([]netip.Addr, error)
+	Dial    func(ctx context.Context, hostPort string) (net.Conn, error)
+
+	roots func() *x509.CertPool
+
+	mu         sync.Mutex
+	transports []pooled
+	fakeIPSeen time.Time
+}
+
+// New returns a Network that trusts the given certificates beside the system's.
+func New(extraRoots []*x509.Certificate) *Network {
+	return &Network{
+		Resolve: func(ctx context.Context, name string) ([]netip.Addr, error) {
+			return net.DefaultResolver.LookupNetIP(ctx, "ip", name)
+		},
+		Dial: func(ctx context.Context, hostPort string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "tcp", hostPort)
+		},
+		roots: sync.OnceValue(func() *x509.CertPool {
+			pool, err := x509.SystemCertPool()
+			if err != nil {
+				pool = x509.NewCertPool()
+			}
+			for _, root := range extraRoots {
+				pool.AddCert(root)
+			}
+			return pool
+		}),
+	}
+}
+
+// Warm loads the system's certificates ahead of need.
+func (n *Network) Warm() { n.roots() }
+
+// Find looks u up if the rules need that, and plans its path.
+func (n *Network) Find(ctx context.Context, rules *Rules, u *weburl.URL) (Path, error) {
+	if err := rules.Policy.Check(u); err != nil {
+		return Path{}, err
+	}
+	var lookup policy.Lookup
+	if rules.NeedsLookup(u) {
+		lookup = n.Lookup(ctx, rules, u)
+	}
+	return rules.Plan(u, lookup)
+}
+
+// Lookup asks local DNS about u's host.
+func (n *Network) Lookup(ctx context.Context, rules *Rules, u *weburl.URL) policy.Lookup {
+	switch name := u.Name(); {
+	case u.Addr.IsValid():
+		return policy.Lookup{Addresses: []string{u.Addr.String()}}
+	case name == "localhost" || strings.HasSuffix(name, ".localhost"): // RFC 6761
+		return policy.Lookup{Addresses: localhost(&rules.Policy)}
+	}
+	if rules.Policy.CanSkipLookup(u, rules.proxied(u)) {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, skippableLookupTimeout)
+		defer cancel()
+	}
+	Doing(ctx, "looking up "+u.Host+" in DNS")
+	addrs, err := n.Resolve(ctx, u.Host)
+	if dnsError, ok := errors.AsType[*net.DNSError](err); ok {
+		return policy.Lookup{Failure: dnsError.Err} // its full text names the user's DNS server
+	}
+	if err != nil || len(addrs) == 0 {
+		return policy.Lookup{Failure: "no answer"}
+	}
+	lookup := policy.Lookup{FakeIP: slices.ContainsFunc(addrs, addr.InFakeRange) && n.UsesFakeIP(ctx)}
+	for _, a := range addrs {
+		lookup.Addresses = append(lookup.Addresses, a.Unmap().String())
+	}
+	return lookup
+}
+
+// localhost leaves out the loopback address that allowAddresses does not list, if it lists only one:
+// a user who lists 127.0.0.0/8 means localhost too.
+func localhost(p *policy.Policy) []string {
+	both := []string{"127.0.0.1", "::1"}
+	listed := slices.DeleteFunc(slices.Clone(both), func(text string) bool { return !p.InAllowedRange(netip.MustParseAddr(text)) })
+	if len(listed) > 0 {
+		return listed
+	}
+	return both
+}
+
+// UsesFakeIP reports whether DNS answers even a well-known public name from the fake-IP ranges.
+func (n *Network) UsesFakeIP(ctx context.Context) bool {
+	n.mu.Lock()
+	recent := time.Since(n.fakeIPSeen) < fakeIPMemory
+	n.mu.Unlock()
+	if recent {
+		return true
+	}
+	if addrs, _ := n.Resolve(ctx, fakeIPCanary); !slices.ContainsFunc(addrs, addr.InFakeRange) {
+		return false
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.fakeIPSeen = time.Now()
+	return true
+}

@@ -1,0 +1,125 @@
+package egress
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"airlock/shared/proxyconf"
+	"airlock/shared/weburl"
+)
+
+const (
+	maxTransports  = 64
+	maxHeaderBytes = 256 << 10
+)
+
+// poolKey ties connections to the very answers that were checked, so that a kept-alive one is never
+// reused for a hop whose answers differ.
+type poolKey struct {
+	origin, addrs string
+	proxy         proxyconf.Proxy
+}
+
+type pooled struct {
+	key       poolKey
+	transport *http.Transport
+}
+
+// requestContext carries a request's context to its dial, which net/http would let outlive it.
+type requestContext struct{}
+
+// RoundTrip sends request along path, to the path's URL.
+func (n *Network) RoundTrip(path Path, request *http.Request) (*http.Response, error) {
+	ctx := request.Context()
+	traced := httptrace.WithClientTrace(context.WithValue(ctx, requestContext{}, ctx), &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { Doing(ctx, "waiting for the answer of "+path.url.Authority()) },
+	})
+	request = request.WithContext(traced)
+	request.URL, request.Host = wireURL(path.url, path.forwarded()), path.url.Authority()
+	response, err := n.transport(path).RoundTrip(request)
+	if err != nil {
+		return nil, requestFailure(ctx, path, err)
+	}
+	if response.StatusCode == http.StatusProxyAuthRequired && path.forwarded() {
+		response.Body.Close()
+		return nil, proxyWantsLogin(path.proxy, "407", response.Header.Values("Proxy-Authenticate"))
+	}
+	return response, nil
+}
+
+// forwarded reports whether the proxy is handed the request itself. Many allow CONNECT to port 443 only.
+func (p Path) forwarded() bool {
+	return p.way.Proxied && len(p.way.Addrs) == 0 && p.url.Scheme == "http" && p.proxy.Scheme != "socks5"
+}
+
+// wireURL makes net/http send the path as a browser would, without escaping it again.
+func wireURL(u *weburl.URL, absolute bool) *url.URL {
+	wire := &url.URL{Scheme: u.Scheme, Host: u.Authority(), Opaque: u.Path, RawQuery: u.Query, ForceQuery: u.HasQuery}
+	if absolute || strings.HasPrefix(u.Path, "//") {
+		wire.Opaque = "//" + u.Authority() + u.Path
+	}
+	return wire
+}
+
+func (n *Network) transport(path Path) *http.Transport {
+	key := poolKey{path.url.Origin(), fmt.Sprint(slices.SortedFunc(slices.Values(path.way.Addrs), netip.Addr.Compare)), path.proxy}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	entry := pooled{key: key}
+	if at := slices.IndexFunc(n.transports, func(p pooled) bool { return p.key == key }); at >= 0 {
+		entry = n.transports[at]
+		n.transports = slices.Delete(n.transports, at, at+1)
+	} else {
+		entry.transport = n.newTransport(path)
+	}
+	if n.transports = append(n.transports, entry); len(n.transports) > maxTransports {
+		n.transports[0].transport.CloseIdleConnections()
+		n.transports = slices.Delete(n.transports, 0, 1)
+	}
+	return entry.transport
+}
+
+func (n *Network) newTransport(path Path) *http.Transport {
+	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
+		ctx = ctx.Value(requestContext{}).(context.Context)
+		if path.forwarded() {
+			return n.DialProxy(ctx, path.proxy)
+		}
+		conn, err := n.Connect(ctx, path)
+		if err != nil || path.url.Scheme == "http" {
+			return conn, err
+		}
+		return n.secure(ctx, conn, strings.Trim(path.url.Name(), "[]"), "h2", "http/1.1")
+	}
+	transport := &http.Transport{
+		DialContext: dial, DialTLSContext: dial, ForceAttemptHTTP2: true, DisableCompression: true,
+		MaxResponseHeaderBytes: maxHeaderBytes, MaxIdleConnsPerHost: 16, IdleConnTimeout: time.Minute,
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 10 * time.Second, PingTimeout: 5 * time.Second},
+	}
+	if path.forwarded() {
+		proxy := &url.URL{Scheme: "http", Host: path.proxy.HostPort} // DialProxy adds any TLS
+		if path.proxy.User != "" {
+			proxy.User = url.UserPassword(path.proxy.User, path.proxy.Password)
+		}
+		transport.Proxy = http.ProxyURL(proxy)
+	}
+	return transport
+}
+
+// Close closes the idle connections.
+func (n *Network) Close() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, entry := range n.transports {
+		entry.transport.CloseIdleConnections()
+	}
+	n.transports = nil
+}
