@@ -1,0 +1,49 @@
+version: "2"
+
+run:
+  build-tags: [bench, soak]
+  allow-parallel-runners: true
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - gocritic
+    - makezero
+    - misspell
+    - nilnesserr
+    - nolintlint
+    - revive
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: exported
+          arguments: [disable-stuttering-check]
+        - name: package-comments
+        - name: error-return
+        - name: indent-error-flow
+        - name: receiver-naming
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      # Test helpers close bodies for their callers, which the linter cannot follow.
+      - path: _test\.go
+        linters: [bodyclose]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

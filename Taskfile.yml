@@ -1,0 +1,91 @@
+version: "3"
+
+tasks:
+  default:
+    cmd: task --list
+    silent: true
+
+  setup:
+    desc: Install what the tests and linters need
+    run: once
+    cmd: .ci/setup
+
+  wasm:
+    desc: Build wasm/airlock.wasm
+    run: once
+    cmd: go generate ./wasm
+
+  build:
+    desc: Build bin/airlock and wasm/airlock.wasm
+    deps: [wasm]
+    cmd: go build -o bin/airlock{{exeExt}} ./cmd/shim
+
+  test:
+    desc: Run every test; arguments after -- go to `go test`
+    cmd: .ci/test {{.CLI_ARGS}}
+
+  test:race:
+    desc: Run every test under the race detector
+    cmd: .ci/test -race -timeout 45m {{.CLI_ARGS}}
+
+  test:apps:
+    desc: Run recon against all the real web apps
+    deps: [setup, wasm]
+    cmd: . .ci/env && AIRLOCK_TEST_APPS=all go test -count 1 -timeout 30m -v {{.CLI_ARGS}} ./conformance/apps
+
+  bench:
+    desc: Measure speed and memory
+    deps: [setup, wasm]
+    cmd: . .ci/env && go test -tags bench -count 1 -timeout 30m -v {{.CLI_ARGS}} ./conformance/bench
+
+  soak:
+    desc: Look for leaks under a long load
+    deps: [setup, wasm]
+    cmd: . .ci/env && go test -tags soak -count 1 -timeout 2h -v {{.CLI_ARGS}} ./conformance/soak
+
+  fuzz:
+    desc: Run each fuzz target for FUZZTIME (10s)
+    deps: [wasm]
+    cmd: .ci/fuzz {{.FUZZTIME}}
+
+  lint:
+    desc: Lint and type-check all Go and JavaScript
+    cmds:
+      - task: lint:go
+      - task: lint:js
+
+  lint:go:
+    deps: [setup]
+    vars:
+      # What ships as Wasm, and any other package with files that only a Wasm build compiles.
+      WASM:
+        sh: echo ./guest/... ./shared/... $(grep -rl --include '*.go' '^//go:build wasip1' conformance | sed 's|/[^/]*$||; s|^|./|' | sort -u)
+    cmds:
+      - . .ci/env && golangci-lint run ./...
+      - . .ci/env && GOOS=wasip1 GOARCH=wasm golangci-lint run --tests=false {{.WASM}}
+      - go vet -tags bench,soak ./...
+      - GOOS=wasip1 GOARCH=wasm go vet {{.WASM}}
+
+  lint:js:
+    deps: [setup]
+    cmds:
+      - . .ci/env && eslint --config .ci/eslint.config.mjs --max-warnings 0 .
+      - . .ci/env && tsc --project .ci/tsconfig.node.json
+      - . .ci/env && tsc --project .ci/tsconfig.page.json
+
+  cross-build:
+    desc: Check that the binary builds for Windows and macOS
+    env: { CGO_ENABLED: 0 }
+    cmds:
+      - GOOS=windows GOARCH=amd64 go build ./cmd/... ./host/... ./hostfuncs/...
+      - GOOS=darwin GOARCH=arm64 go build ./cmd/... ./host/... ./hostfuncs/...
+
+  package:
+    desc: Write dist/dsh-airlock-VERSION.tgz for this platform
+    deps: [wasm]
+    cmd: go run ./host/dsh/pack package
+
+  release:
+    desc: Write the binaries and DSH packages of every platform, the guest and checksums to dist/
+    deps: [wasm]
+    cmd: go run ./host/dsh/pack release
