@@ -1,0 +1,88 @@
+package lab
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+// CA is a certificate authority that vouches for any host.
+type CA struct {
+	// File holds its certificate as PEM.
+	File string
+
+	certificate *x509.Certificate
+	key         *ecdsa.PrivateKey
+}
+
+var trusted *CA
+
+// TrustedCA returns the authority that Go programs, curl and Node trust inside the lab.
+func TrustedCA() *CA { return trusted }
+
+func trust(scratch string) (err error) {
+	if trusted, err = newCA("Lab Public Root", scratch); err != nil {
+		return err
+	}
+	return errors.Join(os.Setenv("SSL_CERT_FILE", trusted.File), os.Setenv("NODE_EXTRA_CA_CERTS", trusted.File))
+}
+
+// NewCA returns an authority that nothing trusts.
+func NewCA(t testing.TB, name string) *CA {
+	t.Helper()
+	ca, err := newCA(name, t.TempDir())
+	Check(t, err)
+	return ca
+}
+
+func newCA(name, folder string) (*CA, error) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return nil, err
+	}
+	template := certificateFor(name)
+	template.IsCA, template.BasicConstraintsValid, template.KeyUsage = true, true, x509.KeyUsageCertSign
+	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	if err != nil {
+		return nil, err
+	}
+	ca := &CA{File: filepath.Join(folder, "ca.pem"), key: key}
+	if ca.certificate, err = x509.ParseCertificate(der); err != nil {
+		return nil, err
+	}
+	return ca, os.WriteFile(ca.File, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o600)
+}
+
+func certificateFor(name string) *x509.Certificate {
+	now := time.Now()
+	return &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotBefore: now.Add(-time.Hour), NotAfter: now.Add(24 * time.Hour)}
+}
+
+// TLS returns a server's configuration, with one certificate for these names and addresses.
+func (ca *CA) TLS(t testing.TB, hosts ...string) *tls.Config {
+	t.Helper()
+	template := certificateFor(hosts[0])
+	template.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
+	for _, host := range hosts {
+		if ip := net.ParseIP(host); ip != nil {
+			template.IPAddresses = append(template.IPAddresses, ip)
+		} else {
+			template.DNSNames = append(template.DNSNames, host)
+		}
+	}
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	Check(t, err)
+	der, err := x509.CreateCertificate(rand.Reader, template, ca.certificate, key.Public(), ca.key)
+	Check(t, err)
+	return &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key}}}
+}
