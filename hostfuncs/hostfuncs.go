@@ -107,9 +107,14 @@ func (c *Call) Read(p []byte) (int, error) { return c.stdin.Read(p) }
 // Close releases the call's connection.
 func (c *Call) Close() { c.dropResponse() }
 
-// Invoke runs a host function and returns the reply for the guest. An error means that the guest must be stopped.
-func (c *Call) Invoke(ctx context.Context, function Function, message []byte) ([]byte, error) {
-	u := &use{Call: c, function: function}
+// Invoke runs one of [Functions] and returns the reply for the guest. An error means that the guest must be stopped.
+func (c *Call) Invoke(ctx context.Context, name string, message []byte) ([]byte, error) {
+	u := &use{Call: c, function: Function{Name: name}}
+	for _, function := range Functions() {
+		if function.Name == name {
+			u.function = function
+		}
+	}
 	if c.uses++; c.uses > MaxUses || c.refusals >= MaxRefusals {
 		return nil, u.refuse("", Violation("call-budget", "it made too many host calls, or too many that were refused"))
 	}
@@ -138,7 +143,7 @@ type use struct {
 
 func (u *use) run(ctx context.Context, message []byte) (any, error) {
 	switch {
-	case !slices.Contains(u.grant.Functions, u.function.Name):
+	case u.function.run == nil || !slices.Contains(u.grant.Functions, u.function.Name):
 		return nil, u.refuse("", Violation("not-granted", u.function.Name+" is not in this call's grant"))
 	case len(message) > MaxMessageBytes:
 		return nil, u.refuse("", fault.New(fault.InvalidArgs, "message-too-large", "the request is over the limit of %d bytes", MaxMessageBytes).

@@ -1,0 +1,66 @@
+// Package files reads text as people save it, and writes files privately, atomically and one process at a time.
+package files
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	lockTimeout = 30 * time.Second
+	lockRetry   = 5 * time.Millisecond
+)
+
+// ReadText returns a file as UTF-8, following its byte-order mark if it has one.
+func ReadText(path string) ([]byte, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	return content, err
+}
+
+// Locked runs change while no other goroutine or process holds the lock at path.
+func Locked(path string, change func() error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(context.Background(), lockTimeout, errors.New("another process holds "+path))
+	defer cancel()
+	lock := flock.New(path)
+	defer lock.Close()
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+		return errors.Join(context.Cause(ctx), err)
+	}
+	return change()
+}
+
+// Replace writes a file so that a crash leaves either the old content or the new. Call it inside [Locked].
+func Replace(path string, content []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target // a user may keep the file elsewhere, under version control
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	// A fixed name, so that the next write clears what a crash left.
+	scratch := filepath.Join(filepath.Dir(path), ".airlock.tmp")
+	defer os.Remove(scratch)
+	file, err := os.OpenFile(scratch, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(scratch, path)
+}

@@ -1,0 +1,144 @@
+// Package sandbox runs a guest module, on a fresh instance for each call. Most callers want [Load],
+// then [Sandbox.Take] and [Instance.Call]. It grants nothing itself: each call brings its [Capabilities].
+package sandbox
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	extism "github.com/extism/go-sdk"
+
+	"airlock/shared/fault"
+)
+
+// refillDelay keeps the making of the next instance out of the way of a short call.
+const refillDelay = 15 * time.Millisecond
+
+// Options configure a [Sandbox].
+type Options struct {
+	// MemoryLimit bounds an instance's memory, in bytes. See abi.MemoryLimit.
+	MemoryLimit int64
+	// CacheDir keeps the compiled code between runs. Without it every start compiles, which takes seconds.
+	CacheDir string
+	// KeepSpare makes each instance ahead of need. It saves a call some 20 ms and holds some 15 MB.
+	KeepSpare bool
+}
+
+// Sandbox is a compiled module. It is safe for concurrent use. Close it when done.
+type Sandbox struct {
+	options Options
+	ctx     context.Context
+	cancel  context.CancelFunc
+
+	// compiled closes once plugin or err is set.
+	compiled chan struct{}
+	plugin   *extism.CompiledPlugin
+	release  func()
+	err      error
+
+	mu    sync.Mutex
+	spare *spare
+	live  sync.WaitGroup
+}
+
+// Load starts compiling module and returns at once. It refuses a module that imports more than [AllowedImports].
+func Load(module []byte, options Options) (*Sandbox, error) {
+	surface, err := Inspect(module)
+	if err == nil {
+		err = surface.Check()
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := &Sandbox{options: options, compiled: make(chan struct{})}
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	go func() {
+		defer close(s.compiled)
+		s.err = s.compile(surface.withCheckedMemory(module), surface.Metered)
+		if s.err == nil {
+			s.swapSpare(0)
+		}
+	}()
+	return s, nil
+}
+
+// Take returns an instance that has served no call. The caller must close it.
+func (s *Sandbox) Take(ctx context.Context) (*Instance, error) {
+	select {
+	case <-s.compiled:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	if s.err != nil {
+		return nil, s.err
+	}
+	return s.swapSpare(refillDelay).get(false)
+}
+
+// Close stops the calls in progress and waits until every instance is closed.
+func (s *Sandbox) Close() {
+	s.mu.Lock()
+	s.cancel()
+	s.mu.Unlock()
+	select {
+	case <-s.compiled:
+		s.dispose()
+	default:
+		go s.dispose() // a compilation winds down at its own pace, and no instance exists yet
+	}
+}
+
+func (s *Sandbox) dispose() {
+	<-s.compiled
+	if instance, err := s.swapSpare(0).get(false); err == nil {
+		instance.Close()
+	}
+	s.live.Wait()
+	if s.err == nil {
+		s.release()
+	}
+}
+
+// spare is an instance that is made either ahead of need or when it is asked for.
+type spare struct {
+	sandbox  *Sandbox
+	once     sync.Once
+	instance *Instance
+	err      error
+}
+
+func (p *spare) get(ahead bool) (*Instance, error) {
+	p.once.Do(func() { p.instance, p.err = p.sandbox.instantiate(ahead) })
+	return p.instance, p.err
+}
+
+// swapSpare takes the spare and orders the next.
+func (s *Sandbox) swapSpare(delay time.Duration) *spare {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	taken := s.spare
+	if taken == nil {
+		taken = &spare{sandbox: s}
+	}
+	s.spare = nil
+	if s.options.KeepSpare && s.ctx.Err() == nil {
+		next := &spare{sandbox: s}
+		s.spare = next
+		time.AfterFunc(delay, func() { _, _ = next.get(true) }) // whoever takes it gets the error
+	}
+	return taken
+}
+
+// admit counts a new instance, unless the sandbox is closing.
+func (s *Sandbox) admit() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ctx.Err() != nil {
+		return errClosed
+	}
+	s.live.Add(1)
+	return nil
+}
+
+var errClosed = fault.New(fault.Aborted, "shutdown", "Airlock is shutting down").Fix("Start it again, then repeat the call.")

@@ -1,0 +1,4 @@
+package host
+
+// Version is Airlock's version.
+const Version = "0.1.0"
