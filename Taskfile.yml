@@ -31,12 +31,16 @@ tasks:
   test:apps:
     desc: Run recon against all the real web apps
     deps: [setup, wasm]
-    cmd: . .ci/env && AIRLOCK_TEST_APPS=all go test -count 1 -timeout 30m -v {{.CLI_ARGS}} ./conformance/apps
+    cmds:
+      - conformance/apps/install
+      - . .ci/env && AIRLOCK_TEST_APPS=all go test -count 1 -timeout 30m -v {{.CLI_ARGS}} ./conformance/apps
 
   bench:
     desc: Measure speed and memory
     deps: [setup, wasm]
-    cmd: . .ci/env && go test -tags bench -count 1 -timeout 30m -v {{.CLI_ARGS}} ./conformance/bench
+    cmds:
+      - . .ci/env && go test -tags bench -count 1 -timeout 30m -v {{.CLI_ARGS}} ./conformance/bench
+      - . .ci/env && go test -tags bench -count 1 -timeout 30m -v -run Figures ./conformance/apps
 
   soak:
     desc: Look for leaks under a long load

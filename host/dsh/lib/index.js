@@ -1,0 +1,110 @@
+// The DSH plugin. It holds no policy and defines no tool: both are the shim's.
+
+import { fetchProvider, providerTool, toolDefinition } from './adapt.js'
+import { Failure, noLimit, Shim } from './shim.js'
+
+/** @import { Context } from '@deepseek-ai/cordis' */
+/** @import {} from '@deepseek-ai/cordis-plugin-loader' */
+/** @import {} from '@deepseek-ai/dsh-system-prompt' */
+/** @import { Session } from './shim.js' */
+
+export const name = 'airlock'
+export const inject = ['web', 'tools', 'systemPrompt']
+
+// Just after the guidance of DSH's own web tools.
+const guidanceOrder = 112
+
+/**
+ * A throw here would stop all of DSH, so every failure is reported instead.
+ * @param {Context} ctx
+ * @param {unknown} config The row's settings.
+ */
+export async function apply(ctx, config) {
+  await attempt('could not load', async () => {
+    const shim = new Shim(config ?? formerSettings(ctx) ?? {})
+    ctx.effect(() => () => shim.close())
+
+    // Through the loader these are the running DSH's own modules, however this package was installed.
+    const loader = /** @type {Context['loader']} */ (ctx.get('loader'))
+    const [web, toolWeb, session] = await Promise.all([
+      loader.import('@deepseek-ai/dsh-web'),
+      loader.import('@deepseek-ai/dsh-tool-web'),
+      attempt('is not running', () => shim.connect()),
+    ])
+
+    // Registering last leaves a contested name with the other plugin, which would throw on losing it.
+    // The loader waits for this function, so this function must not wait for the loader.
+    loader.await().then(
+      () => register(ctx, shim, session, { WebError: web.WebError, toolWeb }),
+      () => {}, // DSH reports its own failure to boot.
+    )
+  })
+}
+
+/**
+ * @param {Context} ctx
+ * @param {Shim} shim
+ * @param {Session | undefined} session Absent if the shim did not start.
+ * @param {{ WebError: typeof import('@deepseek-ai/dsh-web').WebError, toolWeb: typeof import('@deepseek-ai/dsh-tool-web') }} dsh
+ */
+function register(ctx, shim, session, { WebError, toolWeb }) {
+  let offered = false
+
+  /** @param {Session} session */
+  function offer({ tools, guidance }) {
+    if (offered) return
+    offered = true
+    attempt('left out its guidance', () => ctx.systemPrompt.section({ name, order: guidanceOrder, text: guidance }))
+    for (const tool of tools.filter((tool) => tool.name !== providerTool)) {
+      attempt(`left out ${tool.name}`, () => ctx.tools.register(toolDefinition(ctx, tool, call)), contested)
+    }
+  }
+
+  /** @type {Shim['call']} */
+  async function call(...args) {
+    try {
+      // If the shim did not start with DSH, its tools appear once it does.
+      offer(await shim.connect())
+      return await shim.call(...args)
+    } catch (cause) {
+      throw cause instanceof Failure ? new WebError(cause.message, cause.code, { cause }) : cause
+    }
+  }
+
+  attempt(`is not behind ${providerTool}`, () => ctx.web.registerFetchProvider(fetchProvider(call)), contested)
+  attempt(`left out ${providerTool}`, async () => {
+    if (ctx.tools.get(providerTool)) return
+    // DSH's own limits would override larger timeoutMs and maxBodyChars settings.
+    await ctx.plugin(toolWeb, { search: false, fetch: true, fetchTimeoutMs: noLimit, fetchMaxOutputChars: noLimit })
+  })
+  if (session) offer(session)
+}
+
+const contested = 'If another plugin has that name, remove it with `dsh plugin --profile PROFILE remove PLUGIN`.'
+
+/**
+ * The settings that the user's patch still addresses to dsh-safe-web-fetch. DSH skips a patch whose
+ * row is gone without a word, and a deny list must not lapse because its owner switched plugins.
+ * @param {Context} ctx
+ */
+function formerSettings(ctx) {
+  /** @type {{ id?: string, config?: unknown }[]} */
+  const patches = ctx.fiber.entry?.parent.tree.ctx.fiber.config?.patches ?? []
+  return patches.findLast((patch) => patch.id === 'safe-web-fetch' && patch.config)?.config
+}
+
+/**
+ * Runs step, and reports its failure on standard error, since DSH prints no plugin's log.
+ * @template T
+ * @param {string} consequence
+ * @param {() => T | Promise<T>} step
+ * @param {string} [hint]
+ */
+async function attempt(consequence, step, hint) {
+  try {
+    return await step()
+  } catch (error) {
+    console.error(`dsh-airlock ${consequence}: ${error instanceof Error ? error.message : error}${hint ? `\n${hint}` : ''}`)
+    return undefined
+  }
+}
