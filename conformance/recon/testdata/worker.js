@@ -1,0 +1,1 @@
+fetch(new URLSearchParams(location.search).get('get')).catch(() => {}).then(() => self.postMessage?.('done'));
