@@ -1,0 +1,172 @@
+package markdown
+
+import "bytes"
+
+// startTag is a start tag with what its attributes mean.
+type startTag struct {
+	attributes
+	tag        tag
+	flags      flags
+	holds      holds
+	selfClosed bool
+	hidden     bool
+	// shown overrides hidden, for content that the page reveals by itself.
+	shown bool
+	isTeX bool
+	// isBox marks a check box, and isRefresh a <meta> that redirects.
+	isBox, isRefresh bool
+}
+
+// role is what an ARIA role says about an element.
+type role uint8
+
+const (
+	roleNone role = iota
+	roleMain
+	roleNavigation
+	roleChrome
+	roleAside
+	roleNote
+	roleLayout
+)
+
+func roleOf(name []byte) role {
+	switch string(name) {
+	case "main":
+		return roleMain
+	case "navigation", "menu", "menubar", "toolbar":
+		return roleNavigation
+	case "banner", "contentinfo", "search", "dialog", "alertdialog":
+		return roleChrome
+	case "complementary":
+		return roleAside
+	case "note", "doc-footnote", "doc-endnote", "doc-endnotes", "doc-biblioentry", "doc-tip", "doc-notice":
+		return roleNote
+	case "presentation", "none":
+		return roleLayout
+	}
+	return roleNone
+}
+
+// attribute notes one attribute of a start tag.
+func (s *scanner) attribute(start *startTag, key []byte, at span) {
+	value := s.bytes(at)
+	switch string(key) {
+	case "class":
+		start.class = at
+	case "id":
+		start.id = at
+		s.matchFragment(start, value)
+		// Streamed server rendering sends late content hidden, under such ids, for a script to move into place.
+		start.shown = start.shown || len(value) > 2 && value[0] == 'S' && value[1] == ':'
+	case "style":
+		start.hidden = start.hidden || styleHides(value)
+	case "hidden":
+		start.hidden = start.hidden || !equalFold(value, "until-found")
+	case "role":
+		start.role = roleOf(value)
+	case "aria-hidden":
+		start.ariaHidden = string(value) == "true"
+	default:
+		s.particularAttribute(start, key, at)
+	}
+}
+
+// particularAttribute notes an attribute whose meaning depends on the element.
+func (s *scanner) particularAttribute(start *startTag, key []byte, at span) {
+	value := s.bytes(at)
+	switch start.tag {
+	case tagA, tagBase:
+		switch string(key) {
+		case "href":
+			if start.flags&linked == 0 {
+				start.value, start.flags = at, linked
+			}
+		case "name":
+			s.matchFragment(start, value)
+		case "rel":
+			if equalFold(value, "next") {
+				start.holds |= holdsPager
+			}
+		}
+	case tagImg, tagIframe, tagFrame, tagScript:
+		s.embedAttribute(start, key, at)
+	case tagTd, tagTh, tagOl, tagLi, tagPre, tagCode, tagDiv, tagMath:
+		switch string(key) {
+		case "colspan", "start", "value", "data-lang", "data-language":
+			start.value = at
+		case "rowspan", "alttext":
+			start.label = at
+		case "reversed":
+			start.reversed = true
+		}
+	case tagInput:
+		start.isBox = start.isBox || string(key) == "type" && equalFold(value, "checkbox")
+		if string(key) == "checked" {
+			start.flags |= checked
+		}
+	case tagMeta:
+		start.isRefresh = start.isRefresh || string(key) == "http-equiv" && equalFold(value, "refresh")
+		if string(key) == "content" {
+			start.value = at
+		}
+	case tagAnnotation:
+		start.isTeX = start.isTeX || string(key) == "encoding" && equalFold(value, "application/x-tex")
+	case tagTemplate, tagDialog:
+		start.shown = start.shown || string(key) == "shadowrootmode" || string(key) == "open"
+	}
+}
+
+func (s *scanner) embedAttribute(start *startTag, key []byte, at span) {
+	value := s.bytes(at)
+	switch string(key) {
+	case "src":
+		if start.value.empty() && !hasPrefixFold(value, "data:") {
+			start.value = at
+		}
+	case "data-src", "data-original", "data-lazy-src":
+		// Where an image loads lazily, src is a placeholder.
+		if !at.empty() {
+			start.value = at
+		}
+	case "alt":
+		if start.decorative = at.empty(); !start.decorative {
+			start.label = at
+		}
+	case "title":
+		if start.label.empty() {
+			start.label = at
+		}
+	case "width", "height":
+		start.hidden = start.hidden || string(value) == "0" || string(value) == "1"
+	case "type":
+		start.isTeX = hasPrefixFold(value, "math/tex")
+	}
+}
+
+func (s *scanner) matchFragment(start *startTag, id []byte) {
+	if s.fragment != "" && s.target == 0 && string(s.decoder.decode(id, true)) == s.fragment {
+		start.holds |= holdsTarget
+	}
+}
+
+// styleHides says whether an inline style hides its element. The last declaration of a property wins.
+func styleHides(style []byte) bool {
+	var none, invisible bool
+	for len(style) > 0 {
+		end := find(style, 0, ';')
+		declaration := trim(style[:end])
+		style = style[min(end+1, len(style)):]
+		if len(declaration) == 0 || declaration[0]|0x20 != 'd' && declaration[0]|0x20 != 'v' {
+			continue
+		}
+		property, value, _ := bytes.Cut(declaration, []byte(":"))
+		switch property, value = trim(property), trim(value); {
+		case equalFold(property, "display"):
+			none = hasPrefixFold(value, "none")
+		case equalFold(property, "visibility"):
+			invisible = hasPrefixFold(value, "hidden") || hasPrefixFold(value, "collapse")
+		}
+	}
+	return none || invisible
+}

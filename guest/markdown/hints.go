@@ -1,0 +1,75 @@
+package markdown
+
+// hint is what the words of a class or id suggest. Authors write them in English whatever the page's
+// language. Only words in general use belong here, and none is proof: see judge.
+type hint uint8
+
+const (
+	hintLinks   hint = 1 << iota // navigation, if it is mostly links
+	hintSide                     // beside the content, and may have sentences
+	hintChrome                   // never content, unless it wraps the content
+	hintContent                  // the content, or a part that belongs to it
+	hintPager
+)
+
+func hintOfWord(word []byte) hint {
+	switch string(word) {
+	case "nav", "navi", "navbar", "navigation", "navbox", "navheader", "navfooter", "subnav", "topnav", "sidenav",
+		"menu", "menus", "menubar", "submenu", "dropdown", "toolbar", "tools", "topbar", "header", "masthead",
+		"tags", "actions", "skip", "jump", "edit", "editsection", "popular", "trending", "recommend",
+		"recommended", "recommendations", "related", "more", "login", "signin", "widget":
+		return hintLinks
+	case "sidebar", "side", "aside", "rail", "footer", "foot", "copyright", "banner":
+		return hintSide
+	case "breadcrumb", "breadcrumbs", "crumbs", "cookie", "cookies", "consent", "gdpr", "share", "sharing", "social",
+		"ad", "ads", "advert", "advertisement", "advertising", "sponsored", "promo", "newsletter", "subscribe",
+		"signup", "popup", "modal", "noprint", "linenos", "lineno", "gutter":
+		return hintChrome
+	case "admonition", "callout", "note", "warning", "footnote", "footnotes", "infobox":
+		return hintContent
+	case "pagination", "pager", "paging", "paginator":
+		return hintPager
+	}
+	return 0
+}
+
+// hintsIn reads the words of names, which end at any non-letter and where camelCase starts another.
+func hintsIn(names []byte) (found hint) {
+	var word [16]byte
+	length, negated := 0, false
+	for i := 0; i <= len(names); i++ {
+		c := byte(' ')
+		if i < len(names) {
+			c = names[i]
+		}
+		if c-'a' < 26 {
+			word[length&15] = c
+			length++
+			continue
+		}
+		isUpper := c-'A' < 26
+		if length > 0 && (!isUpper || names[i-1] >= 'a') {
+			if length <= len(word) && !negated {
+				found |= hintOfWord(word[:length])
+				negated = describesState(word[:length])
+			}
+			length = 0
+		}
+		if isUpper {
+			word[length&15] = c | 0x20
+			length++
+		}
+		negated = negated && c > ' '
+	}
+	return found
+}
+
+// describesState recognises the first word of names such as "has-sidebar" and "tag-cookies",
+// whose other words do not say what the element is.
+func describesState(word []byte) bool {
+	switch string(word) {
+	case "has", "with", "no", "without", "tag", "category", "language":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,99 @@
+package markdown
+
+import (
+	"bytes"
+	"unicode"
+)
+
+// appendAddress appends an attribute's address as a destination, or nothing if it is refused.
+func (r *renderer) appendAddress(out, raw []byte) []byte {
+	prefix, rest, ok := r.resolver.resolve(raw)
+	if !ok {
+		return out
+	}
+	if len(prefix) > r.spare {
+		prefix, rest = "", r.resolver.relative(raw)
+	}
+	r.spare -= len(prefix)
+	if prefix != "" {
+		r.address = append(append(r.address[:0], prefix...), rest...)
+		rest = r.address
+	}
+	return appendDestination(out, rest, r.inCell)
+}
+
+func (r *renderer) enterLink(i int32, n *node) bool {
+	if n.flags&linked == 0 || r.link != 0 || n.text == 0 && n.holds&holdsImage == 0 {
+		return true
+	}
+	href := r.bytes(r.attributes(n).value)
+	if len(href) > 0 && href[0] == '#' {
+		if r.isPermalink(i, n) {
+			r.wantFragment = r.wantFragment || n.holds&holdsTarget != 0
+			return false
+		}
+		if len(href) == 1 || r.heading != 0 {
+			return true
+		}
+	}
+	if r.destination = r.appendAddress(r.destination[:0], href); len(r.destination) > 0 {
+		r.link, r.linkWaiting = i, true
+	}
+	return true
+}
+
+// isPermalink recognises the sign that links a heading or a definition to itself.
+func (r *renderer) isPermalink(i int32, n *node) bool {
+	if n.text == 0 || n.text > int32(len("&#x1F517;")) || n.end-i > 4 {
+		return false
+	}
+	r.scratch = r.appendPlain(r.scratch[:0], i)
+	switch string(r.scratch) {
+	case "¶", "#", "§", "🔗":
+		return true
+	}
+	return false
+}
+
+func (r *renderer) writeImage(n *node) {
+	attrs := r.attributes(n)
+	if attrs.label.empty() && (r.main || attrs.decorative) {
+		return
+	}
+	r.scratch = r.appendAddress(r.scratch[:0], r.bytes(attrs.value))
+	description := bytes.TrimFunc(r.decoder.decode(r.bytes(attrs.label), true), unicode.IsSpace)
+	switch {
+	case attrs.value.empty() || len(r.scratch) == 0:
+		r.separate(gapSpace)
+		r.text(description)
+		r.separate(gapSpace)
+	case r.lastImageEnd != len(r.out) || !bytes.Equal(r.scratch, r.lastImage): // else its <noscript> twin
+		r.image(description, r.scratch)
+		r.lastImage, r.lastImageEnd = append(r.lastImage[:0], r.scratch...), len(r.out)
+	}
+}
+
+// writeEmbedded links to the page that a frame shows or a <meta> redirects to.
+func (r *renderer) writeEmbedded(n *node) {
+	attrs := r.attributes(n)
+	address, label := r.bytes(attrs.value), r.bytes(attrs.label)
+	switch {
+	case n.tag == tagMeta:
+		_, address, _ = bytes.Cut(address, []byte("="))
+		address, label = bytes.Trim(address, `'" `), []byte("Redirect")
+	case n.tag == tagIframe && len(label) == 0 && r.main && r.node(0).prose > 0:
+		return
+	case len(label) == 0:
+		label = []byte("Frame")
+	}
+	if r.link != 0 || len(address) == 0 {
+		return
+	}
+	if r.destination = r.appendAddress(r.destination[:0], address); len(r.destination) > 0 {
+		r.separate(gapSpace)
+		r.linkWaiting = true
+		r.text(r.decoder.decode(label, true))
+		r.endLink()
+		r.separate(gapSpace)
+	}
+}

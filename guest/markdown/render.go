@@ -1,0 +1,265 @@
+package markdown
+
+import "bytes"
+
+// renderer walks a page and tells a writer what it finds.
+type renderer struct {
+	*page
+	writer
+	main     bool
+	resolver resolver
+	decoder  decoder
+	scratch  []byte
+	address  []byte
+	table    table
+	// lists holds the open lists, as far as they are indented.
+	lists []list
+	// indented holds the elements that opened the writer's containers.
+	indented []int32
+	// heading and link are the open elements of those kinds, or zero.
+	heading, link int32
+	// lastImage is the address of the image that ends at lastImageEnd.
+	lastImage    []byte
+	lastImageEnd int
+	// formulaEnd is the node after the last formula.
+	formulaEnd int32
+}
+
+type list struct {
+	element    int32
+	next, step int
+	// itemEnd is the length of the output when the last item with text ended.
+	itemEnd int
+}
+
+func render(p *page, opts Options) (text []byte, fragmentAt int) {
+	r := &renderer{page: p, main: opts.Main, resolver: newResolver(opts.URL, p.bytes(p.base))}
+	root := p.node(0)
+	r.writer = writer{
+		out:   make([]byte, 0, int(root.text)+3*int(root.link)+1024),
+		spare: 2*len(p.source) + 256<<10,
+		gap:   gapBlock, textAt: -1, fragmentAt: -1,
+	}
+	r.writeTitle()
+	open := int32(0)
+	for i := int32(1); ; {
+		for open != 0 {
+			n := p.node(open)
+			if n.end > i {
+				break
+			}
+			r.leave(open, n)
+			open = n.parent
+		}
+		if i == root.end {
+			break
+		}
+		n := p.node(i)
+		if i <= p.target && p.target < n.end && (i == p.target || n.flags&dropped != 0 || n.tag.is(verbatim)) {
+			r.wantFragment = true
+		}
+		switch {
+		case r.isBetweenCells(n):
+		case n.tag == tagText:
+			r.text(r.decoder.decode(p.textOf(n), false))
+		case n.flags&dropped != 0:
+			r.edge(n)
+		case r.enter(i, n):
+			open = i
+			i++
+			continue
+		}
+		i = n.end
+	}
+	r.endLine()
+	return r.out, r.fragmentAt
+}
+
+// writeTitle starts with the title, unless the first heading says the same.
+func (r *renderer) writeTitle() {
+	title := collapse(appendDecoded(nil, r.bytes(r.title), false))
+	for i := int32(1); i < r.nodes.count && len(title) > 0; i++ {
+		if n := r.node(i); n.flags&dropped != 0 {
+			i = n.end - 1
+		} else if n.tag.is(heading) {
+			if bytes.HasPrefix(r.appendPlain(nil, i), title) {
+				return
+			}
+			break
+		}
+	}
+	r.headingLevel = 1
+	r.text(title)
+	r.headingLevel, r.gap = 0, gapBlock
+}
+
+// edge separates an element's text from its neighbours'.
+func (r *renderer) edge(n *node) {
+	switch {
+	case isCell(n) && r.isInlineCell(n), n.tag.is(spaced):
+		r.separate(gapSpace)
+	case n.tag.is(block):
+		r.separate(gapBlock)
+	}
+}
+
+var styles = [256]style{
+	tagB: bold, tagStrong: bold, tagI: italic, tagEm: italic, tagS: struck, tagDel: struck, tagCode: code, tagKbd: code,
+}
+
+// enter starts an element, and reports whether to visit its children and then leave it.
+func (r *renderer) enter(i int32, n *node) bool {
+	if n.tag == tagSpan && r.repeatsFormula(i, n) {
+		return false
+	}
+	if r.table.element != 0 && r.enterTablePart(i, n) {
+		return true
+	}
+	if n.tag.is(block | spaced) {
+		r.edge(n)
+	}
+	switch n.tag {
+	case tagStop:
+		r.endInline(n.a, r.node(n.a))
+	case tagA:
+		return r.enterLink(i, n)
+	case tagBr:
+		r.lineBreak()
+	case tagHr:
+		r.rule = len(r.containers) == 0 && !r.inCell && !r.oneLine
+	case tagImg:
+		r.writeImage(n)
+	case tagFrame, tagIframe, tagMeta:
+		r.writeEmbedded(n)
+	case tagInput:
+		r.writeCheckBox(n)
+	case tagH1, tagH2, tagH3, tagH4, tagH5, tagH6:
+		r.enterHeading(i, n)
+	case tagUl, tagOl:
+		r.enterList(i, n)
+	case tagLi:
+		r.enterItem(i, n)
+	case tagBlockquote:
+		r.indentBy(i, container{number: quotation})
+	case tagPre, tagXmp, tagPlaintext, tagTextarea:
+		r.writeCodeBlock(i, n)
+		return false
+	case tagTable:
+		r.enterTable(i, n)
+	case tagMath:
+		return !r.writeTeX(i, n)
+	default:
+		r.enterInline(i, n)
+	}
+	return true
+}
+
+func (r *renderer) leave(i int32, n *node) {
+	if !n.tag.is(block) {
+		r.endInline(i, n)
+		r.leaveInline(i, n)
+		if n.tag.is(spaced) {
+			r.edge(n)
+		}
+		return
+	}
+	if r.table.element != 0 && r.leaveTablePart(i, n) {
+		return
+	}
+	if i == r.heading {
+		r.heading, r.headingLevel, r.oneLine = 0, 0, false
+	}
+	if last := len(r.indented) - 1; last >= 0 && r.indented[last] == i {
+		r.indented = r.indented[:last]
+		if n.tag == tagLi && len(r.lists) > 0 && r.started == len(r.containers) {
+			r.lists[len(r.lists)-1].itemEnd = len(r.out)
+		}
+		r.pop()
+	}
+	if last := len(r.lists) - 1; last >= 0 && r.lists[last].element == i {
+		r.lists = r.lists[:last]
+	}
+	r.edge(n)
+}
+
+// styleOf is an element's style. Code around blocks is a slip that would hide their structure.
+func styleOf(n *node) style {
+	if s := styles[n.tag]; s != code || n.holds&holdsBlock == 0 {
+		return s
+	}
+	return plain
+}
+
+// endInline ends an element's link or style, once.
+func (r *renderer) endInline(i int32, n *node) {
+	if i == r.link {
+		r.link = 0
+		r.endLink()
+	} else if n.flags&styling != 0 {
+		n.flags &^= styling
+		r.changeStyle(styleOf(n), -1)
+	}
+}
+
+func (r *renderer) enterHeading(i int32, n *node) {
+	const longest = 400 // a longer heading was never closed, and only its first line is one
+	if r.heading == 0 && !r.inCell {
+		r.heading, r.headingLevel = i, int(n.tag-tagH1)+1
+		r.oneLine = n.text < longest && n.holds&(holdsTable|holdsList|holdsCode) == 0
+	}
+}
+
+func (r *renderer) indentBy(i int32, c container) {
+	if r.push(c) {
+		r.indented = append(r.indented, i)
+	}
+}
+
+func (r *renderer) enterList(i int32, n *node) {
+	if len(r.lists) > maxNesting {
+		return
+	}
+	l := list{element: i, next: bullet, itemEnd: -1}
+	if n.tag == tagOl {
+		attrs, first := r.attributes(n), 1
+		if l.step = 1; attrs.reversed {
+			l.step, first = -1, 0
+			for j := i + 1; j < n.end; j = r.node(j).end {
+				if r.node(j).tag == tagLi {
+					first++
+				}
+			}
+		}
+		l.next = number(r.bytes(attrs.value), first)
+	}
+	r.lists = append(r.lists, l)
+}
+
+func (r *renderer) enterItem(i int32, n *node) {
+	item := container{number: bullet}
+	if len(r.lists) > 0 {
+		l := &r.lists[len(r.lists)-1]
+		if l.step != 0 {
+			item.number = number(r.bytes(r.attributes(n).value), l.next)
+			l.next = max(item.number+l.step, 0)
+		}
+		// Only a bullet or the number 1 can interrupt a paragraph.
+		interrupts := item.number == bullet || item.number == 1
+		inItem := len(r.containers) > 0 && r.containers[len(r.containers)-1].number != quotation
+		item.tight = l.itemEnd == len(r.out) || inItem && interrupts
+	}
+	r.indentBy(i, item)
+}
+
+func (r *renderer) writeCheckBox(n *node) {
+	if r.started == len(r.containers) || r.containers[len(r.containers)-1].number == quotation || r.linkWaiting || r.headingLevel > 0 {
+		return
+	}
+	r.prepare('[', plain)
+	if n.flags&checked != 0 {
+		r.out = append(r.out, "[x]"...)
+	} else {
+		r.out = append(r.out, "[ ]"...)
+	}
+	r.gap = gapSpace
+}
