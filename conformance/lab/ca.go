@@ -34,7 +34,10 @@ func trust(scratch string) (err error) {
 	if trusted, err = newCA("Lab Public Root", scratch); err != nil {
 		return err
 	}
-	return errors.Join(os.Setenv("SSL_CERT_FILE", trusted.File), os.Setenv("NODE_EXTRA_CA_CERTS", trusted.File))
+	for _, variable := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"} {
+		err = errors.Join(err, os.Setenv(variable, trusted.File))
+	}
+	return err
 }
 
 // NewCA returns an authority that nothing trusts.

@@ -120,8 +120,7 @@ func cleanEnvironment() []string {
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
 		switch name {
-		case "AIRLOCK_SETTINGS", "DSH_HOME", "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE",
-			"DBUS_SESSION_BUS_ADDRESS", "XDG_CURRENT_DESKTOP":
+		case "AIRLOCK_SETTINGS", "DSH_HOME", "DBUS_SESSION_BUS_ADDRESS", "XDG_CURRENT_DESKTOP":
 		default:
 			if !strings.HasSuffix(name, "_PROXY") {
 				kept = append(kept, entry)

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"testing"
 
 	"airlock/conformance/lab"
@@ -47,5 +48,22 @@ func TestOnlyExampleResolvesByDefault(t *testing.T) {
 	lab.Check(t, err)
 	if ips, err := net.LookupHost("unknown.test"); err == nil {
 		t.Errorf("unknown.test resolves to %v", ips)
+	}
+}
+
+func TestProxiesCarryRequestsWithALogin(t *testing.T) {
+	lab.NewSite(t, "a.test", lab.Page("text/plain", "hello"))
+	for name, start := range map[string]func(testing.TB, *url.Userinfo) *lab.Proxy{
+		"tinyproxy": lab.Tinyproxy, "squid": lab.Squid, "microsocks": lab.Microsocks,
+	} {
+		t.Run(name, func(t *testing.T) {
+			proxy := start(t, url.UserPassword("user", "secret"))
+			body, err := lab.Command(t, lab.Need(t, "curl"), "-sS", "-m", "60", "-x", proxy.URL, "https://a.test").CombinedOutput()
+			lab.Equal(t, "the body", string(body), "hello")
+			lab.Check(t, err)
+			if name == "tinyproxy" {
+				lab.Contains(t, proxy.Log(t), "CONNECT a.test:443")
+			}
+		})
 	}
 }
