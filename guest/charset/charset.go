@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Declared is what a response's Content-Type says.
@@ -26,11 +26,10 @@ func Decode(data []byte, declared Declared, cutShort bool) []byte {
 	if enc == unicode.UTF8 && utf8.Valid(data) {
 		return data
 	}
-	text, _, _ := transform.Bytes(enc.NewDecoder(), data) // decoders replace bad bytes, and never fail
-	if cutShort {
-		text = bytes.TrimRight(text, string(utf8.RuneError))
-	}
-	return text
+	// No byte decodes to more than three. Decoders replace bad bytes, and stop only before a cut character.
+	text := make([]byte, 3*len(data)+utf8.UTFMax)
+	length, _, _ := enc.NewDecoder().Transform(text, data, !cutShort)
+	return text[:length]
 }
 
 // Determine returns the encoding of data, and data without its byte-order mark.
@@ -41,11 +40,11 @@ func Determine(data []byte, declared Declared) (encoding.Encoding, []byte) {
 		}
 	}
 	enc := lookup(declared.Header)
-	if enc == nil && declared.HTML {
-		enc = fromMeta(data)
-	}
-	if enc == nil && (declared.HTML || declared.XML) {
+	if enc == nil && declared.XML {
 		enc = fromXMLDeclaration(data)
+	}
+	if enc == nil && declared.HTML {
+		enc = fromHTML(data)
 	}
 	if enc == nil {
 		enc = unicode.UTF8
@@ -57,6 +56,9 @@ func lookup(label string) encoding.Encoding {
 	enc, err := htmlindex.Get(label)
 	if err != nil {
 		return nil
+	}
+	if enc == simplifiedchinese.GBK { // browsers decode it as its superset
+		return simplifiedchinese.GB18030
 	}
 	return enc
 }

@@ -9,15 +9,32 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 )
 
+// prescanBytes is how far browsers look for a declaration before they parse.
+const prescanBytes = 1024
+
+// fromHTML prefers a real meta tag. The prescan of browsers also takes one that stands in a script or a style.
+func fromHTML(data []byte) encoding.Encoding {
+	if enc := fromMeta(data, false); enc != nil {
+		return enc
+	}
+	if enc := fromMeta(data[:min(len(data), prescanBytes)], true); enc != nil {
+		return enc
+	}
+	return fromXMLDeclaration(data)
+}
+
 // fromMeta finds the first meta tag that names an encoding. Browsers honour one anywhere in the
 // page, while x/net's charset package reads 1,024 bytes and cannot tell its default from a declaration.
-func fromMeta(data []byte) encoding.Encoding {
+func fromMeta(data []byte, insideScripts bool) encoding.Encoding {
 	tokens := html.NewTokenizer(bytes.NewReader(data))
 	for read, last := 0, lastMention(data); read <= last; read += len(tokens.Raw()) {
 		switch tokens.Next() {
 		case html.ErrorToken:
 			return nil
 		case html.StartTagToken, html.SelfClosingTagToken:
+			if insideScripts {
+				tokens.NextIsNotRawText()
+			}
 			if name, _ := tokens.TagName(); string(name) == "meta" {
 				if enc := fromAttributes(tokens); enc != nil {
 					return enc
@@ -58,7 +75,7 @@ func fromAttributes(tokens *html.Tokenizer) encoding.Encoding {
 }
 
 func fromXMLDeclaration(data []byte) encoding.Encoding {
-	declaration, _, _ := bytes.Cut(bytes.TrimSpace(data[:min(len(data), 1024)]), []byte(">"))
+	declaration, _, _ := bytes.Cut(bytes.TrimSpace(data[:min(len(data), prescanBytes)]), []byte(">"))
 	if !bytes.HasPrefix(declaration, []byte("<?xml")) {
 		return nil
 	}

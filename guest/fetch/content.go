@@ -62,7 +62,7 @@ func (c content) cut(in *abi.FetchInput, page *abi.Page, used int) error {
 				Fix("Use an offset below %d, with the format of the call that gave it.", max(page.TotalChars, 1))
 		}
 		start, _ = advance(c.text, page.Offset, len(c.text))
-	case c.sectionAt > 0 && (page.TotalChars > in.MaxChars || len(c.text) > room):
+	case c.sectionAt > 0 && c.sectionAt < len(c.text) && (page.TotalChars > in.MaxChars || len(c.text) > room):
 		start, page.Offset = c.sectionAt, countChars(c.text[:c.sectionAt])
 		notes = append(notes, "This starts at the URL's #fragment; net_fetch with offset 0 starts at the top.")
 	}

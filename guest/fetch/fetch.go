@@ -19,10 +19,17 @@ type Network interface {
 
 // Fetch fetches in.URL.
 func Fetch(in abi.FetchInput, network Network) (abi.Output, error) {
+	if in.MaxChars < 1 || in.MaxBytes < 1 || in.Offset != nil && *in.Offset < 0 {
+		return abi.Output{}, fault.New(fault.InvalidArgs, "bad-limit", "maxChars and maxBytes must be at least 1, and offset at least 0").
+			Fix("Leave them out to get the start of the page.")
+	}
 	page := &abi.Page{Guarantee: policy.Pinned, Kind: "text"}
 	u, response, err := follow(&in, network, page)
 	if err != nil {
 		return abi.Output{}, err
+	}
+	if len(u.Href()) > in.Network.Policy.MaxURLLength {
+		u.Fragment = "" // a redirect's fragment is never sent, so nothing else bounds it
 	}
 	page.URL, page.Status, page.ElapsedMs = u.Href(), response.Status, response.ElapsedMs
 	media := parseMediaType(response.ContentType)

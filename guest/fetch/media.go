@@ -1,7 +1,6 @@
 package fetch
 
 import (
-	"mime"
 	"strings"
 
 	"airlock/shared/fault"
@@ -22,11 +21,18 @@ func parseMediaType(header string) mediaType {
 		}
 		return r
 	}, header[:min(len(header), 200)])
-	// Some servers send the header's value twice, joined by a comma.
-	first, _, _ := strings.Cut(header, ",")
-	essence, _, _ := strings.Cut(first, ";")
-	_, parameters, _ := mime.ParseMediaType(first) // the type stands even if a parameter is malformed
-	return mediaType{header: header, essence: strings.ToLower(strings.TrimSpace(essence)), charset: parameters["charset"]}
+	// Servers repeat the value, repeat the charset and add stray words; at each, mime.ParseMediaType loses the charset.
+	media := mediaType{header: header}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(header), func(r rune) bool { return r == ';' || r == ',' || r == ' ' }) {
+		label, isCharset := strings.CutPrefix(word, "charset=")
+		switch {
+		case media.essence == "":
+			media.essence = word
+		case isCharset && media.charset == "":
+			media.charset = strings.Trim(label, `"'`)
+		}
+	}
+	return media
 }
 
 func (m mediaType) isHTML() bool {

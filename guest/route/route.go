@@ -63,7 +63,7 @@ func explain(err error, network *abi.Network, choice proxyconf.Choice) error {
 	switch failure.Code {
 	case fault.ProxyFailed:
 		if choice.Entry != nil {
-			return failure.Fix("%s The proxy comes from %s.", failure.Hint, describeOrigin(choice))
+			return failure.Fix("%s", strings.TrimSpace(failure.Hint+" The proxy comes from "+describeOrigin(choice)+"."))
 		}
 	case fault.DNSFailed, fault.ProviderError, fault.Timeout, fault.TLSFailed:
 		if source := scriptedSource(network.Proxies); source != nil && choice.Source == nil {

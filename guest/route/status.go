@@ -33,6 +33,9 @@ type status struct {
 	ProxyReachable  *bool          `json:"proxyReachable,omitzero"`
 	Probe           *probe         `json:"probe,omitzero"`
 	FakeIP          *bool          `json:"fakeIp,omitzero"`
+
+	// unusable is set where the winning value is no proxy URL, so that fetches fail.
+	unusable bool
 }
 
 type sourceStatus struct {
@@ -120,10 +123,13 @@ func describeSource(source *proxyconf.Source) string {
 // choose reports the proxy for a site that no bypass rule names, https first, and returns the probe's own route.
 func (s *status) choose(sources []proxyconf.Source, target *weburl.URL) proxyconf.Choice {
 	secure, err := proxyconf.Choose(sources, &weburl.URL{Scheme: "https", Host: "any.invalid", Port: 443})
-	plain, _ := proxyconf.Choose(sources, &weburl.URL{Scheme: "http", Host: "any.invalid", Port: 80})
+	plain, plainErr := proxyconf.Choose(sources, &weburl.URL{Scheme: "http", Host: "any.invalid", Port: 80})
+	if err == nil && secure.Entry == nil {
+		err = plainErr
+	}
 	switch scripted := scriptedSource(sources); {
 	case err != nil:
-		s.Note = fault.From(err).Message + ". " + fault.From(err).Hint
+		s.Note, s.unusable = fault.From(err).Message+". "+fault.From(err).Hint, true
 	case secure.Entry != nil:
 		s.EffectiveProxy = &secure.Entry.URL
 		s.Note = "It comes from " + describeOrigin(secure) + ", the first source that names a proxy."
@@ -139,8 +145,8 @@ func (s *status) choose(sources []proxyconf.Source, target *weburl.URL) proxycon
 	default:
 		s.Note = "No source names a proxy. To use one, put it in the proxy setting or in https_proxy."
 	}
-	choice, _ := proxyconf.Choose(sources, target) // the probe reports an unusable value
-	if choice.Entry == nil && s.EffectiveProxy != nil {
+	choice, err := proxyconf.Choose(sources, target) // the probe reports an unusable value
+	if err == nil && choice.Entry == nil && s.EffectiveProxy != nil {
 		s.Note += " The probe URL is not one that it serves, so the probe goes direct."
 		if choice = secure; secure.Entry == nil {
 			choice = plain
@@ -168,6 +174,9 @@ func (s *status) check(network *abi.Network, target *weburl.URL, choice proxycon
 	}
 	if failure := fault.From(err); failure != nil {
 		s.Probe.Code, s.Probe.Step, s.Probe.Error, s.Probe.Hint = failure.Code, failure.Reason, failure.Message, failure.Hint
+		if failure.Reason == "fake-ip" { // the host keeps refused answers from the guest
+			s.FakeIP = new(true)
+		}
 		return
 	}
 	s.Probe.Status = hop.Response.Status
@@ -186,6 +195,8 @@ func (s *status) text() string {
 	lines := []string{"Proxy: none (direct)", s.Note, "Sources, in order:"}
 	if s.EffectiveProxy != nil {
 		lines[0] = "Proxy: " + *s.EffectiveProxy
+	} else if s.unusable {
+		lines[0] = "Proxy: set, but unusable"
 	}
 	for _, source := range s.Sources {
 		lines = append(lines, "- "+source.Name+": "+source.Says)

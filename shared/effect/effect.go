@@ -3,6 +3,8 @@
 package effect
 
 import (
+	"encoding/hex"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -67,17 +69,21 @@ func (rules Rules) Classify(r Request) Effect {
 
 // Standing reports whether a standing approval covers r. origin is the site's.
 func (rules Rules) Standing(origin string, r Request) bool {
-	if len(rules.Allowed) == 0 || r.overridesMethod() {
+	if len(rules.Allowed) == 0 || r.overridesMethod() || !r.plainlyEncoded() {
 		return false
 	}
 	// A GraphQL operation's name is the sender's to choose, so it counts only for the document that the page sent.
-	if known := rules.graphQLAt(r); known != nil || r.SpeaksGraphQL() {
+	if rules.graphQLIndex(r) >= 0 || r.SpeaksGraphQL() {
+		known := rules.graphQLAt(r)
 		document, ok := r.plainGraphQL()
 		if !ok || known == nil || known.Mutations[document.Operation] != document.Digest {
 			return false
 		}
 	}
 	operation := r.Operation()
+	if operation != "" && !r.namesOnly(operation) {
+		return false
+	}
 	return slices.ContainsFunc(rules.Allowed, func(text string) bool {
 		id, err := ParseID(origin, text)
 		return err == nil && id.Method == r.Method && id.Origin == r.URL.Origin() && id.Operation == operation && id.MatchesPath(r.URL.Path)
@@ -86,17 +92,18 @@ func (rules Rules) Standing(origin string, r Request) bool {
 
 func (r Request) overridesMethod() bool {
 	for name := range r.Headers {
-		if strings.Contains(name, "method") && name != "access-control-request-method" {
+		if name = strings.ToLower(name); strings.Contains(name, "method") && name != "access-control-request-method" {
 			return true
 		}
 	}
-	for _, values := range []url.Values{r.query(), r.form(), r.jsonStrings()} {
-		for key := range values {
-			// PHP reads ".method" and " _method" as "_method".
-			switch strings.ToLower(strings.Replace(strings.TrimSpace(key), ".", "_", 1)) {
-			case "_method", "_httpmethod", "$httpmethod", "x-http-method-override", "x-http-method", "x-method-override":
-				return true
-			}
+	for _, key := range slices.AppendSeq(slices.AppendSeq(r.jsonKeys(), maps.Keys(r.query())), maps.Keys(r.form())) {
+		// PHP reads ".method" and " _method" as "_method", and ends a name at a NUL.
+		if end := strings.IndexAny(key, "[\x00"); end >= 0 {
+			key = key[:end]
+		}
+		switch strings.ToLower(strings.Replace(strings.TrimSpace(key), ".", "_", 1)) {
+		case "_method", "_httpmethod", "$httpmethod", "x-http-method-override", "x-http-method", "x-method-override":
+			return true
 		}
 	}
 	return false
@@ -106,6 +113,18 @@ func (r Request) overridesMethod() bool {
 func (r Request) MediaType() string {
 	mediaType, _, _ := strings.Cut(r.Headers["content-type"], ";")
 	return strings.ToLower(strings.TrimSpace(mediaType))
+}
+
+// plainlyEncoded reports whether a server reads the body's characters and fields as this package does.
+// Another charset (UTF-7, EBCDIC), a second content type or a multipart boundary could hide an operation.
+func (r Request) plainlyEncoded() bool {
+	contentType := strings.NewReplacer(" ", "", `"`, "").Replace(strings.ToLower(r.Headers["content-type"]))
+	for parameter := range strings.SplitSeq(contentType, ";") {
+		if strings.Contains(parameter, "charset") && parameter != "charset=utf-8" || strings.Contains(parameter, "boundary") {
+			return false
+		}
+	}
+	return !strings.Contains(contentType, ",") && r.Headers["content-encoding"] == ""
 }
 
 func (r Request) query() url.Values { return parsePairs(r.URL.Query) }
@@ -118,19 +137,35 @@ func (r Request) form() url.Values {
 	return parsePairs(r.Body)
 }
 
-// parsePairs keeps the pairs that net/url drops and other servers accept.
+// parsePairs keeps the pairs that net/url drops and other servers accept. Some split at semicolons
+// and some do not, so it gives both readings.
 func parsePairs(text string) url.Values {
 	values := url.Values{}
-	for pair := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '&' || r == ';' }) {
-		key, value, _ := strings.Cut(pair, "=")
-		values.Add(unescape(key), unescape(value))
+	add := func(pair string) {
+		if key, value, _ := strings.Cut(pair, "="); pair != "" {
+			values.Add(unescape(key), unescape(value))
+		}
+	}
+	for pair := range strings.SplitSeq(text, "&") {
+		add(pair)
+		if strings.Contains(pair, ";") {
+			for part := range strings.SplitSeq(pair, ";") {
+				add(part)
+			}
+		}
 	}
 	return values
 }
 
+// unescape leaves a stray % as it is and decodes the rest, as most servers do; net/url gives up.
 func unescape(text string) string {
-	if decoded, err := url.QueryUnescape(text); err == nil {
-		return decoded
+	parts := strings.Split(strings.ReplaceAll(text, "+", " "), "%")
+	for i := 1; i < len(parts); i++ {
+		if c, err := hex.DecodeString(parts[i][:min(2, len(parts[i]))]); err == nil && len(c) == 1 {
+			parts[i] = string(c) + parts[i][2:]
+		} else {
+			parts[i] = "%" + parts[i]
+		}
 	}
-	return text
+	return strings.Join(parts, "")
 }

@@ -77,7 +77,7 @@ func (b graphQLBody) document() (Document, bool) {
 // repeated names and no members but the standard three.
 func (r Request) plainGraphQL() (Document, bool) {
 	var body graphQLBody
-	if r.MediaType() != "application/json" || json.Unmarshal([]byte(r.Body), &body) != nil || len(body.Other) > 0 {
+	if r.MediaType() != "application/json" || !r.plainlyEncoded() || json.Unmarshal([]byte(r.Body), &body) != nil || len(body.Other) > 0 {
 		return Document{}, false
 	}
 	return body.document()
@@ -108,18 +108,31 @@ func (r Request) documents() []Document {
 // SpeaksGraphQL reports whether r's body holds a GraphQL document.
 func (r Request) SpeaksGraphQL() bool { return len(r.documents()) > 0 }
 
+func (rules Rules) graphQLIndex(r Request) int {
+	return slices.IndexFunc(rules.GraphQL, func(g GraphQLURL) bool { return g.URL == r.URL.Origin()+r.URL.Path })
+}
+
 // graphQLAt returns the record for r's URL, unless r's query string could change what the server does.
 func (rules Rules) graphQLAt(r Request) *GraphQLURL {
-	at := slices.IndexFunc(rules.GraphQL, func(g GraphQLURL) bool { return g.URL == r.URL.Origin()+r.URL.Path })
+	at := rules.graphQLIndex(r)
 	if at < 0 {
 		return nil
 	}
 	for key := range r.query() {
-		if !slices.Contains(rules.GraphQL[at].QueryKeys, key) || key == "query" || isOperationKey(key) {
+		if !slices.Contains(rules.GraphQL[at].QueryKeys, key) || selectsDocument(key) || isOperationKey(key) {
 			return nil
 		}
 	}
 	return &rules.GraphQL[at]
+}
+
+// selectsDocument reports whether a query key can stand in for the body's document, or name a stored one.
+func selectsDocument(key string) bool {
+	switch strings.ToLower(key) {
+	case "query", "extensions", "id", "queryid", "documentid", "doc_id", "operationid":
+		return true
+	}
+	return false
 }
 
 // Learn returns the rules with r's URL on record, if r is a page speaking GraphQL.
@@ -130,7 +143,7 @@ func (rules Rules) Learn(r Request) Rules {
 	}
 	seen := GraphQLURL{URL: r.URL.Origin() + r.URL.Path, QueryKeys: slices.Collect(maps.Keys(r.query())), Mutations: map[string]string{}}
 	for _, document := range documents {
-		if !document.OnlyQueries {
+		if !document.OnlyQueries && isOperationName(document.Operation) {
 			seen.Mutations[document.Operation] = document.Digest
 		}
 	}

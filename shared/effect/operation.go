@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -31,35 +32,65 @@ func isEnvelopeKey(key string) bool {
 
 // Operation names what r asks for where one URL serves several operations: a GraphQL operation, or
 // an RPC method in the query, a form or a JSON envelope. Several join with "+". It is empty for others.
-func (r Request) Operation() string {
+func (r Request) Operation() string { return r.operation(r.isEnvelope) }
+
+// namesOnly reports whether no server can find another operation in r. The body must be of a kind that
+// this package reads, and every JSON object in it counts as an envelope.
+func (r Request) namesOnly(operation string) bool {
+	objects, _ := r.jsonObjects()
+	isForm := r.MediaType() == "application/x-www-form-urlencoded" || r.MediaType() == "multipart/form-data"
+	readable := r.Body == "" || len(objects) > 0 || isForm && strings.Trim(r.Body, formAlphabet) == ""
+	return readable && r.operation(func(object) bool { return true }) == operation
+}
+
+// formAlphabet is what URL-encoding leaves of a form.
+const formAlphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%&=+-_.~*!'()[],:/@$"
+
+func (r Request) operation(isEnvelope func(object) bool) string {
+	objects, ok := r.jsonObjects()
+	if !ok {
+		return Unclear
+	}
 	var names []string
 	for _, document := range r.documents() {
 		names = append(names, document.Operation)
 	}
-	sources := []url.Values{r.query(), r.form()}
-	if members := r.jsonMembers(); members == nil && r.looksLikeJSONObject() {
-		return Unclear
-	} else if r.isEnvelope(members) {
-		sources = append(sources, r.jsonStrings())
-	}
-	for _, values := range sources {
+	for _, values := range []url.Values{r.query(), r.form()} {
 		for key := range values {
-			if isOperationKey(key) {
+			// PHP and Rack read action[] as action.
+			if name, _, indexed := strings.Cut(key, "["); isOperationKey(name) && !indexed {
 				names = append(names, values[key]...)
+			} else if isOperationKey(name) {
+				return Unclear
 			}
+		}
+	}
+	for _, members := range objects {
+		if !isEnvelope(members) {
+			continue
+		}
+		for key, member := range members {
+			if !isOperationKey(key) || member.Kind() == 'n' {
+				continue
+			}
+			name, err := jsontext.AppendUnquote(nil, member)
+			if err != nil {
+				name = member // a number can be an operation; a list or an object is unclear
+			}
+			names = append(names, string(name))
 		}
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	slices.Sort(names)
 	operation := strings.Join(slices.Compact(names), "+")
-	if operation != "" && !isOperationName(operation) {
+	if !isOperationName(operation) {
 		return Unclear
 	}
 	return operation
 }
 
 // isEnvelope tells {"method":"torrent-get","arguments":{}} from a record that has a field named method.
-func (r Request) isEnvelope(members map[string]jsontext.Value) bool {
+func (r Request) isEnvelope(members object) bool {
 	last := strings.ToLower(r.URL.Path[strings.LastIndexByte(strings.TrimSuffix(r.URL.Path, "/"), '/')+1:])
 	if strings.Contains(last, "rpc") || strings.Contains(last, "api") || strings.Contains(last, "ajax") {
 		return true
@@ -72,25 +103,38 @@ func (r Request) isEnvelope(members map[string]jsontext.Value) bool {
 	return true
 }
 
-func (r Request) looksLikeJSONObject() bool { return strings.HasPrefix(strings.TrimSpace(r.Body), "{") }
+type object = map[string]jsontext.Value
 
-// jsonMembers ignores the content type, as RPC servers do. It is nil for an object with repeated names.
-func (r Request) jsonMembers() map[string]jsontext.Value {
-	var members map[string]jsontext.Value
-	if !r.looksLikeJSONObject() || json.Unmarshal([]byte(r.Body), &members) != nil {
-		return nil
+// jsonObjects returns the body's object, or those of a batch. It ignores the content type, as RPC
+// servers do. ok is false where one is malformed or repeats a name.
+func (r Request) jsonObjects() (objects []object, ok bool) {
+	text := strings.TrimSpace(strings.TrimPrefix(r.Body, "\uFEFF"))
+	if strings.HasPrefix(text, "{") {
+		text = "[" + text + "]"
 	}
-	return members
-}
-
-func (r Request) jsonStrings() url.Values {
-	values := url.Values{}
-	for key, member := range r.jsonMembers() {
-		if text, err := jsontext.AppendUnquote(nil, member); err == nil {
-			values.Add(key, string(text))
+	if !strings.HasPrefix(text, "[") || !strings.Contains(text, "{") {
+		return nil, true
+	}
+	var elements []jsontext.Value
+	if json.Unmarshal([]byte(text), &elements) != nil {
+		return nil, false
+	}
+	for _, element := range elements {
+		var members object
+		if json.Unmarshal(element, &members) == nil {
+			objects = append(objects, members)
 		}
 	}
-	return values
+	return objects, true
+}
+
+func (r Request) jsonKeys() []string {
+	var keys []string
+	objects, _ := r.jsonObjects()
+	for _, members := range objects {
+		keys = slices.AppendSeq(keys, maps.Keys(members))
+	}
+	return keys
 }
 
 func isOperationName(name string) bool {

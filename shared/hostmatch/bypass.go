@@ -15,7 +15,7 @@ import (
 // name and its subdomains; with subdomains set, as for no_proxy, so does a plain name.
 func Bypassed(rules []string, subdomains bool, u *weburl.URL) (rule string, ok bool) {
 	for _, rule := range rules {
-		if covers(strings.ToLower(rule), subdomains, u) {
+		if covers(strings.TrimSuffix(strings.ToLower(rule), "/"), subdomains, u) {
 			return rule, true
 		}
 	}
@@ -27,7 +27,7 @@ func covers(rule string, subdomains bool, u *weburl.URL) bool {
 		return !u.Addr.IsValid() && !strings.Contains(u.Name(), ".")
 	}
 	if scheme, rest, found := strings.Cut(rule, "://"); found {
-		return scheme == u.Scheme && covers(strings.TrimSuffix(rest, "/"), subdomains, u)
+		return scheme == u.Scheme && covers(rest, subdomains, u)
 	}
 	if prefix, ok := parseRange(rule); ok {
 		return prefix.Contains(addr.Unwrap(u.Addr))

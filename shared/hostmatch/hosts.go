@@ -21,8 +21,8 @@ func Normalize(pattern string) (string, error) {
 		return "", errors.New("it must be a host such as example.com or *.example.com, with no scheme, port or path")
 	}
 	u, err := weburl.Parse("http://" + host)
-	if err != nil || u.Name() == "" || wildcard && u.Addr.IsValid() {
-		return "", errors.New("it is not a valid host name")
+	if err != nil || !u.WellFormed() || wildcard && u.Addr.IsValid() {
+		return "", errors.New("it is not a valid host name such as example.com, or *.example.com for its subdomains")
 	}
 	if wildcard {
 		return "*." + u.Name(), nil

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"net/netip"
+	"slices"
 
 	"airlock/shared/addr"
 	"airlock/shared/fault"
@@ -83,7 +84,7 @@ func (p *Policy) Admit(u *weburl.URL, lookup Lookup, proxied bool) (Way, error) 
 		exception := p.exception(u)
 		way.Proxied = proxied && exception != nil && exception.ViaProxy
 	}
-	if why == fakeIP {
+	if why == fakeIP || why == approved && lookup.FakeIP && slices.ContainsFunc(addrs, addr.InFakeRange) {
 		way.Guarantee = ProxyResolved
 	}
 	switch {
@@ -116,7 +117,8 @@ func (p *Policy) judgeAll(u *weburl.URL, lookup Lookup) (addrs []netip.Addr, why
 		if s == public && isLocalName(u) && p.exception(u) == nil {
 			return nil, "", localNameRefusal(u)
 		}
-		if s != public && why != approved && why != fakeIP {
+		// Whatever the order of the answers, an approved private one decides, then a fake one.
+		if s == approved || s == fakeIP && why != approved || why == public {
 			why = s
 		}
 		addrs = append(addrs, a)

@@ -76,6 +76,9 @@ func (p *Policy) Check(u *weburl.URL) error {
 		return err
 	case isLocalName(u) && p.exception(u) == nil && len(p.AllowAddresses) == 0:
 		return localNameRefusal(u)
+	case !u.WellFormed():
+		return fault.New(fault.InvalidURL, "malformed-host", "%q is not a valid host name", u.Host).
+			Fix("Remove the doubled dot or the punctuation from the host.")
 	}
 	return nil
 }

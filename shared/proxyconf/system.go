@@ -30,7 +30,9 @@ func (c *Config) AddWindows(raw InternetSettings) {
 				socks = c.entry("ProxyServer", "socks5", value)
 			case "ftp", "gopher":
 			default:
-				source.Any = c.entry("ProxyServer", "http", item)
+				if source.Any == nil {
+					source.Any = c.entry("ProxyServer", "http", item)
+				}
 			}
 		}
 		if source.Any == nil {
@@ -85,6 +87,9 @@ func (c *Config) AddGNOME(gsettings string) {
 	source := Source{Name: GNOME, PAC: values["mode"] == "auto", BypassSubdomains: true}
 	if values["mode"] == "manual" {
 		entry := func(kind, scheme string) *Entry {
+			if values[kind+".port"] == "0" { // GNOME's way to turn one kind off
+				return nil
+			}
 			value := joinHostPort(values[kind+".host"], values[kind+".port"])
 			// GNOME keeps one login, under http; it belongs to that host whichever scheme it serves.
 			if value != "" && values["http.use-authentication"] == "true" && values[kind+".host"] == values["http.host"] {
@@ -93,8 +98,8 @@ func (c *Config) AddGNOME(gsettings string) {
 			return c.entry(kind+".host", scheme, value)
 		}
 		source.HTTP, source.HTTPS, source.Any = entry("http", "http"), entry("https", "http"), entry("socks", "socks5")
-		if source.HTTPS == nil && source.Any == nil {
-			source.HTTPS = source.HTTP // as GNOME's own resolver does
+		if source.HTTPS == nil {
+			source.HTTPS = source.HTTP // as GNOME's own resolver does, even beside a SOCKS proxy
 		}
 		source.Bypass = splitList(strings.Trim(strings.TrimPrefix(values["ignore-hosts"], "@as "), "[]"))
 	}
@@ -110,7 +115,9 @@ func unquoteVariant(value string) string {
 }
 
 func joinHostPort(host, port string) string {
-	host = strings.TrimSuffix(strings.TrimPrefix(host, "http://"), "/")
+	if _, bare, found := strings.Cut(host, "://"); found { // people type one into the host field
+		host = strings.TrimSuffix(bare, "/")
+	}
 	if host == "" || port == "" || port == "0" {
 		return host
 	}

@@ -2,6 +2,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -27,7 +28,8 @@ func Named(name string) bool {
 		return true
 	default:
 		// A page token is a cursor: paging needs it, and it opens nothing.
-		isCursor := strings.Contains(joined, "page") || strings.Contains(joined, "next") || strings.Contains(joined, "continuation")
+		isCursor := slices.ContainsFunc([]string{"page", "paging", "pagination", "next", "continuation", "skip"},
+			func(kind string) bool { return strings.HasSuffix(joined, kind+"token") })
 		return strings.HasSuffix(last, "token") && !isCursor || strings.HasSuffix(last, "nonce")
 	}
 }

@@ -51,7 +51,8 @@ func (s *Set) add(value string) {
 		s.forms = map[string]struct{}{}
 	}
 	inJSON := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value)
-	for _, form := range []string{value, inJSON, strings.ReplaceAll(inJSON, "/", `\/`), strings.ReplaceAll(value, "&", "&amp;")} {
+	// Scrub undoes any URL encoding; the usual one is held too, for a cut that falls inside it.
+	for _, form := range []string{value, inJSON, strings.ReplaceAll(inJSON, "/", `\/`), strings.ReplaceAll(value, "&", "&amp;"), url.QueryEscape(value)} {
 		s.forms[form] = struct{}{}
 	}
 }

@@ -95,6 +95,20 @@ func (u *URL) defaultPort() int {
 // Name is the host as lists and rules compare it: without a final dot.
 func (u *URL) Name() string { return strings.TrimRight(u.Host, ".") }
 
+// WellFormed reports whether the host is an address or a name that DNS can hold. Browsers parse more,
+// such as "127.0.0.1..", which one proxy takes for a name and the next for an address.
+func (u *URL) WellFormed() bool {
+	if u.Addr.IsValid() {
+		return true
+	}
+	for label := range strings.SplitSeq(strings.TrimSuffix(u.Host, "."), ".") {
+		if label == "" || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+			return false
+		}
+	}
+	return true
+}
+
 // HostPort is the host with its port, even the default one.
 func (u *URL) HostPort() string { return u.Host + ":" + strconv.Itoa(u.Port) }
 
