@@ -72,7 +72,11 @@ func (b *builder) text(from, to int) {
 // endRun credits the text since the last edge of a block to its block, if it reads as prose.
 func (b *builder) endRun() {
 	if b.plainRun >= proseRun && b.plainRun > b.linkRun/2 {
-		b.node(b.node(b.current).b).prose += b.plainRun
+		n := b.node(b.node(b.current).b)
+		n.prose += b.plainRun
+		if n.flags |= isProse; n.tag == tagP {
+			b.node(n.parent).flags |= hasProse
+		}
 	}
 	b.inLine, b.plainRun, b.linkRun = false, 0, 0
 }

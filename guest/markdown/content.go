@@ -3,7 +3,7 @@ package markdown
 import "bytes"
 
 // Losing content is much worse than keeping some chrome, so nothing is dropped for lying outside a
-// chosen element. An element goes when its markup says that it is chrome, or when the page has a clear
+// chosen element. An element goes when its markup says that it is chrome (chrome.go), or when the page has a clear
 // core of prose and the element is a group of links away from it.
 
 // selection is the state of keepContent.
@@ -52,65 +52,6 @@ func (p *page) declaredMain() int32 {
 
 func (p *page) contains(outer, inner int32) bool { return outer <= inner && inner < p.node(outer).end }
 
-// dropChrome drops what the markup calls chrome. If next to nothing would be left, as on a page that
-// is one list of links, the largest such part is the content.
-func (s *selection) dropChrome() {
-	var largest *node
-	var lost int32
-	sectionEnd := int32(0)
-	for i := int32(1); i < s.nodes.count; {
-		n := s.node(i)
-		if n.tag == tagText || n.tag == tagStop || n.text == 0 && n.holds&holdsImage == 0 {
-			i = n.end
-			continue
-		}
-		if s.isChrome(i, n, i < sectionEnd) {
-			n.flags |= dropped
-			if s.contains(s.main, i) {
-				if lost += n.text; largest == nil || n.text > largest.text {
-					largest = n
-				}
-			}
-			i = n.end
-			continue
-		}
-		if n.tag == tagArticle || n.tag == tagSection || n.tag == tagBlockquote || n.tag == tagFigure || i == s.main {
-			sectionEnd = max(sectionEnd, n.end)
-		}
-		if n.tag.is(verbatim) || n.tag == tagCode {
-			i = s.skipCode(i, n)
-		} else {
-			i++
-		}
-	}
-	if left := s.text - lost; largest != nil && left < proseRun && largest.text > 4*left && !s.keepsParagraph() {
-		largest.flags &^= dropped
-	}
-	s.subtractDropped()
-}
-
-// skipCode passes over code, where class names are those of a highlighter's tokens.
-func (s *selection) skipCode(i int32, n *node) int32 {
-	for j := i + 1; j < n.end; j++ {
-		child := s.node(j)
-		if child.tag == tagButton || child.tag == tagSpan && bytes.HasPrefix(s.bytes(s.attributes(child).class), []byte("lineno")) {
-			child.flags |= dropped
-		}
-	}
-	return n.end
-}
-
-func (s *selection) keepsParagraph() bool {
-	for i := s.main + 1; i < s.node(s.main).end; i++ {
-		if n := s.node(i); n.flags&dropped != 0 {
-			i = n.end - 1
-		} else if n.tag == tagP && n.text > n.link {
-			return true
-		}
-	}
-	return false
-}
-
 // subtractDropped takes the newly dropped elements out of the sums. A parent follows its children here,
 // so owed holds what each open ancestor has yet to lose.
 func (s *selection) subtractDropped() {
@@ -138,103 +79,11 @@ func (s *selection) subtractDropped() {
 	}
 }
 
-func mostlyLinks(n *node) bool { return n.link > n.text/2 }
-
-// isChrome judges an element by its tag, role and names. inSection says that it lies within an article,
-// section or the like, to which a header, footer or aside then belongs.
-func (s *selection) isChrome(i int32, n *node, inSection bool) bool {
-	const longMenu, notice = 300, 300
-	if n.holds&holdsTarget != 0 || s.contains(i, s.main) || isCell(n) && n.holds&holdsBlock == 0 || n.tag == tagTr || n.tag.is(heading) {
-		return false
-	}
-	inMain := s.contains(s.main, i)
-	if inMain && n.prose > s.prose/2 && n.text > s.text/3 {
-		return false // a wrapper, or an element that was never closed
-	}
-	attrs := s.attributes(n)
-	isNavigation := n.tag == tagNav || attrs.role == roleNavigation
-	switch {
-	case n.tag == tagSelect:
-		return n.text > longMenu
-	case n.tag == tagVideo || n.tag == tagAudio:
-		return true
-	case n.tag == tagNoscript:
-		return n.text > 0 && n.text < notice && s.text > 2*notice
-	case n.a == 0 && !n.tag.is(block):
-		return false
-	}
-	hints := s.hintsOf(i, n)
-	switch {
-	case hints&(hintContent|hintPager) != 0 && inMain && n.text < s.text/2+notice, attrs.role == roleNote:
-		return false
-	case n.holds&holdsPager != 0 && inMain && n.text < notice:
-		return false
-	case s.main != 0 && inMain && n.text > s.text/2:
-		return false // the page says that this is its content
-	case isNavigation, n.tag == tagSearch:
-		return true
-	case n.holds&holdsH1 != 0 && inMain:
-		return false
-	case attrs.role == roleChrome:
-		return true
-	case n.tag == tagHeader:
-		return !inSection && (!inMain || n.prose == 0 && (n.link > 0 || n.holds&holdsHeading == 0))
-	case n.tag == tagFooter:
-		return !inSection || mostlyLinks(n) && n.text > proseRun
-	case n.tag == tagAside || attrs.role == roleAside:
-		return !inSection || mostlyLinks(n) || hints&hintChrome != 0
-	}
-	return s.isNamedChrome(n, hints, inMain, inSection)
-}
-
-// isNamedChrome weighs the words in an element's names against what it holds.
-func (s *selection) isNamedChrome(n *node, hints hint, inMain, inSection bool) bool {
-	if hints&^(hintContent|hintPager) == 0 {
-		return false
-	}
-	if !inMain {
-		return true
-	}
-	if !n.tag.is(block) && n.holds&holdsBlock == 0 {
-		// Within a sentence, a name says more about the subject than about the element.
-		if around := s.node(n.b); around.prose > 0 && around.holds&holdsBlock == 0 || n.tag == tagA {
-			return false
-		}
-	}
-	switch {
-	case n.text > s.text/2 && s.prose-n.prose < 3*proseRun:
-		return false
-	case n.holds&(holdsCode|holdsHeaderCell) != 0 && !mostlyLinks(n):
-		return false
-	case hints&hintChrome != 0:
-		return n.prose < 6*proseRun
-	case hints&hintSide != 0 && !inSection:
-		return n.prose < s.prose/4 && !s.repeats(n) || mostlyLinks(n)
-	}
-	return mostlyLinks(n) && !s.repeats(n)
-}
-
-// hintsOf reads an element's class, and its id unless that is made from a heading or names a definition.
-func (s *selection) hintsOf(i int32, n *node) hint {
-	if n.a == 0 {
-		return 0
-	}
-	attrs := s.attributes(n)
-	hints := hintsIn(s.bytes(attrs.class))
-	if attrs.id.empty() || n.tag != tagDiv && n.tag != tagUl && n.tag != tagTable && n.tag != tagTd && n.tag != tagNav {
-		return hints
-	}
-	if n.holds&holdsHeading != 0 && !mostlyLinks(n) {
-		return hints | hintsIn(s.bytes(attrs.id))&hintSide
-	}
-	return hints | hintsIn(s.bytes(attrs.id))
-}
-
-func (s *selection) repeats(n *node) bool { return false }
+func mostlyLinks(n *node) bool { return n.link > n.text/2 || n.text == 0 && n.holds&holdsLink != 0 }
 
 // findCore finds the element that holds the page's prose, or zero if there is no clear one.
 func (s *selection) findCore() int32 {
-	const enough = 6 * proseRun
+	const enough = 12 * proseRun // less may be the introduction to a list
 	main := s.node(s.main)
 	if main.prose < enough {
 		return s.main
@@ -252,7 +101,8 @@ func (s *selection) findCore() int32 {
 		}
 		core = next
 	}
-	if n := s.node(core); mostlyLinks(n) || n.text < main.text/5 {
+	// A page that declares its main part is believed, unless it also declares an article there.
+	if n := s.node(core); mostlyLinks(n) || n.text < main.text/5 || s.main != 0 && n.tag != tagArticle {
 		return s.main
 	}
 	return core
@@ -282,21 +132,23 @@ func (s *selection) isPartOfText(parent, child int32) bool {
 	return false
 }
 
-// dropLinksAround drops the groups of links that lie outside core.
+// dropLinksAround drops the groups of links that lie outside core, and the labels outside main.
 func (s *selection) dropLinksAround(core int32) {
 	for i := int32(1); i < s.nodes.count; {
 		n := s.node(i)
+		inMain := s.contains(s.main, i)
 		switch {
-		case i == core || n.flags&dropped != 0 || !n.tag.is(block) && n.holds&holdsBlock == 0 && n.tag != tagA:
-		case s.contains(i, core) || n.holds&holdsTarget != 0 || n.holds&(holdsH1|holdsPager) != 0 && s.contains(s.main, i):
-			if !n.tag.is(heading) {
-				i++
-				continue
-			}
-		case n.tag == tagA && !s.contains(n.parent, core):
-		case n.tag == tagTable && n.holds&holdsHeaderCell != 0 && s.contains(s.main, i):
-		case n.link > n.text/3 && n.prose < n.text/3, n.text == 0, !s.contains(s.main, i) && n.prose == 0 && n.holds&holdsH1 == 0:
+		case i == core, n.flags&dropped != 0, n.tag.is(heading), !n.tag.is(block) && n.holds&holdsBlock == 0:
+		case s.contains(i, core), n.holds&holdsTarget != 0, n.holds&holdsPager != 0 && inMain, s.holdsTitle(i, n):
+			i++
+			continue
+		case n.tag == tagTable && (n.holds&holdsHeaderCell != 0 || inMain) && s.isData(i, n):
+		case n.text == 0 && n.holds&holdsLink != 0, !inMain && n.prose == 0 && n.holds&holdsCode == 0:
 			n.flags |= dropped
+		case n.link > n.text/2 && n.prose < n.text/4:
+			if n.link == n.text || s.hasSeveralLinks(i, n) {
+				n.flags |= dropped
+			}
 		case n.holds&holdsBlock != 0:
 			i++
 			continue
@@ -304,4 +156,21 @@ func (s *selection) dropLinksAround(core int32) {
 		i = n.end
 	}
 	s.subtractDropped()
+}
+
+// hasSeveralLinks tells a menu from a byline, or a price beside its link.
+func (s *selection) hasSeveralLinks(i int32, n *node) bool {
+	const several = 3
+	count := 0
+	for j := i; j < n.end && count < several; j++ {
+		if s.node(j).flags&linked != 0 {
+			count++
+		}
+	}
+	return count == several
+}
+
+// holdsTitle says whether an element may hold the content's top heading.
+func (s *selection) holdsTitle(i int32, n *node) bool {
+	return n.holds&holdsH1 != 0 && (s.contains(s.main, i) || s.node(s.main).holds&holdsH1 == 0 && n.text > n.link)
 }

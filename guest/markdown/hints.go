@@ -1,31 +1,39 @@
 package markdown
 
 // hint is what the words of a class or id suggest. Authors write them in English whatever the page's
-// language. Only words in general use belong here, and none is proof: see judge.
+// language. Only words in general use belong here, and none is proof: see judgeNames.
 type hint uint8
 
 const (
 	hintLinks   hint = 1 << iota // navigation, if it is mostly links
+	hintPart                     // likewise, but each post or result may have one too
 	hintSide                     // beside the content, and may have sentences
-	hintChrome                   // never content, unless it wraps the content
-	hintContent                  // the content, or a part that belongs to it
+	hintChrome                   // asks the reader to do something else
+	hintAdvert                   // does so without a link of its own
+	hintNumbers                  // line numbers
+	hintContent                  // belongs to the content
 	hintPager
 )
 
 func hintOfWord(word []byte) hint {
 	switch string(word) {
-	case "nav", "navi", "navbar", "navigation", "navbox", "navheader", "navfooter", "subnav", "topnav", "sidenav",
-		"menu", "menus", "menubar", "submenu", "dropdown", "toolbar", "tools", "topbar", "header", "masthead",
-		"tags", "actions", "skip", "jump", "edit", "editsection", "popular", "trending", "recommend",
-		"recommended", "recommendations", "related", "more", "login", "signin", "widget":
+	case "nav", "navi", "navbar", "navigation", "navheader", "navfooter", "subnav", "topnav", "sidenav", "menu",
+		"menus", "menubar", "submenu", "dropdown", "toolbar", "topbar", "masthead", "actions", "skip", "jump", "edit",
+		"share", "sharing", "social", "login", "signin":
 		return hintLinks
+	case "header", "tools", "tags", "popular", "trending", "recommend", "recommended", "recommendations", "related",
+		"promo", "widget":
+		return hintPart
 	case "sidebar", "side", "aside", "rail", "footer", "foot", "copyright", "banner":
 		return hintSide
-	case "breadcrumb", "breadcrumbs", "crumbs", "cookie", "cookies", "consent", "gdpr", "share", "sharing", "social",
-		"ad", "ads", "advert", "advertisement", "advertising", "sponsored", "promo", "newsletter", "subscribe",
-		"signup", "popup", "modal", "noprint", "linenos", "lineno", "gutter":
+	case "breadcrumb", "breadcrumbs", "crumbs", "cookie", "cookies", "consent", "gdpr", "newsletter", "subscribe",
+		"signup", "popup", "modal":
 		return hintChrome
-	case "admonition", "callout", "note", "warning", "footnote", "footnotes", "infobox":
+	case "ad", "ads", "advert", "advertisement", "advertising", "sponsored":
+		return hintChrome | hintAdvert
+	case "linenos", "lineno", "gutter":
+		return hintNumbers
+	case "admonition", "callout", "note", "warning", "footnote", "footnotes", "price":
 		return hintContent
 	case "pagination", "pager", "paging", "paginator":
 		return hintPager

@@ -24,11 +24,13 @@ type node struct {
 type flags uint8
 
 const (
-	dropped flags = 1 << iota // not part of the main content
-	stopped                   // its end tag has passed
-	linked                    // an <a> with an address
-	checked                   // a ticked check box
-	styling                   // its style is in force
+	dropped  flags = 1 << iota // not part of the main content
+	stopped                    // its end tag has passed
+	linked                     // an <a> with an address
+	checked                    // a ticked check box
+	styling                    // its style is in force
+	isProse                    // a block with a long run of text of its own
+	hasProse                   // the parent of such a paragraph
 )
 
 // holds says what an element is or contains.
@@ -44,7 +46,7 @@ const (
 	holdsCode
 	holdsList
 	holdsImage
-	holdsMath
+	holdsControl
 	holdsLink
 	holdsTarget // the element that the fragment names
 	holdsPager  // a link to the next page
@@ -54,7 +56,7 @@ var holdsOf = [256]holds{
 	tagH1: holdsHeading | holdsH1, tagH2: holdsHeading, tagH3: holdsHeading, tagH4: holdsHeading,
 	tagH5: holdsHeading, tagH6: holdsHeading, tagTable: holdsTable, tagTh: holdsHeaderCell,
 	tagPre: holdsCode, tagXmp: holdsCode, tagUl: holdsList, tagOl: holdsList, tagBlockquote: holdsList,
-	tagImg: holdsImage, tagMath: holdsMath,
+	tagImg: holdsImage, tagButton: holdsControl, tagForm: holdsControl,
 }
 
 // attributes holds the few attributes that matter after parsing.
