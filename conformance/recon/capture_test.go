@@ -26,11 +26,11 @@ func TestOnePass(t *testing.T) {
 			"GET /api/items", "GET /api/tenant", "GET /api/v2/status", "GET /docs/{id}", "GET /orders/{id}",
 			"GET /u/me", "GET /u/{id}", "POST /rpc stock-get", "POST /rpc stock-stats",
 		}
-		if !slices.Equal(pass.IDs(), want) || pass.Learned() != len(want) {
-			t.Errorf("got %q with %d new, want %q", pass.IDs(), pass.Learned(), want)
+		if !slices.Equal(pass.IDs(), want) || len(pass.NewEndpoints) != len(want) {
+			t.Errorf("got %q with %d new, want %q", pass.IDs(), len(pass.NewEndpoints), want)
 		}
 		for _, endpoint := range pass.Endpoints {
-			if !strings.HasPrefix(endpoint.ID, endpoint.Method+" "+endpoint.Path) || endpoint.Origin != a.origin || endpoint.Auth == nil || endpoint.Query == nil {
+			if !strings.HasPrefix(endpoint.ID, endpoint.Method+" "+endpoint.Path) || endpoint.Origin != a.origin || endpoint.Auth == "" || endpoint.Query == nil {
 				t.Errorf("incomplete endpoint %+v", endpoint)
 			}
 		}
@@ -78,8 +78,8 @@ func TestOnePass(t *testing.T) {
 		for _, button := range []string{"first", "second", "third"} {
 			a.Saw(t, "GET /api/clicked/"+button, 1)
 		}
-		if next.Learned() != 3 {
-			t.Errorf("%d new endpoints, want 3: %s", next.Learned(), next.Text)
+		if len(next.NewEndpoints) != 3 {
+			t.Errorf("%d new endpoints, want 3: %s", len(next.NewEndpoints), next.Text)
 		}
 	})
 }
@@ -94,7 +94,7 @@ func TestCacheBustersDoNotGrowThePlaybook(t *testing.T) {
 	}
 	first := agent.Home.Read(t, a.playbook())
 	for range 9 {
-		if pass := agent.Recon(t, a.origin+"/busters.html"); pass.Learned() != 0 {
+		if pass := agent.Recon(t, a.origin+"/busters.html"); len(pass.NewEndpoints) != 0 {
 			t.Fatalf("a later pass learned more: %s", pass.Text)
 		}
 	}
@@ -115,7 +115,9 @@ func TestFramesAndWorkersOverHTTPS(t *testing.T) {
 	if !slices.Equal(pass.IDs(), want) {
 		t.Errorf("got %q, want %q", pass.IDs(), want)
 	}
-	lab.Contains(t, rig.JSON(t, pass.APIHosts), widget.host)
+	if !slices.Contains(pass.APIHosts, widget.origin) || !slices.Equal(pass.UnauthorizedHosts, []string{widget.origin}) {
+		t.Errorf("API hosts %q, of which unauthorised %q", pass.APIHosts, pass.UnauthorizedHosts)
+	}
 	lab.Contains(t, pass.Text, "web_site_authorize")
 	agent.Replay(t, a.origin, "GET /api/from-worker").Holds(t, "ok")
 	agent.Call(t, "web_replay", rig.Target(a.origin, fromFrame)).Fails(t, "ORIGIN_NOT_AUTHORIZED", widget.origin)

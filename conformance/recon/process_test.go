@@ -66,7 +66,7 @@ func TestBrowserProcess(t *testing.T) {
 
 	t.Run("closing ends it", func(t *testing.T) {
 		agent.Call(t, "web_browser_close", nil).OK(t)
-		rig.Eventually(t, "the browser to end", noBrowser)
+		lab.Eventually(t, "the browser to end", noBrowser)
 	})
 
 	t.Run("a killed server leaves none, and its lock does no harm", func(t *testing.T) {
@@ -76,7 +76,7 @@ func TestBrowserProcess(t *testing.T) {
 			t.Fatal("found no browser to watch")
 		}
 		lab.Check(t, doomed.Session.Process.Kill())
-		rig.Eventually(t, "the browser to end", noBrowser)
+		lab.Eventually(t, "the browser to end", noBrowser)
 
 		lock := home.Path("web-recon/profile/SingletonLock")
 		if err := os.Remove(lock); !errors.Is(err, fs.ErrNotExist) {

@@ -94,7 +94,7 @@ func TestSignInWindow(t *testing.T) {
 			t.Fatal("login ended while its window was open")
 		}
 		desktop.CloseWindow(t, "Calls")
-		rig.Eventually(t, "login to end", func() bool { return len(ended) > 0 })
+		lab.Eventually(t, "login to end", func() bool { return len(ended) > 0 })
 		lab.Check(t, <-ended)
 
 		pass := home.Run(t, "recon", a.calling("/api/me")).Want(t, 0)

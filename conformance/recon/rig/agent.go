@@ -4,6 +4,7 @@ package rig
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/url"
 	"os"
@@ -31,7 +32,7 @@ type Agent struct {
 type Endpoint struct {
 	ID, Method, Origin, Path string
 	Query                    []string
-	Auth                     any
+	Auth, Trigger            string
 }
 
 // Control is an entry of a pass's controls.
@@ -43,10 +44,9 @@ type Pass struct {
 	Site      string
 	Endpoints []Endpoint
 	Controls  []Control
-	APIHosts  any
 	AXNodes   int
-	// NewEndpoints is a list or a count; see [Pass.Learned].
-	NewEndpoints any
+
+	NewEndpoints, HeldWrites, APIHosts, UnauthorizedHosts []string
 }
 
 // Answer is the result of web_replay.
@@ -57,6 +57,14 @@ type Answer struct {
 	Shape          any
 	Excerpt        string
 	Truncated      bool
+	Changes        []string
+}
+
+// Flow is the result of web_flow.
+type Flow struct {
+	Items           []lab.Object
+	Count, Requests int
+	Truncated       bool
 }
 
 // NewHome makes a home that has no display, on a machine that has Chromium.
@@ -139,6 +147,13 @@ func (a *Agent) Replay(t testing.TB, site, endpoint string, more ...lab.Object) 
 	return answer
 }
 
+// Flow runs steps that must need no approval.
+func (a *Agent) Flow(t testing.TB, site string, steps ...lab.Object) (flow Flow) {
+	t.Helper()
+	a.Call(t, "web_flow", lab.Object{"site": site, "steps": steps}).Decode(t, &flow)
+	return flow
+}
+
 // Describe returns all that web_playbook_get says of an endpoint.
 func (a *Agent) Describe(t testing.TB, site, endpoint string) string {
 	t.Helper()
@@ -149,7 +164,7 @@ func (a *Agent) Describe(t testing.TB, site, endpoint string) string {
 func (a *Agent) WaitForSignIn(t testing.TB, address string) Pass {
 	t.Helper()
 	var result lab.Result
-	Eventually(t, "the sign-in window to close", func() bool {
+	lab.Eventually(t, "the sign-in window to close", func() bool {
 		result = a.Call(t, "web_recon", lab.Object{"url": address})
 		return !strings.HasPrefix(result.Text, "BROWSER_BUSY")
 	})
@@ -202,12 +217,13 @@ func (p Pass) Has(t testing.TB, ids ...string) Pass {
 	return p
 }
 
-// Learned counts the endpoints that the pass added.
-func (p Pass) Learned() int {
-	if count, ok := p.NewEndpoints.(float64); ok {
-		return int(count)
+// Column returns one field of each item as text.
+func (f Flow) Column(field string) []string {
+	var values []string
+	for _, item := range f.Items {
+		values = append(values, fmt.Sprint(item[field]))
 	}
-	return len(p.NewEndpoints.([]any))
+	return values
 }
 
 // Holds checks for a 200 whose excerpt has each of the parts.
@@ -241,14 +257,6 @@ func JSON(t testing.TB, value any) string {
 	encoder.SetEscapeHTML(false)
 	lab.Check(t, encoder.Encode(value))
 	return strings.TrimSpace(encoded.String())
-}
-
-// Eventually waits for done, long enough for a loaded machine.
-func Eventually(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	if !Within(2*time.Minute, done) {
-		t.Fatalf("gave up waiting for %s", what)
-	}
 }
 
 // Within reports whether done became true in time.

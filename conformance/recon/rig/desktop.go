@@ -48,7 +48,7 @@ func (d *Desktop) Windows(t testing.TB, title string) []string {
 // Focus waits for a window with such a title and gives it the keyboard, as a window manager would.
 func (d *Desktop) Focus(t testing.TB, title string) {
 	t.Helper()
-	Eventually(t, "a window titled "+title, func() bool {
+	lab.Eventually(t, "a window titled "+title, func() bool {
 		windows := d.Windows(t, title)
 		if len(windows) == 0 {
 			return false

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"airlock/conformance/lab"
 )
 
 // Request is one that reached a server.
@@ -72,5 +74,5 @@ func (tr *Traffic) Last(t testing.TB, route string) Request {
 // Await waits until route has been requested.
 func (tr *Traffic) Await(t testing.TB, route string) {
 	t.Helper()
-	Eventually(t, route, func() bool { return len(tr.To(route)) > 0 })
+	lab.Eventually(t, route, func() bool { return len(tr.To(route)) > 0 })
 }

@@ -1,0 +1,84 @@
+//go:build bench
+
+package apps_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"airlock/conformance/lab"
+	"airlock/conformance/recon/rig"
+)
+
+// TestFigures prints each figure beside its target. It fails on a wrong answer, never on a slow one.
+func TestFigures(t *testing.T) {
+	tools, err := rig.NewHome(t, nil).Serve(t, nil).ListTools(t.Context(), nil)
+	lab.Check(t, err)
+	size := 0
+	for _, tool := range tools.Tools {
+		size += utf8.RuneCountInString(tool.Name + tool.Description + rig.JSON(t, tool.InputSchema))
+	}
+	fmt.Printf("tool definitions: %d characters in %d tools (target 10000)\n", size, len(tools.Tools))
+
+	for _, a := range apps {
+		t.Run(a.name, func(t *testing.T) {
+			v := a.visit(t)
+			fmt.Printf("%s: summary of %d characters (target 3000)\n", a.name, utf8.RuneCountInString(v.pass.Text))
+			whole, tail := v.timePass(t, a.page)
+			fmt.Printf("%s: a pass takes %v, and ends %v after the last new request (target 2s)\n", a.name, whole, tail)
+			replayed, direct := v.timeReplay(t, a.read)
+			fmt.Printf("%s: a warm replay takes %v, %v more than the endpoint (target 50ms)\n", a.name, replayed, replayed-direct)
+
+			steps := map[string][]object{transmission.name: torrentDetails, vendure.name: facetDetails}[a.name]
+			if steps == nil {
+				return
+			}
+			map[string]func(*testing.T, *visit){transmission.name: seedTorrents, vendure.name: seedFacets}[a.name](t, v)
+			var flow rig.Flow
+			took := median(3, func() { flow = v.agent.Flow(t, v.origin, steps...) })
+			checkRecords(t, flow)
+			fmt.Printf("%s: a flow over %d records in %d requests takes %v (target 5s)\n", a.name, len(flow.Items), flow.Requests, took)
+		})
+	}
+}
+
+func (v *visit) timePass(t *testing.T, page string) (whole, tail time.Duration) {
+	before, start := len(v.Requests()), time.Now()
+	v.agent.Recon(t, v.origin+page)
+	end, lastNew := time.Now(), start
+	seen := map[string]bool{}
+	for _, request := range v.Requests()[before:] {
+		if key := request.Route + request.Body; !seen[key] && request.At.Before(end) {
+			seen[key], lastNew = true, request.At
+		}
+	}
+	return end.Sub(start).Round(time.Millisecond), end.Sub(lastNew).Round(time.Millisecond)
+}
+
+// timeReplay compares a replay with the very request that it sent, made directly.
+func (v *visit) timeReplay(t *testing.T, endpoint string) (replayed, direct time.Duration) {
+	replayed = median(31, func() { v.agent.Replay(t, v.origin, endpoint).Holds(t) })
+	requests := v.Requests()
+	sent := requests[len(requests)-1]
+	sent.Header.Del("Accept-Encoding")
+	var body, answer any
+	if sent.Body != "" {
+		body = json.RawMessage(sent.Body)
+	}
+	return replayed, median(31, func() { v.ask(t, sent.Route, sent.Header, body, &answer) })
+}
+
+func median(runs int, run func()) time.Duration {
+	var times []time.Duration
+	for range runs {
+		start := time.Now()
+		run()
+		times = append(times, time.Since(start))
+	}
+	slices.Sort(times)
+	return times[runs/2].Round(100 * time.Microsecond)
+}
