@@ -50,7 +50,7 @@ func TestPagesThatAreMostlyNotText(t *testing.T) {
 	lab.Lacks(t, article, "hidden")
 	lab.Equal(t, "the page", strings.TrimSpace(session.WebFetch(t, "https://a.test/one").WebContent(t)), "One paragraph.")
 	lab.Contains(t, session.NetFetch(t, "https://a.test/shell").OK(t).Text, short, "probably needs a browser")
-	lab.Contains(t, session.WebFetch(t, "https://a.test/shell").WebContent(t), short, "probably needs a browser")
+	lab.Contains(t, session.WebFetch(t, "https://a.test/shell").OK(t).Text, short, "probably needs a browser")
 }
 
 func TestPagesJoinToTheWhole(t *testing.T) {
@@ -86,7 +86,8 @@ func TestPagesJoinToTheWhole(t *testing.T) {
 	session.NetFetch(t, "https://a.test", lab.Object{"offset": total + 1}).Fails(t, "INVALID_ARGS", "past the end", strconv.Itoa(total))
 
 	cut := session.WebFetch(t, "https://a.test")
-	lab.Contains(t, cut.WebContent(t), string([]rune(text)[:99_000]), "net_fetch", "offset ")
+	lab.Equal(t, "the content", cut.WebContent(t), string([]rune(text)[:100_000]))
+	lab.Contains(t, cut.Text, "net_fetch", "offset 100000")
 	lab.Equal(t, "truncated", cut.Structured["truncated"], true)
 
 	var page lab.Fetched

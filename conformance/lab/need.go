@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"airlock/conformance/testkit"
 )
 
 func inCI() bool { return os.Getenv("CI") != "" }
@@ -15,10 +17,7 @@ func inCI() bool { return os.Getenv("CI") != "" }
 // Missing skips the test for want of something, or fails it under CI.
 func Missing(t testing.TB, what string) {
 	t.Helper()
-	if inCI() {
-		t.Fatalf("CI needs %s", what)
-	}
-	t.Skipf("needs %s", what)
+	testkit.Missing(t, "needs %s", what)
 }
 
 // Need returns the path of an installed program, or calls [Missing].
@@ -37,9 +36,7 @@ func Need(t testing.TB, program string) string {
 // Root returns the folder that holds go.mod.
 func Root(t testing.TB) string {
 	t.Helper()
-	goMod, err := exec.Command("go", "env", "GOMOD").Output()
-	Check(t, err)
-	return filepath.Dir(strings.TrimSpace(string(goMod)))
+	return testkit.Root(t)
 }
 
 // Shared returns a path under ../shared, the public test data beside the checkout, or calls
