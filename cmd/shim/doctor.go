@@ -1,0 +1,32 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"airlock/host"
+)
+
+func (c *cli) doctor() *cobra.Command {
+	return &cobra.Command{
+		Use: "doctor", Short: "Check the settings, the guest, the proxy, DNS, the browser and the data folder", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			findings := host.Diagnose(command.Context(), loadModule, c.settingsFile)
+			var text strings.Builder
+			healthy := true
+			for _, finding := range findings {
+				healthy = healthy && finding.State != host.StateProblem
+				fmt.Fprintf(&text, "%-8s %-9s %s\n", finding.State, finding.Part, finding.Detail)
+				if finding.Fix != "" {
+					fmt.Fprintf(&text, "%18s Fix: %s\n", "", finding.Fix)
+				}
+			}
+			if err := c.print(text.String(), map[string]any{"ok": healthy, "findings": findings}); err != nil || healthy {
+				return err
+			}
+			return errReported
+		},
+	}
+}

@@ -1,0 +1,139 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"airlock/hostfuncs/audit"
+	"airlock/hostfuncs/browser"
+	"airlock/shared/fault"
+	"airlock/shared/weburl"
+)
+
+// maxQuestionChars is the most that a person can be expected to read before saying yes.
+const maxQuestionChars = 20_000
+
+// question is something that only the user can allow. The host words it, from what it will really do.
+type question struct {
+	// action and target name it in the audit log, and what in a refusal.
+	action, target, what string
+	text                 string
+	// otherwise tells the user how to allow it where nobody can be asked.
+	otherwise string
+}
+
+// approve returns nil only if the user said yes and that is on record.
+func (c *call) approve(ctx context.Context, q question) error {
+	if err := c.ask(ctx, q); err != nil {
+		return c.trail.Refuse("approval", q.action, q.target, err)
+	}
+	return c.trail.Allow("approval", q.action, q.target, "user-approved")
+}
+
+func (c *call) ask(ctx context.Context, q question) error {
+	if length := utf8.RuneCountInString(q.text); length > maxQuestionChars {
+		return fault.New(fault.ApprovalRequired, "too-long-to-show", "%s takes %d characters to show, and the user is asked about at most %d", q.what, length, maxQuestionChars).
+			Fix("Send less in one call.")
+	}
+	nobody := fault.New(fault.ApprovalRequired, "nobody-to-ask", "%s needs the user's approval, and nobody can be asked here", q.what).Fix("%s", q.otherwise)
+	if c.Ask == nil {
+		return nobody
+	}
+	defer c.clock.pause()()
+	yes, err := c.Ask(ctx, q.text)
+	switch {
+	case ctx.Err() != nil:
+		return fault.New(fault.Aborted, "cancelled", "the call ended before the user answered")
+	case err != nil:
+		return nobody
+	case !yes:
+		return fault.New(fault.ApprovalDenied, "user-denied", "the user did not approve %s", q.what).
+			Fix("Do not ask again unless the user says so. %s", q.otherwise)
+	}
+	return nil
+}
+
+// writesQuestion shows each write whole. private holds the site's non-public origins.
+func writesQuestion(site string, private map[string][]netip.Addr, writes []browser.Write) question {
+	q := question{action: "write", what: "a write to " + site}
+	if len(writes) > 1 {
+		q.what = fmt.Sprintf("%d writes to %s", len(writes), site)
+	}
+	q.otherwise = "The user can run the same command with --allow-write at a terminal, or give one endpoint a standing approval with `airlock site allow " + shellWord(site) + " ENDPOINT`."
+	lines := []string{"Send " + q.what + whereItIs(private[site]) + " from your signed-in browser?"}
+	var previousHeaders []string
+	for i, write := range writes {
+		line := escape(write.Method + " " + write.URL)
+		if u, err := weburl.Parse(write.URL); err == nil {
+			if q.target == "" {
+				q.target = audit.Target(u)
+			}
+			if u.Origin() != site {
+				line += whereItIs(private[u.Origin()])
+			}
+		}
+		lines = append(lines, strconv.Itoa(i+1)+". "+line)
+		headers := headerLines(write)
+		if !slices.Equal(headers, previousHeaders) {
+			if len(headers) == 0 {
+				lines = append(lines, "   (no headers)")
+			}
+			lines = append(lines, headers...)
+		}
+		previousHeaders = headers // a flow repeats them, so they stand once until they change
+		if write.Body != "" {
+			lines = append(lines, "   body: "+escape(write.Body))
+		}
+	}
+	q.text = strings.Join(lines, "\n")
+	return q
+}
+
+func headerLines(write browser.Write) (lines []string) {
+	if write.ContentType != "" {
+		lines = append(lines, "   content-type: "+escape(write.ContentType))
+	}
+	for _, name := range slices.Sorted(maps.Keys(write.Headers)) {
+		lines = append(lines, "   header "+escape(name+": "+write.Headers[name]))
+	}
+	return lines
+}
+
+// whereItIs says whether an origin is private, given its non-public addresses.
+func whereItIs(private []netip.Addr) string {
+	if len(private) == 0 {
+		return " (public)"
+	}
+	return " (PRIVATE network address " + strings.Trim(fmt.Sprint(private), "[]") + ")"
+}
+
+// escape keeps text on one line and shows what a display would hide or reorder.
+func escape(text string) string {
+	var escaped strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		hidden := !unicode.IsPrint(r) || unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+		if hidden || r == '\\' || r == utf8.RuneError {
+			escaped.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
+		} else {
+			escaped.WriteRune(r)
+		}
+		text = text[size:]
+	}
+	return escaped.String()
+}
+
+// shellWord quotes an origin for a command that the user may paste. A host can hold $, ; and `.
+func shellWord(origin string) string {
+	if strings.Trim(origin, "abcdefghijklmnopqrstuvwxyz0123456789.-_:/") == "" {
+		return origin
+	}
+	return "'" + strings.ReplaceAll(origin, "'", `'\''`) + "'"
+}

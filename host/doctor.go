@@ -1,0 +1,156 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"airlock/host/settings"
+	"airlock/hostfuncs/browser"
+	"airlock/shared/fault"
+	"airlock/shared/policy"
+	"airlock/shared/weburl"
+)
+
+// The states of a [Finding]. A warning concerns a part that fetches can do without.
+const (
+	StateOK      = "ok"
+	StateWarning = "warning"
+	StateProblem = "problem"
+)
+
+// Finding is what [Diagnose] found about one part.
+type Finding struct {
+	Part   string `json:"part"`
+	State  string `json:"state"`
+	Detail string `json:"detail"`
+	Fix    string `json:"fix,omitempty"`
+}
+
+func finding(part, detail string, stateIfErr string, err error) Finding {
+	if failure := fault.From(err); failure != nil {
+		return Finding{part, stateIfErr, failure.Message, failure.Hint}
+	}
+	return Finding{Part: part, State: StateOK, Detail: detail}
+}
+
+// Diagnose checks the settings, the guest, the proxy, DNS, the browser and the data folder. It goes on
+// past a problem where it can. module is [wasm.Module] or its like; settingsFile is as for [settings.Load].
+func Diagnose(ctx context.Context, module func() ([]byte, error), settingsFile string) []Finding {
+	home, err := settings.Home()
+	if err != nil {
+		return []Finding{finding("data", "", StateProblem, err)}
+	}
+	loaded, err := settings.Load(settingsFile, home)
+	findings := []Finding{settingsFinding(&loaded, home, err)}
+	// Wrong settings may have named a proxy or a probe, so nothing is sent without them.
+	online := err == nil
+	if !online {
+		loaded = settings.Default()
+	}
+	h, err := startGuest(ctx, module, Options{Settings: &loaded, Home: home, OneCall: true})
+	findings = append(findings, finding("guest", "Airlock "+Version+": the module loads and starts", StateProblem, err))
+	if err == nil {
+		defer h.Close()
+	}
+	if err == nil && online {
+		findings = append(findings, h.proxyFinding(ctx), h.dnsFinding(ctx))
+	} else {
+		for _, part := range []string{"proxy", "dns"} {
+			findings = append(findings, Finding{part, StateWarning, "not checked", "Fix the problem above, then run this again."})
+		}
+	}
+	chrome, err := browser.Find(loaded.ChromePath)
+	return append(findings, finding("browser", chrome, StateWarning, err), dataFinding(home))
+}
+
+func settingsFinding(loaded *settings.Settings, home string, err error) Finding {
+	if _, nodeErr := settings.ReadCertificates(os.Getenv(settings.NodeCAVar)); err == nil && nodeErr != nil {
+		return Finding{"settings", StateWarning, settings.NodeCAVar + " is ignored: " + nodeErr.Error(), "Point it at a file of PEM certificates, or unset it."}
+	}
+	return finding("settings", cmp.Or(strings.Join(loaded.Sources, ", then "), "the defaults; there is no "+settings.File(home)), StateProblem, err)
+}
+
+func startGuest(ctx context.Context, module func() ([]byte, error), options Options) (_ *Host, err error) {
+	if options.Module, err = module(); err != nil {
+		return nil, err
+	}
+	h, err := New(options)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := h.Call(ctx, Request{Tool: "net_proxy_status", Arguments: map[string]bool{"checkReachability": false}}); err != nil {
+		_ = h.Close()
+		return nil, err
+	}
+	return h, nil
+}
+
+func (h *Host) proxyFinding(ctx context.Context) Finding {
+	var status struct {
+		EffectiveProxy, Note string
+		Probe                struct {
+			OK               bool
+			URL, Error, Hint string
+		}
+	}
+	result, err := h.Call(ctx, Request{Tool: "net_proxy_status"})
+	if err == nil {
+		err = json.Unmarshal(result.Structured.(json.RawMessage), &status)
+	}
+	route := cmp.Or(status.EffectiveProxy, "none (direct)")
+	if err == nil && !status.Probe.OK {
+		return Finding{"proxy", StateProblem, route + "; the probe failed: " + status.Probe.Error, status.Probe.Hint}
+	}
+	return finding("proxy", route+"; "+status.Probe.URL+" answers. "+status.Note, StateProblem, err)
+}
+
+// dnsFinding looks up the probe's host, as a fetch would.
+func (h *Host) dnsFinding(ctx context.Context) Finding {
+	probe, err := weburl.Parse(h.settings.ProbeURL)
+	if err != nil {
+		return finding("dns", "", StateProblem, err)
+	}
+	rules := probeRules(h.rules(false), probe)
+	if probe.Addr.IsValid() || rules.Policy.ProxyDNS == policy.DNSRemote && len(rules.Proxies.Proxies) > 0 {
+		return finding("dns", "not checked, since the probe needs no local lookup", "", nil)
+	}
+	ctx, cancel := context.WithTimeout(ctx, maxProbeStep)
+	defer cancel()
+	lookup := h.network.Lookup(ctx, &rules, probe)
+	answer := probe.Host + " resolves to " + strings.Join(lookup.Addresses[:min(len(lookup.Addresses), 2)], ", ")
+	switch failed := "the lookup of " + probe.Host + " failed: " + lookup.Failure; {
+	case lookup.Failure != "" && len(rules.Proxies.Proxies) > 0:
+		return Finding{"dns", StateWarning, failed, "https works through the proxy without it. For plain http too, set proxyDns: remote."}
+	case lookup.Failure != "":
+		return Finding{"dns", StateProblem, failed, "Check the network's DNS. If it reaches the web only through a proxy, name that in the proxy setting."}
+	case lookup.FakeIP && h.settings.FakeIP == policy.FakeIPDeny:
+		return Finding{"dns", StateProblem, answer + ", a fake IP, and fakeIp: deny refuses every such name", "Set fakeIp: https, or turn off the proxy's fake-IP mode."}
+	case lookup.FakeIP:
+		answer += ", a fake IP from a proxy's DNS; with fakeIp: " + h.settings.FakeIP + ", fetches go ahead as proxy-resolved"
+	}
+	return finding("dns", answer, "", nil)
+}
+
+func dataFinding(home string) Finding {
+	if err := openLog(home).Trail("doctor").Allow("store", "check", "", "writable"); err != nil {
+		return finding("data", "", StateProblem, err)
+	}
+	recon := reconStore(home)
+	for _, dir := range []string{filepath.Join(home, "airlock", "cache"), recon.Profile()} {
+		if info, err := os.Stat(dir); err == nil && runtime.GOOS != "windows" && info.Mode()&0o077 != 0 {
+			return Finding{"data", StateWarning, "other users can open " + dir, "Make it private with chmod 700."}
+		}
+	}
+	sites, err := recon.Sites()
+	playbooks, problems := recon.Playbooks()
+	if len(problems) > 0 {
+		err = cmp.Or(err, problems[0])
+	}
+	return finding("data", fmt.Sprintf("%s is writable; sites: %d, playbooks: %d", home, len(sites), len(playbooks)), StateProblem, err)
+}

@@ -1,0 +1,166 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"airlock/hostfuncs"
+	"airlock/hostfuncs/egress"
+	"airlock/shared/abi"
+	"airlock/shared/fault"
+	"airlock/shared/policy"
+	"airlock/shared/weburl"
+)
+
+const (
+	// maxNetFetchBytes keeps net_fetch's text below the size at which DSH spills a result to a file.
+	maxNetFetchBytes = 48_000
+	maxProbeStep     = 8 * time.Second
+	// maxPageExtras bounds all of a page's text that is not its body or its URL.
+	maxPageExtras = 32 << 10
+)
+
+type fetchArguments struct {
+	URL          string
+	Proxy        string
+	AllowPrivate bool
+	MaxBytes     int
+	TimeoutMs    int
+	Format       string
+	Offset       *int
+	MaxChars     int
+}
+
+type webFetchResult struct {
+	URL        string           `json:"url"`
+	StatusCode int              `json:"statusCode"`
+	Body       webFetchBody     `json:"body"`
+	Truncated  bool             `json:"truncated"`
+	Guarantee  policy.Guarantee `json:"guarantee"`
+	Note       string           `json:"note,omitempty"`
+}
+
+type webFetchBody struct {
+	Kind    string `json:"kind"`
+	Content string `json:"content"`
+}
+
+type netFetchResult struct {
+	OK          bool             `json:"ok"`
+	Status      int              `json:"status"`
+	URL         string           `json:"url"`
+	ContentType string           `json:"contentType"`
+	Body        string           `json:"body"`
+	Truncated   bool             `json:"truncated"`
+	Redirects   int              `json:"redirects"`
+	Proxy       bool             `json:"proxy"`
+	ElapsedMs   int              `json:"elapsedMs"`
+	Guarantee   policy.Guarantee `json:"guarantee"`
+	TotalChars  int              `json:"totalChars"`
+	NextOffset  int              `json:"nextOffset,omitempty"`
+	Note        string           `json:"note,omitempty"`
+}
+
+func (c *call) webFetch(ctx context.Context, arguments fetchArguments) (*Result, error) {
+	page, text, err := c.fetch(ctx, arguments, abi.FetchInput{Redirects: c.settings.Redirects})
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Text: text, Structured: webFetchResult{
+		URL: page.URL, StatusCode: page.Status, Body: webFetchBody{page.Kind, page.Body}, Truncated: page.Truncated, Guarantee: page.Guarantee, Note: page.Note,
+	}}, nil
+}
+
+func (c *call) netFetch(ctx context.Context, arguments fetchArguments) (*Result, error) {
+	input := abi.FetchInput{Redirects: abi.RedirectsAny}
+	if arguments.MaxChars == 0 {
+		input.MaxTextBytes = maxNetFetchBytes
+	}
+	page, text, err := c.fetch(ctx, arguments, input)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Text: text, Structured: netFetchResult{
+		OK: page.Status/100 == 2, Status: page.Status, URL: page.URL, ContentType: page.ContentType, Body: page.Body, Truncated: page.Truncated,
+		Redirects: page.Redirects, Proxy: page.Proxied, ElapsedMs: page.ElapsedMs, Guarantee: page.Guarantee,
+		TotalChars: page.TotalChars, NextOffset: page.NextOffset, Note: page.Note,
+	}}, nil
+}
+
+// fetch completes input from the arguments and the settings, and returns the page and its text.
+func (c *call) fetch(ctx context.Context, arguments fetchArguments, input abi.FetchInput) (*abi.Page, string, error) {
+	rules, err := c.fetchRules(ctx, arguments)
+	if err != nil {
+		return nil, "", err
+	}
+	release, err := c.takeSlot()
+	if err != nil {
+		return nil, "", err
+	}
+	defer release()
+
+	s := &c.settings
+	lowered := func(limit, asked int) int { return min(limit, cmp.Or(asked, limit)) }
+	input.URL, input.Network, input.MaxRedirects = arguments.URL, forGuest(&rules), s.MaxRedirects
+	input.MaxBytes, input.MaxChars = lowered(s.MaxResponseBytes, arguments.MaxBytes), lowered(s.MaxBodyChars, arguments.MaxChars)
+	input.Format, input.Offset = cmp.Or(arguments.Format, s.Format), arguments.Offset
+	grant := hostfuncs.Grant{Network: c.network, Rules: rules, UserAgent: s.UserAgent, Requests: s.MaxRedirects + 1, Bytes: input.MaxBytes}
+
+	out, err := c.runGuest(ctx, abi.ExportFetch, &input, grant, milliseconds(lowered(s.TimeoutMs, arguments.TimeoutMs)))
+	if err != nil {
+		return nil, "", err
+	}
+	page := out.Page
+	if page == nil || len(page.Body) > input.MaxChars && utf8.RuneCountInString(page.Body) > input.MaxChars ||
+		len(out.Text)+len(page.URL)+len(page.Note)+len(page.ContentType)+len(page.Kind)+len(page.Guarantee) > maxPageExtras+2*s.MaxURLLength {
+		return nil, "", hostfuncs.Violation("output-budget", "its page is missing or over the limit of characters")
+	}
+	parts := []string{out.Text, page.Body}
+	if page.Note != "" {
+		parts = append(parts, page.Note)
+	}
+	return page, strings.Join(parts, "\n\n"), nil
+}
+
+func (c *call) takeSlot() (release func(), err error) {
+	select {
+	case c.fetches <- struct{}{}:
+		return func() { <-c.fetches }, nil
+	default:
+		return nil, fault.New(fault.ConcurrencyLimit, "too-many-fetches", "%d fetches are in progress, which is the limit", cap(c.fetches)).
+			Fix("Call again when one has ended, or the user can raise the maxConcurrentRequests setting.")
+	}
+}
+
+type statusArguments struct{ CheckReachability *bool }
+
+func (c *call) proxyStatus(ctx context.Context, arguments statusArguments) (*Result, error) {
+	release, err := c.takeSlot()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	probe, err := weburl.Parse(c.settings.ProbeURL)
+	if err != nil {
+		return nil, err
+	}
+	rules := c.rules(true)
+	input := abi.StatusInput{ProbeURL: probe.String(), Check: arguments.CheckReachability == nil || *arguments.CheckReachability}
+	grant := hostfuncs.Grant{Network: c.network, UserAgent: c.settings.UserAgent, StepTimeout: min(milliseconds(c.settings.TimeoutMs), maxProbeStep)}
+	if input.Check {
+		grant.Requests = 2 // a ping and the probe
+	}
+	grant.Rules = probeRules(rules, probe)
+	input.Network = forGuest(&grant.Rules)
+	return plainResult(c.runGuest(ctx, abi.ExportProxyStatus, &input, grant, 4*maxProbeStep))
+}
+
+// probeRules narrows rules to the probe's host. The user chose it, so it may be on their own network.
+func probeRules(rules egress.Rules, probe *weburl.URL) egress.Rules {
+	rules.Policy.AllowHosts = []string{probe.Name()}
+	rules.Policy.Private = []policy.Exception{{HostPort: probe.HostPort(), ViaProxy: true}}
+	return rules
+}

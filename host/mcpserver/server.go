@@ -1,0 +1,81 @@
+// Package mcpserver offers a host's tools over MCP, and puts its questions to the user by elicitation.
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"airlock/host"
+)
+
+// CallKey names a value in a call's _meta that each of its questions echoes, since MCP does not say
+// which call a question belongs to.
+const CallKey = "airlock/call"
+
+// protocols are those in which a server may ask in mid-call. A newer client falls back to the first.
+var protocols = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
+
+// Serve answers one client on standard input and output, until it hangs up or ctx is done.
+func Serve(ctx context.Context, h *host.Host) error {
+	server := mcp.NewServer(&mcp.Implementation{Name: "airlock", Version: host.Version}, &mcp.ServerOptions{
+		Instructions: host.Guidance, SupportedProtocolVersions: protocols, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+	})
+	for _, tool := range host.Tools() {
+		if !tool.CommandOnly {
+			// The raw form of AddTool leaves schemas and the wording of errors to the host.
+			server.AddTool(&mcp.Tool{
+				Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema(), Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly},
+			}, handler(ctx, h))
+		}
+	}
+	if err := server.Run(ctx, &mcp.StdioTransport{}); ctx.Err() == nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}
+
+func handler(serving context.Context, h *host.Host) mcp.ToolHandler {
+	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(serving, cancel)() // the server waits for its handlers before it stops
+
+		result, err := h.Call(ctx, host.Request{
+			Tool: request.Params.Name, Arguments: request.Params.Arguments, Ask: asker(request), Progress: reporter(ctx, request),
+		})
+		if err != nil {
+			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}, nil //nolint:nilerr // in MCP a failure is a result
+		}
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, StructuredContent: result.Structured}, nil
+	}
+}
+
+func asker(request *mcp.CallToolRequest) func(context.Context, string) (bool, error) {
+	if capabilities := request.ClientCapabilities(); capabilities == nil || capabilities.Elicitation == nil {
+		return nil
+	}
+	return func(ctx context.Context, question string) (bool, error) {
+		params := &mcp.ElicitParams{Message: question, RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{}}}
+		if call, ok := request.Params.Meta[CallKey]; ok {
+			params.Meta = mcp.Meta{CallKey: call}
+		}
+		answer, err := request.Session.Elicit(ctx, params)
+		return err == nil && answer.Action == "accept", err
+	}
+}
+
+func reporter(ctx context.Context, request *mcp.CallToolRequest) func(string) {
+	token := request.Params.GetProgressToken()
+	if token == nil {
+		return nil
+	}
+	var count float64
+	return func(message string) {
+		count++
+		// A client that has gone cancels the call by itself.
+		_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: count, Message: message})
+	}
+}
