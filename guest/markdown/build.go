@@ -47,7 +47,7 @@ func (b *builder) text(from, to int) {
 	}
 	visible := trim(b.source[from:to])
 	size := int32(len(visible))
-	if size == 0 && !b.inLine && !b.inCode() {
+	if size == 0 && (!b.inLine && !b.inCode() || b.open[tagMath] != 0) {
 		return
 	}
 	if string(visible) == "&nbsp;" || string(visible) == "\u00a0" {
@@ -116,7 +116,7 @@ func (b *builder) push(start *startTag) {
 	t, i := start.tag, b.nodes.count
 	hidden := (start.hidden || t.is(unseen)) && !start.shown
 	nearestBlock := b.node(b.current).b
-	if t.is(block) {
+	if t.is(block | apart) {
 		if !hidden && b.hiddenFrom == 0 {
 			b.endRun()
 		}
@@ -158,7 +158,7 @@ func (b *builder) push(start *startTag) {
 func (b *builder) pop() {
 	i := b.current
 	n := b.node(i)
-	if n.tag.is(block) && b.hiddenFrom == 0 {
+	if n.tag.is(block|apart) && b.hiddenFrom == 0 {
 		b.endRun()
 	}
 	if n.flags&stopped == 0 {

@@ -198,6 +198,8 @@ func (s *selection) judgeNames(i int32, n *node, hints hint, inSection bool) ver
 		return chromeIf(hints&hintLinks != 0 && s.node(n.b).flags&isProse == 0 && hasPrefixFold(s.bytes(s.attributes(n).value), "#"))
 	case n.holds&holdsBlock == 0 && (n.tag == tagTd || n.tag == tagDt || !n.tag.is(block) && s.node(n.b).flags&isProse != 0):
 		return content // in a sentence or a table, a name tells of the subject rather than the element
+	case hints&hintLinks != 0 && n.text < notice && n.text < s.text/2 && n.link > n.text/8 && n.holds&holdsTable != 0 && s.hasSeveralLinks(i, n):
+		return chrome // previous, up and next, with their titles
 	case n.text > s.text/2 && s.prose-n.prose < notice, n.holds&(holdsCode|holdsHeaderCell) != 0 && !mostlyLinks(n):
 		return content
 	case hints&hintChrome != 0 && n.prose < 2*notice && (n.holds&(holdsLink|holdsControl) != 0 || hints&hintAdvert != 0 && n.prose == 0):

@@ -117,6 +117,7 @@ func (s *selection) isPartOfText(parent, child int32) bool {
 		return true
 	}
 	class := s.bytes(s.attributes(n).class)
+	first := class[:find(class, 0, ' ')]
 	for j := parent + 1; j < s.node(parent).end; j = s.node(j).end {
 		sibling := s.node(j)
 		if j == child || sibling.text == 0 {
@@ -125,7 +126,12 @@ func (s *selection) isPartOfText(parent, child int32) bool {
 		if sibling.tag.is(heading) && j < child {
 			return true
 		}
-		if sibling.tag == n.tag && (len(class) > 0 || n.tag == tagSection) && bytes.Equal(class, s.bytes(s.attributes(sibling).class)) {
+		if sibling.tag != n.tag || len(class) == 0 && n.tag != tagSection && n.tag != tagArticle {
+			continue
+		}
+		// Posts share their first class, and differ in those for stripes and states.
+		other := s.bytes(s.attributes(sibling).class)
+		if bytes.Equal(class, other) || sibling.link < sibling.text-sibling.text/8 && bytes.Equal(first, other[:find(other, 0, ' ')]) {
 			return true
 		}
 	}

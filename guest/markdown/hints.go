@@ -17,7 +17,7 @@ const (
 
 func hintOfWord(word []byte) hint {
 	switch string(word) {
-	case "nav", "navi", "navbar", "navigation", "navheader", "navfooter", "subnav", "topnav", "sidenav", "menu",
+	case "nav", "navi", "navbar", "navigation", "subnav", "topnav", "sidenav", "menu",
 		"menus", "menubar", "submenu", "dropdown", "toolbar", "topbar", "masthead", "actions", "skip", "jump", "edit",
 		"share", "sharing", "social", "login", "signin":
 		return hintLinks
@@ -37,6 +37,9 @@ func hintOfWord(word []byte) hint {
 		return hintContent
 	case "pagination", "pager", "paging", "paginator":
 		return hintPager
+	}
+	if hasPrefixFold(word, "nav") && hintOfWord(word[len("nav"):]) != 0 {
+		return hintLinks // navmenu, navfooter
 	}
 	return 0
 }

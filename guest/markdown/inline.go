@@ -223,6 +223,10 @@ func (w *writer) closeRun(next rune) {
 	}
 	last, _ := utf8.DecodeLastRune(w.out)
 	switch {
+	case s == struck && last == '~': // three tildes are no marker
+		w.out = append(w.out[:len(w.out)-len(`\~`)], "&#126;"...)
+		w.run, w.marked = s, true
+		w.closeRun(next)
 	case flanks(last, next):
 		w.out = append(w.out, markers[s]...)
 	case s == struck && !unicode.IsSpace(last):

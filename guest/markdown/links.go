@@ -19,7 +19,7 @@ func (r *renderer) appendAddress(out, raw []byte) []byte {
 		r.address = append(append(r.address[:0], prefix...), rest...)
 		rest = r.address
 	}
-	return appendDestination(out, rest, r.inCell)
+	return appendDestination(out, rest)
 }
 
 func (r *renderer) enterLink(i int32, n *node) bool {
@@ -29,17 +29,39 @@ func (r *renderer) enterLink(i int32, n *node) bool {
 	href := r.bytes(r.attributes(n).value)
 	if len(href) > 0 && href[0] == '#' {
 		if r.isPermalink(i, n) {
-			r.wantFragment = r.wantFragment || n.holds&holdsTarget != 0
 			return false
 		}
-		if len(href) == 1 || r.heading != 0 {
+		if len(href) == 1 || r.heading != 0 || r.main && r.isFootnoteMark(i, n) {
 			return true
 		}
+	}
+	if r.main && n.text == 0 && isImageFile(href) {
+		return true // the image again, larger
 	}
 	if r.destination = r.appendAddress(r.destination[:0], href); len(r.destination) > 0 {
 		r.link, r.linkWaiting = i, true
 	}
 	return true
+}
+
+// isFootnoteMark recognises a link to or from a note, whose address would be many times its length.
+func (r *renderer) isFootnoteMark(i int32, n *node) bool {
+	const longest = 16
+	if n.text > longest || n.end-i < 2 {
+		return false
+	}
+	if r.node(n.parent).tag == tagSup || r.node(i+1).tag == tagSup {
+		return true
+	}
+	r.scratch = r.appendPlain(r.scratch[:0], i)
+	return string(r.scratch) == "^" || bytes.HasPrefix(r.scratch, []byte("↩"))
+}
+
+func isImageFile(address []byte) bool {
+	path := address[:find(address, 0, '?')]
+	ending := path[bytes.LastIndexByte(path, '.')+1:]
+	return equalFold(ending, "jpg") || equalFold(ending, "jpeg") || equalFold(ending, "png") || equalFold(ending, "gif") ||
+		equalFold(ending, "webp") || equalFold(ending, "svg")
 }
 
 // isPermalink recognises the sign that links a heading or a definition to itself.
@@ -58,6 +80,13 @@ func (r *renderer) isPermalink(i int32, n *node) bool {
 func (r *renderer) writeImage(n *node) {
 	attrs := r.attributes(n)
 	if attrs.label.empty() && (r.main || attrs.decorative) {
+		if r.inCell && !attrs.decorative && r.node(r.table.cell).text == 0 {
+			// The icon is the cell's value, and its file name all that tells it from the others.
+			path := r.bytes(attrs.value)
+			path = path[:find(path, 0, '?')]
+			r.separate(gapSpace)
+			r.text(path[bytes.LastIndexByte(path, '/')+1:])
+		}
 		return
 	}
 	r.scratch = r.appendAddress(r.scratch[:0], r.bytes(attrs.value))

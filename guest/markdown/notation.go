@@ -48,13 +48,12 @@ func (r *renderer) notation(i int32, n *node) (before, after string) {
 
 // operator is the sign that precedes a part of a MathML script or fraction.
 func (r *renderer) operator(i int32, n, parent *node) string {
-	isLast := n.end >= parent.end-1 // white space may follow
 	switch {
-	case i <= n.parent+2:
+	case i == n.parent+1:
 		return ""
 	case parent.tag == tagMfrac:
 		return "/"
-	case parent.tag == tagMsub || parent.tag == tagMsubsup && !isLast:
+	case parent.tag == tagMsub || parent.tag == tagMsubsup && n.end < parent.end:
 		return "_"
 	}
 	return "^"

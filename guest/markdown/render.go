@@ -57,6 +57,9 @@ func render(p *page, opts Options) (text []byte, fragmentAt int) {
 		n := p.node(i)
 		if i <= p.target && p.target < n.end && (i == p.target || n.flags&dropped != 0 || n.tag.is(verbatim)) {
 			r.wantFragment = true
+			if r.heading != 0 && r.headingLevel == 0 && r.textAt >= 0 {
+				r.noteFragment() // an anchor after the heading's text
+			}
 		}
 		switch {
 		case r.isBetweenCells(n):

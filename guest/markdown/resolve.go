@@ -21,10 +21,16 @@ type resolver struct {
 	buffer       []byte
 }
 
+// longestParsed bounds what the parser is given at once: its cost grows faster than its input.
+const longestParsed = 2048
+
 func newResolver(pageURL string, baseHref []byte) resolver {
 	r := resolver{parserBudget: 100_000}
 	base, err := weburl.Parse(pageURL)
-	if href := string(r.decoder.decode(baseHref, true)); href != "" && err == nil && len(href) < r.parserBudget {
+	if len(baseHref) > longestParsed {
+		return r
+	}
+	if href := string(r.decoder.decode(baseHref, true)); href != "" && err == nil {
 		if declared, err := base.Join(href); err == nil {
 			base = declared
 		}
@@ -58,7 +64,7 @@ func (r *resolver) resolve(raw []byte) (prefix string, rest []byte, ok bool) {
 	if scheme == nil {
 		prefix, rest = r.split(ref)
 	}
-	if cost := len(r.base) + len(ref); cost <= r.parserBudget && needsParser(rest, scheme) {
+	if cost := len(r.base) + len(ref); cost <= min(longestParsed, r.parserBudget) && needsParser(rest, scheme) {
 		r.parserBudget -= cost
 		absolute, ok := weburl.Resolve(r.base, string(ref))
 		return "", []byte(absolute), ok
@@ -147,7 +153,7 @@ var inDestination = func() (special [256]bool) {
 
 // appendDestination appends an address so that Markdown reads it whole. Percent-encoding is preferred
 // to backslashes, since a model copies the address as it stands.
-func appendDestination(out, address []byte, inTable bool) []byte {
+func appendDestination(out, address []byte) []byte {
 	const hex = "0123456789ABCDEF"
 	from, pairEnd := 0, -1
 	for i, c := range address {
@@ -162,10 +168,6 @@ func appendDestination(out, address []byte, inTable bool) []byte {
 			}
 		case ')':
 			if i == pairEnd {
-				continue
-			}
-		case '|':
-			if !inTable {
 				continue
 			}
 		case '&':

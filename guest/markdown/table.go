@@ -181,7 +181,7 @@ func (r *renderer) colspan(n *node) int {
 
 func (r *renderer) emptyCell() {
 	r.out = append(r.out, " |"...)
-	r.spare -= len(" |")
+	r.spare -= len(" |" + " |" + " --- |") // it may widen the header too
 	r.table.column++
 }
 
@@ -198,7 +198,7 @@ func (r *renderer) leaveTablePart(i int32, n *node) bool {
 		t.cell, t.column, r.inCell, r.textAt = 0, t.column+1, false, -1
 		// A span at the end of a row needs no cells, and must not widen the table.
 		if n.a != 0 && n.end < r.node(t.row).end {
-			for range min(r.colspan(n)-1, r.spare) {
+			for range min(r.colspan(n)-1, r.spare/10) {
 				r.emptyCell()
 			}
 		}

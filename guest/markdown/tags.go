@@ -21,7 +21,6 @@ const (
 	tagBlockquote
 	tagBr
 	tagButton
-	tagCanvas
 	tagCaption
 	tagCenter
 	tagCode
@@ -65,6 +64,7 @@ const (
 	tagMsub
 	tagMsubsup
 	tagMsup
+	tagMtd
 	tagNav
 	tagNoscript
 	tagOl
@@ -112,6 +112,7 @@ const (
 	unseen        // browsers do not show its content
 	heading
 	verbatim // its white space counts
+	apart    // not a block, but its text is no part of the sentence around it
 	spaced   // a box within a line, whose text is a word apart from its neighbours'
 )
 
@@ -136,8 +137,9 @@ var traits = [256]trait{
 
 	tagTemplate: unseen, tagDatalist: unseen, tagRp: unseen, tagAnnotationXML: unseen,
 
-	tagButton: spaced, tagLabel: spaced, tagOption: spaced, tagSelect: spaced, tagSVGText: spaced,
-	tagAudio: spaced, tagVideo: spaced, tagCanvas: spaced, tagNoscript: spaced, tagForeignObject: spaced,
+	tagButton: spaced, tagLabel: spaced, tagOption: spaced, tagSelect: spaced | apart, tagSVGText: spaced,
+	tagAudio: spaced | apart, tagVideo: spaced | apart, tagMtd: spaced,
+	tagNoscript: spaced | apart, tagForeignObject: spaced,
 }
 
 func (t tag) is(want trait) bool { return traits[t]&want != 0 }
@@ -173,8 +175,6 @@ func knownTag(name []byte) tag {
 		return tagBr
 	case "button":
 		return tagButton
-	case "canvas":
-		return tagCanvas
 	case "caption":
 		return tagCaption
 	case "center":
@@ -255,12 +255,14 @@ func knownTag(name []byte) tag {
 		return tagMfrac
 	case "msqrt":
 		return tagMsqrt
-	case "msub":
+	case "msub", "munder":
 		return tagMsub
-	case "msubsup":
+	case "msubsup", "munderover":
 		return tagMsubsup
 	case "msup":
 		return tagMsup
+	case "mtd":
+		return tagMtd
 	case "nav":
 		return tagNav
 	case "noscript":

@@ -1,0 +1,88 @@
+package markdown
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// outputBound is the limit that docs/markdown.md states.
+func outputBound(input int) int { return 6*input + 300<<10 }
+
+// pathological pages are a start, a unit that repeats, and an end.
+var pathological = []struct{ name, start, unit, end string }{
+	{"paragraphs", "", "<p>x", ""},
+	{"unclosed divs", "", "<div>", "x"},
+	{"unclosed divs with text", "", "<div class=menu>x", ""},
+	{"unclosed bold", "", "<b>x", ""},
+	{"one attribute", `<a href="`, "a", `">x</a>`},
+	{"many attributes", "<p ", "a=b ", ">x"},
+	{"one class", `<p class="`, "nav", `">x`},
+	{"cells", "<table><tr><th>a<th>b<tr>", "<td>x", ""},
+	{"rows", "<table><th>", "<tr><td>x<td>y", ""},
+	{"colspan", "<table><tr><th>a<th>b<tr>", "<td colspan=999>x", ""},
+	{"rowspan", "<table><tr><th colspan=64 rowspan=9999999>a<th>b", "<tr><td>x", ""},
+	{"nested tables", "", "<table><td>x", ""},
+	{"nested lists", "", "<ol start=99999999><li>x", ""},
+	{"nested quotations", "", "<blockquote>x", ""},
+	{"breaks in depth", strings.Repeat("<ol start=99999999><li>", 20), "x<br>", ""},
+	{"code in depth", strings.Repeat("<ol start=99999999><li>", 20) + "<pre>", "x\n", ""},
+	{"stray end tags", strings.Repeat("<i>", 50_000) + "<table><td>", "</i>x", ""},
+	{"misnesting", "", "<a href=x><div>x</a>", ""},
+	{"long base", `<base href="/` + strings.Repeat("a/", 1000) + `">`, "<a href=b>x</a>", ""},
+	{"odd links", "", `<a href=a/../b>x</a>`, ""},
+	{"brackets in a link", `<a href="`, "(", `">x</a>`},
+	{"backticks", "<pre>", "`", ""},
+	{"markup", "", "*", ""},
+	{"references", "", "&eacute;", ""},
+	{"ampersands", "", "&a", ""},
+	{"less-than signs", "", "<", ""},
+	{"unclosed titles", "", "<title>x", ""},
+	{"script comments", "<script>", "<!--<script>", ""},
+	{"drawings", "", "<svg><path d=x>", ""},
+	{"formulas", "", "<math><msup>x", ""},
+	{"suspects", "<p>x", "<nav>x</nav>", ""},
+}
+
+func build(start, unit, end string, size int) []byte {
+	return []byte(start + strings.Repeat(unit, size/len(unit)) + end)
+}
+
+func TestOutputAndMemoryStayInProportion(t *testing.T) {
+	for _, c := range pathological {
+		source := build(c.start, c.unit, c.end, 200_000)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		doc := Convert(source, Options{URL: pageURL, Main: true})
+		runtime.ReadMemStats(&after)
+		if len(doc.Text) > outputBound(len(source)) {
+			t.Errorf("%s: %d bytes became %d", c.name, len(source), len(doc.Text))
+		}
+		if allocated := int(after.TotalAlloc - before.TotalAlloc); allocated > 40*len(source)+4<<20 {
+			t.Errorf("%s: %d bytes allocated %d", c.name, len(source), allocated)
+		}
+	}
+}
+
+func BenchmarkPathological(b *testing.B) {
+	for _, c := range pathological {
+		for _, size := range []struct {
+			name  string
+			bytes int
+		}{{"0.5MB", 500_000}, {"5MB", 5_000_000}} {
+			b.Run(c.name+"/"+size.name, func(b *testing.B) {
+				benchmark(b, build(c.start, c.unit, c.end, size.bytes))
+			})
+		}
+	}
+}
+
+func benchmark(b *testing.B, source []byte) {
+	b.SetBytes(int64(len(source)))
+	b.ReportAllocs()
+	length := 0
+	for b.Loop() {
+		length = len(Convert(source, Options{URL: pageURL, Main: true}).Text)
+	}
+	b.ReportMetric(float64(length)/float64(len(source)), "out/in")
+}
