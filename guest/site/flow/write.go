@@ -1,0 +1,87 @@
+package flow
+
+import (
+	"fmt"
+	"strings"
+
+	"airlock/guest/site/playbook"
+	"airlock/guest/site/prose"
+	"airlock/guest/site/redact"
+	"airlock/guest/site/replay"
+	"airlock/shared/abi"
+	"airlock/shared/fault"
+)
+
+// Writes lists the writes of a flow that ran to its end.
+type Writes struct {
+	Done []string `json:"done"`
+}
+
+// describe names a request by what tells it from its neighbours: its path and the caller's part of its body.
+func describe(call *replay.Call) string {
+	e := call.Endpoint
+	text := e.Method + " " + redact.Text(strings.TrimPrefix(call.Request.URL, e.Origin)) + " " + e.Operation
+	if call.Body != nil && len(call.Body.Items) > 0 && (len(e.PathParams()) == 0 || e.Body != nil && e.Body.Kind == playbook.BodyGraphQL) {
+		body, _ := redact.Value(call.Body).Excerpt(120)
+		text += " " + body
+	}
+	return prose.Line(text, 200)
+}
+
+// write sends the last step's requests in order, each once, and stops at the first that fails.
+func (r *runner) write(h *harvest, jobs []job, needsApproval bool) error {
+	if h.Limit > 0 {
+		jobs = jobs[:min(len(jobs), h.Limit)]
+	}
+	switch {
+	case needsApproval && (h.paginates() || h.Where != nil):
+		return invalid("filter-on-write", "%s counts as a write, so it can have neither where nor paginate", h.endpoint.ID).
+			Fix("Put where on the step that forEach names. If the call only reads, the user can allow it for good with `airlock site allow`.")
+	case needsApproval && len(jobs) > abi.MaxFlowWrites, r.session.Requests+len(jobs) > abi.MaxFlowRequests:
+		return invalid("too-many-writes", "%d writes are too many; a flow may have %d, and %d requests in all. None was sent", len(jobs), abi.MaxFlowWrites, abi.MaxFlowRequests).
+			Fix("Narrow the earlier step with where or limit, and run the flow more than once.")
+	}
+	calls := make([]*replay.Call, len(jobs))
+	for i, j := range jobs {
+		calls[i] = j.call
+	}
+	if err := r.session.Approve(calls, r.allowWrite); err != nil {
+		return err
+	}
+	r.Writes = &Writes{}
+	for i, j := range jobs {
+		reply, err := r.send(h.step, j.call)
+		if err == nil && !reply.Worked() {
+			err = refusal(j.call, reply).Fix("The site refused that write.")
+		}
+		if err != nil {
+			return stoppedAt(i, calls, err)
+		}
+		r.Writes.Done = append(r.Writes.Done, describe(j.call))
+		// Nothing may fail now: the caller has to learn that the write was done.
+		items, err := h.itemsOf(reply, h.Select)
+		if err != nil {
+			r.warn(h.step, "%s. %s", fault.From(err).Message, fault.From(err).Hint)
+		}
+		h.add(j, items)
+	}
+	if err := r.checkPaths(h); err != nil {
+		r.warn(h.step, "%s", fault.From(err).Message)
+	}
+	return nil
+}
+
+// stoppedAt says which writes were done and which were not.
+func stoppedAt(failed int, calls []*replay.Call, cause error) error {
+	list := func(label string, calls []*replay.Call) string {
+		lines := make([]string, len(calls))
+		for i, call := range calls {
+			lines[i] = describe(call)
+		}
+		return fmt.Sprintf("%s (%d): %s", label, len(calls), prose.Clip(strings.Join(lines, "; "), 12_000))
+	}
+	failure := *fault.From(cause)
+	failure.Message = fmt.Sprintf("write %d of %d failed: %s. %s. %s. %s", failed+1, len(calls), failure.Message,
+		list("Done", calls[:failed]), list("Failed", calls[failed:failed+1]), list("Not sent", calls[failed+1:]))
+	return failure.Fix("%s Nothing was retried or undone; leave out the writes that are done when you run the flow again.", failure.Hint)
+}

@@ -1,0 +1,67 @@
+package replay
+
+import (
+	"fmt"
+	"slices"
+
+	"airlock/guest/site/infer"
+	"airlock/guest/site/playbook"
+	"airlock/guest/site/prose"
+	"airlock/guest/site/shape"
+	"airlock/guest/site/tree"
+)
+
+const maxChanges = 30
+
+// judge compares a reply with the playbook, and keeps what it shows.
+func (s *Session) judge(c *Call, r *Reply) {
+	outcome := playbook.Outcome{Route: c.Endpoint.Route(), Stale: Gone(c, r)}
+	if outcome.Stale == "" && !r.Worked() {
+		return
+	}
+	at := slices.IndexFunc(s.Outcomes, func(o playbook.Outcome) bool { return o.Route == outcome.Route })
+	if at >= 0 {
+		return // in a flow, the first answer speaks for the rest
+	}
+	if outcome.Stale == "" {
+		compare(c, r, &outcome)
+	}
+	s.Outcomes = append(s.Outcomes, outcome)
+}
+
+// Gone says why the endpoint seems to exist no more, or "" if the reply does not suggest that.
+func Gone(c *Call, r *Reply) string {
+	known := c.Endpoint.Response
+	switch {
+	case r.Status == 405 || (r.Status == 404 || r.Status == 410) && !c.picksRecord:
+		return fmt.Sprintf("answered %d", r.Status)
+	case r.Status/100 == 2 && r.IsHTML() && known != nil && len(known.Shape) > 0:
+		return "answered with a page, not JSON" // an app's server gives its shell for any path that it does not know
+	case infer.IsGraphQLFailure(r.JSON) && prose.Mentions(r.JSON.String(), "cannot query field", "unknown argument", "unknown type", "doesn't exist on type"):
+		return "the schema refuses it: " + r.Complaint()
+	}
+	return ""
+}
+
+func compare(c *Call, r *Reply, outcome *playbook.Outcome) {
+	outcome.Response = &playbook.Response{ContentType: r.MediaType}
+	if !r.Whole || r.JSON == nil {
+		return
+	}
+	var known *shape.Shape
+	if c.Endpoint.Response != nil {
+		known = shape.Read(tree.From(c.Endpoint.Response.Shape))
+	}
+	now, breaking := infer.ShapeOf(r.JSON, true), false
+	for _, change := range shape.Diff(known, now) {
+		if breaking = breaking || change.Breaking; len(r.Changes) < maxChanges {
+			r.Changes = append(r.Changes, prose.Line(change.Text, 200))
+		}
+	}
+	// The known shape stays while the answer breaks it, so that every later call names the change too.
+	if outcome.Compared = !c.picksFields; breaking {
+		outcome.Changes = r.Changes
+	} else {
+		outcome.Response.Shape = now.Notation().Raw()
+	}
+}
