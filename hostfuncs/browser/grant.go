@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"net/netip"
 	"slices"
@@ -12,6 +13,9 @@ import (
 	"airlock/shared/policy"
 	"airlock/shared/weburl"
 )
+
+// maxBrowserURL is Chrome's own limit. The maxUrlLength setting is not for the URLs that pages make.
+const maxBrowserURL = 2 << 20
 
 // Site is the host's record of an authorised site.
 type Site struct {
@@ -56,7 +60,7 @@ func (s Site) has(u *weburl.URL) bool { return slices.Contains(s.origins(), u.Or
 // reach is where the browser may connect: public hosts, and the site's own origins at their approved addresses.
 func (g *Grant) reach() egress.Rules {
 	rules := g.Rules
-	rules.Policy.Private = nil
+	rules.Policy.Private, rules.Policy.MaxURLLength = nil, maxBrowserURL
 	for _, origin := range g.Site.origins() {
 		u, err := weburl.Parse(origin)
 		if err != nil || len(g.Site.Private[origin]) == 0 {
@@ -99,4 +103,26 @@ func (g *Grant) ask(ctx context.Context, writes []Write) error {
 func offSite(origin, format string) error {
 	return fault.New(fault.OriginNotAuthorized, "off-site", format, origin).
 		Fix("If that is a sign-in page, call web_browser_login (airlock login). Otherwise the user can authorise it with web_site_authorize (airlock site authorize), as a site or among apiOrigins.")
+}
+
+func hosts(site abi.Site) []string {
+	var names []string
+	for _, origin := range (Site{Site: site}).origins() {
+		if u, err := weburl.Parse(origin); err == nil && !slices.Contains(names, u.Host) {
+			names = append(names, u.Host)
+		}
+	}
+	return names
+}
+
+// checkStart refuses, before any browser starts, a grant that is revoked or whose URL is out of bounds.
+func (g *Grant) checkStart() (*weburl.URL, error) {
+	u, err := g.onSite(cmp.Or(g.URL, g.Site.Origin))
+	if err == nil {
+		err = g.checkAuthorized()
+	}
+	if rules := g.reach(); err == nil {
+		err = rules.Policy.Check(u)
+	}
+	return u, err
 }

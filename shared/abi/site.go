@@ -66,6 +66,7 @@ const (
 	SourceLocalStorage = "localStorage" // the item named Key, at Path inside its JSON
 	SourceMeta         = "meta"         // the meta tag named Key on Page
 	SourceInput        = "input"        // the hidden field named Key on Page
+	SourceScript       = "script"       // the string that an inline script or a data attribute on Page calls Key
 	SourceHandshake    = "handshake"    // the response header named Key, from a GET of Page
 	SourceApp          = "app"          // only the running app has it, so Page is loaded and watched
 )

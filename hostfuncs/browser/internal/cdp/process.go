@@ -1,0 +1,76 @@
+package cdp
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+// closeTimeout is how long the browser has to save its cookies before it is killed.
+const closeTimeout = 10 * time.Second
+
+// Process is a browser that ends when its pipe closes, and so when this process does.
+type Process struct {
+	*Conn
+	command       *exec.Cmd
+	input, output *os.File
+	stderr        tail
+	exited        chan struct{}
+}
+
+// Start runs the browser. Call [Process.Listen] next, and [Process.Stop] in the end.
+func Start(path string, args []string) (*Process, error) {
+	theirInput, input, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer theirInput.Close()
+	output, theirOutput, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, input.Close())
+	}
+	defer theirOutput.Close()
+
+	p := &Process{Conn: NewConn(input), input: input, output: output, exited: make(chan struct{})}
+	p.command = exec.Command(path, append(args, "--remote-debugging-pipe")...) //nolint:gosec,noctx // the user's own browser, which outlives the call
+	p.command.Stderr, p.command.WaitDelay = &p.stderr, 100*time.Millisecond
+	if err = passPipes(p.command, theirInput, theirOutput); err == nil {
+		err = p.command.Start()
+	}
+	if err != nil {
+		return nil, errors.Join(err, input.Close(), output.Close())
+	}
+	go func() {
+		defer close(p.exited)
+		_ = p.command.Wait() // Stop reports the status
+		_ = output.Close()   // a child of the browser may still hold the other end
+	}()
+	return p, nil
+}
+
+// Listen starts [Conn.Read] on the browser's output.
+func (p *Process) Listen(limit int, handle func(Event)) { go p.Read(p.output, limit, handle) }
+
+// Stop ends the browser by asking, since a signal loses recent cookies. It returns the exit status
+// and the last line of standard error.
+func (p *Process) Stop() (status int, lastWords string) {
+	overdue := time.AfterFunc(closeTimeout, func() { kill(p.command.Process) })
+	defer overdue.Stop()
+	p.Post("", "Browser.close", nil)
+	<-p.Closed()
+	_ = p.input.Close()
+	<-p.exited
+	text := strings.TrimSpace(string(p.stderr))
+	return p.command.ProcessState.ExitCode(), text[strings.LastIndexByte(text, '\n')+1:]
+}
+
+// tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-1024):]
+	return len(p), nil
+}

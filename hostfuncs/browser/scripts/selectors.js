@@ -1,0 +1,51 @@
+/**
+ * Gives each element a selector that matches it alone, by the most lasting means that it offers.
+ * @param {...unknown} elements
+ * @returns {string[]}
+ */
+function makeSelectors(...elements) {
+  /**
+   * @param {Element} element
+   * @returns {string[]} the ways to name it, best first
+   */
+  const names = (element) => {
+    const tag = CSS.escape(element.localName);
+    const ways = [];
+    for (const name of ["id", "data-testid", "data-test", "name", "aria-label", "href", "title", "placeholder"]) {
+      const value = element.getAttribute(name);
+      // Frameworks number their ids afresh at each load, and a query may hold a token.
+      if (!value || value.length > 60 || /["\\\n?]|>>>|\d{4}|^:|[\da-f]{12}/.test(value)) continue;
+      ways.push(name === "id" && /^[a-z][\w-]*$/i.test(value) ? `#${value}` : `${tag}[${name}="${value}"]`);
+    }
+    const classes = Array.from(element.classList).filter((name) => /^[a-z][a-z_-]*$/i.test(name) && !/^ng-|active|focus|hover|selected|open/.test(name));
+    return [...ways, ...classes.map((name) => `${tag}.${name}`), tag];
+  };
+
+  /** @type {(element: Element) => string} */
+  const selectorOf = (element) => {
+    const root = element.getRootNode();
+    if (!(root instanceof Document || (root instanceof ShadowRoot && root.mode === "open"))) return "";
+    const host = root instanceof ShadowRoot ? `${selectorOf(root.host)} >>> ` : "";
+    let below = "";
+    for (let at = /** @type {Element | null} */ (element); at; at = at.parentElement) {
+      const { localName } = at;
+      const siblings = Array.from(at.parentNode?.children ?? []).filter((sibling) => sibling.localName === localName);
+      const place = CSS.escape(localName) + (siblings.length > 1 ? `:nth-of-type(${siblings.indexOf(at) + 1})` : "");
+      const unique = [...names(at), ...(below ? [place] : [])].find((name) => {
+        const matches = root.querySelectorAll(name + below);
+        return matches.length === 1 && matches[0] === element;
+      });
+      if (unique) return host + unique + below;
+      below = ` > ${place}${below}`;
+    }
+    return root.querySelector(below.slice(3)) === element ? host + below.slice(3) : "";
+  };
+
+  return elements.map((element) => {
+    try {
+      return element instanceof Element ? selectorOf(element) : "";
+    } catch {
+      return ""; // such as a form whose fields hide its methods
+    }
+  });
+}

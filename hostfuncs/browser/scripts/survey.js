@@ -1,0 +1,39 @@
+/** Describes the page's forms and links. It gives no value that a person typed. */
+function surveyPage() {
+  /** @type {(text: string | null | undefined) => string} */
+  const tidy = (text) => (text && text.length <= 20000 ? text.replace(/\s+/g, " ").trim() : "");
+  // A field named "action" or "elements" hides the form's own property of that name.
+  /** @type {(form: HTMLFormElement, name: string) => any} */
+  const own = (form, name) => Reflect.get(HTMLFormElement.prototype, name, form);
+
+  /** @param {Element} control */
+  const describe = (control) => {
+    if (control instanceof HTMLSelectElement) {
+      return { name: control.name, type: "select", required: control.required, options: Array.from(control.options, (option) => option.value).slice(0, 50) };
+    }
+    if (control instanceof HTMLTextAreaElement) return { name: control.name, type: "textarea", required: control.required };
+    if (!(control instanceof HTMLInputElement || control instanceof HTMLButtonElement) || ["button", "reset"].includes(control.type)) return null;
+    const fixed = ["hidden", "checkbox", "radio", "submit"].includes(control.type);
+    return { name: control.name, type: control.type, required: control.hasAttribute("required"), value: fixed ? control.value : "" };
+  };
+
+  const forms = Array.from(document.querySelectorAll("form"))
+    .filter((form) => own(form, "method") !== "dialog")
+    .slice(0, 200)
+    .map((form) => {
+      const controls = Array.from(/** @type {HTMLFormControlsCollection} */ (own(form, "elements")));
+      const submit = /** @type {HTMLInputElement | undefined} */ (controls.find((control) => Reflect.get(control, "type") === "submit"));
+      return {
+        method: own(form, "method").toUpperCase(),
+        action: own(form, "action"),
+        enctype: own(form, "enctype"),
+        label: tidy(own(form, "ariaLabel") || submit?.textContent || submit?.value),
+        fields: controls.map(describe).filter((field) => field?.name).slice(0, 100),
+      };
+    });
+  const links = Array.from(document.querySelectorAll("a"))
+    .filter((link) => typeof link.href === "string" && /^https?:/.test(link.href))
+    .slice(0, 2000)
+    .map((link) => ({ url: link.href, text: tidy(link.textContent) }));
+  return { url: location.href, title: document.title, forms, links };
+}
