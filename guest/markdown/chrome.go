@@ -161,8 +161,8 @@ func (s *selection) isProtected(i int32, n *node, hints hint) bool {
 		return false
 	case n.prose > s.prose/2 && n.text > s.text/3 && (n.prose > notice || n.holds&holdsHeading != 0):
 		return true // a wrapper, or an element that was never closed
-	case s.main != 0 && n.text > s.text/2 && s.prose == n.prose:
-		return true // all that the page declares as its content
+	case s.main != 0 && n.text > s.text/2 && s.prose-n.prose < notice:
+		return true // most of what the page declares as its content
 	case n.text < notice && n.end > i+1 && (n.holds&holdsPager != 0 || (hints|s.hintsOf(s.node(i+1)))&hintPager != 0):
 		return true // the way to the rest of the content
 	}

@@ -149,10 +149,12 @@ func (s *selection) dropLinksAround(core int32) {
 			i++
 			continue
 		case n.tag == tagTable && (n.holds&holdsHeaderCell != 0 || inMain) && s.isData(i, n):
-		case n.text == 0 && n.holds&holdsLink != 0, !inMain && n.prose == 0 && n.holds&holdsCode == 0:
+		case !inMain && n.prose == 0 && n.holds&holdsCode == 0 && !s.isBesideTitle(n):
 			n.flags |= dropped
-		case n.link > n.text/2 && n.prose < n.text/4:
-			if n.link == n.text || s.hasSeveralLinks(i, n) {
+		case n.text == 0 && n.holds&holdsLink != 0:
+			n.flags |= dropped
+		case n.link > n.text-n.text/3 && n.prose < n.text/4:
+			if n.link == n.text && s.contains(n.parent, core) || s.hasSeveralLinks(i, n) {
 				n.flags |= dropped
 			}
 		case n.holds&holdsBlock != 0:
@@ -174,6 +176,11 @@ func (s *selection) hasSeveralLinks(i int32, n *node) bool {
 		}
 	}
 	return count == several
+}
+
+// isBesideTitle says whether an element outside main may be the lead or byline of a title that is there too.
+func (s *selection) isBesideTitle(n *node) bool {
+	return !s.contains(n.parent, s.main) && s.holdsTitle(n.parent, s.node(n.parent))
 }
 
 // holdsTitle says whether an element may hold the content's top heading.

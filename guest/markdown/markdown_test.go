@@ -41,6 +41,7 @@ var conversions = []struct{ name, html, want string }{
 	{"style across a block", "<b>a<p>b</b> c</p>d", "**a**\n\n**b** c\n\nd"},
 	{"unclosed link", "<a href=/a>a<a href=/b>b", "[a](https://example.com/a)[b](https://example.com/b)"},
 	{"after the end", "<body>a</body></html><p>b", "a\n\nb"},
+	{"XHTML", `<?xml version="1.0"?><title/><a id="a"/><pre><![CDATA[a<b>]]></pre>`, "´´´\na<b>\n´´´"},
 	{"upper case", "<P>a<A HREF=/b>b</A><SCRIPT>c</SCRIPT>", "a[b](https://example.com/b)"},
 	{"cut inside a tag", `a<a href="b`, "a"},
 

@@ -1,6 +1,8 @@
 package markdown
 
 import (
+	"bytes"
+
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/html"
 )
@@ -87,8 +89,15 @@ func (s *scanner) endTag(at int) int {
 	return s.after(to)
 }
 
-// declaration skips a comment, doctype or processing instruction.
+// declaration skips a comment, doctype or processing instruction. In XHTML, a CDATA section is text.
 func (s *scanner) declaration(at int) int {
+	const cdata = "<![cdata["
+	if hasPrefixFold(s.source[at:], cdata) && hasPrefixFold(s.source, "<?xml") {
+		text, _, _ := bytes.Cut(s.source[at+len(cdata):], []byte("]]>"))
+		end := at + len(cdata) + len(text)
+		s.text(at+len(cdata), end)
+		return min(end+len("]]>"), len(s.source))
+	}
 	if !hasPrefixFold(s.source[at:], "<!--") {
 		return s.after(at)
 	}
