@@ -2,6 +2,7 @@ const bcrypt = require('bcryptjs');
 
 module.exports = {
   uiHost: '127.0.0.1',
+  uiPort: Number(process.env.PORT),
   editorTheme: {tours: false, palette: {catalogues: []}},
   adminAuth: {
     type: 'credentials',
