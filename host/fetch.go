@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -12,6 +13,7 @@ import (
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 	"airlock/shared/policy"
+	"airlock/shared/proxyconf"
 	"airlock/shared/weburl"
 )
 
@@ -111,7 +113,7 @@ func (c *call) fetch(ctx context.Context, arguments fetchArguments, input abi.Fe
 
 	out, err := c.runGuest(ctx, abi.ExportFetch, &input, grant, milliseconds(lowered(s.TimeoutMs, arguments.TimeoutMs)))
 	if err != nil {
-		return nil, "", err
+		return nil, "", explainTimeout(err, rules.Proxies)
 	}
 	page := out.Page
 	if page == nil || len(page.Body) > input.MaxChars && utf8.RuneCountInString(page.Body) > input.MaxChars ||
@@ -123,6 +125,16 @@ func (c *call) fetch(ctx context.Context, arguments fetchArguments, input abi.Fe
 		parts = append(parts, page.Note)
 	}
 	return page, strings.Join(parts, "\n\n"), nil
+}
+
+// explainTimeout adds what a guest that was stopped could not: a network that sets only a proxy script
+// usually drops direct connections in silence.
+func explainTimeout(err error, proxies proxyconf.Config) error {
+	scripted := slices.IndexFunc(proxies.Sources, func(source proxyconf.Source) bool { return source.PAC })
+	if !fault.Is(err, fault.Timeout) || scripted < 0 || len(proxies.Proxies) > 0 {
+		return err
+	}
+	return fault.From(err).Fix("%s", proxies.Sources[scripted].ScriptAdvice())
 }
 
 func (c *call) takeSlot() (release func(), err error) {
