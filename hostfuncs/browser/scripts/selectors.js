@@ -24,7 +24,8 @@ function makeSelectors(...elements) {
   /** @type {(element: Element) => string} */
   const selectorOf = (element) => {
     const root = element.getRootNode();
-    if (!(root instanceof Document || (root instanceof ShadowRoot && root.mode === "open"))) return "";
+    // Asking the mode of a built-in shadow root, such as a select's, crashes the page.
+    if (!(root instanceof Document || (root instanceof ShadowRoot && root.host.shadowRoot === root))) return "";
     const host = root instanceof ShadowRoot ? `${selectorOf(root.host)} >>> ` : "";
     let below = "";
     for (let at = /** @type {Element | null} */ (element); at; at = at.parentElement) {
