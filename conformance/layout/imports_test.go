@@ -1,4 +1,5 @@
-// Package layout_test holds the source tree to its design: who may import what, and a guest that anyone can rebuild.
+// Package layout_test holds the source tree to its design: who may import what, a guest that anyone can
+// rebuild, and an ABI page that matches the code.
 package layout_test
 
 import (

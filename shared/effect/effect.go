@@ -12,6 +12,9 @@ import (
 	"airlock/shared/weburl"
 )
 
+// The guest must not link net/http for its constants.
+const methodGet, methodHead, methodPost = "GET", "HEAD", "POST"
+
 // Request is what decides a request's effect.
 type Request struct {
 	Method string
@@ -49,14 +52,14 @@ func (rules Rules) Classify(r Request) Effect {
 		return MethodOverride
 	}
 	switch r.Method {
-	case "GET", "HEAD":
+	case methodGet, methodHead:
 		for _, query := range r.query()["query"] {
 			if document, ok := ParseGraphQL(query); ok && !document.OnlyQueries {
 				return GraphQLMutation
 			}
 		}
 		return SafeMethod
-	case "POST":
+	case methodPost:
 		if document, ok := r.plainGraphQL(); ok && rules.graphQLAt(r) != nil {
 			if document.OnlyQueries {
 				return GraphQLQuery

@@ -59,10 +59,9 @@ func ParseGraphQL(text string) (document Document, ok bool) {
 }
 
 type graphQLBody struct {
-	Query         string                    `json:"query"`
-	OperationName string                    `json:"operationName"`
-	Variables     jsontext.Value            `json:"variables"`
-	Other         map[string]jsontext.Value `json:",embed"`
+	Query         string         `json:"query"`
+	OperationName string         `json:"operationName"`
+	Variables     jsontext.Value `json:"variables"`
 }
 
 func (b graphQLBody) document() (Document, bool) {
@@ -77,7 +76,7 @@ func (b graphQLBody) document() (Document, bool) {
 // repeated names and no members but the standard three.
 func (r Request) plainGraphQL() (Document, bool) {
 	var body graphQLBody
-	if r.MediaType() != "application/json" || !r.plainlyEncoded() || json.Unmarshal([]byte(r.Body), &body) != nil || len(body.Other) > 0 {
+	if r.MediaType() != "application/json" || !r.plainlyEncoded() || json.Unmarshal([]byte(r.Body), &body, json.RejectUnknownMembers(true)) != nil {
 		return Document{}, false
 	}
 	return body.document()
@@ -138,7 +137,7 @@ func selectsDocument(key string) bool {
 // Learn returns the rules with r's URL on record, if r is a page speaking GraphQL.
 func (rules Rules) Learn(r Request) Rules {
 	documents := r.documents()
-	if r.Method != "POST" || len(documents) == 0 {
+	if r.Method != methodPost || len(documents) == 0 {
 		return rules
 	}
 	seen := GraphQLURL{URL: r.URL.Origin() + r.URL.Path, QueryKeys: slices.Collect(maps.Keys(r.query())), Mutations: map[string]string{}}
