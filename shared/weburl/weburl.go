@@ -29,18 +29,27 @@ type URL struct {
 
 // Parse parses an absolute URL.
 func Parse(raw string) (*URL, error) {
+	if err := checkSize(raw); err != nil {
+		return nil, err
+	}
 	parsed, err := whatwg.Parse(raw)
 	return convert(raw, parsed, err)
 }
 
 // Join parses ref relative to u.
 func (u *URL) Join(ref string) (*URL, error) {
+	if err := checkSize(ref); err != nil {
+		return nil, err
+	}
 	parsed, err := whatwg.ParseRef(u.String(), ref)
 	return convert(ref, parsed, err)
 }
 
 // Resolve makes ref absolute against base, whatever its scheme.
 func Resolve(base, ref string) (string, bool) {
+	if checkSize(base) != nil || checkSize(ref) != nil {
+		return "", false
+	}
 	parsed, err := whatwg.ParseRef(base, ref)
 	if err != nil {
 		return "", false

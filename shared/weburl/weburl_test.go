@@ -56,6 +56,32 @@ func TestRefusalsShowNoPassword(t *testing.T) {
 	}
 }
 
+// A page chooses these URLs, and the host parses them too.
+func TestOnlyWhatIsCostlyToParseIsTooLong(t *testing.T) {
+	base, err := weburl.Parse("https://a.test/")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range []struct {
+		start, repeated string
+		refused         bool
+	}{
+		{"/", "a/", true}, {"/", `\`, true}, {"/", "aaaaaaaa", true},
+		{"https://", "a@", true}, {"http:", "a@", true}, {" /\t\\", "a:@", true}, {"x://", "ab", true},
+		{"", "ab", false}, {"/", "a@", false}, {"//b.test/", "ab", false}, {"?", "a@/b/c/d/e", false}, {"#", "a@/b/c/d/e", false},
+	} {
+		ref := row.start + strings.Repeat(row.repeated, 5000)
+		_, err := base.Join(ref)
+		_, resolved := weburl.Resolve(base.String(), ref)
+		if refused := err != nil && fault.From(err).Reason == "url-too-long"; refused != row.refused || resolved == refused {
+			t.Errorf("%+v: %v", row, err)
+		}
+	}
+	if _, err := weburl.Parse("https://a.test" + strings.Repeat("/", 300)); !fault.Is(err, fault.InvalidURL) {
+		t.Errorf("Parse gives %v", err)
+	}
+}
+
 // The guest sends the host a parsed URL as text, and the host hands its authority to net/http.
 func TestEveryReaderOfAParsedURLFindsTheSameHost(t *testing.T) {
 	piece := rapid.SampledFrom(strings.Split(`a|b.test|.|..|0x7f|1|[::1]|:|80|@|/|\|?|#|%|%2e|%40|é|。|ß| |`+"\t|\r\n|\x00|\xff", "|"))
