@@ -55,8 +55,13 @@ func arguments(dir, proxy string, visible bool) []string {
 		// Everything goes through the gate: loopback too, and nothing by UDP.
 		"--proxy-server=http://" + proxy, "--proxy-bypass-list=<-loopback>", "--disable-quic",
 		"--webrtc-ip-handling-policy=disable_non_proxied_udp",
-		// The gate judges addresses, so Chrome's own check would only block a site's approved API origins.
-		"--disable-features=LocalNetworkAccessChecks,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,Translate,OptimizationHints,AutofillServerCommunication,Prerender2,Reporting",
+		"--disable-features=" + strings.Join([]string{
+			"LocalNetworkAccessChecks",                          // the gate judges addresses; this would only block a site's approved API origins
+			"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", // an origin is authorised with its scheme
+			"Prerender2", "Reporting", // requests that are not paused
+			"MediaRouter", "Translate", "OptimizationHints", "AutofillServerCommunication", // calls to the vendor
+			"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton", "PreloadTopChromeWebUI", // a slower start
+		}, ","),
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-extensions",
 		"--disable-component-extensions-with-background-pages", "--disable-default-apps", "--disable-breakpad",
 		// A desktop's keyring is absent over SSH, and cookies that it encrypted would be lost there.

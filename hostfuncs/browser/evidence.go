@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	maxSightings = 500
+	maxSightings  = 500
+	maxTokenBytes = 16 << 10
 	// maxValues is how many of a place's latest values are kept.
 	maxValues = 4
 )
@@ -55,7 +56,7 @@ type placed struct {
 func (p *paused) values() (all []placed) {
 	add := func(in string, values url.Values) {
 		for name := range values {
-			all = append(all, placed{abi.TokenUse{In: in, Name: name}, values.Get(name)})
+			all = append(all, placed{abi.TokenUse{In: in, Name: name}, strings.Clone(values.Get(name))})
 		}
 	}
 	for name, value := range p.Headers {
@@ -122,6 +123,8 @@ func (e *evidence) sighting(key tokenKey) *sighting {
 
 func (v placed) mayBeToken() bool {
 	switch {
+	case len(v.value) > maxTokenBytes:
+		return false
 	case v.In != abi.InHeader:
 		return len(v.value) >= secret.MinLength && (secret.Named(v.Name) || secret.Opaque(v.value))
 	case secret.Named(v.Name):

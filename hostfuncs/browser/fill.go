@@ -69,6 +69,15 @@ func isStored(t abi.Token) bool {
 	return t.Source.Kind == abi.SourceCookie || t.Source.Kind == abi.SourceLocalStorage
 }
 
+// forgetFetchedTokens has the next request fetch them again. The app's own are renewed only by a boot.
+func (s *Session) forgetFetchedTokens() {
+	for _, token := range s.site.Tokens {
+		if token.Source.Kind != abi.SourceApp {
+			delete(s.chrome.known, keyOf(token))
+		}
+	}
+}
+
 // valueAt finds a token among spots. Of several hidden fields it prefers that of the form that goes to action.
 func valueAt(spots []spot, token abi.Token, action string) string {
 	var exact, alike, first string
@@ -112,13 +121,14 @@ func (s *Session) storedSpots(ctx context.Context) ([]spot, error) {
 		spots = append(spots, items...)
 	}
 	s.hideTokens(spots)
-	for _, value := range s.chrome.known {
-		s.secrets.add(value)
-	}
 	return spots, nil
 }
 
+// hideTokens hides the values that the site's tokens have among spots, and those that are kept.
 func (s *Session) hideTokens(spots []spot) {
+	for _, value := range s.chrome.known {
+		s.secrets.add(value)
+	}
 	for _, token := range s.site.Tokens {
 		for _, p := range spots {
 			if p.Kind == token.Source.Kind && p.Key == token.Source.Key && slices.Equal(p.Path, token.Source.Path) {

@@ -10,6 +10,7 @@ import (
 
 	"airlock/shared/abi"
 	"airlock/shared/effect"
+	"airlock/shared/fault"
 	"airlock/shared/secret"
 	"airlock/shared/weburl"
 )
@@ -78,13 +79,21 @@ func (s *Session) cookieSpots(ctx context.Context) (spots []spot, err error) {
 func (s *Session) gatherSpots(ctx context.Context) error {
 	var inPage []spot
 	err := s.pass.traffic.tab.inPage(ctx, func(w world) (err error) {
-		inPage, err = s.readSpots(ctx, w, nil, "", nil)
+		if inPage, err = s.readSpots(ctx, w, nil, "", nil); err != nil {
+			return err
+		}
+		// Another site's service worker can serve its page with no request for the host to refuse.
+		address, err := w.address(ctx)
+		if _, elsewhere := s.grant.onSite(address); fault.Is(elsewhere, fault.OriginNotAuthorized) {
+			return elsewhere
+		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	cookies, err := s.cookieSpots(ctx)
+	s.hideTokens(inPage)
 	if s.pass.seen == nil {
 		s.pass.spots = slices.Concat(cookies, inPage, s.pass.spots)
 	}

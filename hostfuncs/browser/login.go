@@ -40,7 +40,12 @@ func (b *Browser) Login(ctx context.Context, grant Grant) (closed <-chan struct{
 		return nil, err
 	}
 	done := make(chan struct{})
-	finish := func() { b.stop(); b.giveBack(); close(done) }
+	finish := func() {
+		b.stop()
+		_ = b.profile.window.Unlock() // closing the file releases it regardless
+		b.giveBack()
+		close(done)
+	}
 	if err := b.showWindow(ctx, c, &grant, u); err != nil {
 		finish()
 		return nil, explain(err)

@@ -111,7 +111,7 @@ func (s *Session) show(x exchange) abi.Exchange {
 	p := x.request
 	shown := abi.Exchange{
 		Type: p.kind, Method: s.secrets.scrub(p.Method), URL: s.secrets.scrub(p.URL.String()), Headers: map[string]string{},
-		Cookies: p.Headers["cookie"] != "", Step: x.step, Held: x.held, Response: s.secrets.scrubPart(x.sample, x.cut),
+		Cookies: p.Headers["cookie"] != "", Body: s.secrets.scrub(p.Body), Step: x.step, Held: x.held, Response: s.secrets.scrubPart(x.sample, x.cut),
 	}
 	for _, v := range p.values() {
 		_, isToken := tokenFor(s.site.Tokens, p.URL, v.TokenUse)
@@ -121,9 +121,6 @@ func (s *Session) show(x exchange) abi.Exchange {
 		case !isToken && v.In == abi.InHeader && !secret.Named(v.Name) && !s.secrets.holds(v.Name):
 			shown.Headers[v.Name] = s.secrets.clip(v.value, maxURL)
 		}
-	}
-	if len(p.Body) <= maxRequestBody {
-		shown.Body = s.secrets.scrub(p.Body)
 	}
 	if x.response != nil && x.response.status != 0 {
 		shown.Status, shown.ResponseHeaders = x.response.status, x.response.shownResponse(&s.secrets)

@@ -100,6 +100,13 @@ func encodeMultipart(body []byte, contentType string) string {
 	}
 }
 
+// dropLongBody frees what is no longer needed once the request has its verdict.
+func (p *paused) dropLongBody() {
+	if len(p.rawBody) > maxRequestBody || len(p.Body) > maxRequestBody {
+		p.Body, p.rawBody = "", ""
+	}
+}
+
 // isPreflight reports whether this is Chrome's own CORS question. Pages cannot set its header.
 func (p *paused) isPreflight() bool {
 	return p.Method == "OPTIONS" && p.Headers["access-control-request-method"] != ""

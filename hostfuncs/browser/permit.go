@@ -37,8 +37,9 @@ func (s *Session) check(r *abi.Request) (*outgoing, error) {
 	if s.aim(u); err != nil {
 		return nil, err
 	}
-	if rules := s.grant.reach(); rules.Policy.Check(u) != nil {
-		return nil, rules.Policy.Check(u)
+	rules := s.grant.reach()
+	if err := rules.Policy.Check(u); err != nil {
+		return nil, err
 	}
 	invalid := func(reason, format string, args ...any) (*outgoing, error) {
 		return nil, fault.New(fault.InvalidArgs, reason, format, args...).Fix("Correct the arguments, or the endpoint in the playbook.")
@@ -81,7 +82,7 @@ func (s *Session) check(r *abi.Request) (*outgoing, error) {
 }
 
 func isHeaderValue(value string) bool {
-	return len(value) <= 2*maxURL && !strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' })
+	return len(value) <= maxTokenBytes && !strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' })
 }
 
 func (s *Session) headerTokens(origin string) []abi.Token {

@@ -232,7 +232,7 @@ func (s *Session) describe(ctx context.Context, got *reply, answer *abi.Answer) 
 		answer.Body, answer.Binary, answer.Size, answer.Cut = s.secrets.scrubPart(got.Body, got.Cut), got.Binary, got.Size, got.Cut
 		answer.BasicAuth = head.status == http.StatusUnauthorized && strings.Contains(strings.ToLower(head.response["www-authenticate"]), "basic")
 		if slices.Contains([]int{400, 401, 403, 409, 419}, head.status) { // how apps turn down a stale token
-			clear(s.chrome.known)
+			s.forgetFetchedTokens()
 		}
 	}
 	answer.URL = s.secrets.scrub(answer.URL)

@@ -73,11 +73,19 @@ func (t *tab) call(ctx context.Context, method string, params cdp.Params, result
 func (t *tab) busy(ctx context.Context) (bool, error) {
 	ping, cancel := context.WithTimeout(ctx, busyAfter)
 	defer cancel()
-	err := t.call(ping, "Page.getFrameTree", nil, nil)
+	_, err := t.address(ping)
 	if ctx.Err() == nil && ping.Err() != nil || isRefusal(err) {
 		return true, nil
 	}
 	return false, err
+}
+
+func (t *tab) address(ctx context.Context) (string, error) {
+	var tree struct {
+		FrameTree struct{ Frame struct{ URL string } }
+	}
+	err := t.call(ctx, "Page.getFrameTree", nil, &tree)
+	return tree.FrameTree.Frame.URL, err
 }
 
 // navigate returns Chrome's name for the failure, if the page did not load.

@@ -155,6 +155,7 @@ func (t *traffic) send(x *exchange) {
 	if len(t.inFlight) < maxEvents { // a request that the page cancels never leaves the map
 		t.inFlight[x.request.id] = x
 	}
+	x.request.dropLongBody()
 	x.request.follow()
 }
 
@@ -177,6 +178,7 @@ func (t *traffic) hold(x *exchange, reason string) {
 		_ = t.grant.Trail.Refuse("browser", t.secrets.scrub(p.Method), t.secrets.target(p.URL), fault.New(fault.ApprovalRequired, reason, "held"))
 	}
 	x.held = true
+	p.dropLongBody()
 	p.hold()
 	t.emit(x, true)
 }
@@ -197,6 +199,7 @@ func (t *traffic) answered(p *paused) {
 		p.resume()
 		return
 	}
+	p.dropLongBody()
 	t.evidence.response(p)
 	if x.response = p; !x.kept || !worthSampling(p) || t.sampled+t.sampling*maxSample >= maxSampleTotal {
 		p.resume()
