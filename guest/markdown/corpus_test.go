@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -9,6 +8,8 @@ import (
 	"testing"
 	"unicode"
 	"unicode/utf8"
+
+	"airlock/conformance/testkit"
 )
 
 type corpusPage struct {
@@ -20,23 +21,14 @@ type corpusPage struct {
 // corpus reads Mozilla Readability's test pages from beside the repository.
 func corpus(tb testing.TB) (pages []corpusPage) {
 	tb.Helper()
-	sources, err := filepath.Glob("../../../shared/data/readability/*/source.html")
+	sources, err := filepath.Glob(filepath.Join(testkit.Root(tb), "../shared/data/readability/*/source.html"))
 	if err != nil || len(sources) == 0 {
-		if os.Getenv("CI") != "" {
-			tb.Fatal("../shared/data/readability is missing")
-		}
-		tb.Skip("../shared/data/readability is missing")
-	}
-	read := func(path string) []byte {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			tb.Fatal(err)
-		}
-		return data
+		testkit.Missing(tb, "../shared/data/readability is missing")
 	}
 	for _, path := range sources {
-		dir := filepath.Dir(path)
-		pages = append(pages, corpusPage{filepath.Base(dir), read(path), textOf(string(read(filepath.Join(dir, "expected.html"))))})
+		name := filepath.Base(filepath.Dir(path))
+		article := testkit.Data(tb, "readability/"+name+"/expected.html")
+		pages = append(pages, corpusPage{name, testkit.Data(tb, "readability/"+name+"/source.html"), textOf(string(article))})
 	}
 	return pages
 }

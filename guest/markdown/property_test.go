@@ -1,27 +1,26 @@
 package markdown
 
 import (
-	"flag"
 	"fmt"
 	"html"
-	"os"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
+	"airlock/conformance/testkit"
 	"airlock/shared/weburl"
 )
 
-func TestMain(m *testing.M) {
-	// Defaults, which the command line overrides.
-	for name, value := range map[string]string{"rapid.seed": "4", "rapid.checks": "1500", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
+// check runs ten times rapid's usual number of cases: most soups are harmless.
+func check(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	testkit.Check(t, func(t *rapid.T) {
+		for range 10 {
+			property(t)
 		}
-	}
-	os.Exit(m.Run())
+	})
 }
 
 // soupTags add no text of their own and hide none.
@@ -61,7 +60,7 @@ func soup(t *rapid.T, text func() string) (source string, texts []string) {
 }
 
 func TestRenderedMarkdownHasExactlyThePagesText(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	check(t, func(t *rapid.T) {
 		source, texts := soup(t, func() string {
 			return strings.Join(rapid.SliceOfN(rapid.SampledFrom(markdownLookalikes), 1, 4).Draw(t, "text"), "")
 		})
@@ -73,7 +72,7 @@ func TestRenderedMarkdownHasExactlyThePagesText(t *testing.T) {
 }
 
 func TestMainLeavesOutWordsOnlyWhenItSaysSo(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	check(t, func(t *rapid.T) {
 		count := 0
 		source, words := soup(t, func() string { count++; return fmt.Sprintf("w%dw", count) })
 		doc := Convert([]byte(source), Options{URL: pageURL, Main: true})
@@ -89,7 +88,7 @@ func TestMainLeavesOutWordsOnlyWhenItSaysSo(t *testing.T) {
 
 func TestLinksLeadWhereABrowserWouldGo(t *testing.T) {
 	parts := []string{"/", "/", "//", ".", "..", "../", "./", "a", "b.c", "?", "#x", "=", "&", "&amp;", `\`, " ", "\n", "é", "%20", "https:", "http://h", "mailto:", ":"}
-	rapid.Check(t, func(t *rapid.T) {
+	check(t, func(t *rapid.T) {
 		ref := strings.Join(rapid.SliceOfN(rapid.SampledFrom(parts), 0, 6).Draw(t, "ref"), "")
 		want, valid := weburl.Resolve(pageURL, ref)
 		r := newResolver(pageURL, nil)
