@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"airlock/conformance/lab"
 )
@@ -92,6 +93,25 @@ func TestRowWinsOverFileAndEnvironmentIsPassedOn(t *testing.T) {
 	r.finish(t)
 }
 
+// DSH reloads a plugin whose row changes.
+func TestRowEditedWhileRunning(t *testing.T) {
+	t.Parallel()
+	name := hostName(t, "www")
+	lab.NewSite(t, name, lab.Page("text/plain", "still allowed"))
+	p := installed(t, "headless")
+	r := p.headless(t)
+	lab.Contains(t, r.call(t, webFetch("https://"+name)), "still allowed")
+
+	p.patch(t, "- {id: airlock, config: {denyHosts: ["+name+"]}}\n")
+	eventually(t, "the new row holds", func() bool {
+		time.Sleep(time.Second)
+		return strings.Contains(r.call(t, webFetch("https://"+name)), "WEB_HOST_NOT_ALLOWED")
+	})
+	lab.Contains(t, r.call(t, call{"net_fetch", lab.Object{"url": "https://" + name}}), "WEB_HOST_NOT_ALLOWED")
+	lab.Lacks(t, r.output(t), "dsh-airlock")
+	r.finish(t)
+}
+
 func TestBadSetting(t *testing.T) {
 	t.Parallel()
 	p := installed(t, "headless")
@@ -125,16 +145,15 @@ func TestMissingBinary(t *testing.T) {
 
 func TestNamesAlreadyTaken(t *testing.T) {
 	t.Parallel()
-	name := hostName(t, "www")
-	lab.NewSite(t, name, lab.Page("text/plain", "through Airlock"))
 	p := installed(t, "headless")
 	// Later versions of DSH turn web_fetch on themselves.
 	p.patch(t, "- {id: tool-web, config: {fetch: true}}\n"+plugin(t, "rival", lab.Object{}))
 	r := p.headless(t)
 
 	lab.Contains(t, r.call(t, call{"net_fetch", lab.Object{}}), "the rival answered")
-	lab.Contains(t, r.call(t, webFetch("https://"+name)), "through Airlock")
-	lab.Contains(t, r.output(t), "dsh-airlock left out net_fetch", "remove")
+	lab.Contains(t, r.call(t, webFetch("https://unused.test/")), "the rival fetched")
+	lab.Lacks(t, r.call(t, call{"net_proxy_status", lab.Object{"checkReachability": false}}), "Error")
+	lab.Contains(t, r.output(t), "dsh-airlock left out net_fetch", "dsh-airlock is not behind web_fetch", "remove")
 	lab.Lacks(t, r.output(t), "left out web_fetch")
 	r.finish(t)
 }

@@ -17,11 +17,11 @@ const guidanceOrder = 112
 /**
  * A throw here would stop all of DSH, so every failure is reported instead.
  * @param {Context} ctx
- * @param {unknown} config The row's settings.
+ * @param {object} [config] The row's settings.
  */
 export async function apply(ctx, config) {
   await attempt('could not load', async () => {
-    const shim = new Shim(config ?? formerSettings(ctx) ?? {})
+    const shim = new Shim({ ...formerSettings(ctx), ...config })
     ctx.effect(() => () => shim.close())
 
     // Through the loader these are the running DSH's own modules, however this package was installed.
@@ -88,7 +88,7 @@ const contested = 'If another plugin has that name, remove it with `dsh plugin -
  * @param {Context} ctx
  */
 function formerSettings(ctx) {
-  /** @type {{ id?: string, config?: unknown }[]} */
+  /** @type {{ id?: string, config?: object }[]} */
   const patches = ctx.fiber.entry?.parent.tree.ctx.fiber.config?.patches ?? []
   return patches.findLast((patch) => patch.id === 'safe-web-fetch' && patch.config)?.config
 }
