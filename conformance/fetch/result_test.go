@@ -58,6 +58,7 @@ func TestWhatTheServerReceives(t *testing.T) {
 		{"http://a.test/a b/é?q=a b", "GET /a%20b/%C3%A9?q=a%20b "},
 		{"http://a.test/a%2Fb/[x]|y?", "GET /a%2Fb/[x]|y? "},
 		{"http://a.test//twice", "GET //twice "},
+		{"http://a.test//a%2Fb/é?q", "GET //a%2Fb/%C3%A9?q "},
 		{"https://a.test//twice", "GET //twice "},
 		{"http://a.test/a\r\nX-Added: 1", "GET /aX-Added:%201 "},
 	} {

@@ -22,7 +22,7 @@ func TestABadSettingIsNamed(t *testing.T) {
 		{"proxy", "ftp://user:hunter2@a.test"}, {"proxyDns", "local"}, {"fakeIp", "http"}, {"probeUrl", "nowhere"},
 		{"caFile", "/no/such/file.pem"}, {"caFile", lab.WriteFile(t, "empty.pem", "no certificate")},
 	} {
-		t.Run(fmt.Sprint(row.key, "=", row.value), func(t *testing.T) {
+		t.Run(row.key, func(t *testing.T) {
 			message := lab.NewHome(t, lab.Object{row.key: row.value}).Run(t, "fetch", "https://a.test").Want(t, 1).Stderr
 			lab.Contains(t, message, row.key)
 			lab.Lacks(t, message, "hunter2")

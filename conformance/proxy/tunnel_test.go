@@ -79,9 +79,13 @@ func TestPasswordsWorkAndAreNeverShown(t *testing.T) {
 				session := home.Serve(t, nil)
 				for _, target := range []string{"https://a.test", "http://a.test"} {
 					result := session.NetFetch(t, target)
-					if says == nil {
+					switch {
+					case says == nil:
 						lab.Equal(t, "the status", result.Fetched(t).Status, 200)
-					} else {
+					case name == "tinyproxy" && !result.IsError:
+						// It answers a wrong password with 401, which in plain http could be the site's own.
+						lab.Contains(t, result.Text, "[401] http://a.test/ (via proxy)")
+					default:
 						result.Fails(t, proxyFailed, says...)
 					}
 					lab.Lacks(t, fmt.Sprint(result), "marker", "Authorization")

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"net"
 	"net/netip"
+	"slices"
 	"time"
 )
 
@@ -39,7 +40,7 @@ func firstToConnect(ctx context.Context, path Path, dial func(context.Context, s
 	defer close(decided)
 
 	var firstErr error
-	for waiting, running := path.way.Addrs, 0; len(waiting) > 0 || running > 0; {
+	for waiting, running := alternate(path.way.Addrs), 0; len(waiting) > 0 || running > 0; {
 		var next <-chan time.Time
 		if len(waiting) > 0 && ctx.Err() == nil {
 			target := netip.AddrPortFrom(waiting[0], uint16(path.url.Port)).String()
@@ -69,6 +70,18 @@ func firstToConnect(ctx context.Context, path Path, dial func(context.Context, s
 		}
 	}
 	return nil, firstErr
+}
+
+// alternate takes the two families in turns, so that a broken one costs a single delay.
+func alternate(addrs []netip.Addr) []netip.Addr {
+	addrs = slices.Clone(addrs)
+	for i := 1; i < len(addrs); i++ {
+		if other := slices.IndexFunc(addrs[i:], func(a netip.Addr) bool { return a.Is4() != addrs[i-1].Is4() }); other > 0 {
+			next := addrs[i+other]
+			addrs = slices.Insert(slices.Delete(addrs, i+other, i+other+1), i, next)
+		}
+	}
+	return addrs
 }
 
 // secure shakes hands with the named peer, and closes conn if that fails.

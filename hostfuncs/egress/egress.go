@@ -138,7 +138,7 @@ func (n *Network) Lookup(ctx context.Context, rules *Rules, u *weburl.URL) polic
 	Doing(ctx, "looking up "+u.Host+" in DNS")
 	addrs, err := n.Resolve(ctx, u.Host)
 	if dnsError, ok := errors.AsType[*net.DNSError](err); ok {
-		return policy.Lookup{Failure: dnsError.Err} // its full text names the user's DNS server
+		return policy.Lookup{Failure: dnsReason(dnsError)}
 	}
 	if err != nil || len(addrs) == 0 {
 		return policy.Lookup{Failure: "no answer"}

@@ -36,12 +36,18 @@ func Doing(ctx context.Context, step string) {
 // innermost drops the wrapping that names local addresses and DNS servers.
 func innermost(err error) string {
 	if dnsError, ok := errors.AsType[*net.DNSError](err); ok {
-		return "DNS lookup failed: " + dnsError.Err
+		return "DNS lookup failed: " + dnsReason(dnsError)
 	}
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
 	return err.Error()
+}
+
+// dnsReason keeps the last part of a text such as "read udp A->B:53: i/o timeout", which names the user's DNS server.
+func dnsReason(err *net.DNSError) string {
+	parts := strings.Split(err.Err, ": ")
+	return parts[len(parts)-1]
 }
 
 func connectFailure(u *weburl.URL, err error) error {
@@ -56,8 +62,9 @@ func requestFailure(ctx context.Context, path Path, err error) error {
 	if failure, ok := errors.AsType[*fault.Error](err); ok {
 		return failure
 	}
-	// net/http has no error value for either protocol's header limit.
-	if text := err.Error(); strings.Contains(text, "headers exceeded") || strings.Contains(text, "header list larger") {
+	// net/http has no error value for either protocol's header limit. In HTTP/2, one field over it fails HPACK.
+	saysIt := func(sign string) bool { return strings.Contains(err.Error(), sign) }
+	if slices.ContainsFunc([]string{"headers exceeded", "header list larger", "COMPRESSION_ERROR"}, saysIt) {
 		return fault.New(fault.TooLarge, "header-too-large", "the response headers of %s are over the limit of %d bytes", path.url.Origin(), maxHeaderBytes).
 			Fix("The server is misbehaving; look for the page elsewhere.")
 	}

@@ -63,8 +63,15 @@ func (p Path) forwarded() bool {
 // wireURL makes net/http send the path as a browser would, without escaping it again.
 func wireURL(u *weburl.URL, absolute bool) *url.URL {
 	wire := &url.URL{Scheme: u.Scheme, Host: u.Authority(), Opaque: u.Path, RawQuery: u.Query, ForceQuery: u.HasQuery}
-	if absolute || strings.HasPrefix(u.Path, "//") {
+	switch {
+	case absolute:
 		wire.Opaque = "//" + u.Authority() + u.Path
+	case strings.HasPrefix(u.Path, "//"): // as Opaque, net/http would take its first segment for the host
+		wire.Opaque, wire.RawPath = "", u.Path
+		var err error
+		if wire.Path, err = url.PathUnescape(u.Path); err != nil {
+			wire.Path = u.Path
+		}
 	}
 	return wire
 }
