@@ -51,8 +51,8 @@ func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	if err != nil {
 		return abi.Output{}, err
 	}
-	session := &replay.Session{Browser: browser, Site: in.Site}
-	outcome, err := plan.Run(session, args.Args, args.AllowWrite)
+	session := &replay.Session{Browser: browser, Site: in.Site, AllowWrite: args.AllowWrite}
+	outcome, err := plan.Run(session, args.Args)
 
 	var out abi.Output
 	result := flowResult{Site: p.Site, Requests: session.Requests}

@@ -52,6 +52,10 @@ func Get(in abi.SiteInput) (abi.Output, error) {
 	if detail, _ := tree.Parse(out.JSON); detail != nil {
 		out.Text, _ = detail.Excerpt(detailSize)
 	}
+	tokens := slices.DeleteFunc(slices.Clone(p.Tokens), func(t playbook.Token) bool {
+		return t.Origin != e.Origin || !slices.Contains(e.Tokens, abi.TokenUse{In: t.In, Name: t.Name})
+	})
+	out.Text = strings.TrimSpace(out.Text + "\n" + listLine("Replay adds", tokenLines(tokens)))
 	return out, err
 }
 

@@ -56,8 +56,8 @@ func Replay(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	if err != nil {
 		return abi.Output{}, err
 	}
-	session := replay.Session{Browser: browser, Site: in.Site}
-	if err := session.Approve([]*replay.Call{call}, args.AllowWrite); err != nil {
+	session := replay.Session{Browser: browser, Site: in.Site, AllowWrite: args.AllowWrite}
+	if err := session.Approve(call); err != nil {
 		return abi.Output{}, err
 	}
 	reply, err := session.Send(call)
@@ -108,9 +108,12 @@ func describeReply(reply *replay.Reply, content *tree.Value) replayResult {
 
 func (r replayResult) text(id string, reply *replay.Reply, remark string) string {
 	text := fmt.Sprintf("[%d] %s (credentials: %s, %d bytes)\n", r.Status, prose.Line(id, 300), r.CredentialMode, r.Size)
-	if r.Stale != "" {
+	switch {
+	case r.Stale != "":
 		text += "Marked stale: " + r.Stale + ". Run web_recon again to find what replaced it.\n"
-	} else if r.Status/100 == 2 && !reply.Worked() {
+	case r.Status == 404 || r.Status == 410:
+		text += "Either nothing matches these values, or the endpoint is gone.\n"
+	case r.Status/100 == 2 && !reply.Worked():
 		text += "The answer holds errors and no data.\n"
 	}
 	text += prose.Section("The shape has changed:", r.Changes, 1000) + remark

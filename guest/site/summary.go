@@ -60,7 +60,11 @@ func authLines(p *playbook.Playbook) (lines []string) {
 	if slices.ContainsFunc(p.Endpoints, func(e *playbook.Endpoint) bool { return strings.HasPrefix(e.Auth, "cookie") }) {
 		lines = append(lines, "cookies")
 	}
-	for _, token := range p.Tokens {
+	return append(lines, tokenLines(p.Tokens)...)
+}
+
+func tokenLines(tokens []playbook.Token) (lines []string) {
+	for _, token := range tokens {
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s from %s %s", token.In, token.Name, token.Source.Kind, token.Source.Key)))
 	}
 	return lines
@@ -89,7 +93,7 @@ func endpointLines(endpoints []*playbook.Endpoint, site abi.Site) (lines []strin
 		}
 		isAllowed := slices.Contains(site.Rules.Allowed, e.ID)
 		remark(e.Effect == "write" && !isAllowed, "write")
-		remark(isAllowed, "allowed")
+		remark(isAllowed, "set allowWrite, nobody is asked")
 		remark(len(e.Query) > 0, "query: "+strings.Join(e.Query, " "))
 		remark(len(fields) > 0, "form: "+strings.Join(fields, " "))
 		remark(e.Paging != nil, "paged")

@@ -32,10 +32,9 @@ type Outcome struct {
 
 type runner struct {
 	Outcome
-	session    *replay.Session
-	scope      scope
-	allowWrite bool
-	millis     int
+	session *replay.Session
+	scope   scope
+	millis  int
 }
 
 // job is a step's call for one item of its forEach, or its only call.
@@ -44,6 +43,14 @@ type job struct {
 	args  replay.Args
 	where *tree.Value
 	call  *replay.Call
+}
+
+func callsOf(jobs []job) []*replay.Call {
+	calls := make([]*replay.Call, len(jobs))
+	for i, j := range jobs {
+		calls[i] = j.call
+	}
+	return calls
 }
 
 // harvest collects a step's items.
@@ -58,13 +65,13 @@ type harvest struct {
 func (h *harvest) isFull() bool { return h.Limit > 0 && len(h.items) >= h.Limit }
 
 // Run runs the flow. The user is asked once, when the last step's writes are known.
-func (plan *Plan) Run(session *replay.Session, args *tree.Value, allowWrite bool) (*Outcome, error) {
+func (plan *Plan) Run(session *replay.Session, args *tree.Value) (*Outcome, error) {
 	for _, name := range plan.args {
 		if args.Get(name) == nil {
 			return nil, invalid("missing-argument", "the flow needs the argument %.100q", name).Fix("Give in args: %s.", prose.Line(strings.Join(plan.args, ", "), 400))
 		}
 	}
-	r := runner{session: session, scope: scope{"args": args}, allowWrite: allowWrite}
+	r := runner{session: session, scope: scope{"args": args}}
 	for i, s := range plan.steps {
 		h := &harvest{step: s, present: map[string]bool{}}
 		if err := r.step(h, i == len(plan.steps)-1); err != nil {
@@ -95,9 +102,12 @@ func (r *runner) step(h *harvest, isLast bool) error {
 	switch {
 	case needsApproval && !isLast:
 		return invalid("write-before-last", "%s counts as a write, and only the last step may write", h.endpoint.ID).
-			Fix("Split the flow. If the call only reads, the user can allow it for good with `airlock site allow`.")
+			Fix("Split the flow. %s", standingHint)
 	case needsApproval || isLast && !h.paginates() && slices.ContainsFunc(jobs, func(j job) bool { return !j.call.IsRead }):
 		return r.write(h, jobs, needsApproval)
+	}
+	if err := r.session.Approve(callsOf(jobs)...); err != nil {
+		return err
 	}
 	for i, j := range jobs {
 		if h.isFull() {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"airlock/guest/site/playbook"
 	"airlock/guest/site/prose"
 	"airlock/guest/site/redact"
 	"airlock/guest/site/replay"
@@ -12,16 +11,18 @@ import (
 	"airlock/shared/fault"
 )
 
+const standingHint = "If the call only reads, the user can give it a standing approval with `airlock site allow`; it still needs allowWrite."
+
 // Writes lists the writes of a flow that ran to its end.
 type Writes struct {
 	Done []string `json:"done"`
 }
 
-// describe names a request by what tells it from its neighbours: its path and the caller's part of its body.
+// describe names a request by what tells it from its neighbours: its path or, failing that, its body.
 func describe(call *replay.Call) string {
 	e := call.Endpoint
 	text := e.Method + " " + redact.Text(strings.TrimPrefix(call.Request.URL, e.Origin)) + " " + e.Operation
-	if call.Body != nil && len(call.Body.Items) > 0 && (len(e.PathParams()) == 0 || e.Body != nil && e.Body.Kind == playbook.BodyGraphQL) {
+	if call.Body != nil && len(call.Body.Items) > 0 && len(e.PathParams()) == 0 {
 		body, _ := redact.Value(call.Body).Excerpt(120)
 		text += " " + body
 	}
@@ -36,16 +37,13 @@ func (r *runner) write(h *harvest, jobs []job, needsApproval bool) error {
 	switch {
 	case needsApproval && (h.paginates() || h.Where != nil):
 		return invalid("filter-on-write", "%s counts as a write, so it can have neither where nor paginate", h.endpoint.ID).
-			Fix("Put where on the step that forEach names. If the call only reads, the user can allow it for good with `airlock site allow`.")
+			Fix("Put where on the step that forEach names. %s", standingHint)
 	case needsApproval && len(jobs) > abi.MaxFlowWrites, r.session.Requests+len(jobs) > abi.MaxFlowRequests:
 		return invalid("too-many-writes", "%d writes are too many; a flow may have %d, and %d requests in all. None was sent", len(jobs), abi.MaxFlowWrites, abi.MaxFlowRequests).
 			Fix("Narrow the earlier step with where or limit, and run the flow more than once.")
 	}
-	calls := make([]*replay.Call, len(jobs))
-	for i, j := range jobs {
-		calls[i] = j.call
-	}
-	if err := r.session.Approve(calls, r.allowWrite); err != nil {
+	calls := callsOf(jobs)
+	if err := r.session.Approve(calls...); err != nil {
 		return err
 	}
 	r.Writes = &Writes{}

@@ -9,7 +9,6 @@ import (
 	"airlock/guest/site/playbook"
 	"airlock/guest/site/prose"
 	"airlock/guest/site/redact"
-	"airlock/guest/site/tree"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/weburl"
@@ -199,6 +198,3 @@ func multipartPairs(body string) string {
 	}
 	return encode(pairs)
 }
-
-// QueryOf reads a query as an object of strings.
-func QueryOf(query string) *tree.Value { return object(splitPairs(query)) }

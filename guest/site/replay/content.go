@@ -25,8 +25,8 @@ func (r *Reply) Text(size int) string {
 	text := r.Body
 	if r.IsHTML() {
 		// Main content may leave out a list of results or a notice, so the whole page comes first.
-		if text = string(markdown.Convert([]byte(r.Body), markdown.Options{URL: r.URL}).Text); len(text) > size {
-			text = string(markdown.Convert([]byte(r.Body), markdown.Options{URL: r.URL, Main: true}).Text)
+		if text = markdown.Convert([]byte(r.Body), markdown.Options{URL: r.URL}).Text; len(text) > size {
+			text = markdown.Convert([]byte(r.Body), markdown.Options{URL: r.URL, Main: true}).Text
 		}
 	}
 	const margin = 4096 // so that a secret across the cut is still recognised

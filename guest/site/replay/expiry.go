@@ -15,7 +15,11 @@ import (
 // signedOut says what shows that the session is gone, or "" if nothing does. Many apps answer 200 all the same.
 func signedOut(c *Call, r *Reply) string {
 	e := c.Endpoint
-	isMissing := slices.ContainsFunc(e.Tokens, func(t abi.TokenUse) bool { return slices.Contains(r.MissingTokens, t.Name) })
+	isMissing := slices.ContainsFunc(e.Tokens, func(t abi.TokenUse) bool {
+		// A read seldom needs its CSRF token, so an answer with content outweighs the lack of one.
+		isSpare := prose.Mentions(t.Name, "csrf", "xsrf") && r.Worked() && len(r.Body) > len("null")
+		return slices.Contains(r.MissingTokens, t.Name) && !isSpare
+	})
 	// A call that has worked as it stands cannot be refused for its arguments.
 	isProven := e.LastWorked != "" && !c.picksRecord && e.Auth != "none"
 	switch {

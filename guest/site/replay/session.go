@@ -23,6 +23,8 @@ type Browser interface {
 type Session struct {
 	Browser Browser
 	Site    abi.Site
+	// AllowWrite is the caller's flag.
+	AllowWrite bool
 	// Outcomes has one for each endpoint that was called.
 	Outcomes []playbook.Outcome
 	// Requests counts what was sent, retries too.
@@ -54,21 +56,25 @@ func (r *Reply) IsHTML() bool {
 	return r.JSON == nil && (r.MediaType == "text/html" || r.MediaType == "application/xhtml+xml")
 }
 
-// Approve puts the calls that need it to the user, in one question.
-func (s *Session) Approve(calls []*Call, allowWrite bool) error {
+// Approve lets the calls go. Every write needs the caller's flag, and those without a standing
+// approval are put to the user, in one question.
+func (s *Session) Approve(calls ...*Call) error {
 	var requests []abi.Request
 	for _, c := range calls {
+		if !c.IsRead && !s.AllowWrite {
+			hint := "Set allowWrite (--allow-write), and the user will be asked."
+			if !c.NeedsApproval {
+				hint = "Set allowWrite (--allow-write). It has a standing approval, so nobody will be asked."
+			}
+			return fault.New(fault.ApprovalRequired, "no-write-flag", "%s counts as a write, and allowWrite is not set; %s not sent",
+				c.Endpoint.ID, prose.Count(len(calls), "request")).Fix("%s", hint)
+		}
 		if c.NeedsApproval {
 			requests = append(requests, c.Request)
 		}
 	}
 	if len(requests) == 0 {
 		return nil
-	}
-	if !allowWrite {
-		id := calls[0].Endpoint.ID
-		return fault.New(fault.ApprovalRequired, "no-flag", "%s counts as a write, and allowWrite is not set; %s not sent", id, prose.Count(len(requests), "request")).
-			Fix("Set allowWrite (--allow-write), and the user will be asked. If it only reads, the user can allow it for good with `airlock site allow`.")
 	}
 	_, err := s.Browser.Call(abi.Command{Name: abi.CommandApprove, Requests: requests})
 	return err
