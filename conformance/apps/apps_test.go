@@ -39,6 +39,9 @@ type app struct {
 
 var apps = []app{syncthing, transmission, nodeRED, vendure}
 
+// flag is what the app's reads need: a POST takes allowWrite even under a standing approval.
+func (a app) flag() object { return object{"allowWrite": a.standing != nil} }
+
 // visit is a running app after the sign-in and one pass.
 type visit struct {
 	*server
@@ -89,7 +92,7 @@ func TestRealApps(t *testing.T) {
 			for _, id := range got {
 				v.agent.Describe(t, v.origin, id)
 			}
-			v.agent.Replay(t, v.origin, a.read).Holds(t, a.readHolds)
+			v.agent.Replay(t, v.origin, a.read, a.flag()).Holds(t, a.readHolds)
 			a.use(t, v)
 			rig.OpenAPI(t, v.agent.Home.Run(t, "playbook", "export", v.origin).Want(t, 0).Stdout)
 			v.agent.KeptSecret(t, v.credentials()...)

@@ -30,7 +30,7 @@ func TestFigures(t *testing.T) {
 			fmt.Printf("%s: summary of %d characters (target 3000)\n", a.name, utf8.RuneCountInString(v.pass.Text))
 			whole, tail := v.timePass(t, a.page)
 			fmt.Printf("%s: a pass takes %v, and ends %v after the last new request (target 2s)\n", a.name, whole, tail)
-			replayed, direct := v.timeReplay(t, a.read)
+			replayed, direct := v.timeReplay(t, a)
 			fmt.Printf("%s: a warm replay takes %v, %v more than the endpoint (target 50ms)\n", a.name, replayed, replayed-direct)
 
 			steps := map[string][]object{transmission.name: torrentDetails, vendure.name: facetDetails}[a.name]
@@ -39,7 +39,7 @@ func TestFigures(t *testing.T) {
 			}
 			map[string]func(*testing.T, *visit){transmission.name: seedTorrents, vendure.name: seedFacets}[a.name](t, v)
 			var flow rig.Flow
-			took := median(3, func() { flow = v.agent.Flow(t, v.origin, steps...) })
+			took := median(3, func() { flow = v.agent.Flow(t, v.origin, steps, a.flag()) })
 			checkRecords(t, flow)
 			fmt.Printf("%s: a flow over %d records in %d requests takes %v (target 5s)\n", a.name, len(flow.Items), flow.Requests, took)
 		})
@@ -60,8 +60,8 @@ func (v *visit) timePass(t *testing.T, page string) (whole, tail time.Duration) 
 }
 
 // timeReplay compares a replay with the very request that it sent, made directly.
-func (v *visit) timeReplay(t *testing.T, endpoint string) (replayed, direct time.Duration) {
-	replayed = median(31, func() { v.agent.Replay(t, v.origin, endpoint).Holds(t) })
+func (v *visit) timeReplay(t *testing.T, a app) (replayed, direct time.Duration) {
+	replayed = median(31, func() { v.agent.Replay(t, v.origin, a.read, a.flag()).Holds(t) })
 	requests := v.Requests()
 	sent := requests[len(requests)-1]
 	sent.Header.Del("Accept-Encoding")

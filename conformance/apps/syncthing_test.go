@@ -44,7 +44,7 @@ func useSyncthing(t *testing.T, v *visit) {
 	v.agent.Replay(t, v.origin, "GET /rest/config")
 	v.agent.Replay(t, v.origin, "GET /rest/config", object{"select": "gui"}).Holds(t, "apiKey")
 	v.agent.Replay(t, v.origin, "GET /rest/config", object{"select": "gui.apiKey"})
-	v.agent.Flow(t, v.origin, object{"endpoint": "GET /rest/config", "fields": []string{"gui.apiKey"}})
+	v.agent.Flow(t, v.origin, []object{{"endpoint": "GET /rest/config", "fields": []string{"gui.apiKey"}}})
 
 	v.teach(t, object{"id": "POST /rest/config/folders"})
 	v.write(t, "holiday-photos", "POST /rest/config/folders", object{"body": object{"id": "holiday-photos", "path": t.TempDir(), "paused": true}})

@@ -89,10 +89,10 @@ func checkRecords(t *testing.T, flow rig.Flow) {
 func useTransmission(t *testing.T, v *visit) {
 	v.agent.Recon(t, v.origin+"/transmission/web/", object{"interact": "#turtle-button"}).Has(t, rpc+" session-set")
 	v.write(t, "session-set", rpc+" session-set", object{"body": object{"arguments": object{"alt-speed-down": 4321}}})
-	v.agent.Replay(t, v.origin, rpc+" session-get", object{"select": "arguments.alt-speed-down"}).Holds(t, "4321")
+	v.agent.Replay(t, v.origin, rpc+" session-get", object{"select": "arguments.alt-speed-down"}, allowWrite).Holds(t, "4321")
 
 	seedTorrents(t, v)
-	checkRecords(t, v.agent.Flow(t, v.origin, torrentDetails...))
+	checkRecords(t, v.agent.Flow(t, v.origin, torrentDetails, allowWrite))
 
 	v.teach(t, object{"id": rpc + " torrent-set"})
 	result, question := v.agent.Approve(t, "web_flow", object{"site": v.origin, "allowWrite": true, "steps": []object{

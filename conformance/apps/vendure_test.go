@@ -55,7 +55,7 @@ var facetDetails = []object{
 
 func useVendure(t *testing.T, v *visit) {
 	seedFacets(t, v)
-	checkRecords(t, v.agent.Flow(t, v.origin, facetDetails...))
+	checkRecords(t, v.agent.Flow(t, v.origin, facetDetails))
 	if pages := strings.Count(rig.JSON(t, v.Requests()), "query GetFacetList"); pages < 5 {
 		t.Errorf("the list was read in %d pages", pages)
 	}

@@ -51,6 +51,7 @@ func TestNothingStartsWithoutAuthorisation(t *testing.T) {
 		t.Errorf("a browser started; the server saw %v", a.Requests())
 	}
 
+	newApp(t, "api.unauthorised.test")
 	_, question := agent.Approve(t, "web_site_authorize", rig.With(authorize, object{"apiOrigins": []string{"https://api.unauthorised.test"}}))
 	lab.Contains(t, question, a.origin, "https://api.unauthorised.test")
 	lab.Lacks(t, question, "already agreed")
@@ -82,7 +83,7 @@ func TestAuthorisedOrigins(t *testing.T) {
 		t.Run(host+" may be private", func(t *testing.T) {
 			a := newAppAt(t, host, ip)
 			_, question := agent.Approve(t, "web_site_authorize", object{"origin": a.origin})
-			lab.Contains(t, question, "private")
+			lab.Contains(t, question, "PRIVATE", ip.String())
 			agent.Recon(t, a.calling("/api/pages")).Has(t, "GET /api/pages")
 			agent.Replay(t, a.origin+"/any/page?on=it", "GET /api/pages").Holds(t, "ok")
 		})

@@ -55,7 +55,7 @@ func TestOnePass(t *testing.T) {
 	})
 
 	t.Run("notes shapes, parameter types and pagination", func(t *testing.T) {
-		lab.Contains(t, agent.Describe(t, a.origin, "GET /api/items"), "sku", "stock", "archived", "boolean", "integer", "pagination")
+		lab.Contains(t, agent.Describe(t, a.origin, "GET /api/items"), "sku", "stock", "archived", "boolean", "integer", `"paging":{"kind":"page"`)
 		lab.Contains(t, agent.Home.Run(t, "playbook", "show", a.origin, "GET /orders/{id}").Want(t, 0).Stdout, "uuid")
 	})
 

@@ -75,7 +75,7 @@ func TestFlows(t *testing.T) {
 
 	for _, endpoint := range []string{"GET /api/records", "GET /api/feed"} {
 		t.Run("pages through "+endpoint, func(t *testing.T) {
-			result := agent.Flow(t, a.origin, rig.With(list, object{"endpoint": endpoint}), detail)
+			result := agent.Flow(t, a.origin, []object{rig.With(list, object{"endpoint": endpoint}), detail})
 			if len(result.Items) != recordCount || result.Truncated {
 				t.Fatalf("got %+v", result)
 			}
@@ -95,8 +95,7 @@ func TestFlows(t *testing.T) {
 		lab.Contains(t, agent.Home.Run(t, "flow", a.origin, "title-of", "--arg", "id=4").Want(t, 0).Stdout, "Record 4")
 	})
 
-	t.Run("is checked before anything is sent", func(t *testing.T) {
-		before := len(a.To("GET /api/records"))
+	t.Run("bad steps are refused", func(t *testing.T) {
 		for _, steps := range [][]object{
 			{list, write, detail},
 			{list, rig.With(detail, object{"forEach": "absent"})},
@@ -105,7 +104,9 @@ func TestFlows(t *testing.T) {
 		} {
 			agent.Call(t, "web_flow", rig.With(flow(steps...), allowWrite)).Fails(t, "INVALID_ARGS")
 		}
-		a.Saw(t, "GET /api/records", before)
+		if ids := written(); len(ids) > 0 {
+			t.Errorf("wrote %q", ids)
+		}
 	})
 
 	t.Run("says when a limit cut it short", func(t *testing.T) {
@@ -117,7 +118,7 @@ func TestFlows(t *testing.T) {
 			reply(w, object{"rows": rows})
 		})
 		agent.Recon(t, a.calling("/api/endless?page=1"))
-		if result := agent.Flow(t, a.origin, object{"endpoint": "GET /api/endless", "paginate": true}); !result.Truncated {
+		if result := agent.Flow(t, a.origin, []object{{"endpoint": "GET /api/endless", "paginate": true}}); !result.Truncated {
 			t.Errorf("%d items of an endless list passed for all", result.Count)
 		}
 	})

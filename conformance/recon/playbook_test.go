@@ -135,7 +135,7 @@ func TestDrift(t *testing.T) {
 		Stale, Changed []struct{ ID string }
 	}
 	lab.Check(t, json.Unmarshal([]byte(agent.Home.Run(t, "playbook", "verify", a.origin, "--json").Stdout), &report))
-	if got := rig.JSON(t, report); got != `{"OK":["GET /api/steady","GET /api/tasks"],"Stale":[{"ID":"GET /api/legacy"}],"Changed":[{"ID":"GET /api/customer"}]}` {
+	if got := rig.JSON(t, report); got != `{"OK":["GET /api/steady","GET /api/tasks","GET /tasks.html"],"Stale":[{"ID":"GET /api/legacy"}],"Changed":[{"ID":"GET /api/customer"}]}` {
 		t.Errorf("verify reported %s", got)
 	}
 	lab.Contains(t, agent.Home.Run(t, "playbook", "verify", a.origin).Stdout, "GET /api/legacy", "surname", "familyName")

@@ -96,7 +96,7 @@ func TestBrowserProcess(t *testing.T) {
 			writers.Go(func() {
 				for tool, args := range map[string]object{
 					"web_recon":         {"url": a.calling("/api/" + name)},
-					"web_playbook_note": {"site": a.origin, "endpoint": "GET /api/me", "param": name, "note": "remark of " + name},
+					"web_playbook_note": {"site": a.origin, "endpoint": "GET /api/me", "note": "remark of " + name},
 					"web_replay":        rig.Target(a.origin, "GET /api/me"),
 				} {
 					if result, err := session.Try(t.Context(), tool, args); err != nil || result.IsError {

@@ -17,8 +17,8 @@ func TestReplayUsesTheCurrentToken(t *testing.T) {
 	for _, c := range []struct{ page, header, prefix, lives string }{
 		{"bearer", "Authorization", "Bearer ", "localStorage"},
 		{"cookie", "X-XSRF-Token", "", "XSRF-TOKEN"},
-		{"meta", "X-CSRF-Token", "", "csrf-token"},
-		{"variable", "Authorization", "Bearer ", "authorization"},
+		{"meta", "X-CSRF-Token", "", "meta csrf-token"},
+		{"variable", "Authorization", "Bearer ", "from app"},
 	} {
 		t.Run(c.page, func(t *testing.T) {
 			a := authorizedApp(t, agent, c.page+"-token.test")
@@ -41,7 +41,7 @@ func TestReplayUsesTheCurrentToken(t *testing.T) {
 				reply(w, object{"name": member, "echo": r.Header.Get(c.header)})
 			})
 			agent.Recon(t, a.origin+"/app").Has(t, "GET /api/me")
-			lab.Contains(t, agent.Describe(t, a.origin, "GET /api/me"), c.lives)
+			lab.Contains(t, agent.Call(t, "web_playbook_get", object{"site": a.origin}).Text, c.lives)
 			agent.Replay(t, a.origin, "GET /api/me").Holds(t, member)
 			agent.Recon(t, a.origin+"/app")
 			agent.Replay(t, a.origin, "GET /api/me").Holds(t, member)

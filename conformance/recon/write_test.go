@@ -23,7 +23,7 @@ func TestWrites(t *testing.T) {
 	}
 
 	pass := agent.Recon(t, a.origin+"/tasks.html", click("#delete")).Has(t, endpoint)
-	lab.Contains(t, pass.Text, "held")
+	lab.Contains(t, pass.Text, "not sent")
 	a.Saw(t, "DELETE /api/tasks/17", 0)
 
 	t.Run("one that is not approved never leaves", func(t *testing.T) {
@@ -66,9 +66,9 @@ func TestWrites(t *testing.T) {
 		if allowed := recordOf(t, agent, a.origin).AllowedEndpoints; !slices.Equal(allowed, []string{endpoint}) {
 			t.Errorf("allowed %q", allowed)
 		}
-		agent.Call(t, "web_replay", task("7")).OK(t)
+		agent.Call(t, "web_replay", rig.With(task("7"), allowWrite)).OK(t)
 		agent.Home.Run(t, "site", "disallow", a.origin, endpoint).Want(t, 0)
-		agent.Call(t, "web_replay", task("7")).Fails(t, "APPROVAL_REQUIRED")
+		agent.Refuse(t, "web_replay", rig.With(task("7"), allowWrite)).Fails(t, "APPROVAL_DENIED")
 		a.Saw(t, "DELETE /api/tasks/7", 1)
 	})
 

@@ -148,9 +148,9 @@ func (a *Agent) Replay(t testing.TB, site, endpoint string, more ...lab.Object) 
 }
 
 // Flow runs steps that must need no approval.
-func (a *Agent) Flow(t testing.TB, site string, steps ...lab.Object) (flow Flow) {
+func (a *Agent) Flow(t testing.TB, site string, steps []lab.Object, more ...lab.Object) (flow Flow) {
 	t.Helper()
-	a.Call(t, "web_flow", lab.Object{"site": site, "steps": steps}).Decode(t, &flow)
+	a.Call(t, "web_flow", With(lab.Object{"site": site, "steps": steps}, more...)).Decode(t, &flow)
 	return flow
 }
 
