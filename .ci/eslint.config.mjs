@@ -2,7 +2,6 @@ import js from '@eslint/js'
 import globals from 'globals'
 
 const pageScripts = 'hostfuncs/browser/**/scripts/*.js'
-const testPages = '**/testdata/**/*.js'
 
 export default [
   { ignores: ['.ci/.tools/', 'dist/'] },
@@ -17,7 +16,12 @@ export default [
       'prefer-const': 'error',
     },
   },
-  { ignores: [pageScripts, testPages], languageOptions: { globals: globals.node } },
-  { files: [pageScripts], languageOptions: { sourceType: 'script', globals: globals.browser } },
-  { files: [testPages], languageOptions: { globals: { ...globals.browser, ...globals.serviceworker } } },
+  { ignores: [pageScripts], languageOptions: { globals: globals.node } },
+  {
+    files: [pageScripts],
+    languageOptions: { sourceType: 'script', globals: globals.browser },
+    // Each declares one function, which the host calls.
+    rules: { 'no-unused-vars': ['error', { vars: 'local' }] },
+  },
+  { files: ['**/testdata/**/*.js'], languageOptions: { globals: { ...globals.browser, ...globals.serviceworker } } },
 ]
