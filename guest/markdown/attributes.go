@@ -84,6 +84,8 @@ func (s *scanner) particularAttribute(start *startTag, key []byte, at span) {
 			}
 		case "name":
 			s.matchFragment(start, value)
+		case "aria-label":
+			start.label = at
 		case "rel":
 			if equalFold(value, "next") {
 				start.holds |= holdsPager

@@ -176,6 +176,8 @@ func (w *writer) endLine() {
 	}
 	if at >= 0 {
 		w.insert(w.textAt+at, `\`)
+	} else if at = definitionColonAt(text); at >= 0 {
+		w.insert(w.textAt+at, " ") // it is in code, where nothing can be escaped
 	}
 	w.textAt = -1
 }
@@ -200,6 +202,24 @@ func blockMarkerAt(text []byte) int {
 	}
 	if at > 0 && at < len(text) && (text[at] == '.' || text[at] == ')') && (at+1 == len(text) || text[at+1] == ' ') {
 		return at
+	}
+	return -1
+}
+
+// definitionColonAt finds the colon in "[`a]:`](b)", which would make a line a link definition and hide it.
+func definitionColonAt(text []byte) int {
+	if len(text) == 0 || text[0] != '[' {
+		return -1
+	}
+	for at := 1; at+1 < len(text); at++ {
+		switch {
+		case text[at] == '\\':
+			at++
+		case text[at] == ']' && text[at+1] == ':':
+			return at + 1
+		case text[at] == ']':
+			return -1
+		}
 	}
 	return -1
 }

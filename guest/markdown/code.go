@@ -45,6 +45,35 @@ func (r *renderer) writeCodeBlock(i int32, n *node) {
 	r.textAt, r.gap = -1, gapBlock
 }
 
+// isListing recognises a web server's directory index: a page that is one <pre> with a link on most
+// lines and no highlighting. A code block would lose the addresses.
+func (r *renderer) isListing(i int32, n *node) bool {
+	if n.link == 0 || n.text <= r.node(0).text/2 {
+		return false
+	}
+	links, lines := 0, 0
+	for j := i + 1; j < n.end; j = r.node(j).end {
+		switch child := r.node(j); child.tag {
+		case tagText:
+			lines += bytes.Count(r.textOf(child), []byte("\n"))
+		case tagA:
+			links++
+		case tagImg, tagHr:
+		default:
+			return false
+		}
+	}
+	return links > lines/2
+}
+
+func (r *renderer) writeLines(text []byte) {
+	for line := range bytes.Lines(text) {
+		if r.text(line); line[len(line)-1] == '\n' {
+			r.separate(gapLine)
+		}
+	}
+}
+
 // codeText gathers the text of a code block, without controls and without empty lines at its ends.
 func (r *renderer) codeText(i int32, n *node) []byte {
 	text := r.scratch[:0]

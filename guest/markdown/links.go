@@ -14,19 +14,28 @@ func (r *renderer) appendAddress(out, raw []byte) []byte {
 	if len(prefix) > r.spare {
 		prefix, rest = "", r.resolver.relative(raw)
 	}
-	r.spare -= len(prefix)
-	if prefix != "" {
-		r.address = append(append(r.address[:0], prefix...), rest...)
-		rest = r.address
+	if prefix == "" {
+		return appendDestination(out, rest)
 	}
-	return appendDestination(out, rest)
+	r.address = append(append(r.address[:0], prefix...), rest...)
+	from := len(out)
+	out = appendDestination(out, r.address)
+	r.spare -= len(out) - from - len(rest)
+	return out
 }
 
 func (r *renderer) enterLink(i int32, n *node) bool {
-	if n.flags&linked == 0 || r.link != 0 || n.text == 0 && n.holds&holdsImage == 0 {
+	if n.flags&linked == 0 || r.link != 0 {
 		return true
 	}
 	href := r.bytes(r.attributes(n).value)
+	if n.text == 0 && n.holds&holdsImage == 0 {
+		// An icon, which its label describes.
+		if label := r.bytes(r.attributes(n).label); len(label) > 0 && !hasPrefixFold(href, "#") && (!r.main || n.holds&holdsPager != 0) {
+			r.writeLink(label, href)
+		}
+		return true
+	}
 	if len(href) > 0 && href[0] == '#' {
 		if r.isPermalink(i, n) {
 			return false
@@ -115,9 +124,13 @@ func (r *renderer) writeEmbedded(n *node) {
 	case len(label) == 0:
 		label = []byte("Frame")
 	}
-	if r.link != 0 || len(address) == 0 {
-		return
+	if r.link == 0 && len(address) > 0 {
+		r.writeLink(label, address)
 	}
+}
+
+// writeLink writes a link whose text comes from an attribute.
+func (r *renderer) writeLink(label, address []byte) {
 	if r.destination = r.appendAddress(r.destination[:0], address); len(r.destination) > 0 {
 		r.separate(gapSpace)
 		r.linkWaiting = true

@@ -46,8 +46,8 @@ func Convert(html []byte, opts Options) Document {
 func (p *page) needsBrowser() bool {
 	const (
 		littleText   = 1000
-		muchScript   = 2000
-		scriptToText = 20
+		muchScript   = 10_000
+		scriptToText = 40
 		shellText    = 40
 	)
 	root := p.node(0)

@@ -23,6 +23,8 @@ type renderer struct {
 	lastImageEnd int
 	// formulaEnd is the node after the last formula.
 	formulaEnd int32
+	// listing is the <pre> that is written as lines of links, or zero.
+	listing int32
 }
 
 type list struct {
@@ -63,6 +65,8 @@ func render(p *page, opts Options) (text []byte, fragmentAt int) {
 		}
 		switch {
 		case r.isBetweenCells(n):
+		case n.tag == tagText && r.listing != 0 && n.parent == r.listing:
+			r.writeLines(r.decoder.decode(p.textOf(n), false))
 		case n.tag == tagText:
 			r.text(r.decoder.decode(p.textOf(n), false))
 		case n.flags&dropped != 0:
@@ -145,6 +149,10 @@ func (r *renderer) enter(i int32, n *node) bool {
 	case tagBlockquote:
 		r.indentBy(i, container{number: quotation})
 	case tagPre, tagXmp, tagPlaintext, tagTextarea:
+		if r.isListing(i, n) {
+			r.listing = i
+			break
+		}
 		r.writeCodeBlock(i, n)
 		return false
 	case tagTable:

@@ -29,7 +29,7 @@ var pathological = []struct{ name, start, unit, end string }{
 	{"code in depth", strings.Repeat("<ol start=99999999><li>", 20) + "<pre>", "x\n", ""},
 	{"stray end tags", strings.Repeat("<i>", 50_000) + "<table><td>", "</i>x", ""},
 	{"misnesting", "", "<a href=x><div>x</a>", ""},
-	{"long base", `<base href="/` + strings.Repeat("a/", 1000) + `">`, "<a href=b>x</a>", ""},
+	{"long base", `<base href="/` + strings.Repeat("(", 2000) + `/">`, "<a href=b>x</a>", ""},
 	{"odd links", "", `<a href=a/../b>x</a>`, ""},
 	{"brackets in a link", `<a href="`, "(", `">x</a>`},
 	{"backticks", "<pre>", "`", ""},
