@@ -154,6 +154,15 @@ func TestAFlowsWritesAreApprovedAtOnce(t *testing.T) {
 	w.fails(site.Flow, `{"allowWrite":true,`+steps+"}", fault.ProviderError,
 		"locked", "Done (2): PATCH /items/3; PATCH /items/13", "Failed (1): PATCH /items/23", "Not sent (1): PATCH /items/33")
 	mustHave(t, w.last().URL, "/items/23")
+
+	w.serve = func(r abi.Request) abi.Answer {
+		answer := serve(r)
+		if r.Body != "" {
+			answer.NowMs = 111_000
+		}
+		return answer
+	}
+	w.fails(site.Flow, `{"allowWrite":true,`+steps+"}", fault.Timeout, "Done (1)", "Failed (0)", "Not sent (3)")
 }
 
 func TestAFaultyFlowIsRefusedBeforeAnyWrite(t *testing.T) {

@@ -23,8 +23,9 @@ const (
 	MaxSteps = 10
 	MaxItems = 10_000
 	MaxPages = 200
-	// maxMillis stops the reads in time to return what they found before the host's deadline.
-	maxMillis = 100_000
+	// These stop the reads, and then the writes, in time to say what was done before the host's default deadline.
+	maxMillis      = 100_000
+	maxWriteMillis = 110_000
 )
 
 // step is a step as the caller writes it, and what Compile makes of it.

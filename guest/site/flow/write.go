@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -48,12 +49,15 @@ func (r *runner) write(h *harvest, jobs []job, needsApproval bool) error {
 	}
 	r.Writes = &Writes{}
 	for i, j := range jobs {
+		if r.millis > maxWriteMillis {
+			return stopped(calls[:i], nil, calls[i:], fault.New(fault.Timeout, "flow-time", "the flow has used its %d seconds", maxWriteMillis/1000))
+		}
 		reply, err := r.send(h.step, j.call)
 		if err == nil && !reply.Worked() {
 			err = refusal(j.call, reply).Fix("The site refused that write.")
 		}
 		if err != nil {
-			return stoppedAt(i, calls, err)
+			return stopped(calls[:i], calls[i:i+1], calls[i+1:], err)
 		}
 		r.Writes.Done = append(r.Writes.Done, describe(j.call))
 		// Nothing may fail now: the caller has to learn that the write was done.
@@ -69,17 +73,16 @@ func (r *runner) write(h *harvest, jobs []job, needsApproval bool) error {
 	return nil
 }
 
-// stoppedAt says which writes were done and which were not.
-func stoppedAt(failed int, calls []*replay.Call, cause error) error {
+// stopped says which writes were done and which were not.
+func stopped(done, failed, notSent []*replay.Call, cause error) error {
 	list := func(label string, calls []*replay.Call) string {
 		lines := make([]string, len(calls))
 		for i, call := range calls {
 			lines[i] = describe(call)
 		}
-		return fmt.Sprintf("%s (%d): %s", label, len(calls), prose.Clip(strings.Join(lines, "; "), 12_000))
+		return fmt.Sprintf("%s (%d): %s", label, len(calls), cmp.Or(strings.Join(lines, "; "), "none"))
 	}
 	failure := *fault.From(cause)
-	failure.Message = fmt.Sprintf("write %d of %d failed: %s. %s. %s. %s", failed+1, len(calls), failure.Message,
-		list("Done", calls[:failed]), list("Failed", calls[failed:failed+1]), list("Not sent", calls[failed+1:]))
-	return failure.Fix("%s Nothing was retried or undone; leave out the writes that are done when you run the flow again.", failure.Hint)
+	failure.Message = strings.Join([]string{failure.Message, list("Done", done), list("Failed", failed), list("Not sent", notSent)}, ". ")
+	return failure.Fix("%s", strings.TrimSpace(failure.Hint+" Nothing was retried or undone; leave out the writes that are done when you run the flow again."))
 }

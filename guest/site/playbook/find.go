@@ -69,11 +69,13 @@ func (p *Playbook) closest(text string) (ids []string) {
 // Matching returns the endpoints whose ids fit a pattern in which * is any text. Case does not matter.
 func (p *Playbook) Matching(pattern string) []*Endpoint {
 	return slices.DeleteFunc(slices.Clone(p.Endpoints), func(e *Endpoint) bool {
-		rest, found := strings.ToLower(e.ID), true
+		rest := strings.ToLower(e.ID)
 		for part := range strings.SplitSeq(strings.ToLower(pattern), "*") {
-			if _, rest, found = strings.Cut(rest, part); !found {
+			_, after, found := strings.Cut(rest, part)
+			if !found {
 				return true
 			}
+			rest = after
 		}
 		return false
 	})

@@ -52,7 +52,8 @@ func value(t *rapid.T, depth int) *tree.Value {
 	for _, key := range []string{"a", "b", "17"} {
 		if depth == 0 || !rapid.Bool().Draw(t, "more") {
 			break
-		} else if v.Is(tree.Object) {
+		}
+		if v.Is(tree.Object) {
 			v = v.With(key, value(t, depth-1))
 		} else if v.Is(tree.Array) {
 			v.Items = append(v.Items, value(t, depth-1))
