@@ -50,6 +50,6 @@ func (rehearsal) Get(request abi.GetRequest) (*abi.Response, error) {
 
 func (rehearsal) Read(request abi.ReadRequest) (*abi.Body, error) {
 	abi.Encode(&request)
-	const page = `<meta charset="utf-8"><title>a</title><h1>b</h1><p>c &amp; <a href="/d">e</a>`
+	const page = `<meta charset="utf-8"><title>a</title><h1>b</h1><p>c &eacute; <a href="/d">e</a>`
 	return replied(abi.Body{Data: []byte(page), End: abi.EndComplete}), nil
 }

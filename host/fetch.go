@@ -36,21 +36,24 @@ type fetchArguments struct {
 	MaxChars     int
 }
 
-type webFetchResult struct {
+// WebFetchResult is the [Result.Structured] of web_fetch.
+type WebFetchResult struct {
 	URL        string           `json:"url"`
 	StatusCode int              `json:"statusCode"`
-	Body       webFetchBody     `json:"body"`
+	Body       WebFetchBody     `json:"body"`
 	Truncated  bool             `json:"truncated"`
 	Guarantee  policy.Guarantee `json:"guarantee"`
 	Note       string           `json:"note,omitempty"`
 }
 
-type webFetchBody struct {
+// WebFetchBody is a page's content. Kind is "html" for raw HTML, and otherwise "text".
+type WebFetchBody struct {
 	Kind    string `json:"kind"`
 	Content string `json:"content"`
 }
 
-type netFetchResult struct {
+// NetFetchResult is the [Result.Structured] of net_fetch.
+type NetFetchResult struct {
 	OK          bool             `json:"ok"`
 	Status      int              `json:"status"`
 	URL         string           `json:"url"`
@@ -71,8 +74,8 @@ func (c *call) webFetch(ctx context.Context, arguments fetchArguments) (*Result,
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Text: text, Structured: webFetchResult{
-		URL: page.URL, StatusCode: page.Status, Body: webFetchBody{page.Kind, page.Body}, Truncated: page.Truncated, Guarantee: page.Guarantee, Note: page.Note,
+	return &Result{Text: text, Structured: WebFetchResult{
+		URL: page.URL, StatusCode: page.Status, Body: WebFetchBody{page.Kind, page.Body}, Truncated: page.Truncated, Guarantee: page.Guarantee, Note: page.Note,
 	}}, nil
 }
 
@@ -85,7 +88,7 @@ func (c *call) netFetch(ctx context.Context, arguments fetchArguments) (*Result,
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Text: text, Structured: netFetchResult{
+	return &Result{Text: text, Structured: NetFetchResult{
 		OK: page.Status/100 == 2, Status: page.Status, URL: page.URL, ContentType: page.ContentType, Body: page.Body, Truncated: page.Truncated,
 		Redirects: page.Redirects, Proxy: page.Proxied, ElapsedMs: page.ElapsedMs, Guarantee: page.Guarantee,
 		TotalChars: page.TotalChars, NextOffset: page.NextOffset, Note: page.Note,

@@ -93,7 +93,10 @@ func (c *call) changeSite(origin, action string, change func(*store.Site) error)
 		changed = describeSite(site)
 		return c.trail.Allow("store", action, origin, "sites-file")
 	})
-	return &Result{Text: changed.String(), Structured: changed}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Text: changed.String(), Structured: changed}, nil
 }
 
 // authorizeSite adds to a current authorisation. The question shows all that will then be authorised.
@@ -230,13 +233,17 @@ func (c *call) allowEndpoint(ctx context.Context, arguments siteArguments) (*Res
 	}); err != nil {
 		return nil, err
 	}
-	return c.changeSite(site.Origin, "allow", func(site *store.Site) error {
+	result, err := c.changeSite(site.Origin, "allow", func(site *store.Site) error {
 		if !site.Active() {
 			return notAuthorized(site)
 		}
 		site.AllowedEndpoints = slices.Compact(slices.Sorted(slices.Values(append(site.AllowedEndpoints, endpoint))))
 		return nil
 	})
+	if err == nil {
+		result.Text += "\nA call still sets allowWrite (--allow-write), but nobody is asked."
+	}
+	return result, err
 }
 
 func (c *call) disallowEndpoint(_ context.Context, arguments siteArguments) (*Result, error) {

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -87,6 +88,9 @@ func (s *Settings) Apply(text []byte, source, dir string) error {
 
 // readPairs returns the keys and values of the one mapping in text, by turns.
 func readPairs(text []byte) ([]*yaml.Node, error) {
+	if json.Valid(text) { // the one escape of JSON that the YAML library lacks
+		text = []byte(strings.NewReplacer(`\\`, `\\`, `\/`, `/`).Replace(string(text)))
+	}
 	var pairs []*yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
@@ -120,6 +124,10 @@ func (s *Settings) set(k key, node *yaml.Node, dir string) (err error) {
 		*target = int(value)
 	} else if node.Decode(k.value) != nil {
 		return wrongKind
+	}
+	// The decoder drops an empty item, and an empty allowHosts allows every host.
+	if items, isList := k.value.(*[]string); isList && node.Kind == yaml.SequenceNode && len(*items) != len(node.Content) {
+		return errors.New("an item of the list is empty")
 	}
 	isProgramName := k.value == &s.ChromePath && filepath.Base(s.ChromePath) == s.ChromePath
 	if path, _ := k.value.(*string); (path == &s.CAFile || path == &s.ChromePath) && *path != "" && !isProgramName {

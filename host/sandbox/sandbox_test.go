@@ -1,0 +1,117 @@
+package sandbox_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"airlock/host/sandbox"
+	"airlock/shared/fault"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func vector(text string) string { return string([]byte{byte(len(text))}) + text }
+
+// spinner is an unmetered module whose export "spin" loops for ever.
+var spinner = []byte("\x00asm\x01\x00\x00\x00" + "\x01" + vector("\x01\x60\x00\x00") + "\x03" + vector("\x01\x00") +
+	"\x07" + vector("\x01"+vector("spin")+"\x00\x00") + "\x0a" + vector("\x01"+vector("\x00\x03\x40\x0c\x00\x0b\x0b")))
+
+func load(t *testing.T, cache string) *sandbox.Sandbox {
+	t.Helper()
+	s, err := sandbox.Load(spinner, sandbox.Options{MemoryLimit: 16 << 20, CacheDir: cache, KeepSpare: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func take(t *testing.T, s *sandbox.Sandbox) *sandbox.Instance {
+	t.Helper()
+	instance, err := s.Take(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return instance
+}
+
+func TestUnmeteredModuleStopsAtTheDeadline(t *testing.T) {
+	s := load(t, "")
+	defer s.Close()
+	instance := take(t, s)
+	defer instance.Close()
+	late := errors.New("late")
+	ctx, cancel := context.WithTimeoutCause(t.Context(), 20*time.Millisecond, late)
+	defer cancel()
+	if _, err := instance.Call(ctx, "spin", nil, nil); !errors.Is(err, late) {
+		t.Error(err)
+	}
+}
+
+func TestCloseEndsTheCallsInProgress(t *testing.T) {
+	s := load(t, "")
+	instance, ended := take(t, s), make(chan error, 1)
+	go func() {
+		defer instance.Close()
+		_, err := instance.Call(t.Context(), "spin", nil, nil)
+		ended <- err
+	}()
+	s.Close()
+	_, late := s.Take(t.Context())
+	if err := <-ended; !fault.Is(err, fault.Aborted) || !fault.Is(late, fault.Aborted) {
+		t.Errorf("%v, then %v", err, late)
+	}
+}
+
+func cached(t *testing.T, cache string) []string {
+	t.Helper()
+	s := load(t, cache)
+	take(t, s).Close()
+	s.Close()
+	files, _ := filepath.Glob(filepath.Join(cache, "*", "*"))
+	return files
+}
+
+func TestTruncatedCacheIsCompiledAgain(t *testing.T) {
+	cache := filepath.Join(t.TempDir(), "cache")
+	files := cached(t, cache)
+	for _, file := range files {
+		if err := os.Truncate(file, 40); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if again := cached(t, cache); len(files) == 0 || len(again) != len(files) {
+		t.Fatalf("%v, then %v", files, again)
+	}
+	if info, _ := os.Stat(files[0]); info.Size() == 40 {
+		t.Error("the truncated file is still there")
+	}
+}
+
+func TestCacheThatOthersCanWriteIsNotUsed(t *testing.T) {
+	cache := t.TempDir()
+	if err := os.Chmod(cache, 0o777); err != nil || runtime.GOOS == "windows" {
+		t.Skip("this needs Unix permissions")
+	}
+	if files := cached(t, cache); len(files) != 0 {
+		t.Error(files)
+	}
+}
+
+func FuzzInspect(f *testing.F) {
+	for end := range spinner {
+		f.Add(spinner[:end+1])
+	}
+	f.Fuzz(func(t *testing.T, module []byte) {
+		if _, err := sandbox.Inspect(module); err == nil && !strings.HasPrefix(string(module), "\x00asm") {
+			t.Error("it is taken for a module")
+		}
+	})
+}
