@@ -51,9 +51,6 @@ func Get(network *abi.Network, u *weburl.URL, dialer Dialer) (Hop, error) {
 	return hop, explain(err, network, choice)
 }
 
-const pacAdvice = "sets only a proxy script (PAC), which Airlock does not evaluate. " +
-	"Name the proxy that it uses in the proxy setting or in https_proxy, such as http://127.0.0.1:7890."
-
 // explain adds to a network failure where the proxy came from, or why none was used.
 func explain(err error, network *abi.Network, choice proxyconf.Choice) error {
 	if err == nil {
@@ -67,7 +64,7 @@ func explain(err error, network *abi.Network, choice proxyconf.Choice) error {
 		}
 	case fault.DNSFailed, fault.ProviderError, fault.Timeout, fault.TLSFailed:
 		if source := scriptedSource(network.Proxies); source != nil && choice.Source == nil {
-			return failure.Fix("%s", strings.TrimSpace(failure.Hint+" "+source.Name+" "+pacAdvice))
+			return failure.Fix("%s", strings.TrimSpace(failure.Hint+" "+source.ScriptAdvice()))
 		}
 	}
 	return failure

@@ -141,7 +141,7 @@ func (s *status) choose(sources []proxyconf.Source, target *weburl.URL) proxycon
 	case secure.Source != nil:
 		s.Note = "The proxy setting says direct."
 	case scripted != nil:
-		s.Note = scripted.Name + " " + pacAdvice
+		s.Note = scripted.ScriptAdvice()
 	default:
 		s.Note = "No source names a proxy. To use one, put it in the proxy setting or in https_proxy."
 	}
