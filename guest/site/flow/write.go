@@ -27,7 +27,7 @@ func describe(call *replay.Call) string {
 		body, _ := redact.Value(call.Body).Excerpt(120)
 		text += " " + body
 	}
-	return prose.Line(text, 200)
+	return prose.Line(text, 170) // a hundred of them must fit the host's limit on an error
 }
 
 // write sends the last step's requests in order, each once, and stops at the first that fails.

@@ -64,7 +64,7 @@ func Read(file abi.File) (*Playbook, error) {
 	}
 	if err := p.complete(); err != nil {
 		return nil, invalid(file, "incomplete", "%v", err).
-			Fix(`A playbook needs its "site", and each endpoint an "id" such as "GET /api/items/{id}". The file has not been changed.`)
+			Fix(`Write them like "GET", "https://example.com" and "/api/items/{id}", with no query. The file has not been changed.`)
 	}
 	return &p, nil
 }
@@ -73,12 +73,13 @@ func Read(file abi.File) (*Playbook, error) {
 func heading(data []byte) Playbook {
 	var head struct {
 		Format  string `json:"format"`
-		Version int    `json:"version"`
+		Version any    `json:"version"`
 	}
 	if json.Unmarshal(data, &head) != nil {
 		return Playbook{}
 	}
-	return Playbook{Format: head.Format, Version: head.Version}
+	version, _ := head.Version.(float64) // one of another type is reported as such, with its line
+	return Playbook{Format: head.Format, Version: max(int(version), 1)}
 }
 
 func invalid(file abi.File, reason, format string, args ...any) *fault.Error {
@@ -105,8 +106,8 @@ func (p *Playbook) complete() error {
 	}
 	p.Site = site.Origin()
 	for i, e := range p.Endpoints {
-		if e == nil || !e.complete(p.Site) {
-			return fmt.Errorf("endpoint number %d has no valid method, origin and path", i+1)
+		if e = cmp.Or(e, &Endpoint{}); !e.complete(p.Site) {
+			return fmt.Errorf("endpoint number %d has the method %.20q, the origin %.100q and the path %.100q, which make no request", i+1, e.Method, e.Origin, e.Path)
 		}
 	}
 	return nil

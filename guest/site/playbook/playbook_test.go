@@ -67,6 +67,7 @@ func TestVersion1OpensWholeHoweverItWasSaved(t *testing.T) {
 func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 	const head = `{"format":"airlock-playbook","version":1,"site":"https://app.test",`
 	for text, want := range map[string]string{
+		`{"format":"airlock-playbook","version":"1"}`: "/version has the wrong type",
 		" \n": "it is empty",
 		"{\r\n  \"名\": 1,\r\n  \"名前\": oops\r\n}":    "line 3, column 9",
 		head + "\n\"endpoints\":[{},]}":              "line 2, column 1",
