@@ -2,6 +2,7 @@ package browser
 
 import (
 	"cmp"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -34,14 +35,14 @@ func placeIn(u *weburl.URL, use abi.TokenUse) abi.Token {
 
 // tokenFor finds the record for a place in a request to u: that of its own form, or else of another on the origin.
 func tokenFor(tokens []abi.Token, u *weburl.URL, use abi.TokenUse) (found abi.Token, ok bool) {
-	wanted := keyOf(placeIn(u, use))
 	for _, token := range tokens {
-		if keyOf(token) == wanted {
+		if token.Origin != u.Origin() || token.In != use.In || token.Name != use.Name {
+			continue
+		}
+		if pathShape(token.Path) == pathShape(u.Path) {
 			return token, true
 		}
-		if token.Origin == wanted.origin && token.In == use.In && token.Name == use.Name {
-			found, ok = token, true
-		}
+		found, ok = token, true
 	}
 	return found, ok
 }
@@ -84,7 +85,7 @@ type evidence struct {
 	handshakes []spot
 }
 
-// sighting is a place in the page's requests whose name or value looks like a token's.
+// sighting is a place in the page's requests that could carry a token.
 type sighting struct {
 	abi.Token
 	// values has the latest first.
@@ -99,7 +100,7 @@ func (e *evidence) request(p *paused) {
 		}
 		token := placeIn(p.URL, v.TokenUse)
 		seen := e.sighting(keyOf(token))
-		if seen == nil && len(e.sightings) == maxSightings {
+		if seen == nil && (len(e.sightings) == maxSightings || len(e.sightings) >= maxSightings/2 && !v.looksSecret()) {
 			continue
 		}
 		if seen == nil {
@@ -121,14 +122,16 @@ func (e *evidence) sighting(key tokenKey) *sighting {
 	return nil
 }
 
+func (v placed) looksSecret() bool { return secret.Named(v.Name) || secret.Opaque(v.value) }
+
 func (v placed) mayBeToken() bool {
 	switch {
-	case len(v.value) > maxTokenBytes:
+	case v.In == abi.InHeader && secret.Named(v.Name):
+		return v.value != "" && len(v.value) <= maxTokenBytes
+	case len(v.value) < secret.MinLength || len(v.value) > maxTokenBytes:
 		return false
 	case v.In != abi.InHeader:
-		return len(v.value) >= secret.MinLength && (secret.Named(v.Name) || secret.Opaque(v.value))
-	case secret.Named(v.Name):
-		return v.value != ""
+		return true
 	}
 	// These are opaque by design, and open nothing.
 	for _, part := range []string{"trace", "baggage", "request-id", "requestid", "correlation", "idempotency", "if-", "content-", "accept", "version"} {
@@ -136,15 +139,16 @@ func (v placed) mayBeToken() bool {
 			return false
 		}
 	}
-	return secret.Opaque(v.value)
+	return true
 }
 
 func (e *evidence) response(p *paused) {
-	if p.Method != "GET" && p.Method != "HEAD" && p.status < 400 {
+	if p.Method != http.MethodGet && p.Method != http.MethodHead && p.status < 400 {
 		return
 	}
 	for name, value := range p.response {
-		if name != "set-cookie" && name != "etag" && len(e.handshakes) < maxSightings && (placed{abi.TokenUse{In: abi.InHeader, Name: name}, value}).mayBeToken() {
+		v := placed{abi.TokenUse{In: abi.InHeader, Name: name}, value}
+		if name != "set-cookie" && name != "etag" && len(e.handshakes) < maxSightings && v.mayBeToken() && v.looksSecret() {
 			source := abi.TokenSource{Kind: abi.SourceHandshake, Key: name, Page: p.URL.Origin() + p.URL.Path}
 			e.handshakes = append(e.handshakes, spot{TokenSource: source, Value: value})
 		}

@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -37,7 +38,8 @@ func (s *Session) fill(ctx context.Context, out *outgoing, isWrite bool) (filled
 	pages := map[string][]spot{}
 	for _, token := range out.tokens {
 		key, page := keyOf(token), token.Source.Page
-		if isStored(token) || token.Source.Kind == abi.SourceApp || !isWrite && known[key] != "" {
+		singleUse := token.Source.Kind == abi.SourceInput && token.In != abi.InHeader // as a form's may be
+		if isStored(token) || token.Source.Kind == abi.SourceApp || !isWrite && !singleUse && known[key] != "" {
 			continue
 		}
 		if _, fetched := pages[page]; !fetched {
@@ -144,7 +146,7 @@ func (s *Session) fetchSpots(ctx context.Context, page string, omit bool) ([]spo
 	if err != nil {
 		return nil, nil //nolint:nilerr // the origin is no longer authorised, so the token is missing
 	}
-	out := &outgoing{Request: effect.Request{Method: "GET", URL: u, Headers: map[string]string{"accept": "text/html,*/*;q=0.8"}}, omit: omit}
+	out := &outgoing{Request: effect.Request{Method: http.MethodGet, URL: u, Headers: map[string]string{"accept": "text/html,*/*;q=0.8"}}, omit: omit}
 	out.tokens = s.headerTokens(u.Origin())
 	if err := s.grant.Trail.Allow(hostfuncs.CDP, "read-token", s.secrets.target(u), "token-on-record"); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -29,9 +30,11 @@ type spot struct {
 // kindTyped is the spot of a visible field. It is never a token's source, but may hold a secret.
 const kindTyped = "typed"
 
+func (p spot) isNamed() bool { return secret.Named(p.Key) || slices.ContainsFunc(p.Path, secret.Named) }
+
 // isSecret reports whether the value is hidden even if no request was seen to carry it.
 func (p spot) isSecret() bool {
-	named := secret.Named(p.Key) || slices.ContainsFunc(p.Path, secret.Named)
+	named := p.isNamed()
 	switch p.Kind {
 	case abi.SourceInput:
 		return isTokenField(p.Key, p.Value)
@@ -111,7 +114,7 @@ func (s *Session) learn(t *traffic, seen *survey) {
 	for _, sighted := range t.evidence.sightings {
 		token := sighted.Token
 		var isToken bool
-		if token.Source, isToken = sighted.locate(spots); !isToken {
+		if token.Source, isToken = s.locate(sighted, spots); !isToken {
 			continue
 		}
 		s.secrets.add(sighted.values...)
@@ -131,8 +134,8 @@ func (s *Session) learn(t *traffic, seen *survey) {
 }
 
 // locate says where a sighted value lives, and whether it is a token at all.
-func (seen *sighting) locate(spots []spot) (source abi.TokenSource, isToken bool) {
-	named := secret.Named(seen.Name)
+func (s *Session) locate(seen *sighting, spots []spot) (source abi.TokenSource, isToken bool) {
+	named, inHeader := secret.Named(seen.Name), seen.In == abi.InHeader
 	for _, kind := range []string{abi.SourceCookie, abi.SourceLocalStorage, abi.SourceMeta, abi.SourceInput, abi.SourceHandshake, abi.SourceScript} {
 		for _, value := range seen.values {
 			for _, p := range spots {
@@ -140,20 +143,20 @@ func (seen *sighting) locate(spots []spot) (source abi.TokenSource, isToken bool
 				if p.Kind != kind || !found || !isScheme(prefix) || len(p.Value) < secret.MinLength && !p.isSecret() {
 					continue
 				}
-				// An opaque query value that the app also stores is more often a record's id than a token.
-				if seen.In == abi.InHeader || named || kind == abi.SourceCookie || p.isSecret() {
+				// Apps also store sort orders and record ids, and send those.
+				if named || inHeader && (secret.Opaque(value) || p.isNamed()) || s.secrets.holds(value) {
 					p.Prefix = prefix
 					return p.TokenSource, true
 				}
 			}
 		}
 	}
-	app := abi.TokenSource{Kind: abi.SourceApp}
-	if seen.In != abi.InHeader {
-		return app, named && secret.Opaque(seen.values[0])
+	app, opaque := abi.TokenSource{Kind: abi.SourceApp}, secret.Opaque(seen.values[0])
+	if !inHeader {
+		return app, named && opaque
 	}
 	changesEachTime := seen.count > 1 && len(seen.values) == min(seen.count, maxValues)
-	return app, named || !changesEachTime
+	return app, named || opaque && !changesEachTime
 }
 
 // isScheme reports whether prefix is empty or like "Bearer " or "Token token=", and so safe to record.
@@ -166,7 +169,7 @@ func (s *Session) formTokens(seen *survey) (tokens []abi.Token) {
 	for _, form := range seen.Forms {
 		action, err := weburl.Parse(form.Action)
 		in := abi.InForm
-		if form.Method == "GET" {
+		if form.Method == http.MethodGet {
 			in = abi.InQuery
 		}
 		for i, field := range form.Fields {
@@ -176,9 +179,8 @@ func (s *Session) formTokens(seen *survey) (tokens []abi.Token) {
 			s.secrets.add(field.Value)
 			form.Fields[i].Value, form.Fields[i].Token = "", true
 			if err == nil && s.grant.Site.has(action) {
-				token := placeIn(action, abi.TokenUse{In: in, Name: field.Name})
-				token.Source = abi.TokenSource{Kind: abi.SourceInput, Key: field.Name, Page: seen.URL}
-				tokens = append(tokens, token)
+				source := abi.TokenSource{Kind: abi.SourceInput, Key: field.Name, Page: seen.URL}
+				tokens = append(tokens, abi.Token{Origin: action.Origin(), In: in, Name: field.Name, Path: action.Path, Source: source})
 			}
 		}
 	}

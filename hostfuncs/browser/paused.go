@@ -6,6 +6,7 @@ import (
 	"io"
 	"mime"
 	"mime/multipart"
+	"net/http"
 	"net/url"
 	"strings"
 	"unicode/utf8"
@@ -109,7 +110,7 @@ func (p *paused) dropLongBody() {
 
 // isPreflight reports whether this is Chrome's own CORS question. Pages cannot set its header.
 func (p *paused) isPreflight() bool {
-	return p.Method == "OPTIONS" && p.Headers["access-control-request-method"] != ""
+	return p.Method == http.MethodOptions && p.Headers["access-control-request-method"] != ""
 }
 
 func (p *paused) resume() { p.conn.Post("", "Fetch.continueRequest", cdp.Params{"requestId": p.id}) }

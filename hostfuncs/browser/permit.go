@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -47,7 +48,7 @@ func (s *Session) check(r *abi.Request) (*outgoing, error) {
 	switch {
 	case !effect.IsMethod(r.Method):
 		return invalid("bad-method", "%.40q is not a method that a page can send", r.Method)
-	case r.Body != "" && (r.Method == "GET" || r.Method == "HEAD"):
+	case r.Body != "" && (r.Method == http.MethodGet || r.Method == http.MethodHead):
 		return invalid("bad-body", "a %s request has no body", r.Method)
 	case !utf8.ValidString(r.Body):
 		return invalid("bad-body", "the body is not UTF-8 text")

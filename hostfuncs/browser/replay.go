@@ -116,8 +116,8 @@ func (s *Session) redirected(out *outgoing, head *paused) (*outgoing, error) {
 	}
 	next := &outgoing{Request: out.Request, tokens: s.headerTokens(u.Origin()), omit: out.omit}
 	next.URL = u
-	if head.status == http.StatusSeeOther && out.Method != "HEAD" || head.status <= http.StatusFound && out.Method == "POST" {
-		next.Method, next.Body, next.Headers = "GET", "", map[string]string{}
+	if head.status == http.StatusSeeOther && out.Method != http.MethodHead || head.status <= http.StatusFound && out.Method == http.MethodPost {
+		next.Method, next.Body, next.Headers = http.MethodGet, "", map[string]string{}
 		if accept := out.Headers["accept"]; accept != "" {
 			next.Headers["accept"] = accept
 		}

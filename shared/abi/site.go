@@ -79,6 +79,6 @@ type TokenSource struct {
 	// Prefix stands before the value, such as "Bearer ".
 	Prefix string `msgpack:"prefix,omitempty" json:"prefix,omitempty"`
 	// Decode says that the stored value is URL-encoded and the sent one is not.
-	Decode bool   `msgpack:"decode,omitempty" json:"decode,omitempty"`
+	Decode bool   `msgpack:"decode,omitempty" json:"decode,omitzero"`
 	Page   string `msgpack:"page,omitempty" json:"page,omitempty"`
 }

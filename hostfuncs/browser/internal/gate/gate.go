@@ -190,8 +190,10 @@ func (g *Gate) forward(w http.ResponseWriter, r *http.Request, o *opening) {
 		},
 		Transport: roundTripper(func(r *http.Request) (*http.Response, error) { return g.network.RoundTrip(path, r) }),
 		ModifyResponse: func(response *http.Response) error {
-			if response.StatusCode == http.StatusProxyAuthRequired {
-				return errors.New("the site answered as if it were a proxy")
+			switch status := response.StatusCode; status {
+			case http.StatusProxyAuthRequired, http.StatusRequestTimeout, http.StatusMisdirectedRequest: // Chrome would send it again
+				return fault.New(fault.ProviderError, "bad-response", "%s answered %d %s", u.Origin(), status, http.StatusText(status)).
+					Fix("Try again, and check that the scheme and port are right.")
 			}
 			return nil
 		},
