@@ -138,7 +138,7 @@ func (s *Session) send(ctx context.Context, r effect.Request, omit, isWrite bool
 	if err != nil {
 		return nil, err
 	}
-	var left atomic.Bool
+	var sent string // only the watcher touches it
 	var head atomic.Pointer[paused]
 	c.watch(func(p *paused) {
 		switch {
@@ -146,11 +146,14 @@ func (s *Session) send(ctx context.Context, r effect.Request, omit, isWrite bool
 			p.fail()
 		case p.answered:
 			s.secrets.addHeaders(p.response)
-			head.Store(p)
+			if p.id == sent {
+				head.CompareAndSwap(nil, p) // cutting the body short pauses it again, as a failure
+			}
 			p.resume()
 		case p.isPreflight():
 			p.resume()
-		case p.Method == r.Method && !left.Swap(true):
+		case p.Method == r.Method && sent == "":
+			sent = p.id
 			if s.secrets.addHeaders(p.Headers); isWrite {
 				c.gate.Ration(r.URL.HostPort())
 			}

@@ -147,7 +147,7 @@ func TestReplayWriteGate(t *testing.T) {
 
 func TestReplayAnswersAndLimits(t *testing.T) {
 	site, api, outside := newApp(""), newApp(""), newApp("")
-	site.Handle("/big", lab.Page("text/plain", strings.Repeat("x", 300_000)))
+	site.Handle("/big", lab.Page("text/plain", strings.Repeat("x", 8_000_000)))
 	site.Handle("/png", lab.Page("image/png", "\x89PNG\x00"))
 	site.Handle("/latin", lab.Page("text/plain; charset=iso-8859-1", "caf\xe9"))
 	site.Handle("/out", lab.Redirect("https://outside.test/in?code=1"))

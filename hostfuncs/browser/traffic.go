@@ -185,14 +185,14 @@ func (t *traffic) hold(x *exchange, reason string) {
 
 func (t *traffic) answered(p *paused) {
 	t.secrets.addHeaders(p.response)
-	if p.kind == "Document" && p.frame == t.tab.id {
-		t.document = p
-	}
 	x := t.inFlight[p.id]
 	delete(t.inFlight, p.id)
 	if x == nil {
 		p.resume()
 		return
+	}
+	if p.kind == "Document" && p.frame == t.tab.id {
+		t.document = p
 	}
 	t.emit(x, true)
 	if t.sealed || isAsset(p.kind) {
