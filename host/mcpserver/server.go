@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime/debug"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -15,6 +17,8 @@ import (
 // which call a question belongs to.
 const CallKey = "airlock/call"
 
+const idleAfter = time.Second
+
 // protocols are those in which a server may ask in mid-call. A newer client falls back to the first.
 var protocols = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
 
@@ -22,6 +26,16 @@ var protocols = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
 func Serve(ctx context.Context, h *host.Host) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "airlock", Version: host.Version}, &mcp.ServerOptions{
 		Instructions: host.Guidance, SupportedProtocolVersions: protocols, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+	})
+	// Go would keep a burst's garbage for minutes, and a server spends its life idle.
+	trim := time.AfterFunc(idleAfter, debug.FreeOSMemory)
+	defer trim.Stop()
+	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			trim.Stop()
+			defer trim.Reset(idleAfter)
+			return next(ctx, method, request)
+		}
 	})
 	for _, tool := range host.Tools() {
 		if !tool.CommandOnly {

@@ -1,7 +1,7 @@
 // Command build compiles a Go package to a Wasm guest and meters it. The same source and Go release
 // always give the same bytes.
 //
-//	go run ./wasm/build -o FILE.wasm PACKAGE
+//	go run ./wasm/build -o FILE.wasm [-s2 FILE] PACKAGE
 package main
 
 import (
@@ -12,22 +12,25 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/klauspost/compress/s2"
+
 	"airlock/wasm/internal/meter"
 )
 
 func main() {
 	log.SetFlags(0)
 	output := flag.String("o", "airlock.wasm", "the file to write")
+	compressed := flag.String("s2", "", "a file to write a compressed copy to")
 	flag.Parse()
 	if flag.NArg() != 1 {
-		log.Fatal("usage: build -o FILE.wasm PACKAGE")
+		log.Fatal("usage: build -o FILE.wasm [-s2 FILE] PACKAGE")
 	}
-	if err := build(flag.Arg(0), *output); err != nil {
+	if err := build(flag.Arg(0), *output, *compressed); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func build(pkg, output string) error {
+func build(pkg, output, compressed string) error {
 	// Beside the output, so that the rename is atomic.
 	scratch, err := os.MkdirTemp(filepath.Dir(output), ".build-")
 	if err != nil {
@@ -49,8 +52,15 @@ func build(pkg, output string) error {
 	if module, err = meter.Rewrite(module); err != nil {
 		return fmt.Errorf("metering %s: %w", pkg, err)
 	}
-	if err := os.WriteFile(file, module, 0o644); err != nil {
+	if err := place(module, file, output); err != nil || compressed == "" {
 		return err
 	}
-	return os.Rename(file, output)
+	return place(s2.EncodeBetter(nil, module), file, compressed)
+}
+
+func place(content []byte, scratch, path string) error {
+	if err := os.WriteFile(scratch, content, 0o644); err != nil {
+		return err
+	}
+	return os.Rename(scratch, path)
 }

@@ -21,12 +21,13 @@ const (
 	importSection = 2
 	globalSection = 6
 	codeSection   = 10
+	dataSection   = 11
 )
 
 // period pushes 65,536.
 var period = []byte{opI32Const, 0x80, 0x80, 0x04}
 
-// Rewrite returns the metered form of a module that Go built for wasip1.
+// Rewrite returns the metered form of a module that Go built for wasip1, with its data joined.
 func Rewrite(module []byte) ([]byte, error) {
 	body, isWasm := bytes.CutPrefix(module, []byte(header))
 	if !isWasm {
@@ -48,6 +49,8 @@ func Rewrite(module []byte) ([]byte, error) {
 				return nil, errors.New("the module has no globals, or does not import sched_yield")
 			}
 			content = meterCode(section, tick(counter, yield))
+		case dataSection:
+			content = joinData(section)
 		}
 		if err := errors.Join(r.err, section.err); err != nil {
 			return nil, fmt.Errorf("section %d: %w", id, err)
