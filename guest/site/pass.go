@@ -3,6 +3,8 @@ package site
 import (
 	"cmp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"airlock/guest/site/infer"
 	"airlock/guest/site/playbook"
@@ -94,6 +96,8 @@ func usable(nodes []abi.Node) []abi.Node {
 	seen := map[[2]string]bool{}
 	var kept []abi.Node
 	for _, node := range nodes {
+		// An icon font's glyphs are private-use characters, which mean nothing outside the page.
+		node.Name = strings.Join(strings.FieldsFunc(node.Name, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Co, r) }), " ")
 		if identity := [2]string{node.Role, node.Name}; rank(node) >= 0 && (!seen[identity] || node.Name == "") {
 			seen[identity], kept = true, append(kept, node)
 		}

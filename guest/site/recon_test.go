@@ -112,7 +112,7 @@ func TestStepsAreRecordedWithoutWhatTheyTyped(t *testing.T) {
 
 func TestAFailedStepKeepsThePassAndNamesTheControls(t *testing.T) {
 	w := newWorld(t)
-	w.exchanges, w.nodes = []abi.Exchange{get("/a", "{}")}, []abi.Node{{ID: 1, Role: "button", Name: "Save"}, {ID: 2, Role: "heading", Name: "Title"}}
+	w.exchanges, w.nodes = []abi.Exchange{get("/a", "{}")}, []abi.Node{{ID: 1, Role: "button", Name: "\uf0c7 Save"}, {ID: 2, Role: "heading", Name: "Title"}}
 	w.stepError = fault.New(fault.InvalidArgs, "no-match", "nothing matches")
 	w.fails(site.Recon, `{"url":"https://app.test/","interact":"#nope"}`, fault.InvalidArgs, `button "Save" #control`)
 	mustHave(t, string(w.file), "GET /a")

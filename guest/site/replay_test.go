@@ -132,10 +132,10 @@ func TestAnswersAreBoundedAndRedacted(t *testing.T) {
 }
 
 func TestReplayAndVerifyNameWhatChanged(t *testing.T) {
-	poll := get("/events", "")
+	poll := get("/events?since=1", "")
 	poll.Status = 0
 	w := newWorld(t, get("/items", `[{"id":1,"name":"a"}]`), get("/old", "{}"), get("/same", `{"n":1}`),
-		get("/items/1", "{}"), get("/logout", "{}"), poll, held("DELETE", "/all", ""))
+		get("/items/1", "{}"), get("/logout", "{}"), poll, get("/events", "[]"), get("/flushed", ""), held("DELETE", "/all", ""))
 	w.now = "2026-04-01T00:00:00Z"
 	w.serve = func(r abi.Request) abi.Answer {
 		body, found := map[string]string{"/items": `[{"id":1,"title":"a"}]`, "/same": `{"n":null}`}[strings.TrimPrefix(r.URL, origin)]
@@ -150,7 +150,7 @@ func TestReplayAndVerifyNameWhatChanged(t *testing.T) {
 	checked.want(t, "ok", `["GET /same"]`)
 	checked.want(t, "changed", `[{"id":"GET /items","changes":`+changes+`}]`)
 	checked.want(t, "stale[].id", `["GET /old"]`)
-	checked.want(t, "skipped[].id", `["DELETE /all","GET /events","GET /items/{id}","GET /logout"]`)
+	checked.want(t, "skipped[].id", `["DELETE /all","GET /events","GET /flushed","GET /items/{id}","GET /logout"]`)
 	w.endpoint("GET /old").want(t, "lastWorked", `"`+now+`"`)
 	w.endpoint("GET /same").want(t, "lastWorked", `"`+w.now+`"`)
 	w.endpoint("GET /same").want(t, "lastSeen", `"`+now+`"`)

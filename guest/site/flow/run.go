@@ -26,7 +26,7 @@ type Outcome struct {
 	Warnings []string
 	// Incomplete says that a limit or a failure left items out.
 	Incomplete bool
-	// Writes is nil for a flow that only reads.
+	// Writes is nil unless the user was asked.
 	Writes *Writes
 }
 

@@ -14,7 +14,7 @@ import (
 
 const standingHint = "If the call only reads, the user can give it a standing approval with `airlock site allow`; it still needs allowWrite."
 
-// Writes lists the writes of a flow that ran to its end.
+// Writes lists the approved writes of a flow that ran to its end.
 type Writes struct {
 	Done []string `json:"done"`
 }
@@ -47,7 +47,11 @@ func (r *runner) write(h *harvest, jobs []job, needsApproval bool) error {
 	if err := r.session.Approve(calls...); err != nil {
 		return err
 	}
-	r.Writes = &Writes{}
+	writes := &Writes{}
+	// Under a standing approval they are most likely reads that are sent by POST.
+	if needsApproval {
+		r.Writes = writes
+	}
 	for i, j := range jobs {
 		if r.millis > maxWriteMillis {
 			return stopped(calls[:i], nil, calls[i:], fault.New(fault.Timeout, "flow-time", "the flow has used its %d seconds", maxWriteMillis/1000))
@@ -59,7 +63,7 @@ func (r *runner) write(h *harvest, jobs []job, needsApproval bool) error {
 		if err != nil {
 			return stopped(calls[:i], calls[i:i+1], calls[i+1:], err)
 		}
-		r.Writes.Done = append(r.Writes.Done, describe(j.call))
+		writes.Done = append(writes.Done, describe(j.call))
 		// Nothing may fail now: the caller has to learn that the write was done.
 		items, err := h.itemsOf(reply, h.Select)
 		if err != nil {

@@ -158,6 +158,7 @@ func (l *learner) add(e *playbook.Endpoint) *playbook.Endpoint {
 	}
 	slices.Sort(e.Query)
 	if known := l.found.Lookup(e.Route()); known != nil {
+		e.Unanswered = e.Unanswered || known.Unanswered
 		known.Absorb(e)
 		return known
 	}

@@ -32,7 +32,7 @@ func (l *learner) addCall(c call, source string) {
 	l.addParams(e, playbook.InQuery, query, func(p pair) bool { return reusable || p.bare || p.key == "_method" })
 	sample := paging.Sample{Query: object(query), Body: l.addBody(e, c, reusable), Answer: c.answer, Link: c.ResponseHeaders["link"]}
 
-	e.Unanswered = c.Status == 0 && !c.Held
+	e.Unanswered = c.isWaiting()
 	if c.worked() {
 		e.LastWorked = l.Now
 		e.Response = &playbook.Response{ContentType: prose.Line(c.mediaType(), 100), Shape: ShapeOf(c.answer, c.whole).Notation().Raw()}
@@ -46,6 +46,13 @@ func (l *learner) addCall(c call, source string) {
 	if id := l.add(e).ID; c.Held && !slices.Contains(l.held, id) {
 		l.held = append(l.held, id)
 	}
+}
+
+// isWaiting reports whether the answer had yet to come. A long poll may send its headers at once, and its body later.
+func (c call) isWaiting() bool {
+	lacksBody := c.Status == 200 && c.Method != "HEAD" && c.Type != "Document" && strings.HasSuffix(c.mediaType(), "json") &&
+		c.Response == "" && c.ResponseHeaders["content-length"] == ""
+	return c.Status == 0 && !c.Held || lacksBody
 }
 
 // ShapeOf returns the shape of an answer. Keys can be secrets too, so they are redacted.

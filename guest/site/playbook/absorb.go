@@ -28,7 +28,7 @@ func (e *Endpoint) Absorb(seen *Endpoint) {
 		e.Trigger = cmp.Or(e.Trigger, seen.Trigger)
 	}
 	e.LastSeen, e.LastWorked = max(e.LastSeen, seen.LastSeen), max(e.LastWorked, seen.LastWorked)
-	e.Unanswered = e.Unanswered && seen.Unanswered
+	e.Unanswered = seen.Unanswered || e.Unanswered && seen.LastWorked == ""
 	e.Paging = cmp.Or(e.Paging, seen.Paging)
 	for _, token := range seen.Tokens {
 		if !slices.Contains(e.Tokens, token) {

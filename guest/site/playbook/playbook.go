@@ -70,7 +70,7 @@ type Endpoint struct {
 	Body     *Body             `json:"body,omitzero"`
 	Response *Response         `json:"response,omitzero"`
 	Paging   *Paging           `json:"paging,omitzero"`
-	// Unanswered marks a call that was sent and never seen to end, as a long poll is.
+	// Unanswered marks a call that was still waiting when its pass ended, as a long poll is.
 	Unanswered bool   `json:"unanswered,omitzero"`
 	LastSeen   string `json:"lastSeen,omitempty"`
 	LastWorked string `json:"lastWorked,omitempty"`

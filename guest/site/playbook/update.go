@@ -133,7 +133,9 @@ func (e *Endpoint) record(outcome Outcome, at string) {
 	if e.Stale = outcome.Stale; e.Stale != "" {
 		return
 	}
-	e.LastWorked, e.Unanswered = max(e.LastWorked, at), false
+	// A first answer shows that the call was only slow. One that both answers and hangs is a long poll.
+	e.Unanswered = e.Unanswered && e.LastWorked != ""
+	e.LastWorked = max(e.LastWorked, at)
 	if outcome.Compared {
 		e.Changes = outcome.Changes
 	}
