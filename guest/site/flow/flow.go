@@ -23,7 +23,7 @@ const (
 	MaxSteps = 10
 	MaxItems = 10_000
 	MaxPages = 200
-	// These stop the reads, and then the writes, in time to say what was done before the host's default deadline.
+	// These stop the reads, and then the writes, in time to say what was done before the host's deadline.
 	maxMillis      = 100_000
 	maxWriteMillis = 110_000
 )
