@@ -40,6 +40,12 @@ linters:
       # Test helpers close bodies for their callers, which the linter cannot follow.
       - path: _test\.go
         linters: [bodyclose]
+      # The constants are net/http's, which must stay out of the Wasm module.
+      - path: ^(guest|shared)/
+        linters: [usestdlibvars]
+      # An option of go-json-experiment/json.
+      - text: unknown `embed` tag option
+        linters: [staticcheck]
 
 formatters:
   enable: [gofmt]
