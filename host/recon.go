@@ -17,8 +17,8 @@ import (
 const (
 	// longCallFactor multiplies timeoutMs for a call that makes many requests.
 	longCallFactor = 4
-	// minBrowserLimit lets a browser start on a slow machine, however short timeoutMs is.
-	minBrowserLimit = time.Minute
+	// minBrowserLimit outlasts a flow's own limit, so that the guest can say which writes were sent.
+	minBrowserLimit = 2 * time.Minute
 )
 
 type browseArguments struct {

@@ -88,7 +88,7 @@ func decompress(response *http.Response, limit int) (data []byte, end string, er
 		if err != nil {
 			return nil, "", err
 		}
-		defer layer.Close() //nolint:gocritic // each of the few layers lives until the body is read
+		defer layer.Close() // each of the few layers lives until the body is read
 		source = layer
 	}
 	var body bytes.Buffer

@@ -30,9 +30,9 @@ const (
 const (
 	// MaxMessageBytes bounds a guest's request to a host function.
 	MaxMessageBytes = 1 << 20
-	// MaxUses bounds the host-function calls of one guest call, and MaxRefusals those that are refused.
-	// Past either the guest is stopped, so that it cannot flush the audit log.
-	MaxUses     = 4000
+	// MaxUses bounds the host-function calls of one guest call, so that it cannot flush the audit log.
+	MaxUses = 4000
+	// MaxRefusals bounds those that end in an error. Past either limit the guest is stopped.
 	MaxRefusals = 100
 )
 

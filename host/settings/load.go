@@ -64,7 +64,8 @@ func (s *Settings) Apply(text []byte, source, dir string) error {
 	pairs, err := readPairs(text)
 	if err != nil {
 		return fault.New(fault.InvalidArgs, "settings-syntax", "the settings in %s cannot be read: %v", source, err).
-			Fix(`Write "key: value" lines of YAML, or a JSON object, and save as UTF-8. Indent with spaces, and put "*.example.com" in quotes and Windows paths in single quotes.`)
+			Fix(`Write only "key: value" lines of YAML or a JSON object, as UTF-8. Use plain spaces, not tabs or no-break spaces, and # for comments. ` +
+				`Put "*.example.com" in quotes, and Windows paths in single quotes.`)
 	}
 	keys, seen := s.keys(), map[string]bool{}
 	for pair := range slices.Chunk(pairs, 2) {
@@ -115,6 +116,9 @@ func (s *Settings) set(k key, node *yaml.Node, dir string) (err error) {
 	wrongKind := errors.New("the value is of the wrong kind")
 	if target, isNumber := k.value.(*int); isNumber {
 		var value float64 // decoding to int would round 1.5
+		if node.ShortTag() == "!!str" {
+			return errors.New("the value is text; write a number with no quotes, unit or separator")
+		}
 		if node.Decode(&value) != nil || value != math.Trunc(value) {
 			return wrongKind
 		}
