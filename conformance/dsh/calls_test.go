@@ -3,6 +3,7 @@
 package dsh
 
 import (
+	"encoding/json"
 	"io"
 	"net/http"
 	"strings"
@@ -148,7 +149,7 @@ func TestButtonsOfTheWebProfile(t *testing.T) {
 	t.Parallel()
 	p := installed(t, "web")
 	p.patch(t, noTimeout)
-	ui := p.web(t)
+	ui := p.web(t, "standard")
 
 	held := newHeldSite(t, "held")
 	ids := ui.begin(t, webFetch(held.url))
@@ -169,5 +170,21 @@ func TestButtonsOfTheWebProfile(t *testing.T) {
 	lab.Contains(t, asked.Payload.Reason, site.IP.String())
 	ui.decide(t, asked, "allowed-once")
 	lab.Contains(t, ui.result(t, ids[0]), "the router's status")
+	ui.finish(t)
+}
+
+// In code mode the tools are described in the system prompt, and a program calls them.
+func TestCodePreset(t *testing.T) {
+	t.Parallel()
+	ui := installed(t, "web").web(t, "code")
+	lab.Contains(t, ui.request(t).systemPrompt(), "net_fetch", "{{item.PATH}}")
+
+	fetch, _ := privateFetch(t, "the router's status")
+	args, err := json.Marshal(fetch.args)
+	lab.Check(t, err)
+	program := "const page = await tools.net_fetch(" + string(args) + "); return `${page.status + 1} ${page.body}`"
+	ids := ui.begin(t, call{"run_code", lab.Object{"description": "Read the status", "code": program}})
+	ui.decide(t, ui.await(t, "approval/requested"), "allowed-once")
+	lab.Contains(t, ui.result(t, ids[0]), "201 the router's status")
 	ui.finish(t)
 }

@@ -67,7 +67,7 @@ func inBothProfiles(t *testing.T, install func(*testing.T, *profile)) {
 	t.Run("web", func(t *testing.T) {
 		p := newProfile(t, "web")
 		install(t, p)
-		ui := p.web(t)
+		ui := p.web(t, "standard")
 		wantWorkingAirlock(t, ui.run)
 		ui.finish(t)
 	})

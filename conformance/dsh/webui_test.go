@@ -37,8 +37,8 @@ type frame struct {
 
 var listeningAt = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 
-// web starts the web profile and a turn in a session of the standard preset.
-func (p *profile) web(t *testing.T) *webUI {
+// web starts the web profile and a turn in a session of this preset.
+func (p *profile) web(t *testing.T, preset string) *webUI {
 	t.Helper()
 	ui := &webUI{run: p.start(t, "--no-open", "--host", "127.0.0.1", "--port", "0")}
 	eventually(t, "DSH listens", func() bool {
@@ -50,7 +50,7 @@ func (p *profile) web(t *testing.T) *webUI {
 	lab.Check(t, err)
 	t.Cleanup(func() { _ = ui.events.Close() })
 
-	ui.session = ui.rpc(t, "session.create", lab.Object{"cwd": t.TempDir(), "agentPreset": "standard"})["sessionId"].(string)
+	ui.session = ui.rpc(t, "session.create", lab.Object{"cwd": t.TempDir(), "agentPreset": preset})["sessionId"].(string)
 	ui.prompt(t)
 	return ui
 }

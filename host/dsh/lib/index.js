@@ -1,18 +1,17 @@
 // The DSH plugin. It holds no policy and defines no tool: both are the shim's.
 
 import { fetchProvider, providerTool, toolDefinition } from './adapt.js'
+import { addGuidance } from './prompt.js'
 import { Failure, noLimit, Shim } from './shim.js'
 
 /** @import { Context } from '@deepseek-ai/cordis' */
 /** @import {} from '@deepseek-ai/cordis-plugin-loader' */
-/** @import {} from '@deepseek-ai/dsh-system-prompt' */
 /** @import { Session } from './shim.js' */
 
 export const name = 'airlock'
 export const inject = ['web', 'tools', 'systemPrompt']
 
-// Just after the guidance of DSH's own web tools.
-const guidanceOrder = 112
+const contested = 'If another plugin has that name, remove it with `dsh plugin --profile PROFILE remove PLUGIN`.'
 
 /**
  * A throw here would stop all of DSH, so every failure is reported instead.
@@ -54,7 +53,7 @@ function register(ctx, shim, session, { WebError, toolWeb }) {
   function offer({ tools, guidance }) {
     if (offered) return
     offered = true
-    attempt('left out its guidance', () => ctx.systemPrompt.section({ name, order: guidanceOrder, text: guidance }))
+    attempt('left out its guidance', () => addGuidance(ctx, guidance))
     for (const tool of tools.filter((tool) => tool.name !== providerTool)) {
       attempt(`left out ${tool.name}`, () => ctx.tools.register(toolDefinition(ctx, tool, call)), contested)
     }
@@ -79,8 +78,6 @@ function register(ctx, shim, session, { WebError, toolWeb }) {
   })
   if (session) offer(session)
 }
-
-const contested = 'If another plugin has that name, remove it with `dsh plugin --profile PROFILE remove PLUGIN`.'
 
 /**
  * The settings that the user's patch still addresses to dsh-safe-web-fetch. DSH skips a patch whose
