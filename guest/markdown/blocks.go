@@ -22,6 +22,10 @@ const maxNesting = 12
 type container struct {
 	// number is an ordered item's number, or bullet or quotation.
 	number int
+	// list tells an item's list from its neighbours, and is zero for a quotation.
+	list int32
+	// otherMarker gives an item "*" or ")", since only a change of marker parts two lists of one kind.
+	otherMarker bool
 	// tight lets an item start on the line after the last text.
 	tight bool
 	// indentEnd is the length of the writer's indent inside the container.
@@ -46,6 +50,8 @@ type writer struct {
 	// started counts the containers whose marker is written, and indent continues them.
 	started int
 	indent  []byte
+	// ended is the outermost container that the open line was in and the next will not be.
+	ended container
 	// rule and headingLevel are waiting for the next line.
 	rule         bool
 	headingLevel int
@@ -90,9 +96,10 @@ func (w *writer) push(c container) bool {
 
 func (w *writer) pop() {
 	w.separate(gapBlock)
+	last := w.containers[len(w.containers)-1]
 	w.containers = w.containers[:len(w.containers)-1]
 	if w.started > len(w.containers) {
-		w.started, w.indent = len(w.containers), w.indent[:0]
+		w.started, w.indent, w.ended = len(w.containers), w.indent[:0], last
 		if w.started > 0 {
 			w.indent = w.indent[:w.containers[w.started-1].indentEnd]
 		}
@@ -142,7 +149,9 @@ func (w *writer) startLine() {
 	}
 	for ; w.started < len(w.containers); w.started++ {
 		w.writeMarker(&w.containers[w.started])
+		w.ended.list = 0
 	}
+	w.ended.list = 0
 	if w.lineIsHeading = w.headingLevel > 0; w.lineIsHeading {
 		w.out = append(w.out, "###### "[6-w.headingLevel:]...)
 	}
@@ -150,14 +159,21 @@ func (w *writer) startLine() {
 }
 
 func (w *writer) writeMarker(c *container) {
-	from := len(w.out)
+	from, marks := len(w.out), "-."
+	if before := &w.ended; before.list != 0 && (before.number == bullet) == (c.number == bullet) {
+		// A list that carries on the numbers of the one before it is better joined to it.
+		joins := before.list == c.list || c.number > 0 && c.number == before.number+1
+		if c.otherMarker = before.otherMarker == joins; c.otherMarker {
+			marks = "*)"
+		}
+	}
 	switch c.number {
 	case quotation:
 		w.out, w.indent = append(w.out, "> "...), append(w.indent, "> "...)
 	case bullet:
-		w.out, w.indent = append(w.out, "- "...), append(w.indent, "  "...)
+		w.out, w.indent = append(w.out, marks[0], ' '), append(w.indent, "  "...)
 	default:
-		w.out = append(strconv.AppendInt(w.out, int64(c.number), 10), ". "...)
+		w.out = append(strconv.AppendInt(w.out, int64(c.number), 10), marks[1], ' ')
 		w.indent = append(w.indent, "            "[:len(w.out)-from]...)
 	}
 	c.indentEnd = len(w.indent)

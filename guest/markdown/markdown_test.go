@@ -62,6 +62,9 @@ var conversions = []struct{ name, html, want string }{
 
 	{"nested lists", "<ol start=9><li>a<ul><li>b<li>c</ul><li>d<p>e</ol>f", "9. a\n   - b\n   - c\n10. d\n\n    e\n\nf"},
 	{"list directly in a list", "<ul><li>a</li><ul><li>b</li></ul><li>c</ul>", "- a\n  - b\n- c"},
+	{"adjacent lists", "<ul><li>a</ul><ul><li>b<li>c</ul><ul><li>d</ul>e<ul><li>f</ul>", "- a\n\n* b\n* c\n\n- d\n\ne\n\n- f"},
+	{"adjacent numbered lists", "<ol><li>a</ol><ol><li>b</ol><ol start=2><li>c</ol><ul><li>d</ul>", "1. a\n\n1) b\n\n2) c\n\n- d"},
+	{"adjacent inner lists", "<ul><li>a<ul><li>b</ul><ul><li>c</ul><li>d<ul><li>e</ul></ul>", "- a\n  - b\n  * c\n- d\n  - e"},
 	{"reversed list", "<ol reversed><li>a<li>b</ol>", "2. a\n1. b"},
 	{"tasks", "<ul><li><input type=checkbox checked> a<li><input type=checkbox>b</ul>", "- [x] a\n- [ ] b"},
 	{"quotations", "<blockquote>a<p>b<blockquote>c</blockquote></blockquote>d", "> a\n>\n> b\n>\n> > c\n\nd"},

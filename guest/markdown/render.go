@@ -250,6 +250,7 @@ func (r *renderer) enterItem(i int32, n *node) {
 	item := container{number: bullet}
 	if len(r.lists) > 0 {
 		l := &r.lists[len(r.lists)-1]
+		item.list = l.element
 		if l.step != 0 {
 			item.number = number(r.bytes(r.attributes(n).value), l.next)
 			l.next = max(item.number+l.step, 0)

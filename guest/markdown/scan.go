@@ -9,6 +9,7 @@ import (
 
 // scanner feeds a builder. The lexer reads start tags and their attributes; text, comments and
 // scripts, which are most of a page and need only their end found, are skipped much faster with find.
+// Tags are found here too, since the lexer alone would swallow the page after an unclosed <svg>.
 type scanner struct {
 	builder
 	input    *parse.Input
