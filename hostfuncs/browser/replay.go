@@ -154,7 +154,9 @@ func (s *Session) send(ctx context.Context, r effect.Request, omit, isWrite bool
 			p.resume()
 		case p.Method == r.Method && sent == "":
 			sent = p.id
-			if s.secrets.addHeaders(p.Headers); isWrite {
+			// Not the guest's headers: by seeing which of its guesses get masked, it could spell out a token.
+			s.secrets.addHeaders(map[string]string{"cookie": p.Headers["cookie"]})
+			if isWrite {
 				c.gate.Ration(r.URL.HostPort())
 			}
 			p.follow()

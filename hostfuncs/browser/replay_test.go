@@ -181,6 +181,11 @@ func TestReplayAnswersAndLimits(t *testing.T) {
 	open.OmitCredentials = true
 	lab.Contains(t, dump(c.do(replay(open))), `"Status":200`)
 
+	guess := abi.Request{Method: "GET", URL: "https://answers.test/big", Headers: map[string]string{"x-token": "xxxxxxxxxx"}}
+	if strings.Contains(c.do(replay(guess)).Answer.Body, secret.Mask) {
+		t.Error("the guest chose what is masked")
+	}
+
 	c.refused(replay(abi.Request{Method: "GET", URL: "https://outside.test/"}), "off-site")
 	c.refused(replay(abi.Request{Method: "get", URL: "https://answers.test/"}), "bad-method")
 	for name, value := range map[string]string{"Cookie": "a=b", "Range": "bytes=0-3", "Authorization": "x", "X-A": "1\r\nX-B: 2", "X A": "1"} {
