@@ -27,8 +27,7 @@ type app struct {
 	start func(*testing.T) *server
 	// page is the path of the landing page, and title that of its window.
 	page, title string
-	// signIn is nil for an app without accounts.
-	signIn *signInForm
+	signIn      signInForm
 	// standing lists the reads that are POSTs.
 	standing []string
 	// read is an endpoint that needs the session, and readHolds a part of its answer.
@@ -58,11 +57,9 @@ func (a app) visit(t *testing.T) *visit {
 	home.Env = append(home.Env, desktop.Env)
 	v := &visit{server: a.start(t), agent: rig.NewAgent(t, home)}
 	v.agent.Authorize(t, v.origin)
-	if a.signIn != nil {
-		v.agent.Call(t, "web_browser_login", object{"url": v.origin + a.page}).OK(t)
-		a.signIn.fill(t, desktop, a.title, v.server)
-		desktop.CloseWindow(t, a.title)
-	}
+	v.agent.Call(t, "web_browser_login", object{"url": v.origin + a.page}).OK(t)
+	a.signIn.fill(t, desktop, a.title, v.server)
+	desktop.CloseWindow(t, a.title)
 	v.pass = v.agent.WaitForSignIn(t, v.origin+a.page)
 	for _, endpoint := range a.standing {
 		home.RunAtTerminal(t, "y\n", "site", "allow", v.origin, endpoint).Want(t, 0)

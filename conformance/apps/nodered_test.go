@@ -9,7 +9,7 @@ import (
 
 var nodeRED = app{
 	name: "node-red", heavy: true, start: startNodeRED, page: "/", title: "Node-RED",
-	signIn: &signInForm{signedIn: func(r rig.Request) bool { return r.Route == "GET /flows" }},
+	signIn: signInForm{signedIn: func(r rig.Request) bool { return r.Route == "GET /flows" }},
 	read:   "GET /settings", readHolds: user,
 	use: useNodeRED,
 }

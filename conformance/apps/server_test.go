@@ -86,7 +86,11 @@ func nodeApp(t *testing.T, port uint16, args func(modules string) []string) *exe
 func (s *server) ask(t *testing.T, route string, header http.Header, body, into any) http.Header {
 	t.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	request, err := http.NewRequestWithContext(t.Context(), method, s.direct+path, strings.NewReader(rig.JSON(t, body)))
+	var content io.Reader
+	if body != nil {
+		content = strings.NewReader(rig.JSON(t, body))
+	}
+	request, err := http.NewRequestWithContext(t.Context(), method, s.direct+path, content)
 	lab.Check(t, err)
 	if header != nil {
 		request.Header = header.Clone()
@@ -110,7 +114,7 @@ func (s *server) credentials() []string {
 		}
 		for name, values := range request.Header {
 			if name == "Authorization" || strings.Contains(name, "Csrf") || strings.Contains(name, "Session") {
-				all = append(all, strings.TrimPrefix(values[0], "Bearer "))
+				all = append(all, values[0][strings.LastIndexByte(values[0], ' ')+1:])
 			}
 		}
 	}
@@ -135,7 +139,7 @@ type signInForm struct {
 	signedIn func(rig.Request) bool
 }
 
-func (f *signInForm) fill(t *testing.T, desktop *rig.Desktop, title string, s *server) {
+func (f signInForm) fill(t *testing.T, desktop *rig.Desktop, title string, s *server) {
 	t.Helper()
 	// Nothing outside the window shows when the form is ready, so a slow machine gets longer tries.
 	for quiet := time.Second; quiet < 5*time.Second; quiet *= 2 {

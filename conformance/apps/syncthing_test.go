@@ -14,7 +14,7 @@ import (
 
 var syncthing = app{
 	name: "syncthing", start: startSyncthing, page: "/", title: "Syncthing",
-	signIn: &signInForm{signedIn: func(r rig.Request) bool { return r.Route == "GET /rest/system/status" }},
+	signIn: signInForm{signedIn: func(r rig.Request) bool { return r.Route == "GET /rest/system/status" }},
 	read:   "GET /rest/system/version", readHolds: "linux",
 	use: useSyncthing,
 }
@@ -45,6 +45,13 @@ func useSyncthing(t *testing.T, v *visit) {
 	v.agent.Replay(t, v.origin, "GET /rest/config", object{"select": "gui"}).Holds(t, "apiKey")
 	v.agent.Replay(t, v.origin, "GET /rest/config", object{"select": "gui.apiKey"})
 	v.agent.Flow(t, v.origin, []object{{"endpoint": "GET /rest/config", "fields": []string{"gui.apiKey"}}})
+
+	// Verifying must not wait out the long polls.
+	var report struct{ OK, Stale, Changed []any }
+	v.agent.Home.Run(t, "playbook", "verify", v.origin, "--json").Decode(t, &report)
+	if len(report.OK) < 10 || len(report.Stale)+len(report.Changed) > 0 || slices.Contains(report.OK, "GET /rest/events/disk") {
+		t.Errorf("verify reported %+v", report)
+	}
 
 	v.teach(t, object{"id": "POST /rest/config/folders"})
 	v.write(t, "holiday-photos", "POST /rest/config/folders", object{"body": object{"id": "holiday-photos", "path": t.TempDir(), "paused": true}})

@@ -17,9 +17,10 @@ const (
 	recordCount = 100
 )
 
-// Transmission runs without its HTTP Basic sign-in, which a browser does not keep.
 var transmission = app{
-	name: "transmission", start: startTransmission, page: "/transmission/web/",
+	name: "transmission", start: startTransmission, page: "/transmission/web/", title: "Chromium",
+	// The form is the browser's own dialog for HTTP Basic.
+	signIn:   signInForm{signedIn: func(r rig.Request) bool { return r.Route == rpc }},
 	standing: []string{rpc + " session-get", rpc + " torrent-get"},
 	read:     rpc + " session-get", readHolds: "alt-speed-down",
 	use: useTransmission,
@@ -29,7 +30,7 @@ func startTransmission(t *testing.T) *server {
 	home := t.TempDir()
 	return serve(t, 9091, lab.Command(t, lab.Need(t, "transmission-daemon"), "-f", "-g", home, "-w", home,
 		"-r", "127.0.0.1", "-i", "127.0.0.1", "-I", "::1", "-p", innerPort(9091),
-		"--no-dht", "--no-lpd", "--no-portmap", "--no-utp", "--no-blocklist"))
+		"-t", "-u", user, "-v", password, "--no-dht", "--no-lpd", "--no-portmap", "--no-utp", "--no-blocklist"))
 }
 
 type torrent struct {
@@ -44,7 +45,9 @@ func (s *server) callTransmission(t *testing.T, method string, arguments object)
 		Result    string
 		Arguments struct{ Torrents []torrent }
 	}
-	s.ask(t, rpc, http.Header{session: s.ask(t, rpc, nil, nil, nil)[session]}, object{"method": method, "arguments": arguments}, &answer)
+	header := http.Header{"Authorization": {"Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+password))}}
+	header[session] = s.ask(t, rpc, header, nil, nil)[session]
+	s.ask(t, rpc, header, object{"method": method, "arguments": arguments}, &answer)
 	if answer.Result != "success" {
 		t.Fatalf("%s: %s", method, answer.Result)
 	}

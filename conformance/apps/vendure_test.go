@@ -12,7 +12,7 @@ const adminAPI = "POST /admin-api"
 
 var vendure = app{
 	name: "vendure", heavy: true, start: startVendure, page: "/admin/", title: "Vendure",
-	signIn: &signInForm{toUser: "\t", signedIn: func(r rig.Request) bool { return strings.Contains(r.Body, "GetLatestOrders") }},
+	signIn: signInForm{toUser: "\t", signedIn: func(r rig.Request) bool { return strings.Contains(r.Body, "GetLatestOrders") }},
 	read:   adminAPI + " GetActiveAdministrator", readHolds: user,
 	use: useVendure,
 }

@@ -104,5 +104,8 @@ func TestAuthorisedOrigins(t *testing.T) {
 		agent.Authorize(t, a.origin)
 		agent.Call(t, "web_replay", rig.Target(a.origin, "GET /api/me")).Fails(t, "SESSION_EXPIRED")
 		agent.Replay(t, other.origin, "GET /api/me").Holds(t, member)
+
+		agent.Home.Run(t, "site", "revoke", other.origin).Want(t, 0)
+		agent.Call(t, "web_replay", rig.Target(other.origin, "GET /api/me")).Fails(t, "ORIGIN_NOT_AUTHORIZED")
 	})
 }

@@ -54,9 +54,13 @@ func TestSteps(t *testing.T) {
 		agent.Recon(t, a.origin+"/tasks.html", interact(
 			object{"action": "click", "selector": "#later"},
 			object{"action": "click", "selector": "#beacon"},
+			object{"action": "click", "selector": "#worker"},
+			object{"action": "click", "selector": "#popup"},
 			object{"action": "click", "role": "button", "name": "Delete"},
 			object{"action": "click", "selector": "#archive"},
-		)).Has(t, "DELETE /api/tasks/{id}", "POST /tasks/archive")
+		)).Has(t, "DELETE /api/tasks/{id}", "POST /tasks/archive", "POST /api/tasks/by-worker", "GET /api/from-popup")
+		// A beacon counts as analytics, so only the log shows that it was tried.
+		lab.Contains(t, agent.Home.Read(t, "airlock/audit.jsonl"), "/api/tasks/purge")
 		// The late write falls due after its own pass, during the next.
 		agent.Recon(t, a.origin+"/tasks.html", click("#later"))
 		agent.Recon(t, a.origin+"/tasks.html")

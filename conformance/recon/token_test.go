@@ -15,10 +15,10 @@ import (
 func TestReplayUsesTheCurrentToken(t *testing.T) {
 	agent := newAgent(t, nil)
 	for _, c := range []struct{ page, header, prefix, lives string }{
-		{"bearer", "Authorization", "Bearer ", "localStorage"},
-		{"cookie", "X-XSRF-Token", "", "XSRF-TOKEN"},
+		{"bearer", "Authorization", "Bearer ", "localStorage login"},
+		{"cookie", "X-XSRF-Token", "", "cookie XSRF-TOKEN"},
 		{"meta", "X-CSRF-Token", "", "meta csrf-token"},
-		{"variable", "Authorization", "Bearer ", "from app"},
+		{"variable", "Authorization", "Bearer ", "app"},
 	} {
 		t.Run(c.page, func(t *testing.T) {
 			a := authorizedApp(t, agent, c.page+"-token.test")
@@ -41,9 +41,11 @@ func TestReplayUsesTheCurrentToken(t *testing.T) {
 				reply(w, object{"name": member, "echo": r.Header.Get(c.header)})
 			})
 			agent.Recon(t, a.origin+"/app").Has(t, "GET /api/me")
-			lab.Contains(t, agent.Call(t, "web_playbook_get", object{"site": a.origin}).Text, c.lives)
+			lab.Contains(t, agent.Describe(t, a.origin, "GET /api/me"), "from "+c.lives)
 			agent.Replay(t, a.origin, "GET /api/me").Holds(t, member)
 			agent.Recon(t, a.origin+"/app")
+			agent.Replay(t, a.origin, "GET /api/me").Holds(t, member)
+			current.Store("lapsed until the app is loaded again")
 			agent.Replay(t, a.origin, "GET /api/me").Holds(t, member)
 			agent.KeptSecret(t, stem)
 		})

@@ -15,12 +15,6 @@ func TestWrites(t *testing.T) {
 	a := authorizedApp(t, agent, "writes.test")
 	const endpoint = "DELETE /api/tasks/{id}"
 	task := func(id string) object { return rig.Target(a.origin, endpoint, object{"params": object{"id": id}}) }
-	approve := func(t *testing.T, id string) lab.Result {
-		t.Helper()
-		result, question := agent.Approve(t, "web_replay", rig.With(task(id), allowWrite))
-		lab.Contains(t, question, "DELETE", a.origin, "/api/tasks/"+id)
-		return result
-	}
 
 	pass := agent.Recon(t, a.origin+"/tasks.html", click("#delete")).Has(t, endpoint)
 	lab.Contains(t, pass.Text, "not sent")
@@ -36,28 +30,14 @@ func TestWrites(t *testing.T) {
 	})
 
 	t.Run("an approved one is sent once", func(t *testing.T) {
-		approve(t, "2").OK(t)
+		result, question := agent.Approve(t, "web_replay", rig.With(task("2"), allowWrite))
+		result.OK(t)
+		lab.Contains(t, question, "DELETE", a.origin, "/api/tasks/2")
 		a.Saw(t, "DELETE /api/tasks/2", 1)
-		result, question := agent.Approve(t, "web_recon", rig.With(object{"url": a.origin + "/tasks.html"}, click("#delete"), allowWrite))
+		result, question = agent.Approve(t, "web_recon", rig.With(object{"url": a.origin + "/tasks.html"}, click("#delete"), allowWrite))
 		result.OK(t)
 		lab.Contains(t, question, "DELETE", "/api/tasks/17")
 		a.Saw(t, "DELETE /api/tasks/17", 1)
-	})
-
-	t.Run("none is resent", func(t *testing.T) {
-		a.HandleFunc("/api/tasks/3", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
-		a.Handle("/api/tasks/4", http.RedirectHandler("/api/tasks/40", http.StatusTemporaryRedirect))
-		a.HandleFunc("/api/tasks/5", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
-		a.HandleFunc("/api/tasks/6", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusRequestTimeout) })
-		for _, id := range []string{"3", "4", "5", "6"} {
-			// Browsers resend when a connection that they have used before drops.
-			agent.Replay(t, a.origin, "GET /api/tasks")
-			if result := approve(t, id); id == "3" && !result.IsError {
-				t.Errorf("a dropped write passed for done: %s", result.Text)
-			}
-			a.Saw(t, "DELETE /api/tasks/"+id, 1)
-		}
-		a.Saw(t, "DELETE /api/tasks/40", 0)
 	})
 
 	t.Run("a standing approval lasts until it is withdrawn", func(t *testing.T) {
@@ -79,6 +59,41 @@ func TestWrites(t *testing.T) {
 		lab.Contains(t, agent.Home.RunAtTerminal(t, "y\n", command...).Want(t, 0).Stdout, "/api/tasks/8")
 		a.Saw(t, "DELETE /api/tasks/8", 1)
 	})
+}
+
+func TestAWriteIsNeverResent(t *testing.T) {
+	agent := newAgent(t, object{"caFile": lab.TrustedCA().File})
+	status := func(code int) http.HandlerFunc {
+		return func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) }
+	}
+	for _, scheme := range []string{"http", "https"} {
+		t.Run(scheme, func(t *testing.T) {
+			a := newApp(t, scheme+"-once.test")
+			a.origin = scheme + "://" + a.host
+			agent.Authorize(t, a.origin)
+			agent.Recon(t, a.origin+"/tasks.html", click("#delete"))
+			for id, handler := range map[string]http.Handler{
+				"dropped":     http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }),
+				"redirected":  http.RedirectHandler("/api/tasks/elsewhere", http.StatusTemporaryRedirect),
+				"signed-out":  status(http.StatusUnauthorized),
+				"timed-out":   status(http.StatusRequestTimeout),
+				"misdirected": status(http.StatusMisdirectedRequest),
+			} {
+				if id == "misdirected" && scheme == "https" {
+					continue // Chrome repeats it inside TLS, a limit that docs/browser.md states.
+				}
+				a.Handle("/api/tasks/"+id, handler)
+				// Browsers resend on a connection that they have used before.
+				agent.Replay(t, a.origin, "GET /api/tasks")
+				result, _ := agent.Approve(t, "web_replay", rig.Target(a.origin, "DELETE /api/tasks/{id}", object{"params": object{"id": id}}, allowWrite))
+				if id == "dropped" {
+					result.Fails(t, "WEB_PROVIDER_ERROR", "may have taken effect")
+				}
+				a.Saw(t, "DELETE /api/tasks/"+id, 1)
+			}
+			a.Saw(t, "DELETE /api/tasks/elsewhere", 0)
+		})
+	}
 }
 
 func TestGraphQL(t *testing.T) {

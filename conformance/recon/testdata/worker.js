@@ -1,1 +1,2 @@
-fetch(new URLSearchParams(location.search).get('get')).catch(() => {}).then(() => self.postMessage?.('done'));
+const given = new URLSearchParams(location.search);
+fetch(given.get('get'), {method: given.get('method') ?? 'GET'}).catch(() => {}).then(() => postMessage('done'));
