@@ -1,6 +1,7 @@
 package fetch_test
 
 import (
+	"io"
 	"os"
 	"testing"
 
@@ -63,4 +64,22 @@ func TestAnInterruptEndsAFetch(t *testing.T) {
 		t.Error("an interrupted fetch exited with 0")
 	}
 	lab.Lacks(t, home.Read(t, auditLog), "time-out")
+}
+
+func TestTheServerLeavesWithItsClient(t *testing.T) {
+	silent, arrived, left := stall()
+	lab.NewSite(t, "a.test", silent)
+	server := lab.NewHome(t, lab.Object{"timeoutMs": 120_000}).Command(t, "serve")
+	stdin, err := server.StdinPipe()
+	lab.Check(t, err)
+	lab.Check(t, server.Start())
+	_, err = io.WriteString(stdin, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"lab","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"web_fetch","arguments":{"url":"https://a.test"}}}
+`)
+	lab.Check(t, err)
+	await(t, "the request", arrived, 1)
+	lab.Check(t, stdin.Close())
+	await(t, "the request to end", left, 1)
+	lab.Check(t, server.Wait())
 }
