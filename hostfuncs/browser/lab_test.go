@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -24,7 +25,12 @@ import (
 	"airlock/shared/policy"
 )
 
-func TestMain(m *testing.M) { lab.Main(m) }
+func TestMain(m *testing.M) {
+	if slices.Contains(os.Args, "-test.fuzzworker") { // its parent has set the lab up
+		os.Exit(m.Run())
+	}
+	lab.Main(m)
+}
 
 // rig is a browser on a fresh profile, with the grant that its calls start from.
 type rig struct {
