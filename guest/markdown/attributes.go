@@ -15,6 +15,8 @@ type startTag struct {
 	isTeX bool
 	// isBox marks a check box, and isRefresh a <meta> that redirects.
 	isBox, isRefresh bool
+	// isType marks the <meta> that gives the page's Open Graph type.
+	isType bool
 }
 
 // role is what an ARIA role says about an element.
@@ -106,9 +108,12 @@ func (s *scanner) particularAttribute(start *startTag, key []byte, at span) {
 		start.isBox = start.isBox || string(key) == "type" && equalFold(value, "checkbox")
 		if string(key) == "checked" {
 			start.flags |= checked
+		} else if (string(key) == "type" || string(key) == "name") && (equalFold(value, "email") || equalFold(value, "password")) {
+			start.holds |= holdsField
 		}
 	case tagMeta:
 		start.isRefresh = start.isRefresh || string(key) == "http-equiv" && equalFold(value, "refresh")
+		start.isType = start.isType || string(value) == "og:type"
 		if string(key) == "content" {
 			start.value = at
 		}

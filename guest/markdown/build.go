@@ -15,11 +15,16 @@ type builder struct {
 	inLine bool
 	// plainRun and linkRun count the text since that edge.
 	plainRun, linkRun int32
+	// linksToPart says that the last link has a fragment, as the date of a reply does.
+	linksToPart bool
 }
 
 // proseRun is the length in bytes from which a run of text reads as a sentence rather than a label.
 // Scripts that need fewer characters for a sentence spend more bytes on each.
 const proseRun = 80
+
+// headlineRun is the length from which a link reads as a headline rather than a name or a command.
+const headlineRun = 20
 
 func (b *builder) begin(source []byte) {
 	b.source = source
@@ -77,6 +82,8 @@ func (b *builder) endRun() {
 		if n.flags |= isProse; n.tag == tagP {
 			b.node(n.parent).flags |= hasProse
 		}
+	} else if b.linkRun >= headlineRun && b.plainRun < b.linkRun && !b.linksToPart {
+		b.node(b.node(b.current).b).holds |= holdsHeadline
 	}
 	b.inLine, b.plainRun, b.linkRun = false, 0, 0
 }
@@ -92,10 +99,12 @@ func (b *builder) start(start *startTag) {
 		}
 		return
 	case tagMeta:
+		b.saysArticle = b.saysArticle || start.isType && equalFold(b.bytes(start.value), "article")
 		if !start.isRefresh || b.open[tagNoscript] != 0 {
 			return
 		}
 	case tagInput:
+		b.node(b.current).holds |= start.holds & holdsField
 		if !start.isBox || b.open[tagLi] == 0 {
 			return
 		}
@@ -144,6 +153,9 @@ func (b *builder) push(start *startTag) {
 	}
 	if start.flags&linked != 0 {
 		n.holds |= holdsLink
+		b.links = append(b.links, i)
+		address := b.bytes(start.value)
+		b.linksToPart = find(address, 0, '#') < len(address)
 	}
 	if t == tagMath && !start.label.empty() {
 		n.text = start.label.to - start.label.from

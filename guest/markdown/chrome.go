@@ -117,6 +117,10 @@ func (s *selection) judge(i int32, n *node, inSection bool) verdict {
 		return chromeIf(n.link == 0 && n.text < notice) // "Your browser cannot play this"
 	case tagNoscript:
 		return chromeIf(n.text > 0 && n.text < s.text/4 && s.text > 2*notice)
+	case tagForm:
+		if s.isSideForm(n) {
+			return chrome
+		}
 	case tagNav, tagSearch, tagHeader, tagFooter, tagAside:
 	case tagTr, tagTh, tagH1, tagH2, tagH3, tagH4, tagH5, tagH6:
 		return content
@@ -143,6 +147,12 @@ func (s *selection) judge(i int32, n *node, inSection bool) verdict {
 		return likelyChrome
 	}
 	return s.judgeNames(i, n, hints, inSection)
+}
+
+// isSideForm recognises a form for comments, a newsletter or signing in, on a page that is about something else.
+func (s *selection) isSideForm(n *node) bool {
+	return n.holds&(holdsField|holdsTarget|holdsH1|holdsMain) == holdsField && n.text < 5*notice &&
+		s.prose-n.prose > max(notice, n.prose)
 }
 
 func chromeIf(condition bool) verdict {

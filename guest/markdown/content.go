@@ -1,10 +1,13 @@
 package markdown
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // Losing content is much worse than keeping some chrome, so nothing is dropped for lying outside a
-// chosen element. An element goes when its markup says that it is chrome (chrome.go), or when the page has a clear
-// core of prose and the element is a group of links away from it.
+// chosen element. An element goes when its markup says that it is chrome (chrome.go), when the page has a clear
+// core of prose and the element is a group of links away from it, or when it is a teaser beside an article (article.go).
 
 // selection is the state of keepContent.
 type selection struct {
@@ -24,6 +27,9 @@ func (p *page) keepContent() bool {
 	s.dropChrome()
 	if core := s.findCore(); core != 0 {
 		s.dropLinksAround(core)
+	}
+	if a, found := s.findArticle(); found {
+		a.dropSurroundings()
 	}
 	return root.text < before
 }
@@ -117,7 +123,7 @@ func (s *selection) isPartOfText(parent, child int32) bool {
 		return true
 	}
 	class := s.bytes(s.attributes(n).class)
-	first := class[:find(class, 0, ' ')]
+	first := firstName(class)
 	for j := parent + 1; j < s.node(parent).end; j = s.node(j).end {
 		sibling := s.node(j)
 		if j == child || sibling.text == 0 {
@@ -131,7 +137,7 @@ func (s *selection) isPartOfText(parent, child int32) bool {
 		}
 		// Posts share their first class, and differ in those for stripes and states.
 		other := s.bytes(s.attributes(sibling).class)
-		if bytes.Equal(class, other) || sibling.link < sibling.text-sibling.text/8 && bytes.Equal(first, other[:find(other, 0, ' ')]) {
+		if bytes.Equal(class, other) || sibling.link < sibling.text-sibling.text/8 && bytes.Equal(first, firstName(other)) {
 			return true
 		}
 	}
@@ -169,13 +175,8 @@ func (s *selection) dropLinksAround(core int32) {
 // hasSeveralLinks tells a menu from a byline, or a price beside its link.
 func (s *selection) hasSeveralLinks(i int32, n *node) bool {
 	const several = 3
-	count := 0
-	for j := i; j < n.end && count < several; j++ {
-		if s.node(j).flags&linked != 0 {
-			count++
-		}
-	}
-	return count == several
+	first, _ := slices.BinarySearch(s.links, i)
+	return first+several <= len(s.links) && s.links[first+several-1] < n.end
 }
 
 // isBesideTitle says whether an element outside main may be the lead or byline of a title that is there too.

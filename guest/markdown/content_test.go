@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -22,23 +23,25 @@ func each(count int, pattern string) string {
 }
 
 var (
-	menu     = "<ul>" + each(6, `<li><a href="/m%">dropMenu%</a>`) + "</ul>"
-	article  = "<h1>keepTitle</h1>" + each(5, "<p>keepText% "+sentences(4)+"</p>")
-	siteTop  = `<header><a href="/">dropLogo</a><nav>` + menu + `</nav></header>`
-	siteFoot = `<footer><p>dropLegal ` + sentences(2) + `</p></footer>`
+	menu         = "<ul>" + each(6, `<li><a href="/m%">dropMenu%</a>`) + "</ul>"
+	plainArticle = "<h1>keepTitle</h1>" + each(5, "<p>keepText% "+sentences(4)+"</p>")
+	siteTop      = `<header><a href="/">dropLogo</a><nav>` + menu + `</nav></header>`
+	siteFoot     = `<footer><p>dropLegal ` + sentences(2) + `</p></footer>`
 )
 
-var pageKinds = []struct{ name, html string }{
+type pageKind struct{ name, html string }
+
+var pageKinds = []pageKind{
 	{"article with landmarks", siteTop + `<div class="cookie-banner"><p>dropCookies ` + sentences(2) + `<button>OK</button></div>
-		<main><article><header><p>keepByline <a href=/me>keepAuthor</a></header>` + article + `<aside>keepPullQuote</aside>
+		<main><article><header><p>keepByline <a href=/me>keepAuthor</a></header>` + plainArticle + `<aside>keepPullQuote</aside>
 		<div class=shareBar><a href=/s>dropShare</a></div><footer>keepCorrection</footer></article></main>
 		<aside><p>dropTeaser ` + sentences(2) + `</aside>` + siteFoot},
 	{"short article", siteTop + `<article><p>keepText</article><aside>dropSide</aside>` + siteFoot},
-	{"article without landmarks or names", `<div>` + menu + `</div><div><div>` + article + `<ul><li><a href=/r>keepReference</a></ul></div><div>` + menu + `</div></div>`},
+	{"article without landmarks or names", `<div>` + menu + `</div><div><div>` + plainArticle + `<ul><li><a href=/r>keepReference</a></ul></div><div>` + menu + `</div></div>`},
 	{"article in Japanese", `<div id=gnavi>` + menu + `</div><div><div>` + each(6, "<p>keep本文% "+strings.Repeat("これは本文の長さを持つ文です。", 5)) + `</div></div><div id=footer>dropCopyright</div>`},
-	{"article in a layout table", `<table><tr><td>` + menu + `<td>` + article + `</table>`},
-	{"wrapper named like chrome", `<div class="sidebar-layout modal-open">` + siteTop + article + `</div>`},
-	{"unclosed navigation", `<nav><a href=/>Home</a>` + article},
+	{"article in a layout table", `<table><tr><td>` + menu + `<td>` + plainArticle + `</table>`},
+	{"wrapper named like chrome", `<div class="sidebar-layout modal-open">` + siteTop + plainArticle + `</div>`},
+	{"unclosed navigation", `<nav><a href=/>Home</a>` + plainArticle},
 	{"title above main", `<header><nav>` + menu + `</nav><h1>keepTitle</h1><p>keepLead</header><main><p>keepText ` + sentences(9) + `</main>`},
 	{"index", siteTop + `<div><h1>keepTitle</h1><p>keepIntro ` + sentences(5) + `</div><div><ul>` + each(40, `<li><a href="/p%">keepEntry%</a>`) + `</ul></div>` + siteFoot},
 	{"index that is one navigation", `<h1>keepTitle</h1><nav><ul>` + each(40, `<li><a href="/p%">keepEntry%</a>`) + `</ul></nav>`},
@@ -60,16 +63,16 @@ var pageKinds = []struct{ name, html string }{
 		<ul class=comments><li>keepComment% <a href=/u>keepCommenter%</a></ul></div>`) + `</div></div>` + siteFoot},
 	{"changelog", siteTop + `<div><section><h2>keepLatest</h2><p>keepNotes ` + sentences(30) + `</section>` +
 		each(5, `<section><h2><a href="/v%">keepVersion%</a></h2><ul><li><a href="/i%">keepFix%</a> <a href=/a>by</a> <a href=/b>in</a></ul></section>`) + `</div>` + siteFoot},
-	{"reference whose subjects sound like chrome", siteTop + `<div>` + article + `<div class=section id=cookies><h2>keepCookies</h2><p><a href=/c>keepSee</a></div>
+	{"reference whose subjects sound like chrome", siteTop + `<div>` + plainArticle + `<div class=section id=cookies><h2>keepCookies</h2><p><a href=/c>keepSee</a></div>
 		<section id=navigation><h2>keepNavigation</h2><a href=/n>keepNavigator and its members</a></section><dl><dt id=menu><a href=/m>keepMenu</a></dl>
 		<p>Choose <span class=menu><a href=/f>keepFile</a></span>. ` + sentences(2) + `<pre><span class=linenos>drop1</span><span class=ad>keepToken</span><button>dropCopy</button></pre>
 		<aside>keepNote</aside><div class=share-price>keepQuote</div></div>`},
 	{"restaurant", siteTop + `<h1>keepName</h1><p>keepAbout ` + sentences(3) + `<div class=menu>` + each(5, `<div class=menu-item>keepDish% 9.50</div>`) + `</div>`},
-	{"forum for clients without script", `<div id=app></div><noscript>` + siteTop + article + `</noscript>`},
+	{"forum for clients without script", `<div id=app></div><noscript>` + siteTop + plainArticle + `</noscript>`},
 }
 
 func TestMainKeepsContentAndDropsChrome(t *testing.T) {
-	for _, c := range pageKinds {
+	for _, c := range slices.Concat(pageKinds, articleKinds) {
 		doc, whole := Convert([]byte(c.html), Options{URL: pageURL, Main: true}), Convert([]byte(c.html), Options{URL: pageURL})
 		var wrong []string
 		for _, word := range strings.FieldsFunc(c.html, func(r rune) bool { return strings.ContainsRune("<> \n\t", r) }) {

@@ -2,7 +2,7 @@ package markdown
 
 // hint is what the words of a class or id suggest. Authors write them in English whatever the page's
 // language. Only words in general use belong here, and none is proof: see judgeNames.
-type hint uint8
+type hint uint16
 
 const (
 	hintLinks   hint = 1 << iota // navigation, if it is mostly links
@@ -13,6 +13,8 @@ const (
 	hintNumbers                  // line numbers
 	hintContent                  // belongs to the content
 	hintPager
+	hintExtra    // follows an article without being part of it
+	hintAppendix // follows an article and belongs with it
 )
 
 func hintOfWord(word []byte) hint {
@@ -21,13 +23,19 @@ func hintOfWord(word []byte) hint {
 		"menus", "menubar", "submenu", "dropdown", "toolbar", "topbar", "masthead", "actions", "skip", "jump", "edit",
 		"share", "sharing", "social", "login", "signin":
 		return hintLinks
-	case "header", "tools", "tags", "popular", "trending", "recommend", "recommended", "recommendations", "related",
-		"promo", "widget":
+	case "header", "tools", "widget":
 		return hintPart
+	case "tags", "popular", "trending", "recommend", "recommended", "recommendations", "related", "promo":
+		return hintPart | hintExtra
+	case "teaser", "teasers", "bio", "author", "subscription", "similar", "dialog":
+		return hintExtra
+	case "comment", "comments", "commentlist", "replies", "answer", "answers", "discussion", "thread", "reviews", "references",
+		"sources", "bibliography", "downloads", "attachments":
+		return hintAppendix
 	case "sidebar", "side", "aside", "rail", "footer", "foot", "copyright", "banner":
 		return hintSide
 	case "breadcrumb", "breadcrumbs", "crumbs", "cookie", "cookies", "consent", "gdpr", "newsletter", "subscribe",
-		"signup", "popup", "modal":
+		"signup", "respond", "popup", "modal":
 		return hintChrome
 	case "ad", "ads", "advert", "advertisement", "advertising", "sponsored":
 		return hintChrome | hintAdvert

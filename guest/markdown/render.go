@@ -89,7 +89,9 @@ func (r *renderer) writeTitle() {
 		if n := r.node(i); n.flags&dropped != 0 {
 			i = n.end - 1
 		} else if n.tag.is(heading) {
-			if bytes.HasPrefix(r.appendPlain(nil, i), title) {
+			// An article's title is its headline and then the site's name, where a manual's may add its version.
+			text := r.appendPlain(nil, i)
+			if bytes.HasPrefix(text, title) || r.main && r.saysArticle && len(text) > len(title)/2 && bytes.HasPrefix(title, text) {
 				return
 			}
 			break

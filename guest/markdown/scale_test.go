@@ -41,6 +41,9 @@ var pathological = []struct{ name, start, unit, end string }{
 	{"script comments", "<script>", "<!--<script>", ""},
 	{"drawings", "", "<svg><path d=x>", ""},
 	{"formulas", "", "<math><msup>x", ""},
+	{"nested widgets", "<p>" + sentences(9), "<div class=widget>", "<h2><a href=x>x</a></h2>"},
+	{"depth after an article", declaration + story, "<div class=x>", "<p>" + sentences(2) + "<p class=note>x"},
+	{"depth around an article", declaration, "<div class=x><div class=y>x</div>", story},
 	{"suspects", "<p>x", "<nav>x</nav>", ""},
 }
 

@@ -186,6 +186,9 @@ func (s *scanner) rawElement(start *startTag, from int) int {
 		s.start(start)
 		s.end(t)
 	default:
+		if t == tagTextarea && to-from < proseRun {
+			start.holds |= holdsField
+		}
 		s.start(start)
 		s.text(from, to)
 		s.end(t)

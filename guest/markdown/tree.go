@@ -48,8 +48,10 @@ const (
 	holdsImage
 	holdsControl
 	holdsLink
-	holdsTarget // the element that the fragment names
-	holdsPager  // a link to the next page
+	holdsTarget   // the element that the fragment names
+	holdsPager    // a link to the next page
+	holdsField    // an empty field for a message, a mail address or a password
+	holdsHeadline // a line that is a long link to the top of a page
 )
 
 var holdsOf = [256]holds{
@@ -97,12 +99,17 @@ type page struct {
 	nodes  chunks[node]
 	attrs  chunks[attributes]
 
+	// links lists the links in order, so that those in an element can be counted without a walk.
+	links []int32
+
 	title, base span
 	// target is the node where the fragment's section starts, or zero.
 	target int32
 
 	scriptBytes, noscriptText int
 	loadsScript, hasParagraph bool
+	// saysArticle is set where the page's Open Graph type is "article".
+	saysArticle bool
 }
 
 func (p *page) node(i int32) *node { return p.nodes.at(i) }

@@ -1,0 +1,67 @@
+package markdown
+
+import (
+	"strings"
+	"testing"
+)
+
+const declaration = `<meta property="og:type" content="article">`
+
+var story = `<div class=story><h1>keepTitle</h1><div class=lead>keepLead by <a href=/me>keepAuthor</a></div>
+	<div class=text>` + each(5, "<p>keepText% "+sentences(4)+"</p>") + `</div></div>`
+
+// cards makes a group of teasers, whose words start with fate.
+func cards(count int, fate string) string {
+	return "<div>" + each(count, `<div><h3><a href="/t%">`+fate+`Headline% of another page</a></h3><p>`+fate+`Summary% `+sentences(2)+`</div>`) + "</div>"
+}
+
+var articleKinds = []pageKind{
+	{"teasers and their heading", declaration + story + `<h2>dropMore</h2>` + cards(3, "drop") + `<h2>keepThanks</h2>keepAll`},
+	{"teasers after an <article>", `<article>` + story + `</article>` + cards(3, "drop")},
+	{"cards after a text that is not called an article", story + cards(3, "keep")},
+	{"cards that outweigh their introduction", declaration + story + cards(20, "keep")},
+	{"cards after a short introduction", declaration + `<div><h1>keepTitle</h1><p>` + sentences(3) + `</div>` + cards(2, "keep")},
+	{"cards within the text", declaration + `<div>` + plainArticle + cards(3, "keep") + `</div>`},
+	{"named teaser within the text", declaration + `<div>` + plainArticle + `<div class=teaser><a href=/t>dropHeadline of another page</a></div></div>`},
+	{"links after the text", declaration + `<main>` + story + `<div>` + menu + `</div><div><a href=/pdf>keepReport as a file to print</a></div></main>`},
+	{"sources after the text", declaration + `<main>` + story + `<ul class=sources>` + each(4, `<li><a href="/s%">keepSource%</a>`) + `</ul></main>`},
+	{"one teaser and the next page", declaration + `<main>` + story + `<div><a href=/1>1</a> <a href=/2>2</a> <a rel=next href=/2>keepNext</a></div>
+		<section><a href=/other><img src=a.png>dropHeadline of another page</a></section></main>`},
+	{"author's box", story + `<div class=author-box><p>dropBiography ` + sentences(2) + `</div><div class=author>keepSignature</div>`},
+	{"labels", declaration + `<div>dropWeather</div>` + story + `<div>dropFollow <button>us</button></div><div>keepCredit</div>`},
+	{"sidebar in sentences", `<main>` + story + `<div class=sidebar><p>dropAbout ` + sentences(2) + `<p><a href=/a>more about this site and its makers</a></div></main>`},
+	{"comments and their form", declaration + story + `<div id=comments>` + cards(2, "keep") + `<div>keepThanks</div>
+		<form><label>dropName</label><textarea></textarea></form></div>`},
+	{"replies without a name", declaration + story + `<div>` + each(3, `<div><div><a href="/t#r%">keepDate% of this very reply</a></div>
+		<p>keepReply% `+sentences(2)+`</div>`) + `<div>keepThanks</div></div>`},
+	{"text in several blocks", declaration + `<h1>keepTitle</h1><div class="block one">` + each(3, "<p>"+sentences(4)) + `</div>` + cards(2, "keep") +
+		`<div class="block two"><p>keepEnd ` + sentences(2) + `</div>`},
+	{"notice before the title", declaration + `<div><p>keepNotice ` + sentences(9) + `</div><section><h1>keepTitle</h1>` + cards(2, "keep") + `</section>`},
+	{"newsletter form", `<div>` + plainArticle + `<form><p>dropOffer ` + sentences(2) + `<input type=email></form></div>`},
+	{"contact form", `<h1>keepTitle</h1><p>` + sentences(2) + `<form><label>keepName</label><textarea></textarea></form>`},
+	{"form with content", plainArticle + `<form><textarea>keepSource ` + sentences(2) + `</textarea></form><form>keepSize <input type=number></form>`},
+}
+
+func TestMainWritesAHeadlineOnce(t *testing.T) {
+	const page = "<title>Rain returns to the coast | Gazette</title><h1>Rain returns to the coast</h1>"
+	for _, c := range []struct {
+		name, html string
+		main       bool
+		want       int
+	}{
+		{"article", declaration + page, true, 1},
+		{"article in full", declaration + page, false, 2},
+		{"other page", page, true, 2},
+	} {
+		if text := Convert([]byte(c.html), Options{Main: c.main}).Text; strings.Count(text, "Rain") != c.want {
+			t.Errorf("%s: got %q", c.name, text)
+		}
+	}
+}
+
+func TestMainKeepsTheTeasersThatTheFragmentNames(t *testing.T) {
+	source := declaration + story + `<section id=more>` + cards(3, "keep") + `</section>`
+	if doc := Convert([]byte(source), Options{Main: true, Fragment: "more"}); doc.LeftOut || doc.FragmentAt < 0 {
+		t.Errorf("LeftOut is %v and FragmentAt %d", doc.LeftOut, doc.FragmentAt)
+	}
+}
