@@ -27,7 +27,7 @@ var articleKinds = []pageKind{
 	{"sources after the text", declaration + `<main>` + story + `<ul class=sources>` + each(4, `<li><a href="/s%">keepSource%</a>`) + `</ul></main>`},
 	{"one teaser and the next page", declaration + `<main>` + story + `<div><a href=/1>1</a> <a href=/2>2</a> <a rel=next href=/2>keepNext</a></div>
 		<section><a href=/other><img src=a.png>dropHeadline of another page</a></section></main>`},
-	{"author's box", story + `<div class=author-box><p>dropBiography ` + sentences(2) + `</div><div class=author>keepSignature</div>`},
+	{"named teaser in sentences", story + `<div class=related-story><p>dropSummary ` + sentences(2) + `</div><div class=author><p>keepBiography ` + sentences(2) + `</div>`},
 	{"labels", declaration + `<div>dropWeather</div>` + story + `<div>dropFollow <button>us</button></div><div>keepCredit</div>`},
 	{"sidebar in sentences", `<main>` + story + `<div class=sidebar><p>dropAbout ` + sentences(2) + `<p><a href=/a>more about this site and its makers</a></div></main>`},
 	{"comments and their form", declaration + story + `<div id=comments>` + cards(2, "keep") + `<div>keepThanks</div>

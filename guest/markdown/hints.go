@@ -27,7 +27,7 @@ func hintOfWord(word []byte) hint {
 		return hintPart
 	case "tags", "popular", "trending", "recommend", "recommended", "recommendations", "related", "promo":
 		return hintPart | hintExtra
-	case "teaser", "teasers", "bio", "author", "subscription", "similar", "dialog":
+	case "teaser", "teasers", "subscription", "similar", "dialog":
 		return hintExtra
 	case "comment", "comments", "commentlist", "replies", "answer", "answers", "discussion", "thread", "reviews", "references",
 		"sources", "bibliography", "downloads", "attachments":
