@@ -26,7 +26,7 @@ tasks:
 
   test:race:
     desc: Run every test under the race detector
-    cmd: .ci/test -race -timeout 45m {{.CLI_ARGS}}
+    cmd: AIRLOCK_TEST_RACE=1 .ci/test -race -timeout 45m {{.CLI_ARGS}}
 
   test:apps:
     desc: Run recon against all the real web apps
