@@ -228,7 +228,7 @@ func (a *app) last(prefix string) string {
 // serveHTTP1 serves without HTTP/2, so that a handler's panic breaks the connection.
 func serveHTTP1(t testing.TB, ip netip.Addr, name string, handler http.Handler) {
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
-	t.Cleanup(func() { lab.Check(t, server.Close()) })
+	t.Cleanup(func() { _ = server.Close() }) // the lab has closed its listeners by then
 	config := lab.TrustedCA().TLS(t, name)
 	config.NextProtos = nil
 	go server.Serve(lab.Listen(t, ip, 80))                           //nolint:errcheck // it ends with Close
