@@ -66,7 +66,8 @@ tasks:
         sh: echo ./guest/... ./shared/... $(grep -rl --include '*.go' '^//go:build wasip1' conformance | sed 's|/[^/]*$||; s|^|./|' | sort -u)
     cmds:
       - . .ci/env && golangci-lint run ./...
-      - . .ci/env && GOOS=wasip1 GOARCH=wasm golangci-lint run --tests=false {{.WASM}}
+      # `unused` does not know that go:wasmexport is a use.
+      - . .ci/env && GOOS=wasip1 GOARCH=wasm golangci-lint run --disable unused --tests=false {{.WASM}}
       - go vet -tags bench,soak ./...
       - GOOS=wasip1 GOARCH=wasm go vet {{.WASM}}
 
