@@ -29,6 +29,7 @@ type world struct {
 	file []byte
 	now  string
 
+	page      string
 	exchanges []abi.Exchange
 	forms     []abi.Form
 	links     []abi.Link
@@ -68,7 +69,7 @@ func (w *world) Call(command abi.Command) (*abi.Result, error) {
 		for _, x := range w.exchanges {
 			w.site.Rules = w.site.Rules.Learn(asEffect(x.Method, x.URL, x.Headers, x.Body))
 		}
-		return &abi.Result{Capture: &abi.Capture{URL: origin + "/", Title: "App", Exchanges: w.exchanges, Site: w.site}}, nil
+		return &abi.Result{Capture: &abi.Capture{URL: origin + "/" + w.page, Title: "App", Exchanges: w.exchanges, Site: w.site}}, nil
 	case abi.CommandSelectors:
 		return &abi.Result{Selectors: slices.Repeat([]string{"#control"}, len(command.Nodes))}, nil
 	case abi.CommandApprove:

@@ -20,6 +20,10 @@ type pass struct {
 	status   int
 	controls []playbook.Control
 	axNodes  int
+	// unfinished says that the page was still at work when the last wait ended.
+	unfinished bool
+	// showsSignIn says that the page's visible controls ask for a password.
+	showsSignIn bool
 	// stepError is why the steps ended early. What the pass saw until then is still worth keeping.
 	stepError error
 }
@@ -30,7 +34,7 @@ func (p *pass) run(browser Browser, url string) error {
 		return err
 	}
 	p.status = loaded.Status
-	if err := settle(browser, quietAtEnd); err != nil {
+	if p.unfinished, err = settle(browser, quietAtEnd, loadLimit); err != nil {
 		return err
 	}
 	for i := range p.Steps {
@@ -44,7 +48,7 @@ func (p *pass) run(browser Browser, url string) error {
 		if i == len(p.Steps)-1 {
 			quiet = quietAtEnd
 		}
-		if err := settle(browser, quiet); err != nil {
+		if p.unfinished, err = settle(browser, quiet, stepLimit); err != nil {
 			return err
 		}
 	}
@@ -66,8 +70,21 @@ func (p *pass) look(browser Browser) error {
 	if err != nil {
 		return err
 	}
-	p.axNodes = tree.NodeCount
+	p.axNodes, p.showsSignIn = tree.NodeCount, isSignInScreen(tree.Nodes)
 	return p.addControls(browser, usable(tree.Nodes))
+}
+
+// isSignInScreen recognises an app that draws its sign-in with script, while its API answers 200.
+func isSignInScreen(nodes []abi.Node) bool {
+	var passwords int
+	var hasButton bool
+	for _, node := range nodes {
+		if node.Role == "textbox" && prose.Mentions(node.Name, "password", "密码") {
+			passwords++
+		}
+		hasButton = hasButton || node.Role == "button" && prose.OneOf(prose.Fold(node.Name), "login signin logon 登录")
+	}
+	return passwords == 1 && hasButton
 }
 
 // rank orders controls by how likely they are to cause a call; it is negative for a node that is none.
@@ -103,7 +120,26 @@ func usable(nodes []abi.Node) []abi.Node {
 		}
 	}
 	slices.SortStableFunc(kept, func(a, b abi.Node) int { return rank(a) - rank(b) })
+	kept = repeatsLast(kept)
 	return kept[:min(len(kept), most)]
+}
+
+// repeatsLast keeps a long table from crowding out the rest of its page. Its rows' controls differ
+// only in their digits, or after their first words.
+func repeatsLast(nodes []abi.Node) []abi.Node {
+	const examples, firstWords = 3, 3
+	counts := map[string]int{}
+	var first, last []abi.Node
+	for _, node := range nodes {
+		words := strings.FieldsFunc(node.Name, func(r rune) bool { return r == ' ' || unicode.IsDigit(r) })
+		kind := node.Role + " " + strings.Join(words[:min(len(words), firstWords)], " ")
+		if counts[kind]++; counts[kind] <= examples {
+			first = append(first, node)
+		} else {
+			last = append(last, node)
+		}
+	}
+	return append(first, last...)
 }
 
 func (p *pass) addControls(browser Browser, nodes []abi.Node) error {

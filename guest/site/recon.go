@@ -28,6 +28,7 @@ type reconResult struct {
 	NewEndpoints      []string           `json:"newEndpoints"`
 	HeldWrites        []string           `json:"heldWrites"`
 	SignedOut         bool               `json:"signedOut,omitzero"`
+	Unfinished        bool               `json:"unfinished,omitzero"`
 }
 
 // Recon makes one pass over a page, and merges what it shows into the playbook.
@@ -53,7 +54,7 @@ func Recon(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	site, found := visit.Capture.Site, infer.Endpoints(visit.Pass)
 	result := reconResult{
 		Site: p.Site, Controls: visit.controls, AXNodes: visit.axNodes,
-		HeldWrites: found.Held, SignedOut: found.SignedOut, RefusedHosts: visit.Capture.Refused,
+		HeldWrites: found.Held, SignedOut: found.SignedOut || visit.showsSignIn, Unfinished: visit.unfinished, RefusedHosts: visit.Capture.Refused,
 	}
 	for _, e := range found.Endpoints {
 		if p.Lookup(e.Route()) == nil {
@@ -105,6 +106,9 @@ func (r reconResult) text(p *playbook.Playbook, site abi.Site, visit *pass) stri
 		head += "The page seems to be signed out. Call web_browser_login, then run web_recon again.\n"
 	} else if visit.status >= 400 {
 		head += fmt.Sprintf("The page itself answered %d.\n", visit.status)
+	}
+	if r.Unfinished {
+		head += `The page was still loading when the pass ended. For more, run it again with interact [{"action": "wait", "ms": 10000}].` + "\n"
 	}
 	head += listLine("Learned but not sent", r.HeldWrites) + listLine("Refused, as private or denied", r.RefusedHosts)
 

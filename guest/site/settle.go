@@ -18,8 +18,9 @@ const (
 	answerPatience = 1600
 	busyPatience   = 6000
 	scriptPatience = 10_000
-	// settleLimit ends the wait for a page that never stops asking for new things.
-	settleLimit = 15_000
+	// These end the wait for a page that never stops asking for new things: as it loads, and after a step.
+	loadLimit = 30_000
+	stepLimit = 15_000
 
 	eventWait = 100
 	// Numbered chunks of script share a route, so each counts as new, up to this many.
@@ -33,15 +34,17 @@ type activity struct {
 	lastNew          int
 	lastAnswer       int
 	lastBusy         int
+	askedForData     bool
 }
 
-// settle waits until the page has asked for nothing new for quiet milliseconds.
-func settle(browser Browser, quiet int) error {
+// settle waits until the page has asked for nothing new for quiet milliseconds. It reports whether
+// it gave up on a page that was still at work.
+func settle(browser Browser, quiet, limit int) (gaveUp bool, err error) {
 	a := activity{starts: map[int]int{}, answers: map[int]int{}, scripts: map[int]int{}}
 	for start, wait := -1, 0; ; wait = eventWait {
 		batch, err := browser.Events(wait)
 		if err != nil {
-			return err
+			return false, err
 		}
 		if start < 0 {
 			start, a.lastNew = batch.NowMs, batch.NowMs
@@ -52,8 +55,8 @@ func settle(browser Browser, quiet int) error {
 		if batch.Busy {
 			a.lastBusy = batch.NowMs
 		}
-		if batch.NowMs >= min(a.deadline(quiet), start+settleLimit) {
-			return nil
+		if deadline := a.deadline(quiet); batch.NowMs >= min(deadline, start+limit) {
+			return batch.NowMs < deadline || len(a.scripts) > 0 || batch.Busy && !a.askedForData, nil
 		}
 	}
 }
@@ -75,6 +78,7 @@ func (a *activity) note(event abi.Event) {
 			a.lastNew = max(a.lastNew, event.AtMs)
 		}
 	case !event.Done:
+		a.askedForData = a.askedForData || prose.OneOf(event.Type, "XHR Fetch")
 		if a.starts[event.Route]++; a.starts[event.Route] == 1 || event.Type == "Script" && a.starts[event.Route] <= maxChunks {
 			a.lastNew = max(a.lastNew, event.AtMs)
 			pending[event.Route]++

@@ -61,10 +61,10 @@ func (v *verification) plan(e *playbook.Endpoint) (call *replay.Call, whyNot str
 	switch {
 	case fault.Is(err, fault.OriginNotAuthorized):
 		return nil, "its origin is not authorised"
+	case err == nil && !call.IsRead, err != nil && e.Effect == "write":
+		return nil, "a write"
 	case err != nil:
 		return nil, "needs arguments"
-	case !call.IsRead:
-		return nil, "a write"
 	case e.Unanswered:
 		return nil, "may be a long poll"
 	case infer.SoundsLikeAction(e):

@@ -77,7 +77,7 @@ func (r *runner) readPages(h *harvest, j job, reply *replay.Reply) error {
 		if len(items) > 0 && (page == firstPage || page == lastPage) {
 			// Some APIs repeat their last page for ever. One that repeats its first ignores the parameter.
 			if page == firstPage {
-				r.leaveOut(h.step, "page %d repeats the first, so %q may not be how this list is paged", pages, p.Param)
+				r.leaveOut(h.step, "page %d repeats the first, so %q may not be how this list is paged; paginate can name another param", pages, p.Param)
 			}
 			return nil
 		}
@@ -99,8 +99,13 @@ func (r *runner) readPages(h *harvest, j job, reply *replay.Reply) error {
 		if j.call, err = r.turn(j, p, next); err != nil {
 			return err
 		}
+		wasRedirected := reply.Redirected
 		if reply, err = r.send(h.step, j.call); err != nil {
 			return err
+		}
+		// Past the end, a server-rendered list sends its reader back to a page that exists.
+		if pages > 1 && reply.Redirected && !wasRedirected && reply.IsHTML() && reply.Worked() {
+			return nil
 		}
 		if _, hasTotal := paging.Total(p, sample); reply.Status == 404 && !hasTotal && p.Kind == playbook.ByPage {
 			return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"airlock/guest/site/paging"
 	"airlock/guest/site/playbook"
 	"airlock/guest/site/prose"
 	"airlock/guest/site/redact"
@@ -59,8 +60,10 @@ type learner struct {
 	site abi.Site
 	// members holds the paths of the records that lists named: /users/alice, after /users gave alice.
 	members map[string]bool
-	found   playbook.Playbook
-	held    []string
+	// subjects holds the names of the records that the page is about.
+	subjects []string
+	found    playbook.Playbook
+	held     []string
 }
 
 // Endpoints separates the API from the rest of a pass's traffic, and describes it.
@@ -75,6 +78,7 @@ func Endpoints(pass Pass) Findings {
 			pages = append(pages, c)
 		default:
 			l.noteMembers(c)
+			l.noteSubject(c)
 			requests = append(requests, c)
 		}
 	}
@@ -92,7 +96,10 @@ func Endpoints(pass Pass) Findings {
 }
 
 func usefulness(c call) int {
+	_, isList := paging.Items(c.answer)
 	switch {
+	case c.worked() && isList: // apps often ask for a count first
+		return 3
 	case c.worked() && c.answer != nil:
 		return 2
 	case c.worked():
@@ -101,7 +108,18 @@ func usefulness(c call) int {
 	return 0
 }
 
-func (c call) worked() bool { return c.Status/100 == 2 && !IsGraphQLFailure(c.answer) }
+func (c call) worked() bool { return c.Status/100 == 2 && !IsFailure(c.answer) }
+
+// IsFailure reports whether an answer says that the call failed, whatever its status.
+func IsFailure(answer *tree.Value) bool { return IsGraphQLFailure(answer) || IsRPCFailure(answer) }
+
+// IsRPCFailure reports whether an answer is a JSON-RPC error, of version 1 or 2.
+func IsRPCFailure(answer *tree.Value) bool {
+	if problem := answer.Get("error"); !problem.Is(tree.Object) && problem.Scalar() == "" || answer.Get("id") == nil {
+		return false
+	}
+	return len(answer.Keys) == 3 && (answer.Get("jsonrpc") != nil || answer.Get("result").Is(tree.Null))
+}
 
 // IsGraphQLFailure reports whether an answer holds errors and no data.
 func IsGraphQLFailure(answer *tree.Value) bool {

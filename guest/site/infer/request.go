@@ -18,7 +18,7 @@ import (
 const maxDefaultBody = 8 << 10
 
 func (l *learner) addCall(c call, source string) {
-	e := l.template(c.Method, c.url)
+	e := l.template(c.Method, c.url, append([]string{l.typedInPath(c)}, l.subjects...)...)
 	e.Source, e.Tokens, e.Auth = source, c.Tokens, auth(c.Cookies, c.Tokens)
 	if c.Step > 0 && c.Step <= len(l.Steps) {
 		e.Trigger = Describe(l.Steps[c.Step-1])
@@ -171,12 +171,16 @@ func envelope(e *playbook.Endpoint, body *tree.Value) *tree.Value {
 	if e.Body.Kind != playbook.BodyJSON || e.Operation == "" {
 		return nil
 	}
+	// Version 1 of JSON-RPC is known only by its three members.
+	isRPC := body.Get("jsonrpc") != nil || body.Is(tree.Object) && len(body.Keys) == 3 && body.Get("method") != nil && body.Get("params").Is(tree.Array)
 	return body.Map(func(key string, member *tree.Value) *tree.Value {
 		switch {
 		case key == "jsonrpc" || namesOperation(e, member.Scalar()) || key == "extensions" && member.Get("persistedQuery") != nil:
 			return member
-		case key == "id" && body.Get("jsonrpc") != nil:
+		case isRPC && key == "id":
 			return tree.Int(1)
+		case isRPC && key == "params" && !member.IsScalar() && len(member.Items) == 0:
+			return member
 		}
 		return nil
 	})

@@ -21,6 +21,9 @@ import (
 // maxDefault bounds a value that the playbook keeps as a parameter's default.
 const maxDefault = 500
 
+// nameFields are the members by which a record goes.
+const nameFields = "id slug key name username login"
+
 func unescape(text string) string {
 	if decoded, err := url.QueryUnescape(text); err == nil {
 		return decoded
@@ -35,7 +38,7 @@ func (l *learner) noteMembers(c call) {
 		return
 	}
 	for _, item := range c.answer.At(items).Elements() {
-		for key := range strings.SplitSeq("id slug key name username login", " ") {
+		for key := range strings.SplitSeq(nameFields, " ") {
 			if name := item.Get(key).Scalar(); name != "" {
 				l.members[c.url.Origin()+strings.TrimSuffix(c.url.Path, "/")+"/"+name] = true
 			}
@@ -43,22 +46,50 @@ func (l *learner) noteMembers(c call) {
 	}
 }
 
+// noteSubject remembers a name that ends both the page's URL and a call's, if the answer is the record of that name.
+func (l *learner) noteSubject(c call) {
+	name := unescape(path.Base(c.url.Path))
+	page, _, _ := strings.Cut(l.Capture.URL, "?")
+	if name != unescape(path.Base(page)) || strings.Count(strings.Trim(c.url.Path, "/"), "/") < 2 {
+		return
+	}
+	for key, member := range c.answer.Members {
+		if prose.OneOf(prose.Fold(key), nameFields) && member.Scalar() == name {
+			l.subjects = append(l.subjects, name)
+		}
+	}
+}
+
+// typedInPath returns the text that a step typed, if c carries it as the end of its path and nowhere else.
+func (l *learner) typedInPath(c call) string {
+	text, inQuery := unescape(path.Base(c.url.Path)), slices.ContainsFunc(splitPairs(c.url.Query), func(p pair) bool { return l.wasTyped(p.value) })
+	for _, step := range l.Steps[:min(max(c.Step, 0), len(l.Steps))] {
+		if step.Action == "type" && strings.EqualFold(step.Value, text) && !inQuery && !strings.Contains(c.Body, text) {
+			return text
+		}
+	}
+	return ""
+}
+
 // template starts an endpoint at u, with the ids in its path turned into {id}, {id2} and so on.
-func (l *learner) template(method string, u *weburl.URL) *playbook.Endpoint {
+// The given values count as ids too.
+func (l *learner) template(method string, u *weburl.URL, values ...string) *playbook.Endpoint {
 	e := &playbook.Endpoint{Method: method, Origin: u.Origin()}
 	withoutSession, _, _ := strings.Cut(u.Path, ";") // servlets append ;jsessionid=
 	segments := strings.Split(withoutSession, "/")
 	written := slices.Clone(segments)
 	for i, segment := range segments {
+		isName := func(name string) bool {
+			return i > 1 && (l.members[u.Origin()+strings.Join(segments[:i], "/")+"/"+name] || name != "" && slices.Contains(values, name))
+		}
 		suffix := path.Ext(segment)
-		if !prose.OneOf(suffix, documentExtensions+" .csv .pdf .php") {
+		if !prose.OneOf(suffix, documentExtensions+" .csv .pdf .php") || isName(unescape(segment)) {
 			suffix = ""
 		}
 		value := unescape(strings.TrimSuffix(segment, suffix))
 		isVersion := i > 0 && prose.OneOf(segments[i-1], "api rest") && (len(value) == 1 || strings.Contains(value, ".")) && i < len(segments)-1
-		isMember := i > 1 && l.members[u.Origin()+strings.Join(segments[:i], "/")+"/"+value]
 		isData := shape.IsID(value) || strings.Contains(value, secret.Mask) || strings.LastIndexByte(value, '@') > 0 || redact.Text(value) != value
-		if isVersion || !isMember && !isData {
+		if isVersion || !isName(value) && !isData {
 			continue
 		}
 		name := "id"
@@ -117,7 +148,7 @@ func isIDName(name string) bool {
 
 // namesRecord reports whether a pair picks one record. A write must not fall back on the one that recon saw.
 func namesRecord(p pair) bool {
-	return isIDName(p.key) || shape.IsID(p.value) && !prose.OneOf(p.value, "0 1")
+	return isIDName(p.key) && p.value != "" || shape.IsID(p.value) && !prose.OneOf(p.value, "0 1")
 }
 
 // addParams describes pairs as parameters. A value becomes the default if keep says so and it is no secret.
@@ -137,7 +168,7 @@ func (l *learner) addParams(e *playbook.Endpoint, in string, pairs []pair, keep 
 		switch {
 		case isSecret || len(p.value) > maxDefault && !strings.Contains(p.value, "{") || l.wasTyped(p.value):
 		case !keep(p) && !namesOperation(e, p.value):
-			param.Required = param.Default == nil && isIDName(p.key)
+			param.Required = param.Default == nil && isIDName(p.key) && p.value != ""
 		case param.Default == nil:
 			param.Default, param.Required = tree.Text(p.value), false
 		default:

@@ -167,7 +167,7 @@ func unsentParam(s Sample, size field, told []field, hasTotal bool) (kind string
 		}
 		return playbook.ByPage, beside(lastName(echo.path))
 	}
-	if echo := first(told, "offset skip startat", isCount); echo.value != nil {
+	if echo := first(told, "offset skip start startat startindex", isCount); echo.value != nil {
 		return playbook.ByOffset, beside(lastName(echo.path))
 	}
 	switch {

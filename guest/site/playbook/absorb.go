@@ -47,6 +47,10 @@ func (e *Endpoint) Absorb(seen *Endpoint) {
 		e.absorbParam(param, renew)
 	}
 	e.absorbBody(seen.Body, renew)
+	// Of a step's POST only the operation's name was kept. Once the page sends it unasked, its values are known too.
+	if e.Effect == "write" && e.Trigger != "" && seen.Trigger == "" && seen.Body != nil && seen.Body.Default.Is(tree.Object) {
+		e.Body.Default = tree.Overlay(seen.Body.Default, e.Body.Default)
+	}
 	e.absorbResponse(seen.Response)
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"airlock/guest/charset"
 	"airlock/guest/site/prose"
+	"airlock/guest/site/tree"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/fault"
@@ -108,6 +109,34 @@ func (p *Playbook) complete() error {
 	for i, e := range p.Endpoints {
 		if e = cmp.Or(e, &Endpoint{}); !e.complete(p.Site) {
 			return fmt.Errorf("endpoint number %d has the method %.20q, the origin %.100q and the path %.100q, which make no request", i+1, e.Method, e.Origin, e.Path)
+		}
+	}
+	for _, e := range p.Endpoints {
+		if e.Operation != "" && e.Source == "" && e.Body == nil {
+			e.Body = p.envelopeFor(e)
+		}
+	}
+	return nil
+}
+
+// envelopeFor gives an operation that was added by hand the JSON that names it, after the example of another at its URL.
+func (p *Playbook) envelopeFor(e *Endpoint) *Body {
+	for _, other := range p.Endpoints {
+		if other.Method != e.Method || other.Origin != e.Origin || other.Path != e.Path || other.Body == nil || other.Body.Kind != BodyJSON {
+			continue
+		}
+		for key, member := range other.Body.Default.Members {
+			if other.Operation == "" || member.Scalar() != other.Operation {
+				continue
+			}
+			envelope := new(tree.Value).With(key, tree.Text(e.Operation))
+			if version := other.Body.Default.Get("jsonrpc"); version != nil {
+				envelope = envelope.With("jsonrpc", version)
+			}
+			if envelope.Get("jsonrpc") != nil || key == "method" && other.Body.Default.Get("params").Is(tree.Array) && other.Body.Default.Get("id") != nil {
+				envelope = envelope.With("id", tree.Int(1))
+			}
+			return &Body{Kind: BodyJSON, Default: envelope}
 		}
 	}
 	return nil

@@ -88,6 +88,7 @@ func (p *Playbook) addToken(token abi.Token) {
 }
 
 // addControls ignores the digits in names, so that a clock or a counter is one control and not one for each pass.
+// A known control takes its new selector, since the old one may match nothing by now.
 func (p *Playbook) addControls(controls []Control) {
 	if len(controls) == 0 {
 		return
@@ -96,14 +97,20 @@ func (p *Playbook) addControls(controls []Control) {
 		words := slices.DeleteFunc(strings.Fields(c.Name), func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) })
 		return [3]string{c.Page, c.Role, strings.Join(words, " ")}
 	}
-	known := map[[3]string]bool{}
-	for _, c := range p.Controls {
-		known[identity(c)] = true
+	stored, seen := map[[3]string]int{}, map[[3]string]bool{}
+	for i, c := range p.Controls {
+		stored[identity(c)] = i
 	}
 	for _, c := range controls {
-		if id := identity(c); !known[id] && len(p.Controls) < maxControls {
-			known[id], p.Controls = true, append(p.Controls, c)
+		id := identity(c)
+		switch at, isStored := stored[id]; {
+		case seen[id]:
+		case !isStored && len(p.Controls) < maxControls:
+			p.Controls = append(p.Controls, c)
+		case isStored && p.Controls[at].Selector != c.Selector:
+			p.Controls[at].Name, p.Controls[at].Selector = c.Name, c.Selector
 		}
+		seen[id] = true
 	}
 }
 

@@ -55,7 +55,7 @@ func saysSignIn(text string) bool {
 // isErrorEnvelope reports whether a small object complains of the session, in a field for complaints.
 // A record with an id is no envelope, whatever its message says.
 func isErrorEnvelope(c *Call, answer *tree.Value) bool {
-	if !answer.Is(tree.Object) || len(answer.Keys) > 5 || answer.Get("id") != nil && answer.Get("jsonrpc") == nil {
+	if !answer.Is(tree.Object) || len(answer.Keys) > 5 || answer.Get("id") != nil && answer.Get("jsonrpc") == nil && !infer.IsRPCFailure(answer) {
 		return false
 	}
 	for key, member := range answer.Members {

@@ -49,7 +49,7 @@ type Reply struct {
 }
 
 // Worked reports whether the site did what was asked.
-func (r *Reply) Worked() bool { return r.Status/100 == 2 && !infer.IsGraphQLFailure(r.JSON) }
+func (r *Reply) Worked() bool { return r.Status/100 == 2 && !infer.IsFailure(r.JSON) }
 
 // IsHTML reports whether the answer is a page.
 func (r *Reply) IsHTML() bool {
@@ -135,8 +135,8 @@ func (s *Session) failure(c *Call, r *Reply) error {
 	}
 	switch sign := signedOut(c, r); {
 	case r.BasicAuth:
-		return fault.New(fault.SessionExpired, "basic-auth", "%s asks for an HTTP sign-in, which lasts only while the browser runs", s.Site.Origin).
-			Fix("Call web_browser_login for %s, and do not close the browser before the replay.", s.Site.Origin)
+		return fault.New(fault.SessionExpired, "basic-auth", "%s asks for a sign-in, and offers HTTP Basic", s.Site.Origin).
+			Fix("Call web_browser_login for %s. An HTTP Basic sign-in lasts only within the process that opened the window.", s.Site.Origin)
 	case sign != "":
 		return fault.New(fault.SessionExpired, "signed-out", "the session at %s has expired: %s %s", s.Site.Origin, id, sign).
 			Fix("Ask the user to sign in again: web_browser_login, or `airlock login %s`.", s.Site.Origin)
