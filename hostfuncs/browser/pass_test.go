@@ -175,3 +175,21 @@ func TestUntrustedCertificateIsNamed(t *testing.T) {
 	r.browser, r.grant.URL = r.another(), "https://selfmade.test/"
 	r.open(r.grant).refused(abi.Command{Name: abi.CommandNavigate, URL: r.grant.URL}, "certificate")
 }
+
+func TestAPageDrawnByScriptGivesNoLinksAndNoCountedIDs(t *testing.T) {
+	site := newApp(`<body><script>
+		document.body.innerHTML = '<button id=gen41 class=save>Save</button><button id=gen42>Undo</button>' + '<a href=/view/7>Mail</a>'.repeat(100);
+		fetch("/ready")
+		</script>`)
+	lab.NewSite(t, "shell.test", site)
+	c := newRig(t, "https://shell.test").visit("/")
+	c.until(site.got("GET /ready"))
+	if links := c.do(abi.Command{Name: abi.CommandForms}).Links; len(links) != 0 {
+		t.Errorf("got %d links", len(links))
+	}
+	nodes := c.do(abi.Command{Name: abi.CommandControls}).Nodes
+	selectors := c.do(abi.Command{Name: abi.CommandSelectors, Nodes: []int{nodes[0].ID, nodes[1].ID}}).Selectors
+	if !slices.Equal(selectors, []string{"button.save", "#gen42"}) {
+		t.Errorf("got the selectors %q", selectors)
+	}
+}

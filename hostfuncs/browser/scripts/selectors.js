@@ -11,14 +11,18 @@ function makeSelectors(...elements) {
   const names = (element) => {
     const tag = CSS.escape(element.localName);
     const ways = [];
+    // An id that ends in a number may come from a counter, so it is the last resort.
+    const counted = [];
     for (const name of ["id", "data-testid", "data-test", "name", "aria-label", "href", "title", "placeholder"]) {
       const value = element.getAttribute(name);
       // Frameworks number their ids afresh at each load, and a query may hold a token.
       if (!value || value.length > 60 || /["\\\n?]|>>>|\d{4}|^:|[\da-f]{12}/.test(value)) continue;
-      ways.push(name === "id" && /^[a-z][\w-]*$/i.test(value) ? `#${value}` : `${tag}[${name}="${value}"]`);
+      const way = name === "id" && /^[a-z][\w-]*$/i.test(value) ? `#${value}` : `${tag}[${name}="${value}"]`;
+      if (name === "id" && /\d$/.test(value)) counted.push(way);
+      else ways.push(way);
     }
     const classes = Array.from(element.classList).filter((name) => /^[a-z][a-z_-]*$/i.test(name) && !/^ng-|active|focus|hover|selected|open/.test(name));
-    return [...ways, ...classes.map((name) => `${tag}.${name}`), tag];
+    return [...ways, ...classes.map((name) => `${tag}.${name}`), ...counted, tag];
   };
 
   /** @type {(element: Element) => string} */

@@ -31,7 +31,10 @@ function surveyPage() {
         fields: controls.map(describe).filter((field) => field?.name).slice(0, 100),
       };
     });
-  const links = Array.from(document.querySelectorAll("a"))
+  // Where script drew most of the page, a link leads to the same empty shell.
+  const served = /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0])?.decodedBodySize;
+  const isShell = served && document.documentElement.outerHTML.length > 4 * served;
+  const links = Array.from(isShell ? [] : document.querySelectorAll("a"))
     .filter((link) => typeof link.href === "string" && /^https?:/.test(link.href))
     .slice(0, 2000)
     .map((link) => ({ url: link.href, text: tidy(link.textContent) }));
