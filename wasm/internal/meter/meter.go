@@ -57,7 +57,8 @@ func Rewrite(module []byte) ([]byte, error) {
 		}
 		out = appendVector(append(out, id), content)
 	}
-	return appendVector(append(out, customSection), appendVector(nil, []byte(Marker))), nil
+	// The section holds a byte, since wazero by default cannot read an empty one at the module's end.
+	return appendVector(append(out, customSection), append(appendVector(nil, []byte(Marker)), 1)), nil
 }
 
 func findYield(r *reader) int {
