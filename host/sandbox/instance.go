@@ -19,6 +19,7 @@ import (
 
 const (
 	warmTimeout    = 20 * time.Second
+	closeDelay     = 2 * time.Millisecond
 	maxStderrBytes = 4 << 10
 )
 
@@ -94,12 +95,12 @@ func (i *Instance) Call(ctx context.Context, export string, input []byte, capabi
 	return output, nil
 }
 
-// Close frees the instance, off the caller's path. It must not be running.
+// Close frees the instance, once the caller has had time to pass its answer on. It must not be running.
 func (i *Instance) Close() {
-	go func() {
+	time.AfterFunc(closeDelay, func() {
 		defer i.sandbox.live.Done()
 		_ = i.plugin.Close(context.Background()) // a guest that exited is closed already
-	}()
+	})
 }
 
 // stop unwinds the guest from inside a host function; wazero recovers the panic.
