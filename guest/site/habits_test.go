@@ -26,9 +26,11 @@ func TestDefaultsComeFromTheCallThatGaveTheList(t *testing.T) {
 	}
 }
 
-func TestAnEmptyHiddenIDIsNotRequired(t *testing.T) {
+func TestAHiddenIDThatNamesNothingIsNotRequired(t *testing.T) {
 	w := newWorld(t)
-	w.forms = []abi.Form{{Method: "post", Action: origin + "/tickets", Fields: []abi.Field{{Name: "owner_id", Type: "hidden"}, {Name: "title", Type: "text"}}}}
+	w.forms = []abi.Form{{Method: "post", Action: origin + "/tickets", Fields: []abi.Field{
+		{Name: "owner_id", Type: "hidden"}, {Name: "parent_id", Type: "hidden", Value: "0"}, {Name: "title", Type: "text"},
+	}}}
 	w.recon("")
 	w.answers(`{}`)
 	w.ok(site.Replay, `{"endpoint":"POST /tickets","body":{"title":"a"},"allowWrite":true}`)

@@ -168,7 +168,7 @@ func (l *learner) addParams(e *playbook.Endpoint, in string, pairs []pair, keep 
 		switch {
 		case isSecret || len(p.value) > maxDefault && !strings.Contains(p.value, "{") || l.wasTyped(p.value):
 		case !keep(p) && !namesOperation(e, p.value):
-			param.Required = param.Default == nil && isIDName(p.key) && p.value != ""
+			param.Required = param.Default == nil && isIDName(p.key) && p.value != "" && p.value != "0" // those mean none
 		case param.Default == nil:
 			param.Default, param.Required = tree.Text(p.value), false
 		default:
