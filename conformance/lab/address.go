@@ -37,7 +37,8 @@ func Own(t testing.TB, ip netip.Addr) {
 	t.Helper()
 	requireLab(t)
 	if !ip.IsLoopback() && !ip.IsUnspecified() {
-		Check(t, addAddress(ip))
+		// A running Chromium drops its connections when the interface's list changes, and IPv4 binds without it.
+		Check(t, addAddress(ip, ip.Is6()))
 	}
 }
 

@@ -40,7 +40,7 @@ func enter(scratch string) error {
 	}
 	// Resolvers ask only for the families in which the machine has an address.
 	for _, ip := range []netip.Addr{exampleAddress, PublicIPv6()} {
-		if err := addAddress(ip); err != nil {
+		if err := addAddress(ip, true); err != nil {
 			return err
 		}
 	}
@@ -64,7 +64,8 @@ func enter(scratch string) error {
 	return nil
 }
 
-func addAddress(ip netip.Addr) error {
+// addAddress makes ip local. Only a listed address shows on the interface.
+func addAddress(ip netip.Addr, listed bool) error {
 	lo, err := netlink.LinkByName("lo")
 	if err != nil {
 		return err
@@ -74,8 +75,10 @@ func addAddress(ip netip.Addr) error {
 		return err
 	}
 	address.Flags = unix.IFA_F_NODAD
-	if err := netlink.AddrReplace(lo, address); err != nil {
-		return err
+	if listed {
+		if err := netlink.AddrReplace(lo, address); err != nil {
+			return err
+		}
 	}
 	// The kernel adds an IPv6 address's route a moment later, too late for a prompt dial.
 	return netlink.RouteReplace(&netlink.Route{

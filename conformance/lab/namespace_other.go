@@ -9,6 +9,6 @@ import (
 
 func isolate(*exec.Cmd) error     { return errNoNamespace }
 func enter(string) error          { return errNoNamespace }
-func addAddress(netip.Addr) error { return errNoNamespace }
+func addAddress(netip.Addr, bool) error { return errNoNamespace }
 func endWithTest(*exec.Cmd)       {}
 func leaveTerminal(*exec.Cmd)     {}
