@@ -1,6 +1,7 @@
 // Package meter rewrites a Wasm module so that a host can stop it cheaply. Every loop counts down a
 // global, and every 65,536 turns calls WASI's sched_yield, where the host may end the call.
-// wazero's own way to interrupt a guest makes it four times slower.
+// wazero's own way to interrupt a guest makes it four times slower. In passing, it undoes two habits of
+// Go's Wasm output that cost a host time: see jumps.go and data.go.
 package meter
 
 import (
@@ -105,11 +106,15 @@ func meterFunction(r *reader, tick []byte) []byte {
 	locals := function[:len(function)-len(r.data)]
 
 	var code []byte
+	var direct jumps
 	var loops, calls bool
 	for len(r.data) > 0 {
 		start := r.data
 		op := r.instruction()
-		code = append(code, start[:len(start)-len(r.data)]...)
+		if r.err != nil {
+			return nil
+		}
+		code = append(code, direct.next(start[:len(start)-len(r.data)])...)
 		if op == opLoop {
 			code, loops = append(code, tick...), true
 		}

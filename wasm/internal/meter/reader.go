@@ -8,12 +8,17 @@ import (
 )
 
 const (
+	opBlock        = 0x02
 	opLoop         = 0x03
 	opIf           = 0x04
 	opEnd          = 0x0B
+	opBr           = 0x0C
+	opBrTable      = 0x0E
 	opCall         = 0x10
 	opCallIndirect = 0x11
 	opDrop         = 0x1A
+	opLocalGet     = 0x20
+	opLocalSet     = 0x21
 	opGlobalGet    = 0x23
 	opGlobalSet    = 0x24
 	opI32Const     = 0x41
@@ -81,11 +86,11 @@ func (r *reader) instruction() byte {
 	op := r.byte()
 	switch {
 	case op <= 0x01, op == 0x05, op == opEnd, op == 0x0F, op == opDrop, op == 0x1B, op >= opI32Eqz && op <= 0xC4:
-	case op <= opIf, op == 0x0C, op == 0x0D, op == opCall, op >= 0x20 && op <= opGlobalSet, op >= 0x3F && op <= 0x42:
+	case op <= opIf, op == opBr, op == 0x0D, op == opCall, op >= opLocalGet && op <= opGlobalSet, op >= 0x3F && op <= 0x42:
 		r.skipNumbers(1)
 	case op == opCallIndirect, op >= 0x28 && op <= 0x3E: // loads and stores
 		r.skipNumbers(2)
-	case op == 0x0E: // br_table
+	case op == opBrTable:
 		r.skipNumbers(r.number() + 1)
 	case op == 0x43: // f32.const
 		r.take(4)
