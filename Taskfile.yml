@@ -40,7 +40,8 @@ tasks:
     deps: [setup, wasm]
     cmds:
       - . .ci/env && go test -tags bench -count 1 -timeout 30m -v {{.CLI_ARGS}} ./conformance/bench
-      - . .ci/env && go test -tags bench -count 1 -timeout 30m -v -run Figures ./conformance/apps
+      - conformance/apps/install
+      - . .ci/env && AIRLOCK_TEST_APPS=all go test -tags bench -count 1 -timeout 30m -v -run Figures ./conformance/apps
 
   soak:
     desc: Look for leaks under a long load

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -22,6 +23,9 @@ const (
 	exitFailed = 1
 	exitUsage  = 2
 )
+
+// oneCallHeap is the size at which a command starts to collect garbage.
+const oneCallHeap = 256 << 20
 
 // errReported ends a command whose output has already said what is wrong.
 var errReported = errors.New("reported")
@@ -95,30 +99,37 @@ func loadModule() ([]byte, error) {
 	return module, nil
 }
 
-// withHost runs use on a host with the user's settings, and closes it.
-func (c *cli) withHost(oneCall bool, use func(*host.Host) error) error {
+// prepare reads the user's settings, and returns the way to a host that has them.
+func (c *cli) prepare(oneCall bool) (open func() (*host.Host, error), err error) {
 	home, err := settings.Home()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	loaded, err := settings.Load(c.settingsFile, home)
+	return func() (*host.Host, error) {
+		module, err := loadModule()
+		if err != nil {
+			return nil, err
+		}
+		return host.New(host.Options{Module: module, Settings: &loaded, Home: home, OneCall: oneCall})
+	}, err
+}
+
+// withHost runs one call's worth of work on a host, and closes it.
+func (c *cli) withHost(use func(*host.Host) error) error {
+	// Collecting garbage would cost a quarter of so short a life.
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(oneCallHeap)
+	open, err := c.prepare(true)
 	if err != nil {
 		return err
 	}
-	module, err := loadModule()
+	h, err := open()
 	if err != nil {
 		return err
 	}
-	h, err := host.New(host.Options{Module: module, Settings: &loaded, Home: home, OneCall: oneCall})
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(use(h), h.Close()); errors.Is(err, errReported) {
-		return errReported
-	} else if err != nil {
-		return fault.From(err)
-	}
-	return nil
+	defer h.Close()
+	return use(h)
 }
 
 func (c *cli) serve() *cobra.Command {
@@ -127,7 +138,14 @@ func (c *cli) serve() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			// A client that dies mid-answer must not end us before the browser has saved its sign-ins.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			return c.withHost(false, func(h *host.Host) error { return mcpserver.Serve(command.Context(), h) })
+			open, err := c.prepare(false)
+			if err == nil {
+				err = mcpserver.Serve(command.Context(), open)
+			}
+			if err != nil {
+				return fault.From(err)
+			}
+			return nil
 		},
 	}
 }

@@ -45,7 +45,7 @@ func (c *cli) tool(use, short, tool string, names ...string) *toolCommand {
 		for i, word := range words {
 			arguments[names[i]] = word
 		}
-		return c.withHost(true, func(h *host.Host) error { return c.call(h, t, host.Request{Tool: tool, Arguments: arguments}) })
+		return c.withHost(func(h *host.Host) error { return c.call(h, t, host.Request{Tool: tool, Arguments: arguments}) })
 	}
 	return t
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,13 +18,22 @@ import (
 // which call a question belongs to.
 const CallKey = "airlock/call"
 
-const idleAfter = time.Second
+const (
+	// openDelay lets the client get the list of tools before loading the guest takes every core. A call ends the wait.
+	openDelay = 100 * time.Millisecond
+	idleAfter = time.Second
+)
 
 // protocols are those in which a server may ask in mid-call. A newer client falls back to the first.
 var protocols = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
 
 // Serve answers one client on standard input and output, until it hangs up or ctx is done.
-func Serve(ctx context.Context, h *host.Host) error {
+// It calls open at most once, and closes the host at the end. If open fails, so does each call.
+func Serve(ctx context.Context, open func() (*host.Host, error)) error {
+	h := &lateHost{open: open}
+	time.AfterFunc(openDelay, h.start)
+	defer h.close()
+
 	server := mcp.NewServer(&mcp.Implementation{Name: "airlock", Version: host.Version}, &mcp.ServerOptions{
 		Instructions: host.Guidance, SupportedProtocolVersions: protocols, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
@@ -51,13 +61,37 @@ func Serve(ctx context.Context, h *host.Host) error {
 	return nil
 }
 
-func handler(serving context.Context, h *host.Host) mcp.ToolHandler {
+// lateHost is a host that is opened when first needed.
+type lateHost struct {
+	open func() (*host.Host, error)
+	once sync.Once
+	host *host.Host
+	err  error
+}
+
+func (l *lateHost) start() { l.once.Do(func() { l.host, l.err = l.open() }) }
+
+func (l *lateHost) call(ctx context.Context, request host.Request) (*host.Result, error) {
+	if l.start(); l.err != nil {
+		return nil, l.err
+	}
+	return l.host.Call(ctx, request)
+}
+
+func (l *lateHost) close() {
+	l.once.Do(func() { l.err = context.Canceled })
+	if l.err == nil {
+		_ = l.host.Close() // nobody is left to tell
+	}
+}
+
+func handler(serving context.Context, h *lateHost) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(serving, cancel)() // the server waits for its handlers before it stops
 
-		result, err := h.Call(ctx, host.Request{
+		result, err := h.call(ctx, host.Request{
 			Tool: request.Params.Name, Arguments: request.Params.Arguments, Ask: asker(request), Progress: reporter(ctx, request),
 		})
 		if err != nil {

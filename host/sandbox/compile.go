@@ -24,9 +24,6 @@ const (
 )
 
 func (s *Sandbox) compile(module []byte, metered bool) error {
-	if s.ctx.Err() != nil {
-		return errClosed
-	}
 	// Extism would send the guest's output to ours, which may be an MCP stream.
 	if err := os.Unsetenv("EXTISM_ENABLE_WASI_OUTPUT"); err != nil {
 		return err

@@ -12,12 +12,8 @@ import (
 	"airlock/shared/fault"
 )
 
-const (
-	// compileDelay lets a server greet its client before compiling takes every core. A call ends the wait.
-	compileDelay = 150 * time.Millisecond
-	// refillDelay keeps the making of the next instance out of the way of a short call.
-	refillDelay = 15 * time.Millisecond
-)
+// refillDelay keeps the making of the next instance out of the way of a short call.
+const refillDelay = 15 * time.Millisecond
 
 // Options configure a [Sandbox].
 type Options struct {
@@ -35,7 +31,6 @@ type Sandbox struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 
-	startCompiling func()
 	// compiled closes once plugin or err is set.
 	compiled chan struct{}
 	plugin   *extism.CompiledPlugin
@@ -47,7 +42,7 @@ type Sandbox struct {
 	live  sync.WaitGroup
 }
 
-// Load returns at once, and compiles module in the background. It refuses a module that imports more than [AllowedImports].
+// Load starts compiling module and returns at once. It refuses a module that imports more than [AllowedImports].
 func Load(module []byte, options Options) (*Sandbox, error) {
 	surface, err := Inspect(module)
 	if err == nil {
@@ -58,21 +53,18 @@ func Load(module []byte, options Options) (*Sandbox, error) {
 	}
 	s := &Sandbox{options: options, compiled: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
-	s.startCompiling = sync.OnceFunc(func() {
-		go func() {
-			defer close(s.compiled)
-			if s.err = s.compile(surface.withCheckedMemory(module), surface.Metered); s.err == nil {
-				s.swapSpare(0)
-			}
-		}()
-	})
-	time.AfterFunc(compileDelay, s.startCompiling)
+	go func() {
+		defer close(s.compiled)
+		s.err = s.compile(surface.withCheckedMemory(module), surface.Metered)
+		if s.err == nil {
+			s.swapSpare(0)
+		}
+	}()
 	return s, nil
 }
 
 // Take returns an instance that has served no call. The caller must close it.
 func (s *Sandbox) Take(ctx context.Context) (*Instance, error) {
-	s.startCompiling()
 	select {
 	case <-s.compiled:
 	case <-ctx.Done():
@@ -89,7 +81,6 @@ func (s *Sandbox) Close() {
 	s.mu.Lock()
 	s.cancel()
 	s.mu.Unlock()
-	s.startCompiling() // which now only marks the end
 	select {
 	case <-s.compiled:
 		s.dispose()
