@@ -78,6 +78,17 @@ func TestTarball(t *testing.T) {
 	inBothProfiles(t, func(t *testing.T, p *profile) { p.mustAdd(t, tarball(t)) })
 }
 
+func TestRemove(t *testing.T) {
+	t.Parallel()
+	p := installed(t, "headless")
+	if output, err := p.manage(t, "remove", "dsh-airlock"); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	r := p.headless(t)
+	lab.Lacks(t, strings.Join(r.request(t).toolNames(), " "), "net_fetch")
+	r.finish(t)
+}
+
 func TestPackageIsNamedForTheVersionOfItsBinary(t *testing.T) {
 	t.Parallel()
 	version := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(tarball(t)), "dsh-airlock-"), ".tgz")

@@ -53,13 +53,18 @@ func (p *profile) dsh(t *testing.T, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// add runs `dsh plugin add`, with the bundle's dependencies coming from what .ci/setup downloaded.
 func (p *profile) add(t *testing.T, spec string) (string, error) {
+	t.Helper()
+	return p.manage(t, "add", spec)
+}
+
+// manage runs `dsh plugin`, with the bundle's dependencies coming from what .ci/setup downloaded.
+func (p *profile) manage(t *testing.T, verb, spec string) (string, error) {
 	t.Helper()
 	offline, err := offlineCaches()
 	lab.Check(t, err)
-	cmd := p.dsh(t, "plugin", "--profile", p.name, "add", spec,
-		"--offline", "--store-dir", offline+"/store", "--config.cache-dir="+offline+"/metadata")
+	cmd := p.dsh(t, "plugin", "--profile", p.name, verb, spec,
+		"--config.offline=true", "--store-dir", offline+"/store", "--config.cache-dir="+offline+"/metadata")
 	cmd.Env = append(cmd.Env, "npm_config_offline=true", "npm_config_cache="+offline+"/npm", "pnpm_config_update_notifier=false")
 	output, err := cmd.CombinedOutput()
 	return string(output), err
