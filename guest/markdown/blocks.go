@@ -184,7 +184,9 @@ func (w *writer) endLine() {
 	if w.textAt < 0 {
 		return
 	}
-	w.closeInline()
+	if w.run != plain || w.linkOpen {
+		w.closeInline()
+	}
 	text := w.out[w.textAt:]
 	at := blockMarkerAt(text)
 	if w.lineIsHeading {

@@ -76,6 +76,14 @@ func (b *builder) text(from, to int) {
 
 // endRun credits the text since the last edge of a block to its block, if it reads as prose.
 func (b *builder) endRun() {
+	if b.plainRun >= proseRun || b.linkRun >= headlineRun {
+		b.creditRun()
+	}
+	b.inLine, b.plainRun, b.linkRun = false, 0, 0
+}
+
+// creditRun is apart so that endRun is inlined.
+func (b *builder) creditRun() {
 	if b.plainRun >= proseRun && b.plainRun > b.linkRun/2 {
 		n := b.node(b.node(b.current).b)
 		n.prose += b.plainRun
@@ -85,7 +93,6 @@ func (b *builder) endRun() {
 	} else if b.linkRun >= headlineRun && b.plainRun < b.linkRun && !b.linksToPart {
 		b.node(b.node(b.current).b).holds |= holdsHeadline
 	}
-	b.inLine, b.plainRun, b.linkRun = false, 0, 0
 }
 
 func (b *builder) start(start *startTag) {
@@ -160,7 +167,7 @@ func (b *builder) push(start *startTag) {
 	if t == tagMath && !start.label.empty() {
 		n.text = start.label.to - start.label.from
 	}
-	if start.attributes != (attributes{}) {
+	if !start.empty() {
 		n.a = b.attrs.count
 		*b.attrs.add() = start.attributes
 	}
@@ -213,8 +220,10 @@ func (b *builder) closeImplied(t tag) {
 	}
 	if t.is(block) && t != tagTextarea {
 		scope := b.scope()
-		b.closeWithin(max(b.open[tagSelect], b.open[tagDatalist], b.open[tagMath]), scope)
-		if t == tagP || b.open[tagA] < b.open[tagP] {
+		if b.open[tagSelect]|b.open[tagDatalist]|b.open[tagMath] != 0 {
+			b.closeWithin(max(b.open[tagSelect], b.open[tagDatalist], b.open[tagMath]), scope)
+		}
+		if b.open[tagP] != 0 && (t == tagP || b.open[tagA] < b.open[tagP]) {
 			b.closeWithin(b.open[tagP], max(scope, b.open[tagButton], b.open[tagForeignObject]))
 		}
 	}

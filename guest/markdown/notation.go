@@ -20,7 +20,7 @@ func (r *renderer) leaveInline(i int32, n *node) {
 
 // notation returns what stands before and after an element's text, so that 10<sup>6</sup> is not read as 106.
 func (r *renderer) notation(i int32, n *node) (before, after string) {
-	if n.text == 0 || n.tag.is(block) {
+	if n.text == 0 {
 		return "", ""
 	}
 	switch n.tag {

@@ -162,7 +162,9 @@ func (r *renderer) enter(i int32, n *node) bool {
 	case tagMath:
 		return !r.writeTeX(i, n)
 	default:
-		r.enterInline(i, n)
+		if !n.tag.is(block) {
+			r.enterInline(i, n)
+		}
 	}
 	return true
 }

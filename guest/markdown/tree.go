@@ -74,6 +74,11 @@ type attributes struct {
 	decorative bool
 }
 
+// empty spells the comparison out, since Wasm compares a struct byte by byte.
+func (a *attributes) empty() bool {
+	return a.class.to|a.id.to|a.value.to|a.label.to == 0 && a.role == roleNone && !a.ariaHidden && !a.reversed && !a.decorative
+}
+
 const chunkSize = 512
 
 // chunks is a list that grows without copying, so that memory peaks at its size and pointers stay valid.
