@@ -48,8 +48,6 @@ func findTool(name string) *Tool {
 }
 
 var (
-	fetchFunctions  = []string{abi.FuncResolve, abi.FuncPinnedGet, abi.FuncProxyGet, abi.FuncBodyRead}
-	statusFunctions = []string{abi.FuncResolve, abi.FuncPinnedGet, abi.FuncProxyGet, abi.FuncProxyPing}
 	reconFunctions  = []string{abi.FuncCDPCall, abi.FuncCDPEvents}
 	replayFunctions = []string{abi.FuncCDPCall}
 
@@ -60,32 +58,9 @@ var (
 	writeArgument    = schema.Boolean("Ask the user to approve the write")
 )
 
-var tools = []Tool{
-	{
-		Name: "web_fetch", ReadOnly: true, export: abi.ExportFetch, functions: fetchFunctions, run: decode((*call).webFetch),
-		Description: "Fetch a public web page as Markdown, or a text resource as it is. Sends no cookies.",
-		arguments:   schema.Object(schema.Fields{"url": urlArgument}),
-	},
-	{
-		Name: "net_fetch", ReadOnly: true, export: abi.ExportFetch, functions: fetchFunctions, run: decode((*call).netFetch),
-		Description: "GET a public URL through the user's proxy if there is one, following redirects. Text types only; HTML comes as Markdown. " +
-			"A long result gives the offset to continue from. Works where the shell has no network or TLS.",
-		arguments: schema.Object(schema.Fields{
-			"url":           urlArgument,
-			"proxy?":        schema.String("A proxy URL, or direct. One that the user has not set up needs approval"),
-			"allowPrivate?": schema.Boolean("Ask the user to allow this private or localhost address"),
-			"maxBytes?":     schema.Integer("Lowers the download limit", 1),
-			"timeoutMs?":    schema.Integer("Lowers the time limit", 1),
-			"format?":       schema.String("main content, the full page, or the raw source", abi.FormatMain, abi.FormatFull, abi.FormatRaw),
-			"offset?":       schema.Integer("The character to start at", 0),
-			"maxChars?":     schema.Integer("The most characters to return", 1),
-		}),
-	},
-	{
-		Name: "net_proxy_status", ReadOnly: true, export: abi.ExportProxyStatus, functions: statusFunctions, run: decode((*call).proxyStatus),
-		Description: "Show which proxy fetches use and why, and find the step at which they fail.",
-		arguments:   schema.Object(schema.Fields{"checkReachability?": schema.Boolean("Try the proxy and a probe URL (default true)")}),
-	},
+var tools = slices.Concat(fetchTools, siteTools, replayTools, playbookTools)
+
+var siteTools = []Tool{
 	{
 		Name: "web_site_authorize", run: decode((*call).authorizeSite),
 		Description: "Ask the user to authorise a site for sign-in, recon and replay.",
@@ -126,34 +101,9 @@ var tools = []Tool{
 			"allowWrite?": writeArgument,
 		}),
 	},
-	{
-		Name: "web_replay", export: abi.ExportReplay, functions: replayFunctions, writesPlaybook: true, run: decode(replaying(abi.MaxReplayRequests)),
-		Description: "Call a playbook endpoint from the signed-in browser, which adds the app's cookies and tokens. Returns the status, the answer's shape and an excerpt.",
-		arguments: schema.Object(schema.Fields{
-			"site": siteArgument, "endpoint": endpointArgument,
-			"params?":     schema.Map("Path parameters"),
-			"query?":      schema.Map("Query parameters"),
-			"body?":       schema.Any("The JSON or form fields; for GraphQL, the variables"),
-			"select?":     schema.String("A path into a JSON answer, such as items[0].name"),
-			"allowWrite?": writeArgument,
-		}),
-	},
-	{
-		Name: "web_flow", export: abi.ExportFlow, functions: replayFunctions, writesPlaybook: true, run: decode(replaying(abi.MaxFlowRequests)),
-		Description: `Run several replays in one call. Each step calls an endpoint and yields items; the last step's items are returned. ` +
-			`Step: endpoint, params?, query?, body? (as web_replay); as? (its name); select? (path to the items in the answer); paginate? (true follows all pages); ` +
-			`forEach? (an earlier step's name: one call per item); where? ({path: value} or {path: {ne|lt|gt|contains|in: value}}); limit?; fields? (paths to keep). ` +
-			`Strings may hold {{item.PATH}}, {{args.NAME}}, {{STEP.PATH}} (its first item) or {{STEP[].PATH}} (all). ` +
-			`Example: [{"as":"list","endpoint":"GET /api/items","paginate":true},{"forEach":"list","endpoint":"GET /api/items/{id}","params":{"id":"{{item.id}}"},"fields":["name","price"]}]. ` +
-			`Only the last step may write: set allowWrite, and the user approves all its requests at once.`,
-		arguments: schema.Object(schema.Fields{
-			"site":        siteArgument,
-			"steps?":      schema.List("", schema.Map("")),
-			"name?":       schema.String("With steps, saves the flow; alone, runs the saved one"),
-			"args?":       schema.Map("The flow's arguments"),
-			"allowWrite?": writeArgument,
-		}),
-	},
+}
+
+var playbookTools = []Tool{
 	{
 		Name: "web_playbook_list", ReadOnly: true, export: abi.ExportPlaybookList, run: (*call).listPlaybooks,
 		Description: "List the sites that have a playbook.",

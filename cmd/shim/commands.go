@@ -1,35 +1,6 @@
 package main
 
-import (
-	"context"
-	"encoding/json"
-
-	"github.com/spf13/cobra"
-
-	"airlock/host"
-)
-
-func (c *cli) fetch() *cobra.Command {
-	fetch := c.tool("fetch URL", "Fetch a public page as Markdown", "net_fetch", "url").
-		text("format", "format", "`F` is main (the main content), full (the whole page) or raw (the source)", asIs).
-		number("offset", "offset", "start at character `N`").
-		number("max-chars", "maxChars", "return at most `N` characters").
-		text("proxy", "proxy", "go through the proxy at `URL`, or direct", asIs).
-		toggle("allow-private", "allowPrivate", "let this host be a private address")
-	// The flags are taken at their word, since a shell has curl anyway.
-	fetch.ask = func(context.Context, string) (bool, error) { return true, nil }
-	return fetch.Command
-}
-
-func (c *cli) proxy() *cobra.Command {
-	proxy := c.tool("proxy", "Show which proxy is used and why, and try it", "net_proxy_status")
-	proxy.failed = func(result *host.Result) bool {
-		var status struct{ Probe *struct{ OK bool } }
-		return json.Unmarshal(result.Structured.(json.RawMessage), &status) == nil && status.Probe != nil && !status.Probe.OK
-	}
-	return bind(proxy, "no-check", "checkReachability", proxy.Flags().Bool("no-check", false, "send nothing"),
-		func(noCheck bool) (any, error) { return !noCheck, nil }).Command
-}
+import "github.com/spf13/cobra"
 
 func (c *cli) site() *cobra.Command {
 	return group("site", "Authorise sites for recon and replay",
@@ -49,20 +20,6 @@ func (c *cli) login() *cobra.Command {
 func (c *cli) recon() *cobra.Command {
 	return c.tool("recon URL", "Learn a page's API, and add it to the site's playbook", "web_recon", "url").
 		text("interact", "interact", "click `SELECTOR`, or take a JSON list of steps", asInteract).allowWrite()
-}
-
-func (c *cli) replay() *cobra.Command {
-	return c.tool("replay SITE ENDPOINT", "Call an endpoint from the signed-in browser", "web_replay", "site", "endpoint").
-		list("param", "params", "a path parameter, as `K=V`", asPairs).
-		list("query", "query", "a query parameter, as `K=V`", asPairs).
-		text("body", "body", "the body's `JSON` or form fields; for GraphQL, the variables", asJSON).
-		text("select", "select", "show only this `PATH` of a JSON answer", asIs).allowWrite()
-}
-
-func (c *cli) flow() *cobra.Command {
-	return c.tool("flow SITE [NAME]", "Run several replays in one call; NAME saves the steps, or runs saved ones", "web_flow", "site", "name").
-		text("steps", "steps", "the steps, as a `JSON` list", asJSON).
-		list("arg", "args", "an argument of the flow, as `K=V`", asPairs).allowWrite()
 }
 
 func (c *cli) playbook() *cobra.Command {

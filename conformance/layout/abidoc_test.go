@@ -57,7 +57,7 @@ func documentedFields(page string) map[string]bool {
 	for _, table := range strings.Split(page, "| Message | Field |")[1:] {
 		table, _, _ = strings.Cut(table, "\n\n")
 		var message string
-		for _, row := range strings.Split(table, "\n")[2:] {
+		for _, row := range strings.Split(strings.TrimRight(table, "\n"), "\n")[2:] {
 			cells := strings.Split(row, "|")
 			if name := strings.TrimSpace(cells[1]); name != "" {
 				message = name
@@ -70,8 +70,14 @@ func documentedFields(page string) map[string]bool {
 	return fields
 }
 
+// abiPage joins docs/abi.md and the pages that continue it.
 func abiPage(t *testing.T) string {
-	return strings.ReplaceAll(string(read(t, testkit.Root(t), "docs/abi.md")), "\r\n", "\n")
+	page := string(read(t, testkit.Root(t), "docs/abi.md"))
+	more, _ := filepath.Glob(filepath.Join(testkit.Root(t), "docs", "abi-*.md"))
+	for _, path := range more {
+		page += "\n" + string(read(t, "", path))
+	}
+	return strings.ReplaceAll(page, "\r\n", "\n")
 }
 
 func TestTheABIPageHasExactlyTheFieldsOfTheMessages(t *testing.T) {
@@ -81,12 +87,12 @@ func TestTheABIPageHasExactlyTheFieldsOfTheMessages(t *testing.T) {
 	}
 	for _, field := range slices.Sorted(maps.Keys(declared)) {
 		if !documented[field] {
-			t.Errorf("docs/abi.md lacks %s", field)
+			t.Errorf("docs/abi*.md lacks %s", field)
 		}
 		delete(documented, field)
 	}
 	for field := range documented {
-		t.Errorf("docs/abi.md has %s, which no message has", field)
+		t.Errorf("docs/abi*.md has %s, which no message has", field)
 	}
 }
 
@@ -107,7 +113,7 @@ func TestTheABIPageNamesEveryImportExportCommandAndCode(t *testing.T) {
 	page := abiPage(t)
 	for _, name := range names {
 		if !strings.Contains(page, "`"+name+"`") {
-			t.Errorf("docs/abi.md does not name %s", name)
+			t.Errorf("docs/abi*.md does not name %s", name)
 		}
 	}
 	if title, _, _ := strings.Cut(page, "\n"); !strings.HasSuffix(title, "version "+strconv.Itoa(abi.Version)) {

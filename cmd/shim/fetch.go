@@ -1,0 +1,32 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/spf13/cobra"
+
+	"airlock/host"
+)
+
+func (c *cli) fetch() *cobra.Command {
+	fetch := c.tool("fetch URL", "Fetch a public page as Markdown", "net_fetch", "url").
+		text("format", "format", "`F` is main (the main content), full (the whole page) or raw (the source)", asIs).
+		number("offset", "offset", "start at character `N`").
+		number("max-chars", "maxChars", "return at most `N` characters").
+		text("proxy", "proxy", "go through the proxy at `URL`, or direct", asIs).
+		toggle("allow-private", "allowPrivate", "let this host be a private address")
+	// The flags are taken at their word, since a shell has curl anyway.
+	fetch.ask = func(context.Context, string) (bool, error) { return true, nil }
+	return fetch.Command
+}
+
+func (c *cli) proxy() *cobra.Command {
+	proxy := c.tool("proxy", "Show which proxy is used and why, and try it", "net_proxy_status")
+	proxy.failed = func(result *host.Result) bool {
+		var status struct{ Probe *struct{ OK bool } }
+		return json.Unmarshal(result.Structured.(json.RawMessage), &status) == nil && status.Probe != nil && !status.Probe.OK
+	}
+	return bind(proxy, "no-check", "checkReachability", proxy.Flags().Bool("no-check", false, "send nothing"),
+		func(noCheck bool) (any, error) { return !noCheck, nil }).Command
+}
