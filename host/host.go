@@ -68,6 +68,7 @@ func New(options Options) (_ *Host, err error) {
 			return nil, err
 		}
 	}
+	h.settings = h.settings.Resolved(h.home)
 	roots, err := settings.ReadCertificates(h.settings.CAFile)
 	if err != nil {
 		return nil, err
@@ -99,6 +100,9 @@ func New(options Options) (_ *Host, err error) {
 
 func reconStore(home string) store.Store { return store.Store{Dir: filepath.Join(home, "web-recon")} }
 
+// Settings returns the settings in force, with every default filled in. Do not change their lists.
+func (h *Host) Settings() settings.Settings { return h.settings }
+
 // Close ends the browser, the calls in progress and every connection.
 func (h *Host) Close() error {
 	err := h.browser.Close()
@@ -117,6 +121,8 @@ type Request struct {
 	Ask func(ctx context.Context, question string) (yes bool, err error)
 	// Progress, if set, hears what a long call is doing.
 	Progress func(message string)
+	// MaxResultBytes, if set, is the most text that the caller's model is shown whole. The maxResultBytes setting wins.
+	MaxResultBytes int
 }
 
 // Result is a tool's answer.
@@ -148,6 +154,7 @@ func (h *Host) Call(ctx context.Context, request Request) (*Result, error) {
 	c := &call{Host: h, Request: request, tool: tool, trail: h.log.Trail(tool.Name)}
 	result, err := c.run(ctx)
 	if err == nil {
+		result.Text = c.fit(result.Text)
 		return result, nil
 	}
 	if ctx.Err() != nil {

@@ -133,13 +133,29 @@ func (s *Settings) set(k key, node *yaml.Node, dir string) (err error) {
 	if items, isList := k.value.(*[]string); isList && node.Kind == yaml.SequenceNode && len(*items) != len(node.Content) {
 		return errors.New("an item of the list is empty")
 	}
-	isProgramName := k.value == &s.ChromePath && filepath.Base(s.ChromePath) == s.ChromePath
-	if path, _ := k.value.(*string); (path == &s.CAFile || path == &s.ChromePath) && *path != "" && !isProgramName {
+	if path, isText := k.value.(*string); isText && s.holdsPath(path) {
 		if *path, err = absolute(*path, dir); err != nil {
 			return err
 		}
 	}
+	if k.value == &s.MaxResponseBytes {
+		s.responseLimitGiven = true
+	}
 	return k.check()
+}
+
+// holdsPath says whether a field of s names a file or a folder.
+func (s *Settings) holdsPath(field *string) bool {
+	if *field == "" {
+		return false
+	}
+	switch field {
+	case &s.ChromePath:
+		return filepath.Base(*field) != *field // a bare name is looked for on PATH
+	case &s.ProxyScript:
+		return !isURL(*field)
+	}
+	return field == &s.CAFile || field == &s.DownloadDir
 }
 
 func unknownKey(name, where string, keys []key) error {

@@ -3,10 +3,13 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"net/netip"
+	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -20,7 +23,7 @@ import (
 	"airlock/shared/weburl"
 )
 
-// Values of the allowPrivate and proxy settings.
+// Values of the allowPrivate, proxy, render and results settings.
 const (
 	PrivateAsk   = "ask"
 	PrivateAllow = "allow"
@@ -28,6 +31,22 @@ const (
 
 	ProxyAuto   = "auto"
 	ProxyDirect = "direct"
+
+	RenderAsk   = "ask"
+	RenderAllow = "allow"
+	RenderDeny  = "deny"
+
+	ResultsAuto = "auto"
+	ResultsBoth = "both"
+	ResultsText = "text"
+)
+
+const (
+	defaultResponseBytes = 5_000_000
+	defaultDocumentBytes = 50_000_000
+	defaultFileBytes     = 100_000_000
+	// leastResultBytes leaves room for some of a page beside a result's heading and notes.
+	leastResultBytes = 2000
 )
 
 // Settings holds a value for every key. Start from [Default].
@@ -53,17 +72,47 @@ type Settings struct {
 	CAFile         string
 	ChromePath     string
 
+	// In the fields from here on, the zero value means the default, which [Settings.Resolved] fills in.
+
+	DownloadDir      string
+	MaxFileBytes     int
+	MaxDocumentBytes int
+	Render           string
+	Results          string
+	// ProxyScript is a PAC script's URL or absolute path. It stays empty for the system's.
+	ProxyScript string
+	// MaxResultBytes stays 0 for the limit of each call's client.
+	MaxResultBytes int
+
 	// Sources names the places that [Load] read.
 	Sources []string
+
+	// responseLimitGiven tells a maxResponseBytes that was set to the default's value from one that was not set.
+	responseLimitGiven bool
 }
 
 // Default returns the settings of a user who has set none.
 func Default() Settings {
 	return Settings{
-		MaxURLLength: 2048, MaxResponseBytes: 5_000_000, MaxBodyChars: 100_000, TimeoutMs: 30_000, MaxRedirects: 5,
+		MaxURLLength: 2048, MaxResponseBytes: defaultResponseBytes, MaxBodyChars: 100_000, TimeoutMs: 30_000, MaxRedirects: 5,
 		MaxConcurrentRequests: 16, Redirects: abi.RedirectsSameOrigin, Format: abi.FormatMain, AllowPrivate: PrivateAsk,
 		Proxy: ProxyAuto, ProxyDNS: policy.DNSCheck, FakeIP: policy.FakeIPHTTPS, ProbeURL: "https://www.gstatic.com/generate_204",
 	}
+}
+
+// Resolved returns s with each default that it leaves open filled in, for Airlock's files under home.
+func (s *Settings) Resolved(home string) Settings {
+	documentBytes := defaultDocumentBytes
+	if s.responseLimitGiven || s.MaxResponseBytes != defaultResponseBytes {
+		documentBytes = s.MaxResponseBytes // whoever limited downloads meant all of them
+	}
+	resolved := *s
+	resolved.MaxDocumentBytes = cmp.Or(s.MaxDocumentBytes, documentBytes)
+	resolved.DownloadDir = cmp.Or(s.DownloadDir, filepath.Join(home, "airlock", "downloads"))
+	resolved.MaxFileBytes = cmp.Or(s.MaxFileBytes, defaultFileBytes)
+	resolved.Render = cmp.Or(s.Render, RenderAsk)
+	resolved.Results = cmp.Or(s.Results, ResultsAuto)
+	return resolved
 }
 
 // key is one setting. check also brings the value into the form that the rest of Airlock compares.
@@ -77,7 +126,24 @@ type key struct {
 
 var errOutOfRange = errors.New("the value is out of range")
 
-func (s *Settings) keys() []key {
+func (s *Settings) keys() []key { return slices.Concat(s.requiredKeys(), s.optionalKeys()) }
+
+// optionalKeys are those that a program may leave at zero.
+func (s *Settings) optionalKeys() []key {
+	return []key{
+		{"downloadDir", &s.DownloadDir, "the path of a folder", func() error { return nil }},
+		number("maxFileBytes", &s.MaxFileBytes, 1, 2_000_000_000),
+		number("maxDocumentBytes", &s.MaxDocumentBytes, 1, 200_000_000),
+		choice("render", &s.Render, RenderAsk, RenderAllow, RenderDeny),
+		{"proxyScript", &s.ProxyScript, "the http, https or file URL of a PAC script, or its path", func() error {
+			return checkProxyScript(s.ProxyScript)
+		}},
+		choice("results", &s.Results, ResultsAuto, ResultsBoth, ResultsText),
+		number("maxResultBytes", &s.MaxResultBytes, leastResultBytes, 100_000_000),
+	}
+}
+
+func (s *Settings) requiredKeys() []key {
 	const hosts = `a list of hosts, such as [example.com, "*.example.com"]`
 	return []key{
 		number("maxUrlLength", &s.MaxURLLength, 1, 16384),
@@ -117,7 +183,8 @@ func (s *Settings) keys() []key {
 
 // Check refuses a value that is out of range, and normalizes the lists.
 func (s *Settings) Check() error {
-	for _, k := range s.keys() {
+	given := slices.DeleteFunc(s.optionalKeys(), func(k key) bool { return reflect.ValueOf(k.value).Elem().IsZero() })
+	for _, k := range slices.Concat(s.requiredKeys(), given) {
 		if err := k.check(); err != nil {
 			return k.refusal("", err)
 		}
@@ -139,6 +206,18 @@ func CheckProxy(value string) error {
 	}
 	_, err := proxyconf.Parse(value)
 	return err
+}
+
+func isURL(value string) bool { return strings.Contains(value, "://") }
+
+func checkProxyScript(value string) error {
+	if !isURL(value) || strings.HasPrefix(value, "file://") {
+		return nil
+	}
+	if _, err := weburl.Parse(value); err != nil {
+		return errors.New(fault.From(err).Message)
+	}
+	return nil
 }
 
 func number(name string, value *int, least, most int) key {

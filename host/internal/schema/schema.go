@@ -170,3 +170,8 @@ func (s *Schema) Usage() string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// Takes says whether an object has an optional member of that name.
+func (s *Schema) Takes(name string) bool {
+	return s.Properties[name] != nil && !slices.Contains(s.Required, name)
+}
