@@ -1,9 +1,11 @@
-// Package files reads text as people save it, and writes files privately, atomically and one process at a time.
+// Package files reads text as people save it, writes files privately, atomically and one process at a time, and
+// saves downloads under safe names.
 package files
 
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -16,11 +18,42 @@ import (
 const (
 	lockTimeout = 30 * time.Second
 	lockRetry   = 5 * time.Millisecond
+	busyTimeout = 5 * time.Second
+	busyRetry   = time.Millisecond
 )
+
+// Open opens a file for reading, also while [Replace] is at work on it. Close it soon: on Windows, Replace waits.
+func Open(path string) (file *os.File, err error) {
+	err = whileBusy(func() error {
+		file, err = os.Open(path)
+		return err
+	})
+	return file, err
+}
+
+func rename(from, to string) error {
+	return whileBusy(func() error { return os.Rename(from, to) })
+}
+
+func whileBusy(try func() error) error {
+	deadline := time.Now().Add(busyTimeout)
+	for {
+		err := try()
+		if !isBusy(err) || time.Now().After(deadline) {
+			return err
+		}
+		time.Sleep(busyRetry)
+	}
+}
 
 // ReadText returns a file as UTF-8, following its byte-order mark if it has one.
 func ReadText(path string) ([]byte, error) {
-	content, err := os.ReadFile(path)
+	file, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	content, err := io.ReadAll(file)
+	file.Close()
 	if err != nil {
 		return nil, err
 	}
@@ -62,5 +95,5 @@ func Replace(path string, content []byte) error {
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(scratch, path)
+	return rename(scratch, path)
 }

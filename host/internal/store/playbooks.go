@@ -84,7 +84,7 @@ func (s Store) SavePlaybook(site *weburl.URL, base abi.File, content string, mer
 }
 
 func readPlaybook(path string) (abi.File, error) {
-	file, err := os.Open(path)
+	file, err := files.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return abi.File{Name: path}, nil
 	} else if err != nil {

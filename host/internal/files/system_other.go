@@ -1,0 +1,7 @@
+//go:build !windows
+
+package files
+
+func isBusy(error) bool { return false }
+
+func markAsFromTheWeb(string) {}
