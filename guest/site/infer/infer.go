@@ -123,7 +123,7 @@ func IsRPCFailure(answer *tree.Value) bool {
 
 // IsGraphQLFailure reports whether an answer holds errors and no data.
 func IsGraphQLFailure(answer *tree.Value) bool {
-	if errors := answer.Get("errors"); !errors.Is(tree.Array) || len(errors.Items) == 0 || errors.Items[0].Get("message") == nil {
+	if first := answer.At("errors[0]"); first.Get("message") == nil && !first.Is(tree.String) {
 		return false
 	}
 	for key := range answer.Members {

@@ -35,6 +35,11 @@ func (e *Endpoint) Absorb(seen *Endpoint) {
 			e.Tokens = append(e.Tokens, token)
 		}
 	}
+	for _, page := range seen.FormPages {
+		if !slices.Contains(e.FormPages, page) && len(e.FormPages) < maxFormPages {
+			e.FormPages = append(e.FormPages, page)
+		}
+	}
 	for name, value := range seen.Headers {
 		if _, known := e.Headers[name]; !known || renew {
 			if e.Headers == nil {
@@ -56,12 +61,16 @@ func (e *Endpoint) Absorb(seen *Endpoint) {
 
 func (e *Endpoint) absorbParam(seen Param, renew bool) {
 	if known := e.Param(seen.In, seen.Name); known != nil {
-		known.Type = cmp.Or(known.Type, seen.Type)
+		known.Type, known.Label = cmp.Or(known.Type, seen.Type), cmp.Or(known.Label, seen.Label)
+		known.Typed = known.Typed || seen.Typed
 		if seen.Default != nil && (renew || seen.In == InForm && known.Default == nil) {
 			known.Default = seen.Default
 		}
 		if len(known.Options) == 0 {
 			known.Options = seen.Options
+		}
+		if len(known.OptionLabels) == 0 {
+			known.OptionLabels = seen.OptionLabels
 		}
 		return
 	}
@@ -117,6 +126,6 @@ func unite(known, seen jsontext.Value) jsontext.Value {
 func (e *Endpoint) clone() *Endpoint {
 	copied := *e
 	copied.Query, copied.Params, copied.Tokens = slices.Clone(e.Query), slices.Clone(e.Params), slices.Clone(e.Tokens)
-	copied.Headers = maps.Clone(e.Headers)
+	copied.Headers, copied.FormPages = maps.Clone(e.Headers), slices.Clone(e.FormPages)
 	return &copied
 }

@@ -70,6 +70,9 @@ type Endpoint struct {
 	Body     *Body             `json:"body,omitzero"`
 	Response *Response         `json:"response,omitzero"`
 	Paging   *Paging           `json:"paging,omitzero"`
+	// FormPages are the pages on which the endpoint's form was seen, such as /issues/{id}/edit. A {name} is one of
+	// the endpoint's parameters, or else {page}, {page2} and so on.
+	FormPages []string `json:"formPages,omitempty"`
 	// Unanswered marks a call that was still waiting when its pass ended, as a long poll is.
 	Unanswered bool   `json:"unanswered,omitzero"`
 	LastSeen   string `json:"lastSeen,omitempty"`
@@ -91,17 +94,23 @@ const (
 // TypeFlag is the type of a query key that is sent without "=".
 const TypeFlag = "flag"
 
-// Param is a path parameter, a query key, a form field, or a body field that has notes.
+// Param is a path parameter, a query key, a form field, or a body field of which more is known than its type.
+// In a body, Name is a path such as note.title.
 type Param struct {
 	Name     string `json:"name"`
 	In       string `json:"in"`
 	Type     string `json:"type,omitempty"`
 	Required bool   `json:"required,omitzero"`
+	// Label is what the page calls the field. Typed says that the parameter carried what a step typed or chose.
+	Label string `json:"label,omitempty"`
+	Typed bool   `json:"typed,omitzero"`
 	// Default is sent where the caller gives nothing. A list repeats the key.
-	Default *tree.Value    `json:"default,omitzero"`
-	Options []string       `json:"options,omitempty"`
-	Notes   *tree.Value    `json:"notes,omitzero"`
-	Unknown jsontext.Value `json:",embed"`
+	Default *tree.Value `json:"default,omitzero"`
+	Options []string    `json:"options,omitempty"`
+	// OptionLabels gives the text that the page shows for an option, where that differs from its value.
+	OptionLabels map[string]string `json:"optionLabels,omitempty"`
+	Notes        *tree.Value       `json:"notes,omitzero"`
+	Unknown      jsontext.Value    `json:",embed"`
 }
 
 // The kinds of request body.

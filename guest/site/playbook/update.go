@@ -15,6 +15,7 @@ const (
 	MaxEndpoints = 2000
 	maxControls  = 500
 	maxParams    = 100
+	maxFormPages = 3
 )
 
 // Update is what one call learned. Applying it twice is the same as applying it once, and it removes nothing.
