@@ -1,0 +1,116 @@
+package reading
+
+import (
+	"math/bits"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	// maxLineBytes cuts a long line, such as minified JSON, into pieces that are ranked apart.
+	maxLineBytes = 1000
+	// maxHits bounds memory.
+	maxHits = 200_000
+	// addressBit stands for "](" beside the bits of the terms.
+	addressBit = 1 << maxTerms
+)
+
+// hit is a line, or a piece of a long one, in which terms occur.
+type hit struct {
+	span
+	// first is where the first term starts.
+	first   int
+	quality [maxTerms]uint8
+	count   int
+	// name is where the last part of the query's name first stands as a whole word.
+	name  span
+	score float64
+	// defines says that the line is where the name is defined.
+	defines bool
+}
+
+// openings says, by bit, which terms can start with a first and a second byte. Most bytes cost only these lookups.
+type openings struct{ first, second [256]uint32 }
+
+func newOpenings(terms []term) *openings {
+	o := &openings{}
+	o.first[']'], o.second['('] = addressBit, addressBit
+	for i, t := range terms {
+		bit := uint32(1) << i
+		for _, spelling := range [...]string{t.text, strings.Map(unicode.ToUpper, t.text)} {
+			o.first[spelling[0]] |= bit
+			for b := range o.second {
+				if len(spelling) == 1 || byte(b) == spelling[1] || strings.IndexByte("\\*`\n", byte(b)) >= 0 {
+					o.second[b] |= bit
+				}
+			}
+		}
+	}
+	return o
+}
+
+// next finds the first place from at where a term may start.
+func (o *openings) next(text string, at int) (place int, candidates uint32) {
+	for ; at < len(text)-1; at++ {
+		if candidates = o.first[text[at]] & o.second[text[at+1]]; candidates != 0 {
+			return at, candidates
+		}
+	}
+	if at == len(text)-1 {
+		return at, o.first[text[at]] &^ addressBit
+	}
+	return len(text), 0
+}
+
+// hits scans wanted once. searched is where it stopped, which is before the end only at maxHits.
+func (r *reader) hits(q *query, wanted span) (hits []hit, searched int) {
+	text := r.Text[:wanted.end]
+	openings := newOpenings(q.terms)
+	addressUntil := 0
+	for at, candidates := openings.next(text, wanted.start); at < len(text); at, candidates = openings.next(text, at+1) {
+		if candidates&addressBit != 0 && r.Markdown && at >= addressUntil {
+			addressUntil = addressEnd(text, at)
+		}
+		for candidates &^= addressBit; candidates != 0; candidates &= candidates - 1 {
+			i := bits.TrailingZeros32(candidates)
+			quality, end := q.terms[i].match(text, at)
+			if quality == 0 {
+				continue
+			}
+			if at < addressUntil {
+				quality = min(quality, inAddress)
+			}
+			from := wanted.start
+			if len(hits) > 0 {
+				from = hits[len(hits)-1].end
+			}
+			if len(hits) == 0 || at >= from {
+				if len(hits) == maxHits {
+					return hits, at
+				}
+				hits = append(hits, hit{span: lineAround(text, from, at), first: at})
+			}
+			hits[len(hits)-1].record(i, quality, i == q.tail, span{at, end})
+		}
+	}
+	return hits, wanted.end
+}
+
+func (h *hit) record(term int, quality uint8, isName bool, place span) {
+	h.quality[term] = max(h.quality[term], quality)
+	if quality >= inflected {
+		h.count++
+	}
+	if isName && quality == exact && h.name.end == 0 {
+		h.name = place
+	}
+}
+
+// lineAround is the line that holds at, or of a long one a piece, not starting before from.
+func lineAround(text string, from, at int) span {
+	earliest := runeStart(text, max(from, at-maxLineBytes/2))
+	start := earliest + strings.LastIndexByte(text[earliest:at], '\n') + 1
+	latest := runeStart(text, min(len(text), max(start+maxLineBytes, at+utf8.UTFMax)))
+	return span{start, lineEnd(text[:latest], at)}
+}

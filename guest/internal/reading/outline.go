@@ -1,0 +1,79 @@
+package reading
+
+import (
+	"strconv"
+	"strings"
+)
+
+const (
+	// contentsBytes bounds the outline before a cut text, and minContentsRoom is the least room that is worth one.
+	contentsBytes   = 800
+	minContentsRoom = 5 * contentsBytes
+)
+
+// outline lists the headings in wanted. It is paged like the text, by their offsets.
+func (r *reader) outline(wanted span) {
+	var body strings.Builder
+	r.part.Offset = r.chars.before(wanted.start)
+	for _, h := range r.structure().headings {
+		if !wanted.holds(h.start) {
+			continue
+		}
+		line := r.outlineLine(h)
+		if !r.room.take(line) {
+			if body.Len() > 0 {
+				r.note(r.goOn(r.chars.before(h.start), ` and format "outline"`))
+				break
+			}
+			line = line[:r.room.fit(line)] // so that paging advances
+			r.room = room{}
+		}
+		body.WriteString(line)
+	}
+	r.part.Body = strings.TrimSuffix(body.String(), "\n")
+	if body.Len() == 0 {
+		r.note("There are no headings in these " + strconv.Itoa(r.chars.before(wanted.end)-r.part.Offset) +
+			" characters. Use find, or read them.")
+		return
+	}
+	r.note("The text has " + strconv.Itoa(r.part.TotalChars) + " characters. To read one part, give its heading as section.")
+}
+
+func (r *reader) outlineLine(h heading) string {
+	return strings.Repeat("#", h.level) + " " + r.label(h.start) + " (offset " + strconv.Itoa(r.chars.before(h.start)) + ")\n"
+}
+
+// contents lists as many levels of headings as fit in a few lines. It is empty where that would say nothing.
+func (r *reader) contents() string {
+	const fewest = 3
+	if min(r.room.chars, r.room.bytes) < minContentsRoom {
+		return ""
+	}
+	headings := r.structure().headings
+	var best []string
+	for depth := 1; depth <= 6; depth++ {
+		var lines []string
+		left := room{contentsBytes, contentsBytes}
+		more := 0
+		for _, h := range headings {
+			switch {
+			case h.level > depth:
+			case more == 0 && left.take(r.outlineLine(h)):
+				lines = append(lines, r.outlineLine(h))
+			default:
+				more++
+			}
+		}
+		if more > 0 {
+			if len(best) < fewest {
+				best = append(lines, "… and "+strconv.Itoa(more)+" more\n")
+			}
+			break
+		}
+		best = lines
+	}
+	if len(best) < fewest {
+		return ""
+	}
+	return "Outline:\n" + strings.TrimSuffix(strings.Join(best, ""), "\n")
+}
