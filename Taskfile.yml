@@ -35,6 +35,13 @@ tasks:
       - conformance/apps/install
       - . .ci/env && AIRLOCK_TEST_APPS=all go test -count 1 -timeout 30m -v {{.CLI_ARGS}} ./conformance/apps
 
+  test:clients:
+    desc: Run the real Claude Code and Codex against a scripted model
+    deps: [setup, wasm]
+    cmds:
+      - conformance/clients/install
+      - . .ci/env && go test -tags clients -count 1 -timeout 20m -v {{.CLI_ARGS}} ./conformance/clients
+
   bench:
     desc: Measure speed and memory
     deps: [setup, wasm]
@@ -69,7 +76,7 @@ tasks:
       - . .ci/env && golangci-lint run ./...
       # `unused` does not know that go:wasmexport is a use.
       - . .ci/env && GOOS=wasip1 GOARCH=wasm golangci-lint run --disable unused --tests=false {{.WASM}}
-      - go vet -tags bench,soak ./...
+      - go vet -tags bench,clients,soak ./...
       - GOOS=wasip1 GOARCH=wasm go vet {{.WASM}}
 
   lint:js:

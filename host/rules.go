@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"airlock/host/settings"
+	"airlock/hostfuncs"
 	"airlock/hostfuncs/egress"
 	"airlock/shared/abi"
 	"airlock/shared/addr"
@@ -59,14 +60,19 @@ type survey struct {
 
 // surveyHost looks u up as if it were approved. It refuses what no approval opens, such as a denied
 // host or a metadata address, so that the user is not asked in vain.
-func (h *Host) surveyHost(ctx context.Context, rules egress.Rules, u *weburl.URL, viaProxy bool) (survey, error) {
+func (c *call) surveyHost(ctx context.Context, rules egress.Rules, u *weburl.URL, viaProxy bool) (survey, error) {
 	rules.Policy.Private = []policy.Exception{{HostPort: u.HostPort(), ViaProxy: viaProxy}}
 	if err := rules.Policy.Check(u); err != nil {
 		return survey{}, err
 	}
+	if !u.Addr.IsValid() {
+		if err := c.trail.Allow(hostfuncs.Dial, abi.FuncResolve, u.Origin(), "for-a-question"); err != nil {
+			return survey{}, err
+		}
+	}
 	ctx, cancel := context.WithTimeout(ctx, surveyTimeout)
 	defer cancel()
-	lookup := h.network.Lookup(ctx, &rules, u)
+	lookup := c.network.Lookup(ctx, &rules, u)
 	if _, err := rules.Plan(u, lookup); err != nil {
 		return survey{}, err
 	}

@@ -39,7 +39,6 @@ func TestAKnownProxyNeedsNoQuestion(t *testing.T) {
 	for _, proxy := range []string{configured.URL, configured.HostPort, discovered.URL} {
 		wantWay(t, session.NetFetch(t, "https://a.test", lab.Object{"proxy": proxy}), true, "checked")
 	}
-	wantWay(t, session.NetFetch(t, "https://a.test", lab.Object{"proxy": "direct"}), false, "pinned")
 	lab.Contains(t, discovered.Log(t), "a.test:443")
 }
 

@@ -14,10 +14,14 @@ const fallOverDelay = 250 * time.Millisecond
 
 // Connect opens a TCP stream to the path's origin: to a checked address, or through its proxy.
 func (n *Network) Connect(ctx context.Context, path Path) (net.Conn, error) {
+	return fallOver(ctx, n, path, n.connect)
+}
+
+func (n *Network) connect(ctx context.Context, path Path) (net.Conn, error) {
 	switch {
 	case !path.way.Proxied:
 		Doing(ctx, "connecting to "+path.url.HostPort())
-		conn, err := firstToConnect(ctx, path, n.Dial)
+		conn, err := firstToConnect(ctx, path, n.dial)
 		if err != nil {
 			return nil, connectFailure(path.url, err)
 		}
@@ -26,6 +30,15 @@ func (n *Network) Connect(ctx context.Context, path Path) (net.Conn, error) {
 		return n.tunnel(ctx, path, path.url.HostPort())
 	}
 	return firstToConnect(ctx, path, func(ctx context.Context, target string) (net.Conn, error) { return n.tunnel(ctx, path, target) })
+}
+
+func (n *Network) dial(ctx context.Context, hostPort string) (net.Conn, error) {
+	if ctx.Value(hurried{}) == true {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, hurriedDialTimeout)
+		defer cancel()
+	}
+	return n.Dial(ctx, hostPort)
 }
 
 // firstToConnect tries the path's addresses in turn, without waiting out a silent one.
@@ -84,10 +97,24 @@ func alternate(addrs []netip.Addr) []netip.Addr {
 	return addrs
 }
 
+// cipherSuites adds to Go's own the four with RSA key exchange that browsers still offer. Go ranks them last.
+func cipherSuites() []uint16 {
+	ids := []uint16{
+		tls.TLS_RSA_WITH_AES_128_GCM_SHA256, tls.TLS_RSA_WITH_AES_256_GCM_SHA384,
+		tls.TLS_RSA_WITH_AES_128_CBC_SHA, tls.TLS_RSA_WITH_AES_256_CBC_SHA,
+	}
+	for _, suite := range tls.CipherSuites() {
+		ids = append(ids, suite.ID)
+	}
+	return ids
+}
+
 // secure shakes hands with the named peer, and closes conn if that fails.
 func (n *Network) secure(ctx context.Context, conn net.Conn, name string, protocols ...string) (net.Conn, error) {
 	Doing(ctx, "in the TLS handshake with "+name)
-	secured := tls.Client(conn, &tls.Config{ServerName: name, RootCAs: n.roots(), NextProtos: protocols, MinVersion: tls.VersionTLS12})
+	secured := tls.Client(conn, &tls.Config{
+		ServerName: name, RootCAs: n.roots(), NextProtos: protocols, MinVersion: tls.VersionTLS12, CipherSuites: cipherSuites(),
+	})
 	if err := secured.HandshakeContext(ctx); err != nil {
 		conn.Close()
 		return nil, tlsFailure(name, err)

@@ -13,7 +13,9 @@ import (
 	"sync"
 	"time"
 
+	"airlock/shared/abi"
 	"airlock/shared/addr"
+	"airlock/shared/fault"
 	"airlock/shared/policy"
 	"airlock/shared/proxyconf"
 	"airlock/shared/weburl"
@@ -30,13 +32,32 @@ const (
 type Rules struct {
 	Policy  policy.Policy
 	Proxies proxyconf.Config
+	// Script runs the proxy script of a source in Proxies that has one.
+	Script Script
+	// Audit, if set, hears of each lookup and each fall-over that [Network.Find] and its path make.
+	Audit Audit
 }
+
+// Audit records an act before it happens. If that fails, the act does not happen.
+type Audit func(capability, action, target, reason string) error
+
+func (r *Rules) audit(capability, action, target, reason string) error {
+	if r.Audit == nil {
+		return nil
+	}
+	return r.Audit(capability, action, target, reason)
+}
+
+// Scripted reports whether a proxy script chooses the way to u, so that only [Network.Find] can plan it.
+func (r *Rules) Scripted(u *weburl.URL) bool { return proxyconf.Scripted(r.Proxies.Sources, u) != nil }
 
 // Path is an admitted way to one origin.
 type Path struct {
-	url   *weburl.URL
-	way   policy.Way
-	proxy proxyconf.Proxy
+	url    *weburl.URL
+	lookup policy.Lookup
+	way    policy.Way
+	proxy  proxyconf.Proxy
+	list   wayList
 	// ProxyNumber is zero for a direct path.
 	ProxyNumber int
 }
@@ -49,6 +70,10 @@ func (r *Rules) Plan(u *weburl.URL, lookup policy.Lookup) (Path, error) {
 	if err := r.Policy.Check(u); err != nil {
 		return Path{}, err
 	}
+	if r.Scripted(u) {
+		return Path{}, fault.New(fault.ProxyFailed, "script-not-run", "a proxy script chooses the way to %s, and was not asked", u.Origin()).
+			Fix("Please report this, with the call that caused it.")
+	}
 	choice, err := proxyconf.Choose(r.Proxies.Sources, u)
 	if err != nil {
 		return Path{}, err
@@ -57,7 +82,7 @@ func (r *Rules) Plan(u *weburl.URL, lookup policy.Lookup) (Path, error) {
 	if err != nil {
 		return Path{}, err
 	}
-	path := Path{url: u, way: way}
+	path := Path{url: u, lookup: lookup, way: way}
 	if way.Proxied {
 		path.ProxyNumber, path.proxy = choice.Entry.Number, r.Proxies.Proxies[choice.Entry.Number-1]
 	}
@@ -65,11 +90,13 @@ func (r *Rules) Plan(u *weburl.URL, lookup policy.Lookup) (Path, error) {
 }
 
 // NeedsLookup reports whether [Rules.Plan] needs local DNS answers for u.
-func (r *Rules) NeedsLookup(u *weburl.URL) bool { return r.Policy.NeedsLookup(u, r.proxied(u)) }
+func (r *Rules) NeedsLookup(u *weburl.URL) bool {
+	return !r.Scripted(u) && r.Policy.NeedsLookup(u, r.proxied(u))
+}
 
 func (r *Rules) proxied(u *weburl.URL) bool {
 	choice, err := proxyconf.Choose(r.Proxies.Sources, u)
-	return err != nil || choice.Entry != nil
+	return err != nil || choice.Entry != nil || r.Scripted(u)
 }
 
 // Network makes connections and keeps them for reuse. It is safe for concurrent use. Close it when done.
@@ -83,6 +110,8 @@ type Network struct {
 	mu         sync.Mutex
 	transports []pooled
 	fakeIPSeen time.Time
+	// silent holds when a proxy last kept a connection waiting in vain.
+	silent map[string]time.Time
 }
 
 // New returns a Network that trusts the given certificates beside the system's.
@@ -110,13 +139,19 @@ func New(extraRoots []*x509.Certificate) *Network {
 // Warm loads the system's certificates ahead of need.
 func (n *Network) Warm() { n.roots() }
 
-// Find looks u up if the rules need that, and plans its path.
+// Find asks the proxy script and looks u up, if the rules need that, and plans its path.
 func (n *Network) Find(ctx context.Context, rules *Rules, u *weburl.URL) (Path, error) {
 	if err := rules.Policy.Check(u); err != nil {
 		return Path{}, err
 	}
+	if rules.Script != nil && rules.Scripted(u) {
+		return n.findByScript(ctx, rules, u)
+	}
 	var lookup policy.Lookup
 	if rules.NeedsLookup(u) {
+		if err := rules.audit("dial", abi.FuncResolve, u.Origin(), "lookup"); err != nil {
+			return Path{}, err
+		}
 		lookup = n.Lookup(ctx, rules, u)
 	}
 	return rules.Plan(u, lookup)

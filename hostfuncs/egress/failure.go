@@ -1,19 +1,17 @@
 package egress
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"io"
 	"net"
-	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
 
 	"airlock/shared/fault"
-	"airlock/shared/proxyconf"
 	"airlock/shared/weburl"
 )
 
@@ -68,84 +66,73 @@ func requestFailure(ctx context.Context, path Path, err error) error {
 		return fault.New(fault.TooLarge, "header-too-large", "the response headers of %s are over the limit of %d bytes", path.url.Origin(), maxHeaderBytes).
 			Fix("The server is misbehaving; look for the page elsewhere.")
 	}
+	if name, found := malformedHeader(err); found {
+		return fault.New(fault.ProviderError, "bad-response", "%s sent a malformed response header, %.60q", path.url.Origin(), name).
+			Fix("That is a fault of the server, and a retry will not help. Look for the page elsewhere.")
+	}
 	return fault.New(fault.ProviderError, "bad-response", "%s closed the connection or gave no valid HTTP answer: %.200q", path.url.Origin(), innermost(err)).
 		Fix("Try again, and check that the scheme and port are right.")
 }
 
-func tlsFailure(name string, err error) error {
-	rejected, ok := errors.AsType[*tls.CertificateVerificationError](err)
-	if !ok {
-		return fault.New(fault.TLSFailed, "tls-handshake", "the TLS handshake with %s failed: %s", name, innermost(err)).
-			Fix("Check that the port speaks https. A firewall or proxy may be cutting the connection: see net_proxy_status (airlock proxy).")
+// malformedHeader returns the name of the header that net/http refused, never its value, which may be a cookie.
+func malformedHeader(err error) (name string, found bool) {
+	text := err.Error()
+	_, line, found := strings.Cut(text, "malformed MIME header")
+	if found {
+		_, line, _ = strings.Cut(line, ": ")
+		name, _, _ = strings.Cut(strings.TrimPrefix(line, `"`), ":")
+		return strings.TrimSuffix(name, `"`), true
 	}
-	issuer := rejected.UnverifiedCertificates[len(rejected.UnverifiedCertificates)-1].Issuer
-	_, wrongName := errors.AsType[x509.HostnameError](err)
-	_, invalid := errors.AsType[x509.CertificateInvalidError](err)
-	if wrongName || invalid {
-		return fault.New(fault.TLSFailed, "certificate", "the certificate of %s is not valid: %.300q", name, rejected.Err).
-			Fix("Check the host name and this machine's clock. Certificate checks cannot be turned off.")
-	}
-	return fault.New(fault.TLSFailed, "certificate", "the certificate of %s comes from an authority that is not trusted: %.200q", name, issuer).
-		Fix("If that is the user's own authority or proxy, they can name its PEM file in the caFile setting.")
-}
-
-func proxyUnreachable(proxy proxyconf.Proxy, err error) error {
-	return fault.New(fault.ProxyFailed, "proxy-not-listening", "the proxy %s is not listening: %s", proxy, innermost(err)).
-		Fix("Start the proxy or correct its address; Airlock never falls back to a direct connection (set proxy: direct for that).")
-}
-
-func proxyTLSFailure(proxy proxyconf.Proxy, err error) error {
-	failure := fault.From(err)
-	if failure.Reason != "certificate" {
-		failure = failure.Fix("Most proxies take plain connections, even for https sites: try http://%s.", proxy.HostPort)
-	}
-	return fault.New(fault.ProxyFailed, "proxy-"+failure.Reason, "at the proxy %s, %s", proxy, failure.Message).Fix("%s", failure.Hint)
-}
-
-func proxyGarbled(proxy proxyconf.Proxy) error {
-	return fault.New(fault.ProxyFailed, "proxy-protocol", "the proxy %s closed the connection, or does not speak %s", proxy, proxy.Scheme).
-		Fix("Check its scheme and port: an HTTP proxy is http://host:port, a SOCKS proxy socks5://host:port.")
-}
-
-func proxyWantsLogin(proxy proxyconf.Proxy, answer string, challenges []string) error {
-	what := "wants a user name and password"
-	if proxy.User != "" {
-		what = "rejected the user name or password"
-	}
-	refusal := fault.New(fault.ProxyFailed, "proxy-login", "the proxy %s %s (%s)", proxy, what, answer)
-	isBasic := func(challenge string) bool { return strings.Contains(strings.ToLower(challenge), "basic") }
-	if len(challenges) > 0 && !slices.ContainsFunc(challenges, isBasic) {
-		return refusal.Fix("It does not offer Basic sign-in. For NTLM or Kerberos, run a local relay such as px or cntlm and name that as the proxy.")
-	}
-	return refusal.Fix("Give them as %s://USER:PASSWORD@%s, with special characters percent-encoded.", proxy.Scheme, proxy.HostPort)
-}
-
-func connectRefused(path Path, target string, response *http.Response) error {
-	status := response.StatusCode
-	if status == http.StatusProxyAuthRequired || status == http.StatusUnauthorized {
-		return proxyWantsLogin(path.proxy, response.Status[:3], response.Header.Values("Proxy-Authenticate"))
-	}
-	refusal := fault.New(fault.ProxyFailed, "connect-refused", "the proxy %s refused CONNECT to %s (%d %s)", path.proxy, target, status, http.StatusText(status))
+	_, line, found = strings.Cut(text, "invalid header field ") // HTTP/2
 	switch {
-	case status >= 500:
-		return refusal.Fix("The proxy could not resolve or reach the site. Check the URL, and the proxy's own connection and log.")
-	case path.url.Scheme == "http":
-		return refusal.Fix("Many proxies allow CONNECT to port 443 only. Use https, or the user can set proxyDns: remote to hand plain http to the proxy.")
-	case len(path.way.Addrs) > 0 && !path.url.Addr.IsValid():
-		return refusal.Fix("The proxy may accept only names; the user can set proxyDns: check.")
+	case found:
+		_, name, _ = strings.Cut(line, `"`)
+		name, _, _ = strings.Cut(name, `"`)
+		return name, true
+	case strings.Contains(text, "Content-Length"):
+		return "Content-Length", true
 	}
-	return refusal.Fix("The proxy's rules forbid this host or port; see its log or its administrator.")
+	return "Transfer-Encoding", strings.Contains(text, "transfer encoding")
 }
 
-func socksFailure(proxy proxyconf.Proxy, target string, err error) error {
-	// x/net's SOCKS client has no error values.
-	switch reason := innermost(err); {
-	case strings.Contains(reason, "authentication"):
-		return proxyWantsLogin(proxy, "SOCKS authentication", nil)
-	case errors.Is(err, io.EOF) || !strings.HasPrefix(reason, "unknown error "):
-		return proxyGarbled(proxy)
-	default:
-		return fault.New(fault.ProxyFailed, "connect-refused", "the proxy %s refused CONNECT to %s (%s)", proxy, target, strings.TrimPrefix(reason, "unknown error ")).
-			Fix("The proxy could not or would not reach the site. Check the URL, and the proxy's own connection and log.")
+func tlsFailure(name string, err error) error {
+	if rejected, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return certificateFailure(name, rejected)
 	}
+	reason := innermost(err)
+	failure := fault.New(fault.TLSFailed, "tls-handshake", "the TLS handshake with %s failed: %s", name, reason)
+	switch { // crypto/tls has no error values for the peer's alerts
+	case strings.Contains(reason, "protocol version"):
+		return failure.Fix("The server offers only TLS older than 1.2, which browsers refuse too. Look for the page elsewhere.")
+	case strings.Contains(err.Error(), "remote error"):
+		return failure.Fix("The server speaks TLS but refused: it may not serve this name, want a client certificate, " +
+			"or have only outdated ciphers.")
+	}
+	return failure.Fix("Check that the port speaks https. A firewall or proxy may be cutting the connection: " +
+		"see net_proxy_status (airlock proxy).")
+}
+
+func certificateFailure(name string, rejected *tls.CertificateVerificationError) error {
+	refusal := func(format string, detail any) *fault.Error {
+		return fault.New(fault.TLSFailed, "certificate", "the certificate of %s "+format, name, detail)
+	}
+	const (
+		ownAuthority = "If that is the user's own authority or proxy, they can name its PEM file in the caFile setting."
+		intermediate = "The site should send its intermediate certificate; until then, the user can put that one in the caFile setting."
+	)
+	last := rejected.UnverifiedCertificates[len(rejected.UnverifiedCertificates)-1]
+	_, wrongName := errors.AsType[x509.HostnameError](rejected.Err)
+	_, invalid := errors.AsType[x509.CertificateInvalidError](rejected.Err)
+	switch {
+	case wrongName || invalid:
+		return refusal("is not valid: %.300q", rejected.Err).
+			Fix("Check the host name and this machine's clock. Certificate checks cannot be turned off.")
+	case last.IsCA || bytes.Equal(last.RawIssuer, last.RawSubject):
+		return refusal("comes from an authority that is not trusted: %.200q", last.Issuer).Fix(ownAuthority)
+	case len(last.IssuingCertificateURL) > 0: // public authorities say where their intermediate is, and browsers fetch it
+		return refusal("has an incomplete chain: the server did not send that of its issuer, %.200q", last.Issuer).
+			Fix(intermediate + " " + ownAuthority)
+	}
+	return refusal("has an incomplete chain, or comes from an authority that is not trusted: %.200q", last.Issuer).
+		Fix(ownAuthority + " " + intermediate)
 }

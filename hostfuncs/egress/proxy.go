@@ -23,7 +23,7 @@ func (n *Network) DialProxy(ctx context.Context, proxy proxyconf.Proxy) (net.Con
 	if proxy.Pinned != "" {
 		target = proxy.Pinned
 	}
-	conn, err := n.Dial(ctx, target)
+	conn, err := n.dial(ctx, target)
 	if err != nil {
 		return nil, proxyUnreachable(proxy, err)
 	}

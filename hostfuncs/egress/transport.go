@@ -3,6 +3,7 @@ package egress
 import (
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptrace"
@@ -38,7 +39,19 @@ type requestContext struct{}
 
 // RoundTrip sends request along path, to the path's URL.
 func (n *Network) RoundTrip(path Path, request *http.Request) (*http.Response, error) {
-	ctx := request.Context()
+	if len(path.list.left) > 0 && request.Body != nil && request.Body != http.NoBody {
+		// net/http closes the body when its dial fails, and the next way still needs it.
+		body := request.Body
+		context.AfterFunc(request.Context(), func() { body.Close() })
+		request = request.WithContext(request.Context())
+		request.Body = io.NopCloser(body)
+	}
+	return fallOver(request.Context(), n, path, func(ctx context.Context, path Path) (*http.Response, error) {
+		return n.roundTrip(ctx, path, request)
+	})
+}
+
+func (n *Network) roundTrip(ctx context.Context, path Path, request *http.Request) (*http.Response, error) {
 	traced := httptrace.WithClientTrace(context.WithValue(ctx, requestContext{}, ctx), &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { Doing(ctx, "waiting for the answer of "+path.url.Authority()) },
 	})
@@ -48,9 +61,9 @@ func (n *Network) RoundTrip(path Path, request *http.Request) (*http.Response, e
 	if err != nil {
 		return nil, requestFailure(ctx, path, err)
 	}
-	if response.StatusCode == http.StatusProxyAuthRequired && path.forwarded() {
+	if err := proxysOwnAnswer(path, response); err != nil {
 		response.Body.Close()
-		return nil, proxyWantsLogin(path.proxy, "407", response.Header.Values("Proxy-Authenticate"))
+		return nil, err
 	}
 	return response, nil
 }
@@ -100,7 +113,7 @@ func (n *Network) newTransport(path Path) *http.Transport {
 		if path.forwarded() {
 			return n.DialProxy(ctx, path.proxy)
 		}
-		conn, err := n.Connect(ctx, path)
+		conn, err := n.connect(ctx, path)
 		if err != nil || path.url.Scheme == "http" {
 			return conn, err
 		}

@@ -77,7 +77,7 @@ func (p *Policy) Admit(u *weburl.URL, lookup Lookup, proxied bool) (Way, error) 
 	}
 	addrs, why, err := p.judgeAll(u, lookup)
 	if err != nil {
-		return Way{}, err
+		return Way{}, p.suggestRemoteDNS(u, proxied, err)
 	}
 	way := Way{Proxied: proxied, Addrs: addrs, Guarantee: Pinned, Reason: string(why)}
 	if why == approved || isLocalName(u) {
@@ -98,6 +98,16 @@ func (p *Policy) Admit(u *weburl.URL, lookup Lookup, proxied bool) (Way, error) 
 	return way, nil
 }
 
+// suggestRemoteDNS adds to the refusal of a public name's answers that they may be false, where a proxy could know better.
+func (p *Policy) suggestRemoteDNS(u *weburl.URL, proxied bool, err error) error {
+	refusal := fault.From(err)
+	if !proxied || u.Addr.IsValid() || isLocalName(u) || p.exception(u) != nil || refusal.Reason == string(fakeIP) {
+		return err
+	}
+	return refusal.Fix("If this is a public site, local DNS may be filtered or poisoned: the user can set proxyDns: remote "+
+		"to let the proxy resolve names. %s", refusal.Hint)
+}
+
 // judgeAll refuses the whole name if one answer is refused.
 func (p *Policy) judgeAll(u *weburl.URL, lookup Lookup) (addrs []netip.Addr, why standing, err error) {
 	why = public
@@ -109,7 +119,7 @@ func (p *Policy) judgeAll(u *weburl.URL, lookup Lookup) (addrs []netip.Addr, why
 		}
 		s, err := p.judge(u, a)
 		if lookup.FakeIP && addr.InFakeRange(a) && s != allowed && !isLocalName(u) {
-			s, err = fakeIP, p.checkFakeIP(u, a, s == approved)
+			s, err = fakeIP, p.checkFakeIP(u, s == approved)
 		}
 		if err != nil {
 			return nil, "", err
@@ -126,12 +136,12 @@ func (p *Policy) judgeAll(u *weburl.URL, lookup Lookup) (addrs []netip.Addr, why
 	return addrs, why, nil
 }
 
-func (p *Policy) checkFakeIP(u *weburl.URL, a netip.Addr, isApproved bool) error {
+func (p *Policy) checkFakeIP(u *weburl.URL, isApproved bool) error {
 	if isApproved || p.FakeIP == FakeIPAllow || p.FakeIP == FakeIPHTTPS && u.Scheme == "https" {
 		return nil
 	}
 	refusal := fault.New(fault.PrivateAddress, "fake-ip",
-		"%s resolves to %s, a fake IP from a proxy's DNS, so its real address cannot be checked", u.Host, a)
+		"%s resolves to a fake IP from a proxy's DNS, so its real address cannot be checked", u.Host)
 	if p.FakeIP == FakeIPDeny {
 		return refusal.Fix("The user can set fakeIp: https, or turn off the proxy's fake-IP mode.")
 	}

@@ -116,10 +116,12 @@ func (p *Policy) judge(u *weburl.URL, a netip.Addr) (standing, error) {
 	}
 	subject := u.Host + " is"
 	if !u.Addr.IsValid() {
-		subject = u.Host + " resolves to " + a.String() + ", which is"
+		subject = u.Host + " resolves to an address that is"
 	}
 	refusal := fault.New(fault.PrivateAddress, string(class), "%s not a public address (%s)", subject, class)
 	switch {
+	case !u.Addr.IsValid() && a.IsUnspecified():
+		return "", refusal.Fix("DNS filters answer so for a name that they block. Check the network's DNS.")
 	case !class.Approvable():
 		return "", refusal.Fix("Link-local and cloud metadata addresses open only if the user lists them in the allowAddresses setting.")
 	case exception != nil:

@@ -13,6 +13,7 @@ import (
 const (
 	Argument        = "argument"
 	Setting         = "setting"
+	ScriptSetting   = "proxyScript setting"
 	Environment     = "environment"
 	UserEnvironment = "Windows user environment"
 	Windows         = "Windows Internet Settings"
@@ -32,8 +33,10 @@ type Source struct {
 	Bypass []string `msgpack:"bypass,omitempty"`
 	// BypassSubdomains says that a plain name in Bypass covers its subdomains too.
 	BypassSubdomains bool `msgpack:"bypassSubdomains,omitempty"`
-	// PAC is set where the source names a proxy script, which Airlock does not run.
+	// PAC is set where the system uses a proxy script.
 	PAC bool `msgpack:"pac,omitempty"`
+	// Script is set by a host that runs this source's script.
+	Script *Script `msgpack:"script,omitempty"`
 }
 
 // Entry is one proxy value of a source.
@@ -52,6 +55,8 @@ type Entry struct {
 type Config struct {
 	Sources []Source
 	Proxies []Proxy
+	// ScriptURL is that of the source that has PAC set, if the system names one. Its query may hold a secret.
+	ScriptURL string
 }
 
 // AddExplicit adds a proxy URL, or "direct", given as an argument or a setting.

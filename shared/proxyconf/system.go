@@ -15,7 +15,8 @@ type InternetSettings struct {
 
 // AddWindows adds the Windows system proxy.
 func (c *Config) AddWindows(raw InternetSettings) {
-	source := Source{Name: Windows, PAC: raw.AutoConfigURL != ""}
+	c.ScriptURL = strings.TrimSpace(raw.AutoConfigURL)
+	source := Source{Name: Windows, PAC: c.ScriptURL != ""}
 	if raw.ProxyEnable != 0 {
 		source.Bypass = splitList(raw.ProxyOverride)
 		var socks *Entry
@@ -72,6 +73,9 @@ func (c *Config) AddMacOS(scutil string) {
 		source.Bypass = append(source.Bypass, "<local>")
 	}
 	source.PAC = values["ProxyAutoConfigEnable"] == "1" || values["ProxyAutoDiscoveryEnable"] == "1"
+	if values["ProxyAutoConfigEnable"] == "1" {
+		c.ScriptURL = values["ProxyAutoConfigURLString"]
+	}
 	c.Sources = append(c.Sources, source)
 }
 
@@ -85,6 +89,9 @@ func (c *Config) AddGNOME(gsettings string) {
 		}
 	}
 	source := Source{Name: GNOME, PAC: values["mode"] == "auto", BypassSubdomains: true}
+	if source.PAC {
+		c.ScriptURL = strings.TrimSpace(values["autoconfig-url"])
+	}
 	if values["mode"] == "manual" {
 		entry := func(kind, scheme string) *Entry {
 			if values[kind+".port"] == "0" { // GNOME's way to turn one kind off
