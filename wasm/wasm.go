@@ -1,4 +1,4 @@
-// Package wasm embeds the guest. Build it with `go generate ./wasm` before building Airlock.
+// Package wasm embeds the guest and the separate modules. Build them with `go generate ./wasm` before building Airlock.
 package wasm
 
 import (
@@ -8,7 +8,7 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
-//go:generate go run ./build -o airlock.wasm -s2 airlock.wasm.s2 ../guest
+//go:generate go run ./build -o airlock.wasm -s2 airlock.wasm.s2 -modules modules ../guest
 
 // The binary holds a compressed copy, since what it has read of itself stays resident. The pattern
 // also matches airlock.wasm.txt, so that a checkout compiles before the guest is built.

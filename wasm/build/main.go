@@ -1,66 +1,35 @@
-// Command build compiles a Go package to a Wasm guest and meters it. The same source and Go release
-// always give the same bytes.
+// Command build compiles Go packages to Wasm and meters them. The same source and Go release always give
+// the same bytes.
 //
-//	go run ./wasm/build -o FILE.wasm [-s2 FILE] PACKAGE
+//	go run ./wasm/build -o FILE.wasm [-s2 FILE] [-modules DIR] PACKAGE
 package main
 
 import (
+	"errors"
 	"flag"
-	"fmt"
 	"log"
-	"os"
-	"os/exec"
-	"path/filepath"
 
 	"github.com/klauspost/compress/s2"
-
-	"airlock/wasm/internal/meter"
 )
 
 func main() {
 	log.SetFlags(0)
 	output := flag.String("o", "airlock.wasm", "the file to write")
 	compressed := flag.String("s2", "", "a file to write a compressed copy to")
+	modules := flag.String("modules", "", "a folder to write the separate modules to, compressed")
 	flag.Parse()
 	if flag.NArg() != 1 {
-		log.Fatal("usage: build -o FILE.wasm [-s2 FILE] PACKAGE")
+		log.Fatal("usage: build -o FILE.wasm [-s2 FILE] [-modules DIR] PACKAGE")
 	}
-	if err := build(flag.Arg(0), *output, *compressed); err != nil {
+	guest := target{source: goPackage(flag.Arg(0)), outputs: []file{{path: *output}}}
+	if *compressed != "" {
+		guest.outputs = append(guest.outputs, file{*compressed, func(module []byte) []byte { return s2.EncodeBetter(nil, module) }})
+	}
+	err := guest.build()
+	if *modules != "" {
+		err = errors.Join(err, buildModules(*modules))
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
-}
-
-func build(pkg, output, compressed string) error {
-	// Beside the output, so that the rename is atomic.
-	scratch, err := os.MkdirTemp(filepath.Dir(output), ".build-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	file := filepath.Join(scratch, "guest.wasm")
-
-	compile := exec.Command("go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", file, pkg)
-	compile.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "GOWASM=", "GOEXPERIMENT=", "CGO_ENABLED=0")
-	compile.Stdout, compile.Stderr = os.Stderr, os.Stderr
-	if err := compile.Run(); err != nil {
-		return fmt.Errorf("compiling %s: %w", pkg, err)
-	}
-	module, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	if module, err = meter.Rewrite(module); err != nil {
-		return fmt.Errorf("metering %s: %w", pkg, err)
-	}
-	if err := place(module, file, output); err != nil || compressed == "" {
-		return err
-	}
-	return place(s2.EncodeBetter(nil, module), file, compressed)
-}
-
-func place(content []byte, scratch, path string) error {
-	if err := os.WriteFile(scratch, content, 0o644); err != nil {
-		return err
-	}
-	return os.Rename(scratch, path)
 }

@@ -1,0 +1,233 @@
+package modules
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+
+	"airlock/host/internal/engine"
+	"airlock/shared/abi"
+	"airlock/shared/fault"
+)
+
+// The reasons for which a module fails. After any of them an instance serves no more turns.
+const (
+	ReasonMissing = "module-missing"
+	ReasonTime    = "module-time"
+	ReasonMemory  = "module-memory"
+	ReasonCrash   = "module-crash"
+)
+
+const (
+	maxReplyBytes  = 2 * abi.MaxConvertedBytes
+	maxStderrBytes = 4 << 10
+	maxErrorBytes  = 2_000
+	startTime      = 20 * time.Second
+)
+
+// Limits bound an instance.
+type Limits struct {
+	// Memory is in bytes. A module that imports PDFium has as much again for that.
+	Memory int64
+	// Time bounds each turn.
+	Time time.Duration
+}
+
+// Instance is one copy of a module. It is not safe for concurrent use.
+type Instance struct {
+	set     *Set
+	name    string
+	program *program
+	limits  Limits
+	// parts holds the module, after its library if it has one.
+	parts    []api.Module
+	memories []*engine.Memory
+	failed   error
+
+	// These belong to the turn that is running.
+	ctx            context.Context
+	stdin          struct{ io.Reader }
+	stdout, stderr firstBytes
+}
+
+func (i *Instance) instantiate(ctx context.Context) error {
+	i.stdout.limit, i.stderr.limit = maxReplyBytes, maxStderrBytes
+	// WASI's defaults are a stopped clock and the same random bytes in every instance. It is given no folder.
+	config := wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize").
+		WithSysWalltime().WithSysNanotime().WithRandSource(rand.Reader).
+		WithNanosleep(i.sleep).WithOsyield(i.stopIfDone).
+		WithStdin(&i.stdin).WithStdout(&i.stdout).WithStderr(&i.stderr)
+	ctx = experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(i.allocate))
+	ctx = experimental.WithImportResolver(ctx, i.resolve)
+	return i.turn(ctx, startTime, func(ctx context.Context) error {
+		for _, compiled := range []wazero.CompiledModule{i.program.library, i.program.compiled} {
+			if compiled == nil {
+				continue
+			}
+			part, err := i.program.runtime.InstantiateModule(ctx, compiled, config)
+			if err != nil {
+				return err
+			}
+			i.parts = append(i.parts, part)
+		}
+		return nil
+	})
+}
+
+func (i *Instance) allocate(_, _ uint64) experimental.LinearMemory {
+	memory := engine.NewMemory(uint64(i.limits.Memory))
+	i.memories = append(i.memories, memory)
+	return memory
+}
+
+func (i *Instance) resolve(namespace string) api.Module {
+	if namespace != abi.ModulePDFium || len(i.parts) == 0 {
+		return nil
+	}
+	return i.parts[0]
+}
+
+// Ask is one turn: it sends a request with an attachment, and returns the reply.
+func Ask[Out any](ctx context.Context, i *Instance, request any, attachment []byte) (*Out, error) {
+	encoded := abi.Encode(request)
+	var reply abi.Reply[Out]
+	err := i.turn(ctx, i.limits.Time, func(ctx context.Context) error {
+		serve := i.parts[len(i.parts)-1].ExportedFunction(abi.ExportServe)
+		if serve == nil {
+			return errors.New("it has no export " + abi.ExportServe)
+		}
+		i.stdin.Reader = io.MultiReader(bytes.NewReader(encoded), bytes.NewReader(attachment))
+		if _, err := serve.Call(ctx, uint64(len(encoded)), uint64(len(attachment))); err != nil {
+			return err
+		}
+		if abi.Decode(i.stdout.data, &reply) != nil || !wellFormed(reply) {
+			return errors.New("its answer is malformed or too long")
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case reply.Error != nil:
+		return nil, reply.Error
+	}
+	return reply.OK, nil
+}
+
+func wellFormed[Out any](reply abi.Reply[Out]) bool {
+	if e := reply.Error; e != nil {
+		return e.Code.Known() && len(e.Reason)+len(e.Message)+len(e.Hint) <= maxErrorBytes
+	}
+	return reply.OK != nil
+}
+
+func (i *Instance) turn(ctx context.Context, limit time.Duration, run func(context.Context) error) error {
+	if i.failed != nil {
+		return i.failed
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(i.set.ctx, func() { cancel(context.Cause(i.set.ctx)) })()
+	defer time.AfterFunc(limit, func() { cancel(i.outOfTime(limit)) }).Stop()
+
+	i.ctx, i.stdin.Reader = ctx, bytes.NewReader(nil)
+	err := recovered(ctx, run)
+	said := string(i.stderr.data)
+	i.stdin.Reader, i.stdout.data, i.stderr.data = nil, nil, nil
+	switch {
+	case i.metMemoryLimit():
+		i.failed = i.outOfMemory()
+	case err != nil && ctx.Err() != nil:
+		i.failed = context.Cause(ctx)
+	case err != nil:
+		i.failed = i.crashed(err, said)
+	}
+	return i.failed
+}
+
+// metMemoryLimit fails a turn even if the module went on: C code would leave out what did not fit.
+func (i *Instance) metMemoryLimit() bool {
+	return slices.ContainsFunc(i.memories, func(memory *engine.Memory) bool { return memory.Refused })
+}
+
+// stopIfDone unwinds the module from inside a call to WASI; wazero recovers the panic.
+func (i *Instance) stopIfDone() {
+	if i.ctx.Err() != nil || i.metMemoryLimit() {
+		panic(errors.New("stopped"))
+	}
+}
+
+// recovered is for wazero's own panic at a module whose first memory is over the limit.
+func recovered(ctx context.Context, run func(context.Context) error) (err error) {
+	defer func() {
+		if bug := recover(); bug != nil {
+			err = fmt.Errorf("%v", bug)
+		}
+	}()
+	return run(ctx)
+}
+
+// Close frees the instance. It must not be running.
+func (i *Instance) Close() {
+	if i.program == nil {
+		return
+	}
+	for _, part := range slices.Backward(i.parts) {
+		_ = part.Close(context.Background()) // one that exited is closed already
+	}
+	for _, memory := range i.memories {
+		memory.Free() // wazero does not free that of a module that failed to start
+	}
+	i.set.release(i.name, i.program)
+	i.program, i.failed = nil, i.crashed(errors.New("it was used after it was closed"), "")
+}
+
+func (i *Instance) sleep(nanoseconds int64) {
+	select {
+	case <-time.After(time.Duration(nanoseconds)):
+	case <-i.ctx.Done():
+		i.stopIfDone()
+	}
+}
+
+const limitFix = "Its input is too large or too complex. The next call gets a fresh module."
+
+func (i *Instance) outOfTime(limit time.Duration) error {
+	return fault.New(fault.Timeout, ReasonTime, "the %s module was stopped at its limit of %v", i.name, limit).Fix(limitFix)
+}
+
+func (i *Instance) outOfMemory() error {
+	return fault.New(fault.GuestFailed, ReasonMemory, "the %s module ran out of its %d MB of memory", i.name, i.limits.Memory>>20).
+		Fix(limitFix)
+}
+
+// crashed names the cause of a trap, which a Go module writes to its standard error.
+func (i *Instance) crashed(err error, said string) error {
+	if !strings.HasPrefix(said, "panic: ") && !strings.HasPrefix(said, "fatal error: ") {
+		said = err.Error()
+	}
+	cause, _, _ := strings.Cut(said, "\n")
+	return fault.New(fault.GuestFailed, ReasonCrash, "the %s module failed: %.200q", i.name, cause).
+		Fix("The next call gets a fresh module. If one input keeps doing this, please report it as a bug.")
+}
+
+// firstBytes keeps the start of what is written to it.
+type firstBytes struct {
+	data  []byte
+	limit int
+}
+
+func (b *firstBytes) Write(p []byte) (int, error) {
+	b.data = append(b.data, p[:min(len(p), b.limit-len(b.data))]...)
+	return len(p), nil
+}

@@ -1,0 +1,128 @@
+package modules
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+
+	"airlock/host/internal/engine"
+	"airlock/host/sandbox"
+	"airlock/shared/abi"
+)
+
+const (
+	// quietTime is longer than loading from the cache takes, so that only a real compilation is announced.
+	quietTime      = 700 * time.Millisecond
+	progressPeriod = 3 * time.Second
+)
+
+// program is a module that is compiled, or on its way there.
+type program struct {
+	// ready closes once the fields up to err are set.
+	ready    chan struct{}
+	runtime  wazero.Runtime
+	cache    wazero.CompilationCache
+	compiled wazero.CompiledModule
+	// library is PDFium, if the module imports it.
+	library wazero.CompiledModule
+	err     error
+
+	// These are guarded by the set's mutex.
+	users int
+	idle  *time.Timer
+}
+
+// Check refuses a module that nothing could stop, or that imports more than WASI and PDFium.
+func Check(surface *sandbox.Surface) error {
+	if !surface.Metered {
+		return errors.New("it is not metered, so nothing could stop it")
+	}
+	for namespace := range surface.Imports {
+		if namespace != wasi_snapshot_preview1.ModuleName && namespace != abi.ModulePDFium {
+			return fmt.Errorf("it imports from %.100q, and a module gets no host function", namespace)
+		}
+	}
+	return nil
+}
+
+// read returns a module that passes [Check], and whether it imports PDFium.
+func (s *Set) read(name string) (module []byte, needsLibrary bool, err error) {
+	if !s.Has(name) {
+		return nil, false, fmt.Errorf("this host has no %s module", name)
+	}
+	module, err = s.sources[name]()
+	if err != nil {
+		return nil, false, err
+	}
+	surface, err := sandbox.Inspect(module)
+	if err != nil {
+		return nil, false, err
+	}
+	return module, len(surface.Imports[abi.ModulePDFium]) > 0, Check(surface)
+}
+
+// compile gives a module a runtime of its own, which offers it nothing but WASI.
+func (s *Set) compile(name string, p *program) error {
+	module, needsLibrary, err := s.read(name)
+	var library []byte
+	if err == nil && needsLibrary {
+		library, _, err = s.read(abi.ModulePDFium)
+	}
+	if err != nil {
+		return err
+	}
+	cacheDir := s.cacheDir
+	if cacheDir != "" {
+		cacheDir = filepath.Join(cacheDir, name) // so that one module's versions never push out another's
+	}
+	p.cache, err = engine.Compile(s.ctx, cacheDir, func(ctx context.Context, config wazero.RuntimeConfig) error {
+		return p.compileWith(ctx, config, module, library)
+	})
+	return err
+}
+
+func (p *program) compileWith(ctx context.Context, config wazero.RuntimeConfig, module, library []byte) error {
+	features := api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling // PDFium uses longjmp
+	p.runtime = wazero.NewRuntimeWithConfig(ctx, config.WithCoreFeatures(features))
+	_, err := wasi_snapshot_preview1.Instantiate(ctx, p.runtime)
+	if err == nil && library != nil {
+		p.library, err = p.runtime.CompileModule(ctx, library)
+	}
+	if err == nil {
+		p.compiled, err = p.runtime.CompileModule(ctx, module)
+	}
+	if err != nil {
+		_ = p.runtime.Close(context.Background())
+	}
+	return err
+}
+
+func (p *program) await(ctx context.Context, name string, progress func(string)) error {
+	for wait := quietTime; ; wait = progressPeriod {
+		select {
+		case <-p.ready:
+			return p.err
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(wait):
+			if progress != nil {
+				progress("Compiling the " + name + " module, which only its first use needs")
+			}
+		}
+	}
+}
+
+func (p *program) free() {
+	<-p.ready
+	if p.err == nil {
+		_ = p.runtime.Close(context.Background())
+		_ = p.cache.Close(context.Background())
+	}
+}
