@@ -45,6 +45,12 @@ func Recon(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	if visit.Steps, err = readSteps(args.Interact); err != nil {
 		return abi.Output{}, err
 	}
+	visit.Known = p.Endpoints
+	for i, step := range visit.Steps {
+		if step.Action == "type" || step.Action == "choose" {
+			visit.Inputs = append(visit.Inputs, infer.Input{Text: step.Value, Label: step.Name, Chosen: step.Action == "choose", Step: i + 1})
+		}
+	}
 	if err := visit.run(browser, args.URL); err != nil {
 		return abi.Output{}, err
 	}
@@ -54,7 +60,12 @@ func Recon(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	site, found := visit.Capture.Site, infer.Endpoints(visit.Pass)
 	result := reconResult{
 		Site: p.Site, Controls: visit.controls, AXNodes: visit.axNodes,
-		HeldWrites: found.Held, SignedOut: found.SignedOut || visit.showsSignIn, Unfinished: visit.unfinished, RefusedHosts: visit.Capture.Refused,
+		SignedOut: found.SignedOut || visit.showsSignIn, Unfinished: visit.unfinished, RefusedHosts: visit.Capture.Refused,
+	}
+	for _, c := range found.Calls {
+		if c.Held && !slices.Contains(result.HeldWrites, c.Endpoint.ID) {
+			result.HeldWrites = append(result.HeldWrites, c.Endpoint.ID)
+		}
 	}
 	for _, e := range found.Endpoints {
 		if p.Lookup(e.Route()) == nil {

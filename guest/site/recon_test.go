@@ -105,7 +105,7 @@ func TestStepsAreRecordedWithoutWhatTheyTyped(t *testing.T) {
 	w.recon(`[{"action":"type","selector":"#q","value":"private words"},{"action":"click","role":"button","name":"Go"}]`)
 	e := w.endpoint("GET /search")
 	e.want(t, "trigger", `"click button \"Go\""`)
-	e.want(t, "params", `[{"name":"q","in":"query","type":"string"},{"name":"sort","in":"query","type":"string","default":"name"},`+
+	e.want(t, "params", `[{"name":"q","in":"query","type":"string","typed":true},{"name":"sort","in":"query","type":"string","default":"name"},`+
 		`{"name":"page","in":"query","type":"integer","default":"1"}]`)
 	e.want(t, "paging", `{"kind":"page","in":"query","param":"page","items":"items","total":"total"}`)
 }

@@ -23,6 +23,9 @@ type Pass struct {
 	Forms   []abi.Form
 	Links   []abi.Link
 	Steps   []abi.Step
+	Inputs  []Input
+	// Known is what the playbook had before.
+	Known []*playbook.Endpoint
 	// Now is the time of the pass, in RFC 3339.
 	Now string
 }
@@ -31,10 +34,18 @@ type Pass struct {
 type Findings struct {
 	// Endpoints has one for each route.
 	Endpoints []*playbook.Endpoint
-	// Held names the writes that never left the browser.
-	Held []string
+	// Calls are the requests that were learned from, in the page's order.
+	Calls []Call
 	// SignedOut says that the page asked for a sign-in, or that its API did.
 	SignedOut bool
+}
+
+// Call is one request, with the values that would make replay send it again. No playbook keeps them.
+type Call struct {
+	abi.Exchange
+	Endpoint                    *playbook.Endpoint
+	Params, Query, Sent, Answer *tree.Value
+	order                       int
 }
 
 // call is an exchange, parsed.
@@ -44,6 +55,7 @@ type call struct {
 	answer *tree.Value
 	// whole says that the answer was not cut short.
 	whole bool
+	order int
 }
 
 func (c call) request() effect.Request {
@@ -63,7 +75,7 @@ type learner struct {
 	// subjects holds the names of the records that the page is about.
 	subjects []string
 	found    playbook.Playbook
-	held     []string
+	calls    []Call
 }
 
 // Endpoints separates the API from the rest of a pass's traffic, and describes it.
@@ -92,7 +104,8 @@ func Endpoints(pass Pass) Findings {
 		signedOut = slices.ContainsFunc(requests, func(c call) bool { return c.Status == 401 || signedOut && c.Status == 403 })
 	}
 	l.addMarkup(pages, len(l.found.Endpoints))
-	return Findings{Endpoints: l.found.Endpoints, Held: l.held, SignedOut: signedOut}
+	slices.SortStableFunc(l.calls, func(a, b Call) int { return cmp.Compare(a.order, b.order) })
+	return Findings{Endpoints: l.found.Endpoints, Calls: l.calls, SignedOut: signedOut}
 }
 
 func usefulness(c call) int {
@@ -142,7 +155,7 @@ func parse(exchanges []abi.Exchange) (calls []call) {
 		if err != nil || !effect.IsMethod(exchange.Method) {
 			continue
 		}
-		c := call{Exchange: exchange, url: u}
+		c := call{Exchange: exchange, url: u, order: len(calls)}
 		c.answer, c.whole = ParseAnswer(exchange.Response)
 		batch, _ := tree.Parse(exchange.Body)
 		if !batch.Is(tree.Array) || batch.At("[0].jsonrpc") == nil && !c.request().SpeaksGraphQL() {

@@ -40,7 +40,7 @@ func (l *learner) addMarkup(pages []call, apiCalls int) {
 		hasToken := slices.ContainsFunc(form.Fields, func(f abi.Field) bool { return f.Token })
 		isScripted := action.Path == here.Path && !hasToken && (apiCalls >= appCalls || apiCalls > 0 && strings.Contains(form.Action, "#"))
 		if !isScripted {
-			l.addForm(form, action, cookies)
+			l.addForm(form, here, action, cookies)
 		}
 	}
 	for _, c := range pages {
@@ -80,7 +80,7 @@ func formKind(mediaType string) string {
 	return playbook.BodyForm
 }
 
-func (l *learner) addForm(form abi.Form, action *weburl.URL, cookies bool) {
+func (l *learner) addForm(form abi.Form, page, action *weburl.URL, cookies bool) {
 	method := strings.ToUpper(cmp.Or(form.Method, "GET"))
 	if method != "POST" && (method != "GET" || len(form.Fields) == 0) {
 		return
@@ -108,6 +108,7 @@ func (l *learner) addForm(form abi.Form, action *weburl.URL, cookies bool) {
 	keep := func(p pair) bool { return method == "GET" || !namesRecord(p) }
 	if method == "POST" {
 		l.addParams(e, playbook.InQuery, l.pairs(action.Query), keep)
+		e.FormPages = []string{l.formPage(e, page, slices.Concat(pathValues(e, action), l.pairs(action.Query), sent))}
 	}
 	l.addParams(e, in, sent, keep)
 	for _, field := range form.Fields {

@@ -15,8 +15,10 @@ import (
 const (
 	assetExtensions = ".js .mjs .css .map .wasm .png .jpg .jpeg .gif .svg .webp .avif .ico .woff .woff2 .ttf .otf .eot " +
 		".mp3 .mp4 .webm .ogg .webmanifest"
+	// A script fetches these to draw with, and servers know no type for them.
+	templateExtensions = ".ejs .tpl .tmpl .hbs .handlebars .mustache .vue .njk .liquid .twig .pug .jst"
 	// A file with one of these may be an answer or an asset.
-	documentExtensions = ".json .html .htm .tpl .tmpl .hbs .mustache .vue .txt .md .xml .yaml .yml .properties .po .ftl"
+	documentExtensions = ".json .html .htm .txt .md .xml .yaml .yml .properties .po .ftl"
 	assetFolders       = "assets static dist public vendor templates partials views i18n l10n translations node_modules"
 
 	analyticsDomains = "google-analytics.com googletagmanager.com analytics.google.com doubleclick.net googlesyndication.com " +
@@ -62,6 +64,9 @@ func (l *learner) isAsset(c call) bool {
 	kind, subtype, _ := strings.Cut(c.mediaType(), "/")
 	isScript := strings.Contains(subtype, "javascript") && c.answer == nil
 	if prose.OneOf(extension(c.url), assetExtensions) || prose.OneOf(kind, "image font audio video") || prose.OneOf(subtype, "css wasm") || isScript {
+		return true
+	}
+	if c.Type != "Document" && c.answer == nil && prose.OneOf(extension(c.url), templateExtensions) {
 		return true
 	}
 	if c.Type == "Document" || !prose.OneOf(extension(c.url), documentExtensions) {

@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"slices"
 	"strings"
 
 	"airlock/guest/site/paging"
@@ -18,7 +17,7 @@ import (
 const maxDefaultBody = 8 << 10
 
 func (l *learner) addCall(c call, source string) {
-	e := l.template(c.Method, c.url, append([]string{l.typedInPath(c)}, l.subjects...)...)
+	e := l.template(c.Method, c.url, append(l.typedInPath(c), l.subjects...)...)
 	e.Source, e.Tokens, e.Auth = source, c.Tokens, auth(c.Cookies, c.Tokens)
 	if c.Step > 0 && c.Step <= len(l.Steps) {
 		e.Trigger = Describe(l.Steps[c.Step-1])
@@ -26,11 +25,11 @@ func (l *learner) addCall(c call, source string) {
 	c = plain(c)
 	e.Headers, e.Effect, e.Operation = neededHeaders(c), l.effectOf(c.request()), operation(c.request())
 
-	// What a page posts as it loads is most likely a read, whose values replay needs. A write's values are one record's.
+	// What a page posts as it loads is most likely a read, whose values replay needs.
 	reusable := e.Effect == "read" || c.Method == "POST" && c.Step == 0 && !c.Held && !c.request().SpeaksGraphQL()
 	query := l.pairs(c.url.Query)
 	l.addParams(e, playbook.InQuery, query, func(p pair) bool { return reusable || p.bare || p.key == "_method" })
-	sample := paging.Sample{Query: object(query), Body: l.addBody(e, c, reusable), Answer: c.answer, Link: c.ResponseHeaders["link"]}
+	sample := paging.Sample{Query: object(query), Body: l.addBody(e, c, query, reusable), Answer: c.answer, Link: c.ResponseHeaders["link"]}
 
 	e.Unanswered = c.isWaiting()
 	if c.worked() {
@@ -43,9 +42,10 @@ func (l *learner) addCall(c call, source string) {
 			rewind(e)
 		}
 	}
-	if id := l.add(e).ID; c.Held && !slices.Contains(l.held, id) {
-		l.held = append(l.held, id)
-	}
+	l.calls = append(l.calls, Call{
+		Exchange: c.Exchange, Endpoint: l.add(e), Answer: c.answer, order: c.order,
+		Params: object(pathValues(e, c.url)), Query: sample.Query, Sent: sample.Body,
+	})
 }
 
 // isWaiting reports whether the answer had yet to come. A long poll may send its headers at once, and its body later.
@@ -134,7 +134,7 @@ func neededHeaders(c call) map[string]string {
 }
 
 // addBody describes the request's body, and returns the part of it that a caller fills.
-func (l *learner) addBody(e *playbook.Endpoint, c call, reusable bool) *tree.Value {
+func (l *learner) addBody(e *playbook.Endpoint, c call, query []pair, reusable bool) *tree.Value {
 	body, whole := tree.Parse(c.Body)
 	switch mediaType := c.request().MediaType(); {
 	case c.request().SpeaksGraphQL():
@@ -147,7 +147,11 @@ func (l *learner) addBody(e *playbook.Endpoint, c call, reusable bool) *tree.Val
 	case mediaType == formEncoded || mediaType == multipart:
 		e.Body = &playbook.Body{Kind: formKind(mediaType)}
 		fields := splitPairs(c.Body)
-		l.addParams(e, playbook.InForm, fields, func(p pair) bool { return reusable || p.key == "_method" })
+		if reusable || c.Type == "Document" { // replay reads a submitted form's values from the form
+			l.addParams(e, playbook.InForm, fields, func(p pair) bool { return reusable || p.key == "_method" })
+		} else {
+			l.newWrite(e, query, object(fields)).describeForm(e, fields)
+		}
 		return object(fields)
 	default:
 		if c.Body != "" {
@@ -157,8 +161,12 @@ func (l *learner) addBody(e *playbook.Endpoint, c call, reusable bool) *tree.Val
 	}
 	e.Body.Shape = ShapeOf(body, true).Notation().Raw()
 	kept := envelope(e, body)
-	if reusable && len(c.Body)-len(e.Body.Document) <= maxDefaultBody {
+	switch {
+	case len(c.Body)-len(e.Body.Document) > maxDefaultBody:
+	case reusable:
 		kept = l.withoutPrivate(redact.Value(body))
+	default:
+		kept = l.newWrite(e, query, body).describeJSON(e, body, kept)
 	}
 	if kept != nil && len(kept.Items) > 0 {
 		e.Body.Default = kept

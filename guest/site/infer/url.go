@@ -18,8 +18,12 @@ import (
 	"airlock/shared/weburl"
 )
 
-// maxDefault bounds a value that the playbook keeps as a parameter's default.
-const maxDefault = 500
+// What the playbook keeps of one endpoint: the bytes of a default and of a label, and the members of a body.
+const (
+	maxDefault    = 500
+	maxLabel      = 80
+	maxBodyParams = 60
+)
 
 // nameFields are the members by which a record goes.
 const nameFields = "id slug key name username login"
@@ -46,29 +50,26 @@ func (l *learner) noteMembers(c call) {
 	}
 }
 
-// noteSubject remembers a name that ends both the page's URL and a call's, if the answer is the record of that name.
+// noteSubject remembers a name that ends a call's path, if the call is about the record of that name: it sends that
+// record, or it gets it for a page whose address ends in the name too.
 func (l *learner) noteSubject(c call) {
 	name := unescape(path.Base(c.url.Path))
-	page, _, _ := strings.Cut(l.Capture.URL, "?")
-	if name != unescape(path.Base(page)) || strings.Count(strings.Trim(c.url.Path, "/"), "/") < 2 {
+	if strings.Count(strings.Trim(c.url.Path, "/"), "/") < 2 {
 		return
 	}
-	for key, member := range c.answer.Members {
-		if prose.OneOf(prose.Fold(key), nameFields) && member.Scalar() == name {
-			l.subjects = append(l.subjects, name)
+	isNamed := func(record *tree.Value) bool {
+		for key, member := range record.Members {
+			if prose.OneOf(prose.Fold(key), nameFields) && member.Scalar() == name {
+				return true
+			}
 		}
+		return false
 	}
-}
-
-// typedInPath returns the text that a step typed, if c carries it as the end of its path and nowhere else.
-func (l *learner) typedInPath(c call) string {
-	text, inQuery := unescape(path.Base(c.url.Path)), slices.ContainsFunc(splitPairs(c.url.Query), func(p pair) bool { return l.wasTyped(p.value) })
-	for _, step := range l.Steps[:min(max(c.Step, 0), len(l.Steps))] {
-		if step.Action == "type" && strings.EqualFold(step.Value, text) && !inQuery && !strings.Contains(c.Body, text) {
-			return text
-		}
+	page, _, _ := strings.Cut(l.Capture.URL, "?")
+	sent, _ := tree.Parse(c.Body)
+	if name == unescape(path.Base(page)) && isNamed(c.answer) || c.Method != "POST" && isNamed(sent) {
+		l.subjects = append(l.subjects, name)
 	}
-	return ""
 }
 
 // template starts an endpoint at u, with the ids in its path turned into {id}, {id2} and so on.
@@ -82,8 +83,8 @@ func (l *learner) template(method string, u *weburl.URL, values ...string) *play
 		isName := func(name string) bool {
 			return i > 1 && (l.members[u.Origin()+strings.Join(segments[:i], "/")+"/"+name] || name != "" && slices.Contains(values, name))
 		}
-		suffix := path.Ext(segment)
-		if !prose.OneOf(suffix, documentExtensions+" .csv .pdf .php") || isName(unescape(segment)) {
+		suffix := pageSuffix(segment)
+		if isName(unescape(segment)) {
 			suffix = ""
 		}
 		value := unescape(strings.TrimSuffix(segment, suffix))
@@ -98,6 +99,7 @@ func (l *learner) template(method string, u *weburl.URL, values ...string) *play
 		}
 		written[i] = "{" + name + "}" + suffix
 		e.Params = append(e.Params, playbook.Param{Name: name, In: playbook.InPath, Type: shape.TypeOfText(value), Required: true})
+		l.markTyped(e.Param(playbook.InPath, name), value)
 	}
 	e.Path = strings.Join(written, "/")
 	return e
@@ -161,6 +163,7 @@ func (l *learner) addParams(e *playbook.Endpoint, in string, pairs []pair, keep 
 			e.Params = append(e.Params, playbook.Param{Name: p.key, In: in, Type: shape.TypeOfText(p.value)})
 		}
 		param := e.Param(in, p.key)
+		l.markTyped(param, p.value)
 		if p.bare {
 			param.Type = playbook.TypeFlag
 		}
@@ -179,12 +182,4 @@ func (l *learner) addParams(e *playbook.Endpoint, in string, pairs []pair, keep 
 
 func namesOperation(e *playbook.Endpoint, value string) bool {
 	return value != "" && slices.Contains(strings.Split(e.Operation, "+"), value)
-}
-
-// wasTyped reports whether a step typed or chose the value, which makes it the caller's and not the app's.
-func (l *learner) wasTyped(value string) bool {
-	return value != "" && slices.ContainsFunc(l.Steps, func(step abi.Step) bool {
-		return step.Action == "type" && strings.HasPrefix(step.Value, value) && (len(value) == len(step.Value) || !prose.IsDigits(value)) ||
-			step.Action == "choose" && step.Value == value
-	})
 }
