@@ -3,19 +3,17 @@
 package schema
 
 import (
-	"encoding/json"
-	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 )
 
-// Schema describes one value. With no Type it accepts any, and then needs a Description.
+// Schema describes one value. It has a Type or OneOf, since Codex drops the description of one with neither.
 type Schema struct {
 	Type        string             `json:"type,omitempty"`
 	Description string             `json:"description,omitempty"`
 	Enum        []string           `json:"enum,omitempty"`
+	OneOf       []*Schema          `json:"oneOf,omitempty"`
 	Items       *Schema            `json:"items,omitempty"`
 	Properties  map[string]*Schema `json:"properties,omitzero"`
 	Required    []string           `json:"required,omitempty"`
@@ -23,6 +21,8 @@ type Schema struct {
 	Open *bool `json:"additionalProperties,omitempty"`
 
 	least int
+	// anything is set where OneOf only names the usual forms.
+	anything bool
 }
 
 // Fields are the members of an object, by name. A name that ends in "?" is optional.
@@ -56,7 +56,7 @@ func Integer(description string, least int) *Schema {
 	return &Schema{Type: "integer", Description: description, least: least}
 }
 
-// Boolean accepts true and false.
+// Boolean accepts true and false. A member named allow… or trust… asks for authority, so it takes no "true" in quotes.
 func Boolean(description string) *Schema { return &Schema{Type: "boolean", Description: description} }
 
 // List accepts an array of items.
@@ -64,97 +64,15 @@ func List(description string, items *Schema) *Schema {
 	return &Schema{Type: "array", Description: description, Items: items}
 }
 
-// Any accepts every value.
-func Any(description string) *Schema { return &Schema{Description: description} }
-
-// Check returns value in a form that decodes into Go's types: without the null members that
-// models send for "not given", and with 1e3 as 1000.
-// path names the value in errors; it is empty for a tool's whole arguments.
-func (s *Schema) Check(path string, value []byte) ([]byte, error) {
-	checked, err := s.check(path, value)
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(checked)
+// OneOf accepts a value as the first of forms that it can be read as. Put a string last, since a list can come as text.
+func OneOf(description string, forms ...*Schema) *Schema {
+	return &Schema{Description: description, OneOf: forms}
 }
 
-func (s *Schema) check(path string, raw json.RawMessage) (any, error) {
-	wrong := func(wanted string) (any, error) {
-		if path == "" {
-			path = "the arguments"
-		}
-		return nil, fmt.Errorf("%s must be %s", path, wanted)
-	}
-	switch s.Type {
-	case "string":
-		var text string
-		err := json.Unmarshal(raw, &text)
-		if len(s.Enum) > 0 && !slices.Contains(s.Enum, text) {
-			return wrong("one of " + strings.Join(s.Enum, ", "))
-		} else if err != nil {
-			return wrong("a string")
-		}
-	case "boolean":
-		if json.Unmarshal(raw, new(bool)) != nil {
-			return wrong("true or false")
-		}
-	case "integer":
-		var number float64
-		if json.Unmarshal(raw, &number) != nil || number != math.Trunc(number) || number < float64(s.least) {
-			return wrong(fmt.Sprintf("a whole number of at least %d", s.least))
-		}
-		return int(min(number, math.MaxInt32)), nil // above every limit, so it means the same
-	case "array":
-		var items []json.RawMessage
-		if json.Unmarshal(raw, &items) != nil {
-			return wrong("a list")
-		}
-		return s.checkItems(path, items)
-	case "object":
-		var members map[string]json.RawMessage
-		if json.Unmarshal(raw, &members) != nil {
-			return wrong("an object")
-		}
-		if s.Properties != nil {
-			return s.checkMembers(path, members)
-		}
-	}
-	return raw, nil
-}
-
-func (s *Schema) checkItems(path string, items []json.RawMessage) (_ any, err error) {
-	checked := make([]any, len(items))
-	for i, item := range items {
-		if checked[i], err = s.Items.check(fmt.Sprintf("%s[%d]", path, i), item); err != nil {
-			return nil, err
-		}
-	}
-	return checked, nil
-}
-
-func (s *Schema) checkMembers(path string, members map[string]json.RawMessage) (_ any, err error) {
-	if path != "" {
-		path += "."
-	}
-	checked := map[string]any{}
-	for _, name := range slices.Sorted(maps.Keys(members)) {
-		field := s.Properties[name]
-		if field == nil {
-			return nil, fmt.Errorf("%.60q is not an argument", path+name)
-		}
-		if string(members[name]) == "null" {
-			continue
-		}
-		if checked[name], err = field.check(path+name, members[name]); err != nil {
-			return nil, err
-		}
-	}
-	for _, name := range s.Required {
-		if checked[name] == nil {
-			return nil, fmt.Errorf("%s%s is missing", path, name)
-		}
-	}
-	return checked, nil
+// Any accepts every value, and leaves text as text.
+func Any(description string) *Schema {
+	usual := []*Schema{Map(""), List("", nil), String("")}
+	return &Schema{Description: description, OneOf: usual, anything: true}
 }
 
 // Usage lists an object's members, the required first and the optional with a "?".
