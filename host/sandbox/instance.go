@@ -35,6 +35,7 @@ type Capabilities interface {
 type Instance struct {
 	sandbox *Sandbox
 	plugin  *extism.Plugin
+	memory  *reservation
 	stderr  firstBytes
 
 	// These belong to the export that is running.
@@ -56,9 +57,15 @@ func (s *Sandbox) instantiate(ahead bool) (*Instance, error) {
 	// WASI's defaults are a stopped clock and the same random bytes in every instance.
 	config := wazero.NewModuleConfig().WithSysWalltime().WithSysNanotime().WithRandSource(rand.Reader).
 		WithNanosleep(i.sleep).WithOsyield(i.stopIfDone).WithStdin(stdin{i}).WithStderr(&i.stderr)
-	ctx, touchAhead := withMappedMemory(s.ctx)
-	var err error
-	if i.plugin, err = s.plugin.Instance(ctx, extism.PluginInstanceConfig{ModuleConfig: config}); err != nil {
+	memory, err := reserveMemory(s.memoryPages() * pageSize)
+	if err != nil {
+		s.live.Done()
+		return nil, err
+	}
+	i.memory = memory
+	i.plugin, err = s.plugin.Instance(memory.serve(s.ctx), extism.PluginInstanceConfig{ModuleConfig: keptOutput{config}})
+	if err != nil {
+		memory.free()
 		s.live.Done()
 		return nil, i.failure(err)
 	}
@@ -69,9 +76,21 @@ func (s *Sandbox) instantiate(ahead bool) (*Instance, error) {
 			i.Close()
 			return nil, err
 		}
-		touchAhead()
+		memory.touchAhead()
 	}
 	return i, nil
+}
+
+// keptOutput is a configuration whose output Extism cannot redirect. With EXTISM_ENABLE_WASI_OUTPUT set, it
+// would send the guest's to ours, which may be an MCP stream. Its methods are those that Extism calls.
+type keptOutput struct{ wazero.ModuleConfig }
+
+func (k keptOutput) WithStdout(io.Writer) wazero.ModuleConfig { return k }
+
+func (k keptOutput) WithStderr(io.Writer) wazero.ModuleConfig { return k }
+
+func (k keptOutput) WithStartFunctions(names ...string) wazero.ModuleConfig {
+	return keptOutput{k.ModuleConfig.WithStartFunctions(names...)}
 }
 
 // Call runs an export until it returns or ctx is done, and returns its output unread.
@@ -100,6 +119,7 @@ func (i *Instance) Close() {
 	time.AfterFunc(closeDelay, func() {
 		defer i.sandbox.live.Done()
 		_ = i.plugin.Close(context.Background()) // a guest that exited is closed already
+		i.memory.free()
 	})
 }
 

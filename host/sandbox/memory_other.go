@@ -4,7 +4,13 @@ package sandbox
 
 import "context"
 
-// withMappedMemory leaves an instance's memory on Go's heap, which is wazero's default.
-func withMappedMemory(ctx context.Context) (_ context.Context, touchAhead func()) {
-	return ctx, func() {}
-}
+// reservation leaves an instance's memory on Go's heap, which is wazero's default.
+type reservation struct{}
+
+func reserveMemory(int64) (*reservation, error) { return &reservation{}, nil }
+
+func (*reservation) serve(ctx context.Context) context.Context { return ctx }
+
+func (*reservation) touchAhead() {}
+
+func (*reservation) free() {}

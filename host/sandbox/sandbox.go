@@ -73,7 +73,11 @@ func (s *Sandbox) Take(ctx context.Context) (*Instance, error) {
 	if s.err != nil {
 		return nil, s.err
 	}
-	return s.swapSpare(refillDelay).get(false)
+	instance, err := s.swapSpare(refillDelay).get(false)
+	if err != nil && s.options.KeepSpare {
+		return s.instantiate(false) // the spare may have failed long ago, when memory was short
+	}
+	return instance, err
 }
 
 // Close stops the calls in progress and waits until every instance is closed.

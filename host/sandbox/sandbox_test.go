@@ -75,23 +75,51 @@ func cached(t *testing.T, cache string) []string {
 	s := load(t, cache)
 	take(t, s).Close()
 	s.Close()
-	files, _ := filepath.Glob(filepath.Join(cache, "*", "*"))
+	files, _ := filepath.Glob(filepath.Join(cache, "*", "*", strings.Repeat("?", 64)))
 	return files
 }
 
-func TestTruncatedCacheIsCompiledAgain(t *testing.T) {
-	cache := filepath.Join(t.TempDir(), "cache")
-	files := cached(t, cache)
-	for _, file := range files {
-		if err := os.Truncate(file, 40); err != nil {
-			t.Fatal(err)
+func TestDamagedCacheIsCompiledAgain(t *testing.T) {
+	for name, damage := range map[string]func(code []byte) []byte{
+		"truncated": func(code []byte) []byte { return code[:40] },
+		// wazero takes these for the places of functions, and checks none of them.
+		"wrong offsets": func(code []byte) []byte {
+			count := len("WAZEVO") + 1 + int(code[len("WAZEVO")])
+			code[count+4]++
+			return code
+		},
+	} {
+		cache := filepath.Join(t.TempDir(), "cache")
+		files := cached(t, cache)
+		damaged := map[string]string{}
+		for _, file := range files {
+			code, _ := os.ReadFile(file)
+			code = damage(code)
+			damaged[file] = string(code)
+			if err := os.WriteFile(file, code, 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if again := cached(t, cache); len(files) == 0 || len(again) != len(files) {
+			t.Fatalf("%s: %v, then %v", name, files, again)
+		}
+		for _, file := range files {
+			if code, _ := os.ReadFile(file); string(code) == damaged[file] {
+				t.Errorf("%s: the damaged file is still there", name)
+			}
 		}
 	}
-	if again := cached(t, cache); len(files) == 0 || len(again) != len(files) {
-		t.Fatalf("%v, then %v", files, again)
+}
+
+func TestWholeCacheIsUsedAsItIs(t *testing.T) {
+	cache := filepath.Join(t.TempDir(), "cache")
+	file, written := cached(t, cache)[0], time.Unix(1e9, 0)
+	if err := os.Chtimes(file, written, written); err != nil {
+		t.Fatal(err)
 	}
-	if info, _ := os.Stat(files[0]); info.Size() == 40 {
-		t.Error("the truncated file is still there")
+	cached(t, cache)
+	if info, err := os.Stat(file); err != nil || !info.ModTime().Equal(written) {
+		t.Errorf("it was written again, or is gone: %v", err)
 	}
 }
 
