@@ -129,10 +129,24 @@ func (l *Log) append(line []byte) (err error) {
 	if info, err := os.Stat(l.path); err == nil && info.Size()+int64(len(line)) > MaxFileBytes {
 		_ = os.Rename(l.path, l.Files()[0]) // Windows refuses while a reader has it open; the next line tries again
 	}
-	file, err := os.OpenFile(l.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(l.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
+	if endsMidLine(file) {
+		line = append([]byte{'\n'}, line...)
+	}
 	_, err = file.Write(line)
 	return errors.Join(err, file.Close())
+}
+
+// endsMidLine says whether a write was cut short, as by a full disk.
+func endsMidLine(file *os.File) bool {
+	info, err := file.Stat()
+	if err != nil || info.Size() == 0 {
+		return false
+	}
+	var last [1]byte
+	_, err = file.ReadAt(last[:], info.Size()-1)
+	return err != nil || last[0] != '\n'
 }
