@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -13,10 +14,6 @@ import (
 
 	"airlock/host"
 )
-
-// CallKey names a value in a call's _meta that each of its questions echoes, since MCP does not say
-// which call a question belongs to.
-const CallKey = "airlock/call"
 
 const (
 	// openDelay lets the client get the list of tools before loading the guest takes every core. A call ends the wait.
@@ -40,11 +37,16 @@ func Serve(ctx context.Context, open func() (*host.Host, error)) error {
 	// Go would keep a burst's garbage for minutes, and a server spends its life idle.
 	trim := time.AfterFunc(idleAfter, debug.FreeOSMemory)
 	defer trim.Stop()
+	wire := newWire(os.Stdin, os.Stdout)
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			trim.Stop()
 			defer trim.Reset(idleAfter)
-			return next(ctx, method, request)
+			result, err := next(ctx, method, request)
+			if agreed, ok := result.(*mcp.InitializeResult); ok && agreed != nil {
+				wire.takesBatches.Store(agreed.ProtocolVersion < firstWithoutBatches)
+			}
+			return result, err
 		}
 	})
 	for _, tool := range host.Tools() {
@@ -55,7 +57,7 @@ func Serve(ctx context.Context, open func() (*host.Host, error)) error {
 			}, handler(ctx, h))
 		}
 	}
-	if err := server.Run(ctx, &mcp.StdioTransport{}); ctx.Err() == nil && !errors.Is(err, io.EOF) {
+	if err := server.Run(ctx, wire.transport()); ctx.Err() == nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	return nil
@@ -91,27 +93,19 @@ func handler(serving context.Context, h *lateHost) mcp.ToolHandler {
 		defer cancel()
 		defer context.AfterFunc(serving, cancel)() // the server waits for its handlers before it stops
 
+		client := clientOf(request)
 		result, err := h.call(ctx, host.Request{
-			Tool: request.Params.Name, Arguments: request.Params.Arguments, Ask: asker(request), Progress: reporter(ctx, request),
+			Tool: request.Params.Name, Arguments: request.Params.Arguments,
+			Ask: asker(request), Progress: reporter(ctx, request), MaxResultBytes: client.maxResultBytes,
 		})
 		if err != nil {
 			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}, nil //nolint:nilerr // in MCP a failure is a result
 		}
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, StructuredContent: result.Structured}, nil
-	}
-}
-
-func asker(request *mcp.CallToolRequest) func(context.Context, string) (bool, error) {
-	if capabilities := request.ClientCapabilities(); capabilities == nil || capabilities.Elicitation == nil {
-		return nil
-	}
-	return func(ctx context.Context, question string) (bool, error) {
-		params := &mcp.ElicitParams{Message: question, RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{}}}
-		if call, ok := request.Params.Meta[CallKey]; ok {
-			params.Meta = mcp.Meta{CallKey: call}
+		answer := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}}
+		if client.getsStructured(h.host.Settings().Results) {
+			answer.StructuredContent = result.Structured
 		}
-		answer, err := request.Session.Elicit(ctx, params)
-		return err == nil && answer.Action == "accept", err
+		return answer, nil
 	}
 }
 
