@@ -11,6 +11,7 @@ import (
 	"airlock/hostfuncs/audit"
 	"airlock/hostfuncs/egress"
 	"airlock/shared/fault"
+	"airlock/shared/hostmatch"
 	"airlock/shared/policy"
 	"airlock/shared/proxyconf"
 	"airlock/shared/weburl"
@@ -27,9 +28,18 @@ func (c *call) fetchRules(ctx context.Context, arguments fetchArguments) (egress
 	if err != nil {
 		return rules, err
 	}
+	// Nobody is asked about a target that no approval opens.
+	ifApproved := rules.Policy
+	if arguments.AllowPrivate {
+		ifApproved.Private = []policy.Exception{{HostPort: target.HostPort()}}
+	}
+	if err := ifApproved.Check(target); err != nil {
+		return rules, err
+	}
 	var asks []question
 	if namesProxy {
-		if asks, err = c.useNamedProxy(ctx, &rules, arguments.Proxy); err != nil {
+		asks, err = c.useNamedProxy(ctx, &rules, target, arguments.Proxy)
+		if err != nil {
 			return rules, err
 		}
 	}
@@ -40,8 +50,8 @@ func (c *call) fetchRules(ctx context.Context, arguments fetchArguments) (egress
 		}
 		asks = append(asks, more...)
 	}
-	if err := rules.Policy.Check(target); err != nil || len(asks) == 0 {
-		return rules, err
+	if len(asks) == 0 {
+		return rules, nil
 	}
 	return rules, c.approve(ctx, fetchQuestion(target, asks))
 }
@@ -83,7 +93,7 @@ func (c *call) allowPrivate(ctx context.Context, rules *egress.Rules, target *we
 }
 
 // useNamedProxy makes value the only proxy of rules. One that the user never set up needs their approval.
-func (c *call) useNamedProxy(ctx context.Context, rules *egress.Rules, value string) ([]question, error) {
+func (c *call) useNamedProxy(ctx context.Context, rules *egress.Rules, target *weburl.URL, value string) ([]question, error) {
 	if err := settings.CheckProxy(value); err != nil {
 		return nil, fault.New(fault.InvalidArgs, "bad-proxy-value", "the proxy argument cannot be used: %v", err).
 			Fix("Give a URL such as http://127.0.0.1:7890 or socks5://127.0.0.1:1080, or direct.")
@@ -92,7 +102,7 @@ func (c *call) useNamedProxy(ctx context.Context, rules *egress.Rules, value str
 	rules.Proxies = proxyconf.Config{}
 	if value == settings.ProxyDirect {
 		rules.Proxies.AddExplicit(proxyconf.Argument, value)
-		return nil, nil
+		return c.directQuestion(), nil
 	}
 	proxy, err := proxyconf.Parse(value)
 	if err != nil {
@@ -104,9 +114,41 @@ func (c *call) useNamedProxy(ctx context.Context, rules *egress.Rules, value str
 		return nil, nil
 	}
 
+	return c.useUnknownProxy(ctx, rules, target, proxy)
+}
+
+// directQuestion asks before a call goes around a proxy that the user chose in the settings.
+func (c *call) directQuestion() []question {
+	proxy := c.settings.Proxy
+	if proxy == settings.ProxyDirect || proxy == settings.ProxyAuto && c.settings.ProxyScript == "" {
+		return nil
+	}
+	return []question{{
+		action: "skip-proxy", what: "going around the proxy in the settings",
+		text:      "It would connect directly, without the proxy that you have set, for this call only.",
+		otherwise: "Leave the proxy argument out, or the user can run `airlock fetch --proxy direct`.",
+	}}
+}
+
+func (c *call) useUnknownProxy(ctx context.Context, rules *egress.Rules, target *weburl.URL, proxy proxyconf.Proxy) ([]question, error) {
 	u, err := weburl.Parse("https://" + proxy.HostPort)
 	if err != nil {
 		return nil, err
+	}
+	ask := func(where string) []question {
+		return []question{{
+			action: "use-proxy", what: "the proxy " + proxy.String(),
+			text:      "It would go through " + proxy.String() + where + ", a proxy that you have not set up, for this call only.",
+			otherwise: "The user can put that proxy in the proxy setting or in https_proxy.",
+		}}
+	}
+	// A DNS query carries its name to whoever serves that name, so one that allowHosts does not list needs the yes first.
+	needsDNS := !u.Addr.IsValid() && u.Name() != "localhost"
+	asksFirst := needsDNS && len(rules.Policy.AllowHosts) > 0 && !hostmatch.Listed(rules.Policy.AllowHosts, u)
+	if asksFirst {
+		if err := c.approve(ctx, fetchQuestion(target, ask(" (not in allowHosts, so not yet looked up)"))); err != nil {
+			return nil, err
+		}
 	}
 	direct := *rules
 	direct.Policy.AllowHosts = nil // that list is of sites
@@ -118,9 +160,8 @@ func (c *call) useNamedProxy(ctx context.Context, rules *egress.Rules, value str
 	first := max(slices.IndexFunc(found.addresses, func(a string) bool { return !strings.Contains(a, ":") }), 0)
 	proxy.Pinned = net.JoinHostPort(found.addresses[first], strconv.Itoa(u.Port))
 	rules.Proxies.AddProxy(proxyconf.Argument, proxy)
-	return []question{{
-		action: "use-proxy", what: "the proxy " + proxy.String(),
-		text:      "It would go through " + proxy.String() + found.String() + ", a proxy that you have not set up, for this call only.",
-		otherwise: "The user can put that proxy in the proxy setting or in https_proxy.",
-	}}, nil
+	if asksFirst && len(found.private) == 0 {
+		return nil, nil
+	}
+	return ask(found.String()), nil
 }

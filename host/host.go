@@ -160,7 +160,7 @@ func (h *Host) Call(ctx context.Context, request Request) (*Result, error) {
 	if ctx.Err() != nil {
 		err = fault.New(fault.Aborted, "cancelled", "the call was cancelled").Fix("Call again if the result is still wanted.")
 	}
-	return nil, c.recordFailure(err)
+	return nil, c.fitFailure(fault.From(c.recordFailure(err)))
 }
 
 func (c *call) run(ctx context.Context) (result *Result, err error) {

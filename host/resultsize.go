@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"airlock/shared/fault"
 )
 
 // narrowingArguments are those by which a call asks for less, in the tools that have them.
@@ -31,6 +33,18 @@ func (c *call) fit(text string) string {
 	return cutText(text, limit-len(note)) + note
 }
 
+// fitFailure keeps the fix, which comes last, in a failure that is over the limit.
+func (c *call) fitFailure(failure *fault.Error) *fault.Error {
+	const mark = " [CUT: the rest is over the limit of a result]"
+	excess := len(failure.Error()) - c.maxResultBytes()
+	if excess <= 0 {
+		return failure
+	}
+	shorter := *failure
+	shorter.Message = cutText(failure.Message, len(failure.Message)-excess-len(mark)) + mark
+	return &shorter
+}
+
 func (c *call) wayToTheRest() string {
 	var names []string
 	for _, name := range narrowingArguments {
@@ -51,7 +65,7 @@ func (c *call) wayToTheRest() string {
 
 // cutText returns at most size bytes of text, in whole lines unless that would lose over half of them.
 func cutText(text string, size int) string {
-	start := text[:max(size, 0)]
+	start := text[:min(max(size, 0), len(text))]
 	if end := strings.LastIndexByte(start, '\n'); end > size/2 {
 		return start[:end]
 	}

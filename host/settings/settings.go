@@ -215,7 +215,7 @@ func checkProxyScript(value string) error {
 		return nil
 	}
 	if _, err := weburl.Parse(value); err != nil {
-		return errors.New(fault.From(err).Message)
+		return errors.New("it is not such a URL") // which may hold a secret, so it is not quoted
 	}
 	return nil
 }
