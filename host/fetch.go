@@ -3,24 +3,18 @@ package host
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"airlock/hostfuncs"
-	"airlock/hostfuncs/egress"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 	"airlock/shared/policy"
-	"airlock/shared/proxyconf"
-	"airlock/shared/weburl"
 )
 
 const (
 	// maxNetFetchBytes keeps net_fetch's text below the size at which DSH spills a result to a file.
 	maxNetFetchBytes = 48_000
-	maxProbeStep     = 8 * time.Second
 	// maxPageExtras bounds all of a page's text that is not its body or its URL.
 	maxPageExtras = 32 << 10
 )
@@ -116,7 +110,7 @@ func (c *call) fetch(ctx context.Context, arguments fetchArguments, input abi.Fe
 
 	out, err := c.runGuest(ctx, abi.ExportFetch, &input, grant, milliseconds(lowered(s.TimeoutMs, arguments.TimeoutMs)))
 	if err != nil {
-		return nil, "", explainTimeout(err, rules.Proxies)
+		return nil, "", c.explainTimeout(err, rules.Proxies)
 	}
 	page := out.Page
 	if page == nil || len(page.Body) > input.MaxChars && utf8.RuneCountInString(page.Body) > input.MaxChars ||
@@ -130,16 +124,6 @@ func (c *call) fetch(ctx context.Context, arguments fetchArguments, input abi.Fe
 	return page, strings.Join(parts, "\n\n"), nil
 }
 
-// explainTimeout adds what a guest that was stopped could not: a network that sets only a proxy script
-// usually drops direct connections in silence.
-func explainTimeout(err error, proxies proxyconf.Config) error {
-	scripted := slices.IndexFunc(proxies.Sources, func(source proxyconf.Source) bool { return source.PAC })
-	if !fault.Is(err, fault.Timeout) || scripted < 0 || len(proxies.Proxies) > 0 {
-		return err
-	}
-	return fault.From(err).Fix("%s", proxies.Sources[scripted].ScriptAdvice())
-}
-
 func (c *call) takeSlot() (release func(), err error) {
 	select {
 	case c.fetches <- struct{}{}:
@@ -148,34 +132,4 @@ func (c *call) takeSlot() (release func(), err error) {
 		return nil, fault.New(fault.ConcurrencyLimit, "too-many-fetches", "%d fetches are in progress, which is the limit", cap(c.fetches)).
 			Fix("Call again when one has ended, or the user can raise the maxConcurrentRequests setting.")
 	}
-}
-
-type statusArguments struct{ CheckReachability *bool }
-
-func (c *call) proxyStatus(ctx context.Context, arguments statusArguments) (*Result, error) {
-	release, err := c.takeSlot()
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	probe, err := weburl.Parse(c.settings.ProbeURL)
-	if err != nil {
-		return nil, err
-	}
-	rules := c.rules(true)
-	input := abi.StatusInput{ProbeURL: probe.String(), Check: arguments.CheckReachability == nil || *arguments.CheckReachability}
-	grant := hostfuncs.Grant{Network: c.network, UserAgent: c.settings.UserAgent, StepTimeout: min(milliseconds(c.settings.TimeoutMs), maxProbeStep)}
-	if input.Check {
-		grant.Requests = 2 // a ping and the probe
-	}
-	grant.Rules = probeRules(rules, probe)
-	input.Network = forGuest(&grant.Rules)
-	return plainResult(c.runGuest(ctx, abi.ExportProxyStatus, &input, grant, 4*maxProbeStep))
-}
-
-// probeRules narrows rules to the probe's host. The user chose it, so it may be on their own network.
-func probeRules(rules egress.Rules, probe *weburl.URL) egress.Rules {
-	rules.Policy.AllowHosts = []string{probe.Name()}
-	rules.Policy.Private = []policy.Exception{{HostPort: probe.HostPort(), ViaProxy: true}}
-	return rules
 }

@@ -85,24 +85,16 @@ func resolve(ctx context.Context, u *use, request abi.ResolveRequest) (any, erro
 	return abi.Resolved{Handle: handle, Lookup: lookup}, u.allow(url.Origin(), path.Reason())
 }
 
-// get serves pinned_get and proxy_get. The guest's choice of route must be the one that the settings make.
+// get serves pinned_get and proxy_get.
 func get(ctx context.Context, u *use, request abi.GetRequest) (any, error) {
 	url, err := u.checkURL(request.URL, &u.requests)
 	if err != nil {
 		return nil, err
 	}
 	target := audit.Target(url)
-	answers := u.resolved[request.Lookup]
-	delete(u.resolved, request.Lookup)
-	if answers.origin != url.Origin() && (request.Lookup != 0 || u.grant.Rules.NeedsLookup(url)) {
-		return nil, u.refuse(target, Violation("bad-handle", "it holds no unused lookup of "+url.Origin()))
-	}
-	path, err := u.grant.Rules.Plan(url, answers.lookup)
+	path, err := u.path(ctx, url, request)
 	if err != nil {
 		return nil, u.refuse(target, err)
-	}
-	if request.Proxy != path.ProxyNumber || (u.function.Capability == Proxy) != (path.ProxyNumber != 0) {
-		return nil, u.refuse(target, Violation("wrong-route", "the proxy settings choose another route to "+url.Origin()))
 	}
 	if err := u.allow(target, path.Reason()); err != nil {
 		return nil, err
@@ -122,6 +114,7 @@ func get(ctx context.Context, u *use, request abi.GetRequest) (any, error) {
 	return abi.Response{
 		Status: head.StatusCode, ContentType: strings.ToValidUTF8(head.Header.Get("Content-Type"), ""),
 		Location: []byte(head.Header.Get("Location")), Length: head.ContentLength, Body: u.response.handle, ElapsedMs: u.elapsedMs(),
+		Route: path.Route(),
 	}, nil
 }
 

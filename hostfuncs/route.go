@@ -31,7 +31,7 @@ func (u *use) path(ctx context.Context, url *weburl.URL, request abi.GetRequest)
 
 // scriptedPath leaves the guest no choice: only the host can ask a proxy script.
 func (u *use) scriptedPath(ctx context.Context, url *weburl.URL, request abi.GetRequest) (egress.Path, error) {
-	if u.function.Capability != Proxy || request.Proxy != 0 || request.Lookup != 0 {
+	if u.function.Capability != Proxy || request.Proxy != abi.ByScript || request.Lookup != 0 {
 		return egress.Path{}, wrongRoute(url)
 	}
 	ctx, done := u.step(ctx)

@@ -39,8 +39,11 @@ func Fetch(in abi.FetchInput, network Network) (abi.Output, error) {
 	if err != nil {
 		return abi.Output{}, err
 	}
+	if page.Note != "" { // on the route
+		content.notes = append(content.notes, page.Note)
+	}
 	heading := firstLine(page)
-	if err := content.cut(&in, page, len(heading)); err != nil {
+	if err := content.cut(&in, page, len(heading)+len(page.Note)); err != nil {
 		return abi.Output{}, err
 	}
 	return abi.Output{Text: heading, Page: page}, nil

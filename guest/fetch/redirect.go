@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"strings"
 
 	"airlock/guest/route"
@@ -25,6 +26,7 @@ func follow(in *abi.FetchInput, dialer route.Dialer, page *abi.Page) (*weburl.UR
 		}
 		page.Guarantee = page.Guarantee.Weaker(hop.Way.Guarantee)
 		page.Proxied = page.Proxied || hop.Way.Proxied
+		page.Note = cmp.Or(page.Note, hop.Note)
 		if !isRedirect(hop.Response) {
 			return u, hop.Response, nil
 		}

@@ -23,10 +23,15 @@ type Hop struct {
 	Way      policy.Way
 	Lookup   policy.Lookup
 	Response *abi.Response
+	// Note says what went wrong with a proxy script or its list, though the request got through.
+	Note string
 }
 
 // Get sends a GET for u, which has passed [policy.Policy.Check], by the route that the settings choose.
 func Get(network *abi.Network, u *weburl.URL, dialer Dialer) (Hop, error) {
+	if source := proxyconf.Scripted(network.Proxies, u); source != nil {
+		return getByScript(source, u, dialer)
+	}
 	var hop Hop
 	choice, err := proxyconf.Choose(network.Proxies, u)
 	if err != nil {
@@ -51,6 +56,28 @@ func Get(network *abi.Network, u *weburl.URL, dialer Dialer) (Hop, error) {
 	return hop, explain(err, network, choice)
 }
 
+func getByScript(source *proxyconf.Source, u *weburl.URL, dialer Dialer) (Hop, error) {
+	response, err := dialer.Get(abi.GetRequest{URL: u.String(), Proxy: abi.ByScript})
+	if err != nil {
+		failure := fault.From(err)
+		if failure.Code == fault.ProxyFailed && !strings.Contains(failure.Error(), source.Script.Name) {
+			failure = failure.Fix("%s The proxy comes from %s.", failure.Hint, describeScript(source))
+		}
+		return Hop{}, failure
+	}
+	taken := response.Route
+	if taken == nil {
+		return Hop{}, fault.New(fault.ProviderError, "no-route", "the host did not say which way its proxy script chose").
+			Fix("This is a bug in the host.")
+	}
+	way := policy.Way{Proxied: taken.Proxy != "", Guarantee: taken.Guarantee}
+	return Hop{Way: way, Response: response, Note: taken.Note}, nil
+}
+
+func describeScript(source *proxyconf.Source) string {
+	return "the proxy script " + source.Script.Name + " (" + source.Name + ")"
+}
+
 // explain adds to a network failure where the proxy came from, or why none was used.
 func explain(err error, network *abi.Network, choice proxyconf.Choice) error {
 	if err == nil {
@@ -70,9 +97,10 @@ func explain(err error, network *abi.Network, choice proxyconf.Choice) error {
 	return failure
 }
 
+// scriptedSource returns a source whose script is not run.
 func scriptedSource(sources []proxyconf.Source) *proxyconf.Source {
 	for i := range sources {
-		if sources[i].PAC {
+		if sources[i].PAC && sources[i].Script == nil {
 			return &sources[i]
 		}
 	}

@@ -100,6 +100,8 @@ type Response struct {
 	// Body is a handle for body_read. It dies at the next request.
 	Body      uint32 `msgpack:"body"`
 	ElapsedMs int    `msgpack:"elapsedMs"`
+	// Route is set where a proxy script chose the way.
+	Route *Route `msgpack:"route,omitempty"`
 }
 
 // ReadRequest asks for a whole decompressed body, up to Max bytes.

@@ -5,6 +5,9 @@ import "airlock/shared/policy"
 // ModuleProxyScript is the separate module that runs a proxy script. Its turns take a [ScriptRequest].
 const ModuleProxyScript = "proxyscript"
 
+// ByScript, as [GetRequest.Proxy], leaves the way to the host's proxy script.
+const ByScript = -1
+
 // Route is how a request went where a proxy script chose, which only the host can know.
 type Route struct {
 	// Proxy is the proxy's URL without any login, or empty for a direct connection.
