@@ -56,11 +56,12 @@ func schema(s *shape.Shape) object {
 	}
 	out := object{}
 	types := slices.DeleteFunc(slices.Clone(s.Types), func(name string) bool { return name == "null" })
-	if len(types) < len(s.Types) {
-		out["nullable"] = true
-	}
+	// nullable needs a type, and a schema without one allows null anyway.
 	if len(types) == 1 && prose.OneOf(types[0], "boolean integer number string") {
 		out["type"] = types[0]
+		if len(types) < len(s.Types) {
+			out["nullable"] = true
+		}
 	}
 	return out
 }

@@ -53,7 +53,12 @@ func compare(c *Call, r *Reply, outcome *playbook.Outcome) {
 		known = shape.Read(tree.From(c.Endpoint.Response.Shape))
 	}
 	now, breaking := infer.ShapeOf(r.JSON, true), false
-	for _, change := range shape.Diff(known, now) {
+	changes := shape.Diff(known, now)
+	// Another record may lack a field that the first had, which makes the field optional.
+	if c.picksRecord {
+		changes = slices.DeleteFunc(changes, func(change shape.Change) bool { return change.Absent })
+	}
+	for _, change := range changes {
 		if breaking = breaking || change.Breaking; len(r.Changes) < maxChanges {
 			r.Changes = append(r.Changes, prose.Line(change.Text, 200))
 		}

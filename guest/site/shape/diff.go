@@ -13,6 +13,8 @@ type Change struct {
 	Text string
 	// Breaking says that a field went or changed its type. A new field breaks nothing.
 	Breaking bool
+	// Absent says that a field is missing beside others that are still there, as an optional one would be.
+	Absent bool
 }
 
 // Diff lists field by field how now differs from known. Nulls, empty lists and absent optional
@@ -28,7 +30,7 @@ func diff(path string, known, now *Shape) []Change {
 		if path == "" {
 			path = "the answer"
 		}
-		return []Change{{"changed " + path + " from " + strings.Join(was, "|") + " to " + strings.Join(is, "|"), true}}
+		return []Change{{Text: "changed " + path + " from " + strings.Join(was, "|") + " to " + strings.Join(is, "|"), Breaking: true}}
 	case known.Kind == tree.Array:
 		return diff(path+"[]", known.Element, now.Element)
 	}
@@ -38,11 +40,15 @@ func diff(path string, known, now *Shape) []Change {
 		return diff(strings.TrimPrefix(path+".*", "."), knownValues.Shape, values.Shape)
 	}
 	var changes []Change
+	overlaps := len(now.Fields) == 0 || slices.ContainsFunc(now.Names(), func(name string) bool {
+		_, present := known.Fields[name]
+		return present
+	})
 	for _, name := range known.Names() {
 		if field, present := now.Fields[name]; present {
 			changes = append(changes, diff(tree.Join(path, name), known.Fields[name].Shape, field.Shape)...)
 		} else if !known.Fields[name].Optional {
-			changes = append(changes, Change{"removed " + tree.Join(path, name), true})
+			changes = append(changes, Change{Text: "removed " + tree.Join(path, name), Breaking: true, Absent: overlaps})
 		}
 	}
 	for _, name := range now.Names() {

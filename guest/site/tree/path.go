@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -98,12 +99,20 @@ func (p Path) StartsInList() bool {
 }
 
 // Find returns what the path leads to in v, or nil.
-func (p Path) Find(v *Value) *Value {
+func (p Path) Find(v *Value) *Value { return p.find(v, false) }
+
+// Select is Find, but where the path ends in all the members of an object, each comes with its key.
+func (p Path) Select(v *Value) *Value { return p.find(v, true) }
+
+func (p Path) find(v *Value, keyed bool) *Value {
 	if len(p) == 0 || v == nil {
 		return v
 	}
 	if !p[0].spread {
-		return p[1:].Find(v.child(p[0].key))
+		return p[1:].find(v.child(p[0].key), keyed)
+	}
+	if keyed && len(p) == 1 && v.Is(Object) {
+		v = v.entries()
 	}
 	if !v.Is(Array) && !v.Is(Object) {
 		return nil
@@ -116,19 +125,37 @@ func (p Path) Find(v *Value) *Value {
 	for _, later := range p[1:] {
 		flatten = flatten || later.spread
 	}
-	items, found := v.Items[min(p[0].from, to):to], []*Value{}
-	matched := len(items) == 0
+	items, found := v.Items[min(p[0].from, to):to], List([]*Value{})
+	found.Open = v.Open && (p[0].to < 0 || p[0].to > to || to > 0 && v.Items[to-1].Open)
+	matched := len(items) == 0 && !found.Open
 	for _, item := range items {
-		if value := p[1:].Find(item); value != nil && flatten {
-			found, matched = append(found, value.Items...), true
+		if value := p[1:].find(item, keyed); value != nil && flatten {
+			found.Items, matched = append(found.Items, value.Items...), true
 		} else if value != nil {
-			found, matched = append(found, value), true
+			found.Items, matched = append(found.Items, value), true
 		}
 	}
 	if !matched {
 		return nil
 	}
-	return List(found)
+	return found
+}
+
+// entries lists an object's members: a record with "key" before its fields, anything else as "key" and "value".
+func (v *Value) entries() *Value {
+	name := "key"
+	for slices.ContainsFunc(v.Items, func(item *Value) bool { return item.Get(name) != nil }) {
+		name = "_" + name
+	}
+	list := &Value{Kind: Array, Open: v.Open}
+	for key, member := range v.Members {
+		entry := &Value{Kind: Object, Open: member.Open, Keys: []string{name, "value"}, Items: []*Value{Text(key), member}}
+		if member.Is(Object) {
+			entry.Keys, entry.Items = append(entry.Keys[:1], member.Keys...), append(entry.Items[:1], member.Items...)
+		}
+		list.Items = append(list.Items, entry)
+	}
+	return list
 }
 
 func (v *Value) child(key string) *Value {
@@ -136,7 +163,7 @@ func (v *Value) child(key string) *Value {
 		return v.Get(key)
 	}
 	index, err := strconv.Atoi(key)
-	if index < 0 {
+	if index < 0 && !v.Open { // the end of an open list is not known
 		index += len(v.Items)
 	}
 	if err != nil || index < 0 || index >= len(v.Items) {
@@ -169,6 +196,8 @@ func (p Path) Nearest(v *Value) string {
 		v = next
 	}
 	switch {
+	case v.IsOpen():
+		return "The answer is too long, and only its start was read. Ask the site for less, or get all of it with save."
 	case v.Is(Object):
 		return "The nearest object has: " + prose.Line(strings.Join(v.Keys, ", "), 400) + "."
 	case v.Is(Array):
@@ -178,7 +207,11 @@ func (p Path) Nearest(v *Value) string {
 }
 
 // At returns what the path's text leads to in v; nil if nothing, or if the text is no path.
+// A member of that very name comes first, since a column may be called "No.".
 func (v *Value) At(text string) *Value {
+	if member := v.Get(text); member != nil && text != "" && text != "*" {
+		return member
+	}
 	path, err := ParsePath(text)
 	if err != nil {
 		return nil

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"airlock/guest/site/prose"
 )
 
 // Kind is a value's JSON type.
@@ -36,6 +38,8 @@ var errTooLarge = errors.New("the JSON value is too large or too deep")
 // Value is a JSON value. A nil *Value stands for one that is absent, and can be read.
 type Value struct {
 	Kind Kind
+	// Open marks an array or object whose end was not read, so that it may have more items.
+	Open bool
 	// Text is a string's content, or a number or boolean as written.
 	Text string
 	// Keys names an object's Items.
@@ -49,6 +53,9 @@ func Text(text string) *Value { return &Value{Kind: String, Text: text} }
 // Int returns a number value.
 func Int(n int) *Value { return &Value{Kind: Number, Text: strconv.Itoa(n)} }
 
+// Bool returns a boolean value.
+func Bool(b bool) *Value { return &Value{Kind: Boolean, Text: strconv.FormatBool(b)} }
+
 // List returns an array value.
 func List(items []*Value) *Value { return &Value{Kind: Array, Items: items} }
 
@@ -56,7 +63,7 @@ func List(items []*Value) *Value { return &Value{Kind: Array, Items: items} }
 // Text that is not JSON gives nil.
 func Parse(text string) (value *Value, whole bool) {
 	text = strings.TrimPrefix(text, "\ufeff")
-	p := parser{decoder: jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
+	p := parser{size: int64(len(text)), decoder: jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
 	value, err := p.value(0)
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, errTooLarge) {
 		return value, false
@@ -78,6 +85,7 @@ func From(raw jsontext.Value) *Value {
 
 type parser struct {
 	decoder *jsontext.Decoder
+	size    int64
 	values  int
 }
 
@@ -97,6 +105,9 @@ func (p *parser) value(depth int) (*Value, error) {
 	case '"':
 		return Text(token.String()), nil
 	case '0':
+		if depth > 0 && p.decoder.InputOffset() == p.size {
+			return nil, io.ErrUnexpectedEOF // more digits may have followed
+		}
 		return &Value{Kind: Number, Text: token.String()}, nil
 	case 't', 'f':
 		return &Value{Kind: Boolean, Text: token.String()}, nil
@@ -106,6 +117,7 @@ func (p *parser) value(depth int) (*Value, error) {
 }
 
 func (p *parser) container(v *Value, end jsontext.Kind, depth int) (*Value, error) {
+	v.Open = true
 	for p.decoder.PeekKind() != end {
 		var key string
 		if v.Kind == Object {
@@ -128,6 +140,7 @@ func (p *parser) container(v *Value, end jsontext.Kind, depth int) (*Value, erro
 		}
 	}
 	_, err := p.decoder.ReadToken()
+	v.Open = err != nil
 	return v, err
 }
 
@@ -136,6 +149,9 @@ func (v *Value) Is(kind Kind) bool { return v != nil && v.Kind == kind }
 
 // IsScalar reports whether v is a string, a number or a boolean.
 func (v *Value) IsScalar() bool { return v.Is(String) || v.Is(Number) || v.Is(Boolean) }
+
+// IsOpen reports whether v is present and lacks its end.
+func (v *Value) IsOpen() bool { return v != nil && v.Open }
 
 // Scalar is the text of a string, a number or a boolean, and empty for all else.
 func (v *Value) Scalar() string {
@@ -195,7 +211,7 @@ func (v *Value) Map(change func(key string, item *Value) *Value) *Value {
 	if !v.Is(Object) && !v.Is(Array) {
 		return v
 	}
-	out := &Value{Kind: v.Kind}
+	out := &Value{Kind: v.Kind, Open: v.Open}
 	for i, item := range v.Items {
 		key := ""
 		if v.Kind == Object {
@@ -224,6 +240,21 @@ func Overlay(base, over *Value) *Value {
 		base = base.With(key, Overlay(base.Get(key), member))
 	}
 	return base
+}
+
+// IsBigInteger reports whether text is a whole number that a float64, and so JavaScript, may round.
+func IsBigInteger(text string) bool {
+	const largestSafe = "9007199254740991"
+	digits := strings.TrimPrefix(text, "-")
+	return (len(digits) > len(largestSafe) || len(digits) == len(largestSafe) && digits > largestSafe) && digits[0] != '0' && prose.IsDigits(digits)
+}
+
+// Portable returns v with its big integers as strings, which every client reads exactly.
+func (v *Value) Portable() *Value {
+	if v.Is(Number) && IsBigInteger(v.Text) {
+		return Text(v.Text)
+	}
+	return v.Map(func(_ string, item *Value) *Value { return item.Portable() })
 }
 
 // UnmarshalJSON lets a Value stand in a struct that is decoded.
