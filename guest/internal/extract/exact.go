@@ -1,0 +1,108 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"airlock/guest/site/prose"
+	"airlock/guest/site/tree"
+	"airlock/shared/fault"
+	"airlock/shared/secret"
+)
+
+// Rule says by CSS which elements are the items, and where in each its fields are.
+type Rule struct {
+	each   selector
+	fields []fieldRule
+}
+
+type fieldRule struct {
+	name string
+	// where is nil for the item itself, and attribute empty for its text.
+	where     selector
+	attribute string
+}
+
+// NewRule checks {"each": CSS, "fields": {name: CSS}}. A field's selector may end in @attribute.
+func NewRule(written *tree.Value) (_ *Rule, err error) {
+	each, fields := written.Get("each"), written.Get("fields")
+	isUnknown := func(key string) bool { return key != "each" && key != "fields" }
+	isNoText := func(v *tree.Value) bool { return !v.Is(tree.String) }
+	if each == nil && fields == nil || slices.ContainsFunc(written.Keys, isUnknown) || each != nil && isNoText(each) ||
+		fields != nil && (!fields.Is(tree.Object) || slices.ContainsFunc(fields.Items, isNoText)) {
+		return nil, fault.New(fault.InvalidArgs, "bad-extract", `extract is not "rows", "fields" or an object of selectors`).
+			Fix(`Write {"each": "li.order", "fields": {"name": "h3", "link": "a@href"}}.`)
+	}
+	rule := &Rule{}
+	if each != nil {
+		if rule.each, err = parseSelector(each.Text); err != nil {
+			return nil, err
+		}
+	}
+	for name, member := range fields.Members {
+		field, css := fieldRule{name: name}, member.Text
+		if at := strings.LastIndexByte(css, '@'); at >= 0 && !strings.ContainsAny(css[at:], `"')]`) {
+			css, field.attribute = css[:at], strings.ToLower(strings.TrimSpace(css[at+1:]))
+		}
+		if css = strings.TrimSpace(strings.TrimPrefix(css, ":scope")); css != "" {
+			if field.where, err = parseSelector(css); err != nil {
+				return nil, err
+			}
+		}
+		rule.fields = append(rule.fields, field)
+	}
+	return rule, nil
+}
+
+// Apply returns an item for each element that the rule picks; with no each, the page is the only one.
+// A field is its first match, or null. With no fields, a table gives its rows.
+func (p *Page) Apply(rule *Rule) (items []*tree.Value) {
+	elements := []*html.Node{p.root}
+	if rule.each != nil {
+		elements = rule.each.find(p.root)
+	}
+	for _, n := range elements {
+		switch {
+		case len(rule.fields) > 0:
+			items = append(items, p.pick(n, rule.fields))
+		case isTable(n):
+			items = append(items, p.tableItems(readTable(n))...)
+		default:
+			items = append(items, p.listItems([]*html.Node{n})...)
+		}
+	}
+	return items
+}
+
+func (p *Page) pick(element *html.Node, fields []fieldRule) *tree.Value {
+	item := newRecord()
+	for _, field := range fields {
+		found := []*html.Node{element}
+		if field.where != nil {
+			found = field.where.find(element)
+		}
+		switch {
+		case len(found) == 0, field.attribute != "" && !has(found[0], field.attribute), inputType(found[0]) == "password":
+			item.add(field.name, &tree.Value{})
+		case field.attribute == "" && inputType(found[0]) != "hidden":
+			item.add(field.name, valueOf(found[0]))
+		case prose.OneOf(field.attribute, "href src action"):
+			item.add(field.name, tree.Text(p.absolute(attribute(found[0], field.attribute))))
+		default:
+			item.add(field.name, tree.Text(attributeValue(found[0], field.attribute)))
+		}
+	}
+	return &item.Value
+}
+
+// attributeValue masks a value by the name that the page gives it, which the caller's name for it would hide.
+func attributeValue(n *html.Node, name string) string {
+	value := attribute(n, cmp.Or(name, "value"))
+	if value != "" && (secret.Named(name) || name != "name" && secret.Named(attribute(n, "name"))) {
+		return secret.Mask
+	}
+	return value
+}

@@ -1,0 +1,113 @@
+// Package sheet writes a flow's items as a file: [CSV] for a spreadsheet, [JSONLines] for a program.
+package sheet
+
+import (
+	"strconv"
+	"strings"
+
+	"airlock/guest/site/prose"
+	"airlock/guest/site/tree"
+)
+
+// JSONLines writes each item on a line, with its numbers as the site wrote them.
+func JSONLines(items []*tree.Value) []byte {
+	var out []byte
+	for _, item := range items {
+		out = append(append(out, item.Raw()...), '\n')
+	}
+	return out
+}
+
+// CSV writes a header and a row for each item. A nested field's column is its path, and a list is
+// JSON. The byte-order mark is what makes Excel read UTF-8.
+func CSV(items []*tree.Value) []byte {
+	t := table{columns: map[string]int{}}
+	for _, item := range items {
+		t.rows = append(t.rows, nil)
+		if item.Is(tree.Object) {
+			t.addMembers("", item)
+		} else {
+			t.set("value", item)
+		}
+	}
+	out := []byte("\ufeff")
+	for _, row := range append([][]string{t.header}, t.rows...) {
+		for i := range t.header {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			if i < len(row) && row[i] != "" || len(t.header) == 1 {
+				out = appendCell(out, append(row, "")[i])
+			}
+		}
+		out = append(out, "\r\n"...)
+	}
+	return out
+}
+
+type table struct {
+	header []string
+	// columns finds a path's place in a row.
+	columns map[string]int
+	rows    [][]string
+}
+
+func (t *table) addMembers(parent string, object *tree.Value) {
+	for key, member := range object.Members {
+		path := key
+		if parent != "" {
+			path = tree.Join(parent, key)
+		}
+		if member.Is(tree.Object) && len(member.Keys) > 0 {
+			t.addMembers(path, member)
+		} else {
+			t.set(path, member)
+		}
+	}
+}
+
+func (t *table) set(path string, value *tree.Value) {
+	at, known := t.columns[path]
+	if !known {
+		at = len(t.header)
+		t.columns[path], t.header = at, append(t.header, path)
+	}
+	row := &t.rows[len(t.rows)-1]
+	*row = append(*row, make([]string, max(at+1-len(*row), 0))...)
+	switch {
+	case (*row)[at] != "": // "a.b" is both a key and a path
+		t.set(path+" 2", value)
+	case value.IsScalar():
+		(*row)[at] = value.Text
+	case !value.Is(tree.Null):
+		(*row)[at] = value.String()
+	}
+}
+
+// appendCell quotes all text, so that a spreadsheet that splits at semicolons or tabs cannot start a cell inside it.
+func appendCell(out []byte, text string) []byte {
+	// A spreadsheet keeps 15 digits of a number, and no zeros before it.
+	const keptDigits = 15
+	digits := strings.TrimPrefix(text, "-")
+	isMangled := prose.IsDigits(digits) && (len(digits) > keptDigits || len(digits) > 1 && digits[0] == '0')
+	_, err := strconv.ParseFloat(text, 64)
+	isNumber := err == nil && strings.Trim(digits, "0123456789.") == ""
+	switch {
+	case isMangled && digits == text:
+		text += "\t"
+	case isNumber && !isMangled:
+		return append(out, text...)
+	case startsFormula(text):
+		text = "'" + text
+	}
+	return append(append(append(out, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+}
+
+func startsFormula(text string) bool {
+	for _, sign := range []string{"=", "+", "-", "@", "＝", "＋", "－", "＠"} {
+		if strings.HasPrefix(strings.TrimSpace(text), sign) {
+			return true
+		}
+	}
+	return strings.HasPrefix(text, "\t") || strings.HasPrefix(text, "\r")
+}
