@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"airlock/host/internal/modules"
 	"airlock/host/internal/store"
 	"airlock/host/internal/sysproxy"
 	"airlock/host/sandbox"
@@ -29,6 +30,9 @@ import (
 type Options struct {
 	// Module is the guest, as package wasm gives it.
 	Module []byte
+	// Modules are the separate modules, as wasm.Modules gives them. Without them, documents such as PDFs are
+	// refused and no proxy script is run. Each costs nothing until its first use.
+	Modules map[string]func() ([]byte, error)
 	// Settings defaults to [settings.Default].
 	Settings *settings.Settings
 	// Home is the folder for the audit log, the compile cache and what recon stores. It defaults to [settings.Home].
@@ -42,6 +46,7 @@ type Host struct {
 	settings    settings.Settings
 	home        string
 	sandbox     *sandbox.Sandbox
+	modules     *modules.Set
 	network     *egress.Network
 	browser     *browser.Browser
 	log         *audit.Log
@@ -86,6 +91,7 @@ func New(options Options) (_ *Host, err error) {
 	if err != nil {
 		return nil, err
 	}
+	h.modules = modules.New(options.Modules, filepath.Join(h.home, "airlock", "cache", "modules"))
 	h.network = egress.New(roots)
 	go h.network.Warm()
 	h.log = openLog(h.home)
@@ -106,6 +112,7 @@ func (h *Host) Settings() settings.Settings { return h.settings }
 // Close ends the browser, the calls in progress and every connection.
 func (h *Host) Close() error {
 	err := h.browser.Close()
+	h.modules.Close()
 	h.sandbox.Close()
 	h.network.Close()
 	return err

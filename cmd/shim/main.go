@@ -111,7 +111,7 @@ func (c *cli) prepare(oneCall bool) (open func() (*host.Host, error), err error)
 		if err != nil {
 			return nil, err
 		}
-		return host.New(host.Options{Module: module, Settings: &loaded, Home: home, OneCall: oneCall})
+		return host.New(host.Options{Module: module, Modules: wasm.Modules(), Settings: &loaded, Home: home, OneCall: oneCall})
 	}, err
 }
 

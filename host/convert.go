@@ -1,0 +1,69 @@
+package host
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"airlock/host/internal/modules"
+	"airlock/hostfuncs"
+	"airlock/shared/abi"
+)
+
+const (
+	convertTime = 60 * time.Second
+	// convertMemory is what a converter gets beside room for the document itself.
+	convertMemory = 512 << 20
+	// maxConvertedExtras bounds all of a converter's answer that is not the text.
+	maxConvertedExtras = 2 << 20
+)
+
+// documentTypes names the types that this host has the modules for.
+func (h *Host) documentTypes() (names []string) {
+	for _, t := range abi.DocumentTypes() {
+		if h.modules.Has(t.Modules...) {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
+
+// convert turns a document into text, in modules that can reach nothing. They have a time limit of their own.
+func (c *call) convert(ctx context.Context, in abi.ConvertInput, document []byte) (*abi.Converted, error) {
+	types := abi.DocumentTypes()
+	chosen := slices.IndexFunc(types, func(t abi.DocumentType) bool { return t.Name == in.Type })
+	if chosen < 0 {
+		return nil, hostfuncs.Violation("not-granted", "it asked for a converter that does not exist")
+	}
+	in.SoftLimitMs = int(convertTime.Milliseconds() * 3 / 4)
+	if in.MaxBytes <= 0 || in.MaxBytes > abi.MaxConvertedBytes {
+		in.MaxBytes = abi.MaxConvertedBytes
+	}
+	defer c.clock.pause()()
+
+	limits := modules.Limits{Memory: convertMemory + int64(len(document)), Time: convertTime}
+	instance, err := c.modules.Start(ctx, types[chosen].Modules[0], limits, c.progress)
+	if err != nil {
+		return nil, err
+	}
+	defer instance.Close()
+	converted, err := modules.Ask[abi.Converted](ctx, instance, &in, document)
+	if err != nil {
+		return nil, guestError{err}
+	}
+	if len(converted.Text) > in.MaxBytes || extraBytes(converted) > maxConvertedExtras {
+		return nil, hostfuncs.Violation("output-budget", "its converter's answer is too long")
+	}
+	return converted, nil
+}
+
+func extraBytes(converted *abi.Converted) int {
+	total := len(converted.Title) + len(converted.Author) + len(converted.Published)
+	for _, bookmark := range converted.Outline {
+		total += len(bookmark.Title)
+	}
+	for _, note := range converted.Notes {
+		total += len(note)
+	}
+	return total
+}
