@@ -20,7 +20,7 @@ func (s *selection) findArticle() (a article, found bool) {
 		enough           = 12 * proseRun // less may be the introduction to a list
 		enoughIfDeclared = 5 * proseRun
 	)
-	a = article{selection: s, body: s.longestText(), declared: s.saysArticle}
+	a = article{selection: s, body: s.longestText(), declared: s.saysArticle()}
 	for i := a.body; i > s.main; i = s.node(i).parent {
 		if s.continuesBeside(i) {
 			a.body = s.node(i).parent

@@ -1,9 +1,6 @@
 package markdown
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
 const declaration = `<meta property="og:type" content="article">`
 
@@ -40,23 +37,6 @@ var articleKinds = []pageKind{
 	{"newsletter form", `<div>` + plainArticle + `<form><p>dropOffer ` + sentences(2) + `<input type=email></form></div>`},
 	{"contact form", `<h1>keepTitle</h1><p>` + sentences(2) + `<form><label>keepName</label><textarea></textarea></form>`},
 	{"form with content", plainArticle + `<form><textarea>keepSource ` + sentences(2) + `</textarea></form><form>keepSize <input type=number></form>`},
-}
-
-func TestMainWritesAHeadlineOnce(t *testing.T) {
-	const page = "<title>Rain returns to the coast | Gazette</title><h1>Rain returns to the coast</h1>"
-	for _, c := range []struct {
-		name, html string
-		main       bool
-		want       int
-	}{
-		{"article", declaration + page, true, 1},
-		{"article in full", declaration + page, false, 2},
-		{"other page", page, true, 2},
-	} {
-		if text := Convert([]byte(c.html), Options{Main: c.main}).Text; strings.Count(text, "Rain") != c.want {
-			t.Errorf("%s: got %q", c.name, text)
-		}
-	}
 }
 
 func TestMainKeepsTheTeasersThatTheFragmentNames(t *testing.T) {

@@ -11,12 +11,9 @@ type startTag struct {
 	selfClosed bool
 	hidden     bool
 	// shown overrides hidden, for content that the page reveals by itself.
-	shown bool
-	isTeX bool
-	// isBox marks a check box, and isRefresh a <meta> that redirects.
-	isBox, isRefresh bool
-	// isType marks the <meta> that gives the page's Open Graph type.
-	isType bool
+	shown               bool
+	isTeX, isLinkedData bool
+	property            property
 }
 
 // role is what an ARIA role says about an element.
@@ -85,6 +82,9 @@ func (s *scanner) particularAttribute(start *startTag, key []byte, at span) {
 				start.value, start.flags = at, linked
 			}
 		case "name":
+			if start.id.empty() {
+				start.id = at
+			}
 			s.matchFragment(start, value)
 		case "aria-label":
 			start.label = at
@@ -104,18 +104,16 @@ func (s *scanner) particularAttribute(start *startTag, key []byte, at span) {
 		case "reversed":
 			start.reversed = true
 		}
-	case tagInput:
-		start.isBox = start.isBox || string(key) == "type" && equalFold(value, "checkbox")
-		if string(key) == "checked" {
-			start.flags |= checked
-		} else if (string(key) == "type" || string(key) == "name") && (equalFold(value, "email") || equalFold(value, "password")) {
-			start.holds |= holdsField
-		}
+	case tagInput, tagSelect, tagOption, tagLabel:
+		s.fieldAttribute(start, key, at)
 	case tagMeta:
-		start.isRefresh = start.isRefresh || string(key) == "http-equiv" && equalFold(value, "refresh")
-		start.isType = start.isType || string(value) == "og:type"
-		if string(key) == "content" {
+		switch string(key) {
+		case "content":
 			start.value = at
+		case "name", "property", "itemprop", "http-equiv":
+			if found := propertyOf(value); found != propertyNone && (found == propertyRefresh) == (string(key) == "http-equiv") {
+				start.property = found
+			}
 		}
 	case tagAnnotation:
 		start.isTeX = start.isTeX || string(key) == "encoding" && equalFold(value, "application/x-tex")
@@ -148,6 +146,7 @@ func (s *scanner) embedAttribute(start *startTag, key []byte, at span) {
 		start.hidden = start.hidden || string(value) == "0" || string(value) == "1"
 	case "type":
 		start.isTeX = hasPrefixFold(value, "math/tex")
+		start.isLinkedData = equalFold(value, "application/ld+json")
 	}
 }
 

@@ -60,12 +60,10 @@ type writer struct {
 
 	// lineAt is where the open line starts, and textAt where its text does. textAt is -1 between lines.
 	lineAt, textAt int
-	lineIsHeading  bool
+	// lineLevel is the level of the heading that the open line is, or zero.
+	lineLevel int
 
-	// fragmentAt is where the fragment's line starts, and wantFragment asks to set it at the next text.
-	fragmentAt   int
-	wantFragment bool
-
+	marks
 	inline
 }
 
@@ -133,7 +131,7 @@ func (w *writer) blankLine() {
 
 // startLine ends the open line, writes the gap, and starts a line with the markers that are waiting.
 func (w *writer) startLine() {
-	hardBreak := w.gap == gapLine && w.textAt >= 0 && !w.lineIsHeading
+	hardBreak := w.gap == gapLine && w.textAt >= 0 && w.lineLevel == 0
 	w.endLine()
 	w.reserve(256)
 	if len(w.out) > 0 {
@@ -152,7 +150,7 @@ func (w *writer) startLine() {
 		w.ended.list = 0
 	}
 	w.ended.list = 0
-	if w.lineIsHeading = w.headingLevel > 0; w.lineIsHeading {
+	if w.lineLevel = w.headingLevel; w.lineLevel > 0 {
 		w.out = append(w.out, "###### "[6-w.headingLevel:]...)
 	}
 	w.gap, w.rule, w.headingLevel, w.textAt = gapNone, false, 0, len(w.out)
@@ -189,7 +187,8 @@ func (w *writer) endLine() {
 	}
 	text := w.out[w.textAt:]
 	at := blockMarkerAt(text)
-	if w.lineIsHeading {
+	if w.lineLevel > 0 {
+		w.markHeading()
 		at = closingHashesAt(text)
 	}
 	if at >= 0 {
@@ -258,13 +257,11 @@ func (w *writer) insert(at int, s string) {
 	w.out = append(w.out, s...)
 	copy(w.out[at+len(s):], w.out[at:])
 	copy(w.out[at:], s)
-	if w.fragmentAt > at {
-		w.fragmentAt += len(s)
-	}
+	w.moveMarks(at, len(s))
 }
 
-func (w *writer) noteFragment() {
-	if w.wantFragment {
-		w.fragmentAt, w.wantFragment = w.lineAt, false
+func (w *writer) noteMarks() {
+	if w.marksWait {
+		w.placeMarks(w.lineAt)
 	}
 }

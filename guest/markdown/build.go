@@ -106,14 +106,23 @@ func (b *builder) start(start *startTag) {
 		}
 		return
 	case tagMeta:
-		b.saysArticle = b.saysArticle || start.isType && equalFold(b.bytes(start.value), "article")
-		if !start.isRefresh || b.open[tagNoscript] != 0 {
+		if start.property == propertyRefresh && b.open[tagNoscript] != 0 {
+			return
+		}
+		b.noteMeta(start)
+		if start.property != propertyRefresh {
 			return
 		}
 	case tagInput:
 		b.node(b.current).holds |= start.holds & holdsField
-		if !start.isBox || b.open[tagLi] == 0 {
+		if b.showsFields && start.field != fieldHidden {
+			b.showField(start)
+		} else if start.field != fieldBox || b.open[tagLi] == 0 {
 			return
+		}
+	case tagSelect:
+		if b.showsFields {
+			b.showField(start)
 		}
 	case tagAnnotation:
 		start.hidden = !start.isTeX
@@ -166,6 +175,9 @@ func (b *builder) push(start *startTag) {
 	}
 	if t == tagMath && !start.label.empty() {
 		n.text = start.label.to - start.label.from
+	}
+	if start.holds&holdsValue != 0 {
+		n.text, b.inLine = 1, true
 	}
 	if !start.empty() {
 		n.a = b.attrs.count

@@ -165,7 +165,7 @@ func chromeIf(condition bool) verdict {
 // isProtected says whether an element stays whatever it is called.
 func (s *selection) isProtected(i int32, n *node, hints hint) bool {
 	switch {
-	case n.holds&holdsTarget != 0, s.contains(i, s.main):
+	case n.holds&(holdsTarget|holdsValue) != 0, s.contains(i, s.main):
 		return true
 	case !s.contains(s.main, i):
 		return false

@@ -27,7 +27,7 @@ func (r *renderer) writeCodeBlock(i int32, n *node) {
 	}
 	fence := strings.Repeat("`", max(3, longestRun(text, '`')+1))
 	r.startLine()
-	r.noteFragment()
+	r.noteMarks()
 	r.reserve(len(text) + 2*len(fence))
 	r.out = append(append(r.out, fence...), r.language(i, n)...)
 	for from := 0; from <= len(text); {

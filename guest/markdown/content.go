@@ -19,9 +19,9 @@ type selection struct {
 }
 
 // keepContent marks what surrounds the content as dropped, and reports whether any text was.
-func (p *page) keepContent() bool {
+func (p *page) keepContent() (leftOut, mayLackContent bool) {
 	root := p.node(0)
-	before := root.text
+	before, prose := root.text, root.prose
 	s := selection{page: p, main: p.declaredMain()}
 	s.text, s.prose = p.node(s.main).text, p.node(s.main).prose
 	s.dropChrome()
@@ -31,7 +31,7 @@ func (p *page) keepContent() bool {
 	if a, found := s.findArticle(); found {
 		a.dropSurroundings()
 	}
-	return root.text < before
+	return root.text < before, prose-root.prose > max(12*proseRun, root.prose/2)
 }
 
 // declaredMain finds the innermost element that holds all that is marked as main, if that has text.

@@ -100,7 +100,7 @@ func (w *writer) text(s []byte) {
 			i += size
 			continue
 		}
-		if w.gap != gapNone || w.run != w.wanted || w.linkWaiting || w.wantFragment {
+		if w.gap != gapNone || w.run != w.wanted || w.linkWaiting || w.marksWait {
 			first, _ := utf8.DecodeRune(s[i:])
 			w.prepare(first, w.wanted)
 		}
@@ -163,7 +163,7 @@ func (w *writer) prepare(first rune, s style) {
 		w.out = append(w.out, ' ')
 	}
 	w.gap = gapNone
-	w.noteFragment()
+	w.noteMarks()
 	if w.linkWaiting {
 		w.closeRun('[')
 		if last := len(w.out) - 1; last >= w.textAt && w.out[last] == '!' {

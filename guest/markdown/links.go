@@ -36,13 +36,11 @@ func (r *renderer) enterLink(i int32, n *node) bool {
 		}
 		return true
 	}
-	if len(href) > 0 && href[0] == '#' {
-		if r.isPermalink(i, n) {
-			return false
-		}
-		if len(href) == 1 || r.heading != 0 || r.main && r.isFootnoteMark(i, n) {
-			return true
-		}
+	if len(href) > 0 && href[0] == '#' && r.isPermalink(i, n) {
+		return false
+	}
+	if r.noAddresses || r.resolver.staysOnPage(href) {
+		return true
 	}
 	if r.main && n.text == 0 && isImageFile(href) {
 		return true // the image again, larger
@@ -51,19 +49,6 @@ func (r *renderer) enterLink(i int32, n *node) bool {
 		r.link, r.linkWaiting = i, true
 	}
 	return true
-}
-
-// isFootnoteMark recognises a link to or from a note, whose address would be many times its length.
-func (r *renderer) isFootnoteMark(i int32, n *node) bool {
-	const longest = 16
-	if n.text > longest || n.end-i < 2 {
-		return false
-	}
-	if r.node(n.parent).tag == tagSup || r.node(i+1).tag == tagSup {
-		return true
-	}
-	r.scratch = r.appendPlain(r.scratch[:0], i)
-	return string(r.scratch) == "^" || bytes.HasPrefix(r.scratch, []byte("↩"))
 }
 
 func isImageFile(address []byte) bool {
@@ -98,7 +83,10 @@ func (r *renderer) writeImage(n *node) {
 		}
 		return
 	}
-	r.scratch = r.appendAddress(r.scratch[:0], r.bytes(attrs.value))
+	r.scratch = r.scratch[:0]
+	if !r.noAddresses {
+		r.scratch = r.appendAddress(r.scratch, r.bytes(attrs.value))
+	}
 	description := bytes.TrimFunc(r.decoder.decode(r.bytes(attrs.label), true), unicode.IsSpace)
 	switch {
 	case attrs.value.empty() || len(r.scratch) == 0:
@@ -117,8 +105,7 @@ func (r *renderer) writeEmbedded(n *node) {
 	address, label := r.bytes(attrs.value), r.bytes(attrs.label)
 	switch {
 	case n.tag == tagMeta:
-		_, address, _ = bytes.Cut(address, []byte("="))
-		address, label = bytes.Trim(address, `'" `), []byte("Redirect")
+		address, label = refreshAddress(address), []byte("Redirect")
 	case n.tag == tagIframe && len(label) == 0 && r.main && r.node(0).prose > 0:
 		return
 	case len(label) == 0:
@@ -133,7 +120,7 @@ func (r *renderer) writeEmbedded(n *node) {
 func (r *renderer) writeLink(label, address []byte) {
 	if r.destination = r.appendAddress(r.destination[:0], address); len(r.destination) > 0 {
 		r.separate(gapSpace)
-		r.linkWaiting = true
+		r.linkWaiting = !r.noAddresses
 		r.text(r.decoder.decode(label, true))
 		r.endLink()
 		r.separate(gapSpace)

@@ -13,32 +13,81 @@ type Options struct {
 	URL string
 	// Main leaves out what surrounds the page's content: navigation, banners, sidebars and footers.
 	Main bool
-	// Fragment is the id of the section to locate, percent-decoded and without the "#".
+	// NoAddresses writes links as their text and images as their descriptions.
+	NoAddresses bool
+	// Fields writes each form field's value in brackets. A password's is never written.
+	Fields bool
+	// Fragment is the id of the section to locate, percent-decoded and without the "#". Main keeps it.
 	Fragment string
 }
 
-// Document is a converted page.
+// Document is a converted page. Every offset counts bytes of Text, and is the start of a line or the end.
 type Document struct {
 	// Text is the Markdown.
 	Text string
-	// FragmentAt is the byte offset in Text of the line where the fragment's section starts, or -1.
+	// Headings and Anchors are those of Text, in order.
+	Headings []Heading
+	Anchors  []Anchor
+	// FragmentAt is where the fragment's section starts, or -1.
 	FragmentAt int
-	// LeftOut says that Main dropped visible text.
+
+	Metadata
+	// Refresh is the absolute address to which a page without content sends its reader at once.
+	Refresh string
+
+	// LeftOut says that Main dropped visible text, as it does on nearly every page.
 	LeftOut bool
+	// MayLackContent says that enough of that text looks like content to be worth a warning.
+	MayLackContent bool
 	// NeedsBrowser says that the page is nearly all script.
 	NeedsBrowser bool
+	// FromMetadata says that the page shows next to nothing, so Text ends with what its metadata holds.
+	FromMetadata bool
+}
+
+// Metadata is what a page says about itself. Each field is one short line of plain text, or empty.
+type Metadata struct {
+	Title, Author string
+	// Published is YYYY-MM-DD where the page starts its date so, and otherwise as the page has it.
+	Published string
+}
+
+// Heading is a heading of the Markdown.
+type Heading struct {
+	// Level is from 1 to 6.
+	Level int
+	// Text is plain text of at most 200 bytes.
+	Text string
+	At   int
+}
+
+// Anchor is an element with an id, or an <a> with a name. Pages may repeat an id; browsers take the first.
+type Anchor struct {
+	ID string
+	// At is the line of the first text in or after the element.
+	At int
+	// End is the line after a block, and for a <dt> after its definition. It is zero for what only marks
+	// a place: a heading, an inline element, or an empty one.
+	End int
+	// Term says that the element is a <dt>, or lies within one, and so ends with its definition.
+	Term bool
 }
 
 // Convert turns UTF-8 HTML of less than 2 GB into Markdown. It accepts any markup, and does not change html.
 func Convert(html []byte, opts Options) Document {
-	p := parsePage(html, opts.Fragment)
-	p.measure()
-	doc := Document{NeedsBrowser: p.needsBrowser()}
+	p := parsePage(html, opts)
+	doc := Document{NeedsBrowser: p.needsBrowser(), Refresh: p.refreshTarget(opts.URL)}
+	var unshown string
+	doc.Metadata, unshown = p.describe(doc.NeedsBrowser)
 	if opts.Main {
-		doc.LeftOut = p.keepContent()
+		doc.LeftOut, doc.MayLackContent = p.keepContent()
 	}
-	text, fragmentAt := render(p, opts)
-	doc.Text, doc.FragmentAt = unsafe.String(unsafe.SliceData(text), len(text)), fragmentAt
+	r := render(p, opts)
+	if unshown != "" {
+		doc.FromMetadata = r.writeUnshown(unshown, opts)
+	}
+	doc.Text = unsafe.String(unsafe.SliceData(r.out), len(r.out))
+	doc.Headings, doc.Anchors, doc.FragmentAt = r.headings, r.anchors, r.fragmentAt
 	return doc
 }
 

@@ -45,7 +45,8 @@ var conversions = []struct{ name, html, want string }{
 	{"upper case", "<P>a<A HREF=/b>b</A><SCRIPT>c</SCRIPT>", "a[b](https://example.com/b)"},
 	{"cut inside a tag", `a<a href="b`, "a"},
 
-	{"links", `<a href="../c?d&copy=1&amp;e">a</a> <a href="#f">b</a>`, "[a](https://example.com/a/c?d&copy=1&e) [b](https://example.com/a/b/page.html?q=1#f)"},
+	{"links", `<a href="../c?d&copy=1&amp;e">a</a> <a href="#f">b</a>`, "[a](https://example.com/a/c?d&copy=1&e) b"},
+	{"links within the page", `<a href="page.html?q=1#a">a</a> <a href="page.html#b">b</a> <a href="#/c">c</a>`, "a [b](https://example.com/a/b/page.html#b) [c](https://example.com/a/b/page.html?q=1#/c)"},
 	{"base", `<base href="//other.test/x/"><a href=y>a</a>`, "[a](https://other.test/x/y)"},
 	{"awkward destination", `<a href="/a b(c))<">a</a>`, "[a](https://example.com/a%20b(c)%29%3C)"},
 	{"refused schemes", "<a href=' Java\nScript:a'>a</a> <a href=data:,b>b</a>", "a b"},

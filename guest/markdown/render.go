@@ -1,17 +1,21 @@
 package markdown
 
-import "bytes"
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+)
 
 // renderer walks a page and tells a writer what it finds.
 type renderer struct {
 	*page
 	writer
-	main     bool
-	resolver resolver
-	decoder  decoder
-	scratch  []byte
-	address  []byte
-	table    table
+	main, noAddresses bool
+	resolver          resolver
+	decoder           decoder
+	scratch           []byte
+	address           []byte
+	table             table
 	// lists holds the open lists, as far as they are indented.
 	lists []list
 	// indented holds the elements that opened the writer's containers.
@@ -25,6 +29,9 @@ type renderer struct {
 	formulaEnd int32
 	// listing is the <pre> that is written as lines of links, or zero.
 	listing int32
+	// openAnchors holds the anchors of the open blocks. The last definition ends at termsEnd, in termsList.
+	openAnchors         []openAnchor
+	termsList, termsEnd int32
 }
 
 type list struct {
@@ -34,13 +41,13 @@ type list struct {
 	itemEnd int
 }
 
-func render(p *page, opts Options) (text []byte, fragmentAt int) {
-	r := &renderer{page: p, main: opts.Main, resolver: newResolver(opts.URL, p.bytes(p.base))}
+func render(p *page, opts Options) *renderer {
+	r := &renderer{page: p, main: opts.Main, noAddresses: opts.NoAddresses, resolver: newResolver(opts.URL, p.bytes(p.base))}
 	root := p.node(0)
 	r.writer = writer{
 		out:   make([]byte, 0, int(root.text)+3*int(root.link)+1024),
 		spare: 2*len(p.source) + 256<<10,
-		gap:   gapBlock, textAt: -1, fragmentAt: -1,
+		gap:   gapBlock, textAt: -1, marks: marks{fragmentAt: -1},
 	}
 	r.writeTitle()
 	open := int32(0)
@@ -53,15 +60,16 @@ func render(p *page, opts Options) (text []byte, fragmentAt int) {
 			r.leave(open, n)
 			open = n.parent
 		}
+		if len(r.openAnchors) > 0 {
+			r.endAnchors(i)
+		}
 		if i == root.end {
 			break
 		}
 		n := p.node(i)
 		if i <= p.target && p.target < n.end && (i == p.target || n.flags&dropped != 0 || n.tag.is(verbatim)) {
 			r.wantFragment = true
-			if r.heading != 0 && r.headingLevel == 0 && r.textAt >= 0 {
-				r.noteFragment() // an anchor after the heading's text
-			}
+			r.markHere()
 		}
 		switch {
 		case r.isBetweenCells(n):
@@ -79,27 +87,53 @@ func render(p *page, opts Options) (text []byte, fragmentAt int) {
 		i = n.end
 	}
 	r.endLine()
-	return r.out, r.fragmentAt
+	r.wantFragment = false
+	r.placeMarks(len(r.out))
+	return r
 }
 
-// writeTitle starts with the title, unless the first heading says the same.
+// writeTitle starts with the title, unless a heading says the same.
 func (r *renderer) writeTitle() {
 	title := collapse(appendDecoded(nil, r.bytes(r.title), false))
-	for i := int32(1); i < r.nodes.count && len(title) > 0; i++ {
-		if n := r.node(i); n.flags&dropped != 0 {
-			i = n.end - 1
-		} else if n.tag.is(heading) {
-			// An article's title is its headline and then the site's name, where a manual's may add its version.
-			text := r.appendPlain(nil, i)
-			if bytes.HasPrefix(text, title) || r.main && r.saysArticle && len(text) > len(title)/2 && bytes.HasPrefix(title, text) {
-				return
-			}
-			break
-		}
+	if len(title) > 0 && !r.repeatsTitle(title) {
+		r.headingLevel = 1
+		r.text(title)
+		r.headingLevel, r.gap = 0, gapBlock
 	}
-	r.headingLevel = 1
-	r.text(title)
-	r.headingLevel, r.gap = 0, gapBlock
+}
+
+// repeatsTitle looks for the title in the first heading and the first few top headings. A title often
+// adds the site's name before or after it.
+func (r *renderer) repeatsTitle(title []byte) bool {
+	const most, longest = 4, 400
+	title = bytes.ToLower(title[:min(len(title), longest)])
+	for i, seen := int32(1), 0; i < r.nodes.count && seen < most; {
+		n := r.node(i)
+		isCandidate := n.tag == tagH1 || seen == 0 && n.tag.is(heading)
+		switch {
+		case n.flags&dropped != 0, n.text == 0:
+		case isCandidate:
+			seen++
+			text := bytes.ToLower(bytes.TrimRight(cutAt(r.appendPlain(nil, i), longest), "¶# "))
+			// A short heading that only ends the title is the site's name.
+			if len(text) > 0 && (bytes.HasPrefix(text, title) || startsWithWords(title, text) ||
+				len(text) > len(title)/2 && bytes.Contains(title, text)) {
+				return true
+			}
+		case n.holds&holdsH1 != 0, seen == 0 && n.holds&holdsHeading != 0:
+			i++
+			continue
+		}
+		i = n.end
+	}
+	return false
+}
+
+// startsWithWords says whether title is text, and then a sign before whatever follows.
+func startsWithWords(title, text []byte) bool {
+	rest, found := bytes.CutPrefix(title, text)
+	next, _ := utf8.DecodeRune(trim(rest))
+	return found && !unicode.IsLetter(next) && !unicode.IsDigit(next)
 }
 
 // edge separates an element's text from its neighbours'.
@@ -118,6 +152,9 @@ var styles = [256]style{
 
 // enter starts an element, and reports whether to visit its children and then leave it.
 func (r *renderer) enter(i int32, n *node) bool {
+	if n.a != 0 && n.tag != tagStop {
+		r.markAnchor(i, n)
+	}
 	if n.tag == tagSpan && r.repeatsFormula(i, n) {
 		return false
 	}
@@ -141,7 +178,12 @@ func (r *renderer) enter(i int32, n *node) bool {
 	case tagFrame, tagIframe, tagMeta:
 		r.writeEmbedded(n)
 	case tagInput:
-		r.writeCheckBox(n)
+		r.writeInput(n)
+	case tagSelect:
+		if r.showsFields {
+			r.writeChoice(i, n)
+			return false
+		}
 	case tagH1, tagH2, tagH3, tagH4, tagH5, tagH6:
 		r.enterHeading(i, n)
 	case tagUl, tagOl:
@@ -265,17 +307,4 @@ func (r *renderer) enterItem(i int32, n *node) {
 		item.tight = l.itemEnd == len(r.out) || inItem && interrupts
 	}
 	r.indentBy(i, item)
-}
-
-func (r *renderer) writeCheckBox(n *node) {
-	if r.started == len(r.containers) || r.containers[len(r.containers)-1].number == quotation || r.linkWaiting || r.headingLevel > 0 {
-		return
-	}
-	r.prepare('[', plain)
-	if n.flags&checked != 0 {
-		r.out = append(r.out, "[x]"...)
-	} else {
-		r.out = append(r.out, "[ ]"...)
-	}
-	r.gap = gapSpace
 }

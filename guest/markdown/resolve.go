@@ -13,6 +13,8 @@ type resolver struct {
 	// base has no fragment. Its scheme, origin and path end at these offsets, which are zero without one.
 	base                          string
 	schemeEnd, originEnd, pathEnd int
+	// page is the address of the page itself, without its fragment.
+	page string
 	// slashes holds the offset of each slash in the path.
 	slashes []int
 	// parserBudget is how many more bytes the parser may be given.
@@ -27,6 +29,9 @@ const longestParsed = 2048
 func newResolver(pageURL string, baseHref []byte) resolver {
 	r := resolver{parserBudget: 100_000}
 	base, err := weburl.Parse(pageURL)
+	if err == nil {
+		r.page = base.String()
+	}
 	if len(baseHref) > longestParsed {
 		return r
 	}
@@ -70,6 +75,20 @@ func (r *resolver) resolve(raw []byte) (prefix string, rest []byte, ok bool) {
 		return "", []byte(absolute), ok
 	}
 	return prefix, rest, true
+}
+
+// staysOnPage recognises a link to a part of the page itself. "#/inbox" and "#!inbox" are an app's other pages.
+func (r *resolver) staysOnPage(raw []byte) bool {
+	at := find(raw, 0, '#')
+	if at == len(raw) || hasPrefixFold(raw[at:], "#/") || hasPrefixFold(raw[at:], "#!") {
+		return false
+	}
+	if at == 0 {
+		return true
+	}
+	prefix, rest, ok := r.resolve(raw)
+	rest = rest[:find(rest, 0, '#')]
+	return ok && len(prefix)+len(rest) == len(r.page) && strings.HasPrefix(r.page, prefix) && r.page[len(prefix):] == string(rest)
 }
 
 // relative returns an address as written, less tabs and line breaks, which browsers ignore even in a scheme.

@@ -44,6 +44,12 @@ var pathological = []struct{ name, start, unit, end string }{
 	{"nested widgets", "<p>" + sentences(9), "<div class=widget>", "<h2><a href=x>x</a></h2>"},
 	{"depth after an article", declaration + story, "<div class=x>", "<p>" + sentences(2) + "<p class=note>x"},
 	{"depth around an article", declaration, "<div class=x><div class=y>x</div>", story},
+	{"headings", "", "<h2>x", ""},
+	{"ids", "", "<div id=a>x", ""},
+	{"ids in a table", "<table><tr><th>a<th>b", "<tr id=a><td>x", ""},
+	{"terms", "<dl>", "<dt id=a>x", ""},
+	{"terms in terms", "<dl>", "<dt id=a>x<dl><dt id=b>x</dl>", ""},
+	{"linked data", `<script type="application/ld+json">[`, `{"author":[{"@id":"a","name":"b"}]},`, "</script>"},
 	{"suspects", "<p>x", "<nav>x</nav>", ""},
 }
 

@@ -22,10 +22,11 @@ type scanner struct {
 	unclosed [tagOther]bool
 }
 
-func parsePage(source []byte, fragment string) *page {
+func parsePage(source []byte, opts Options) *page {
 	// The lexer lower-cases names in place and wants room for a final NUL.
 	source = append(source[:len(source):len(source)], 0)[:len(source)]
-	s := &scanner{input: parse.NewInputBytes(source), fragment: fragment, others: map[string]tag{}}
+	s := &scanner{input: parse.NewInputBytes(source), fragment: opts.Fragment, others: map[string]tag{}}
+	s.showsFields, s.labelled = opts.Fields, map[string]bool{}
 	s.lexer = html.NewLexer(s.input)
 	s.begin(source)
 	textFrom := 0
@@ -48,6 +49,7 @@ func parsePage(source []byte, fragment string) *page {
 	}
 	s.text(textFrom, len(source))
 	s.finish()
+	s.measure()
 	return &s.page
 }
 
@@ -171,6 +173,9 @@ func (s *scanner) rawElement(start *startTag, from int) int {
 	content := span{int32(from), int32(to)}
 	switch t {
 	case tagScript:
+		if start.isLinkedData {
+			s.linkedData = append(s.linkedData, content)
+		}
 		if !start.isTeX {
 			s.scriptBytes += to - from
 			s.loadsScript = s.loadsScript || !start.value.empty()

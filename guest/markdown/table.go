@@ -131,7 +131,7 @@ func (r *renderer) startRow(i int32, n *node) {
 	} else {
 		r.newline()
 	}
-	r.noteFragment()
+	r.noteMarks()
 	r.out = append(r.out, '|')
 	t.row, t.column = i, 0
 }

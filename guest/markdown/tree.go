@@ -27,7 +27,7 @@ const (
 	dropped  flags = 1 << iota // not part of the main content
 	stopped                    // its end tag has passed
 	linked                     // an <a> with an address
-	checked                    // a ticked check box
+	checked                    // a ticked check box, or a selected option
 	styling                    // its style is in force
 	isProse                    // a block with a long run of text of its own
 	hasProse                   // the parent of such a paragraph
@@ -51,6 +51,7 @@ const (
 	holdsTarget   // the element that the fragment names
 	holdsPager    // a link to the next page
 	holdsField    // an empty field for a message, a mail address or a password
+	holdsValue    // a field whose value is shown
 	holdsHeadline // a line that is a long link to the top of a page
 )
 
@@ -71,12 +72,15 @@ type attributes struct {
 	role       role
 	ariaHidden bool
 	reversed   bool
+	multiple   bool
+	field      field
 	decorative bool
 }
 
 // empty spells the comparison out, since Wasm compares a struct byte by byte.
 func (a *attributes) empty() bool {
-	return a.class.to|a.id.to|a.value.to|a.label.to == 0 && a.role == roleNone && !a.ariaHidden && !a.reversed && !a.decorative
+	return a.class.to|a.id.to|a.value.to|a.label.to == 0 && a.role == roleNone && a.field == fieldText &&
+		!a.ariaHidden && !a.reversed && !a.multiple && !a.decorative
 }
 
 const chunkSize = 512
@@ -113,9 +117,17 @@ type page struct {
 
 	scriptBytes, noscriptText int
 	loadsScript, hasParagraph bool
-	// saysArticle is set where the page's Open Graph type is "article".
-	saysArticle bool
+
+	// meta holds the values of the page's <meta> elements, and linkedData its JSON-LD scripts.
+	meta       [properties]span
+	linkedData []span
+
+	// showsFields is [Options.Fields], and labelled then holds the ids that a <label> is for.
+	showsFields bool
+	labelled    map[string]bool
 }
+
+func (p *page) saysArticle() bool { return equalFold(p.bytes(p.meta[propertyType]), "article") }
 
 func (p *page) node(i int32) *node { return p.nodes.at(i) }
 
