@@ -79,6 +79,8 @@ type Grant struct {
 	Requests, Bytes int
 	// StepTimeout, if set, bounds each host function, so that the guest outlives a silent peer and can report it.
 	StepTimeout time.Duration
+	// Reading, if set, lets the call sniff, convert and keep what it fetches.
+	Reading *Reading
 
 	Browser Browser
 }

@@ -25,6 +25,7 @@ const (
 	ExportFetch          = "fetch"           // FetchInput
 	ExportProxyStatus    = "proxy_status"    // StatusInput
 	ExportRecon          = "recon"           // SiteInput
+	ExportPage           = "page"            // SiteInput
 	ExportReplay         = "replay"          // SiteInput
 	ExportFlow           = "flow"            // SiteInput
 	ExportPlaybookVerify = "playbook_verify" // SiteInput

@@ -1,10 +1,10 @@
 package abi
 
-// The commands of cdp_call. A recon grant has the first six, a replay grant the last two.
+// The commands of cdp_call that every host has. A page's grant has the first six, a replay's the last
+// two. page.go and replay.go have those that a host may add.
 //
-// A pass navigates once, takes the caller's steps in order, then looks. The first look (capture,
-// controls, selectors or forms) ends the steps: by then the host has seen every token of the pass,
-// and so can remove each from all that it hands over.
+// A call on a page navigates once and takes the caller's steps in order. Before the host hands anything
+// over, it locates the page's tokens, so that it can mask them.
 const (
 	CommandNavigate  = "navigate"  // URL, which must be the caller's; gives Status
 	CommandStep      = "step"      // Step, counting from 1
@@ -36,6 +36,17 @@ type Command struct {
 	Nodes    []int     `msgpack:"nodes,omitempty"`
 	Request  *Request  `msgpack:"request,omitempty"`
 	Requests []Request `msgpack:"requests,omitempty"`
+	// Element is the one that the guest chose for a step. Without it the host looks for the step's selector.
+	Element *Element `msgpack:"element,omitempty"`
+	// Drain has capture forget what it gives, apart from requests that still wait for their answer.
+	Drain bool `msgpack:"drain,omitempty"`
+	// Partial tells approve that the writes come from a list that is incomplete.
+	Partial bool `msgpack:"partial,omitempty"`
+	// Data is what remember keeps, or a part of what save writes. More says that another part follows.
+	Data []byte `msgpack:"data,omitempty"`
+	More bool   `msgpack:"more,omitempty"`
+	// Charset is that of read_forms' page, where the page declares none.
+	Charset string `msgpack:"charset,omitempty"`
 }
 
 // Result is the reply of cdp_call. Each command fills its own fields.
@@ -45,10 +56,16 @@ type Result struct {
 	Nodes     []Node   `msgpack:"nodes,omitempty"`
 	NodeCount int      `msgpack:"nodeCount,omitempty"`
 	// Selectors has a CSS selector for each node asked for, or "" where none reaches it.
-	Selectors []string `msgpack:"selectors,omitempty"`
-	Forms     []Form   `msgpack:"forms,omitempty"`
-	Links     []Link   `msgpack:"links,omitempty"`
-	Answer    *Answer  `msgpack:"answer,omitempty"`
+	Selectors []string   `msgpack:"selectors,omitempty"`
+	Forms     []Form     `msgpack:"forms,omitempty"`
+	Links     []Link     `msgpack:"links,omitempty"`
+	Answer    *Answer    `msgpack:"answer,omitempty"`
+	Answers   []Answer   `msgpack:"answers,omitempty"`
+	Documents []Document `msgpack:"documents,omitempty"`
+	LiveForms []LiveForm `msgpack:"liveForms,omitempty"`
+	File      *SavedFile `msgpack:"file,omitempty"`
+	// Memory is what the site's last call on a page gave to remember.
+	Memory []byte `msgpack:"memory,omitempty"`
 }
 
 // EventsRequest waits up to WaitMs (at most 1000) for the page to do something.
@@ -63,6 +80,8 @@ type Events struct {
 	NowMs int `msgpack:"nowMs"`
 	// Busy says that the page's main thread was slow to answer, as while an app boots.
 	Busy bool `msgpack:"busy,omitempty"`
+	// ChangedMs is when the main frame's elements or text last changed, by the same clock.
+	ChangedMs int `msgpack:"changedMs,omitempty"`
 }
 
 // Event is the start or the end of a request.
@@ -85,6 +104,13 @@ type Capture struct {
 	Site Site `msgpack:"site"`
 	// Refused lists the origins that the page tried and the host refused.
 	Refused []string `msgpack:"refused,omitempty"`
+	// Dialogs has the texts of the page's alert, confirm and prompt boxes, which were all accepted.
+	Dialogs []string `msgpack:"dialogs,omitempty"`
+	// Errors has the page's uncaught exceptions.
+	Errors    []string    `msgpack:"errors,omitempty"`
+	Downloads []SavedFile `msgpack:"downloads,omitempty"`
+	// Notes says what else the host did, such as stopping a script or refusing a download. Show them.
+	Notes []string `msgpack:"notes,omitempty"`
 }
 
 // Exchange is one request and its response. Scripts, styles, images, fonts and media are left out,
@@ -104,6 +130,14 @@ type Exchange struct {
 	Step int `msgpack:"step,omitempty"`
 	// Held marks a write that never left the browser.
 	Held bool `msgpack:"held,omitempty"`
+	// Outcome is what became of a write, and Reason the write gate's name for why. A read has neither.
+	Outcome string `msgpack:"outcome,omitempty"`
+	Reason  string `msgpack:"reason,omitempty"`
+	// Pending says that the answer has not come. A later capture gives the exchange again, under the same ID.
+	Pending bool `msgpack:"pending,omitempty"`
+	ID      int  `msgpack:"id,omitempty"`
+	// Files names the multipart fields that carried a file.
+	Files []string `msgpack:"files,omitempty"`
 	// Status is zero where no response came.
 	Status int `msgpack:"status,omitempty"`
 	// ResponseHeaders holds content-type, content-length, cache-control, etag, last-modified,
@@ -128,6 +162,8 @@ type Form struct {
 	Enctype string  `msgpack:"enctype,omitempty" json:"enctype"`
 	Label   string  `msgpack:"label,omitempty" json:"label"`
 	Fields  []Field `msgpack:"fields,omitempty" json:"fields"`
+	// Page is the URL of the form's own document, which may be a frame or a popup.
+	Page string `msgpack:"page,omitempty" json:"page,omitempty"`
 }
 
 // Field is a named control of a form.
@@ -139,6 +175,9 @@ type Field struct {
 	// Value is given only for hidden fields that are no token, checkboxes, radios and submit buttons.
 	Value   string   `msgpack:"value,omitempty" json:"value"`
 	Options []string `msgpack:"options,omitempty" json:"options"`
+	// Label is what a person reads beside the field, and OptionLabels what they read for each option.
+	Label        string   `msgpack:"label,omitempty" json:"label,omitempty"`
+	OptionLabels []string `msgpack:"optionLabels,omitempty" json:"optionLabels,omitempty"`
 	// Token marks a hidden field that the host fills at replay when Request.Tokens names it.
 	Token bool `msgpack:"token,omitempty" json:"-"`
 }
@@ -162,6 +201,17 @@ type Request struct {
 	OmitCredentials bool `msgpack:"omitCredentials,omitempty"`
 	// Refresh loads the app first, so that it can renew its tokens. Once for each call.
 	Refresh bool `msgpack:"refresh,omitempty"`
+	// Charset decodes an answer that declares none.
+	Charset string `msgpack:"charset,omitempty"`
+	// Form submits a form that read_forms gave. The form then decides the method, URL, headers and body.
+	Form *Submission `msgpack:"form,omitempty"`
+	// Files maps a field of a form or a multipart body to one of the caller's paths. In any other request,
+	// its one file is the body.
+	Files map[string]string `msgpack:"files,omitempty"`
+	// Save writes a 2xx answer to a file, unless it is a page that a redirect led to.
+	Save bool `msgpack:"save,omitempty"`
+	// Convert, if the answer is a PDF or an Office file, has it converted. The host sets its type and URL.
+	Convert *ConvertInput `msgpack:"convert,omitempty"`
 }
 
 // Answer is the outcome of a replay that left the browser.
@@ -187,16 +237,25 @@ type Answer struct {
 	// BasicAuth says that the server asked for an HTTP sign-in, which lasts only while the browser runs.
 	BasicAuth bool `msgpack:"basicAuth,omitempty"`
 	NowMs     int  `msgpack:"nowMs"`
+	// FileName is the name that the server suggests for the answer.
+	FileName string `msgpack:"fileName,omitempty"`
+	// File or Converted stands in place of Body, where the request asked for it.
+	File      *SavedFile `msgpack:"file,omitempty"`
+	Converted *Converted `msgpack:"converted,omitempty"`
+	// Posted names the POSTs that the app sent while the host loaded it for its tokens. Show them.
+	Posted []string `msgpack:"posted,omitempty"`
 }
 
 // Step is one of the caller's interact steps, as the tool's arguments give it.
 type Step struct {
-	// Action is click, type, choose, press or wait.
-	Action   string `json:"action"`
+	// Action is click, dblclick, rightclick, hover, check, uncheck, type, choose, press, scroll, upload, back or wait.
+	Action string `json:"action"`
+	// Ref names an element of the open page's view.
+	Ref      string `json:"ref,omitempty"`
 	Selector string `json:"selector,omitempty"`
 	Role     string `json:"role,omitempty"`
 	Name     string `json:"name,omitempty"`
-	// Value is the text to type, the option to choose or the key to press.
+	// Value is the text to type, the option to choose, the key to press, the path to upload, or where to scroll.
 	Value string `json:"value,omitempty"`
 	Ms    int    `json:"ms,omitempty"`
 }

@@ -13,7 +13,20 @@ type SiteInput struct {
 	Now string `msgpack:"now"`
 	// Update is an earlier call's Output.Update, for playbook_merge.
 	Update string `msgpack:"update,omitempty"`
+	// Features names what the host offers beyond the first eight commands.
+	Features []string `msgpack:"features,omitempty"`
+	// MaxResultBytes, if set, bounds the result's text.
+	MaxResultBytes int `msgpack:"maxResultBytes,omitempty"`
 }
+
+// What a host may offer. The guest uses none that SiteInput.Features does not name.
+const (
+	FeaturePage      = "open-page"   // snapshot, resume, remember, Command.Element and Command.Drain
+	FeatureReplayAll = "reads-batch" // replay_all
+	FeatureForms     = "live-forms"  // read_forms, Request.Form and Request.Charset
+	FeatureFiles     = "files"       // save, Request.Save and Request.Files
+	FeatureDocuments = "documents"   // Request.Convert
+)
 
 // ListInput is the input of playbook_list.
 type ListInput struct {
@@ -31,6 +44,8 @@ type Site struct {
 	Origin string `msgpack:"origin"`
 	// APIOrigins are the other origins that replay may call.
 	APIOrigins []string `msgpack:"apiOrigins,omitempty"`
+	// SignInOrigins are those through which the host may renew a session, at Request.Refresh.
+	SignInOrigins []string `msgpack:"signInOrigins,omitempty"`
 	// Rules tell reads from writes, and hold the standing approvals.
 	Rules  effect.Rules `msgpack:"rules"`
 	Tokens []Token      `msgpack:"tokens,omitempty"`
@@ -62,13 +77,14 @@ type Token struct {
 
 // Where a token's value lives.
 const (
-	SourceCookie       = "cookie"       // the cookie named Key
-	SourceLocalStorage = "localStorage" // the item named Key, at Path inside its JSON
-	SourceMeta         = "meta"         // the meta tag named Key on Page
-	SourceInput        = "input"        // the hidden field named Key on Page
-	SourceScript       = "script"       // the string that an inline script or a data attribute on Page calls Key
-	SourceHandshake    = "handshake"    // the response header named Key, from a GET of Page
-	SourceApp          = "app"          // only the running app has it, so Page is loaded and watched
+	SourceCookie         = "cookie"         // the cookie named Key
+	SourceLocalStorage   = "localStorage"   // the item named Key, at Path inside its JSON
+	SourceSessionStorage = "sessionStorage" // likewise, while the process that opened the sign-in window runs
+	SourceMeta           = "meta"           // the meta tag named Key on Page
+	SourceInput          = "input"          // the hidden field named Key on Page
+	SourceScript         = "script"         // the string that an inline script or a data attribute on Page calls Key
+	SourceHandshake      = "handshake"      // the response header named Key, from a GET of Page
+	SourceApp            = "app"            // only the running app has it, so Page is loaded and watched
 )
 
 // TokenSource says how to find a token's current value.

@@ -29,6 +29,8 @@ type Rules struct {
 	GraphQL []GraphQLURL `msgpack:"graphql,omitempty"`
 	// Allowed holds the endpoint ids that have a standing approval.
 	Allowed []string `msgpack:"allowed,omitempty"`
+	// Reads holds the ids, each with its origin, of the POST endpoints that the user says only read.
+	Reads []string `msgpack:"reads,omitempty"`
 }
 
 // Effect names what a request does and why it is thought to.
@@ -38,13 +40,14 @@ type Effect string
 const (
 	SafeMethod      Effect = "safe-method"
 	GraphQLQuery    Effect = "graphql-query"
+	DeclaredRead    Effect = "read-endpoint"
 	UnsafeMethod    Effect = "unsafe-method"
 	MethodOverride  Effect = "method-override"
 	GraphQLMutation Effect = "graphql-mutation"
 )
 
 // IsRead reports whether the request may be sent without approval.
-func (e Effect) IsRead() bool { return e == SafeMethod || e == GraphQLQuery }
+func (e Effect) IsRead() bool { return e == SafeMethod || e == GraphQLQuery || e == DeclaredRead }
 
 // Classify returns the effect of r.
 func (rules Rules) Classify(r Request) Effect {
@@ -60,6 +63,9 @@ func (rules Rules) Classify(r Request) Effect {
 		}
 		return SafeMethod
 	case methodPost:
+		if rules.lists(rules.Reads, "", r) {
+			return DeclaredRead
+		}
 		if document, ok := r.plainGraphQL(); ok && rules.graphQLAt(r) != nil {
 			if document.OnlyQueries {
 				return GraphQLQuery
@@ -72,7 +78,12 @@ func (rules Rules) Classify(r Request) Effect {
 
 // Standing reports whether a standing approval covers r. origin is the site's.
 func (rules Rules) Standing(origin string, r Request) bool {
-	if len(rules.Allowed) == 0 || r.overridesMethod() || !r.plainlyEncoded() {
+	return rules.lists(rules.Allowed, origin, r)
+}
+
+// lists reports whether r is, to any server, a call of one of the endpoints.
+func (rules Rules) lists(ids []string, origin string, r Request) bool {
+	if len(ids) == 0 || r.overridesMethod() || !r.plainlyEncoded() {
 		return false
 	}
 	// A GraphQL operation's name is the sender's to choose, so it counts only for the document that the page sent.
@@ -87,7 +98,7 @@ func (rules Rules) Standing(origin string, r Request) bool {
 	if operation != "" && !r.namesOnly(operation) {
 		return false
 	}
-	return slices.ContainsFunc(rules.Allowed, func(text string) bool {
+	return slices.ContainsFunc(ids, func(text string) bool {
 		id, err := ParseID(origin, text)
 		return err == nil && id.Method == r.Method && id.Origin == r.URL.Origin() && id.Operation == operation && id.MatchesPath(r.URL.Path)
 	})

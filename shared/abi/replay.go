@@ -1,0 +1,82 @@
+package abi
+
+// The commands that a host may add to a replay's grant.
+const (
+	// CommandReplayAll takes Requests, at most MaxBatch reads, and sends four at a time. It gives the Answers
+	// to the first of them, in order: all, unless one failed or they grew large. If the first fails, so does it.
+	CommandReplayAll = "replay_all"
+	// CommandReadForms GETs the page at URL, which counts as a request, and gives Answer and LiveForms.
+	CommandReadForms = "read_forms"
+	// CommandSave takes Data and More, and gives File after the last part. The caller chose the file's type.
+	CommandSave = "save"
+)
+
+const (
+	// MaxBatch bounds the requests of one replay_all.
+	MaxBatch = 100
+	// MaxFormRequests is the budget of one replay under [FeatureForms], which may have to look for its form's page.
+	MaxFormRequests = 8
+)
+
+// LiveForm is a form as the server gives it now.
+type LiveForm struct {
+	// ID names it in a [Submission], during this call.
+	ID int `msgpack:"id" json:"-"`
+	// Method is GET or POST. Action is a whole URL.
+	Method   string    `msgpack:"method" json:"method"`
+	Action   string    `msgpack:"action" json:"action"`
+	Enctype  string    `msgpack:"enctype,omitempty" json:"enctype"`
+	Controls []Control `msgpack:"controls,omitempty" json:"controls"`
+}
+
+// Control is a named field or a submit button of a [LiveForm].
+type Control struct {
+	Name string `msgpack:"name,omitempty" json:"name"`
+	// Type is the input's type, "select", "textarea" or "submit".
+	Type  string `msgpack:"type" json:"type"`
+	Label string `msgpack:"label,omitempty" json:"label"`
+	// Value is empty for a select, a password and a token.
+	Value    string   `msgpack:"value,omitempty" json:"value"`
+	Options  []Option `msgpack:"options,omitempty" json:"options"`
+	Checked  bool     `msgpack:"checked,omitempty" json:"checked"`
+	Multiple bool     `msgpack:"multiple,omitempty" json:"multiple"`
+	Required bool     `msgpack:"required,omitempty" json:"required"`
+	// Locked says that a person could not change it: it is disabled, read-only or a token.
+	Locked bool `msgpack:"locked,omitempty" json:"locked"`
+	// Action is where a submit button sends the form, if not to the form's own.
+	Action string `msgpack:"action,omitempty" json:"action"`
+}
+
+// Option is one choice of a select.
+type Option struct {
+	Value    string `msgpack:"value" json:"value"`
+	Label    string `msgpack:"label,omitempty" json:"label"`
+	Selected bool   `msgpack:"selected,omitempty" json:"selected"`
+	Disabled bool   `msgpack:"disabled,omitempty" json:"disabled"`
+}
+
+// Submission fills a [LiveForm] in as a person would. All that it does not name stays as it is.
+type Submission struct {
+	Form    int      `msgpack:"form"`
+	Changes []Change `msgpack:"changes,omitempty"`
+	// Submitter is the button to press, counting Controls from 1; zero for none.
+	Submitter int `msgpack:"submitter,omitempty"`
+}
+
+// Change sets one control.
+type Change struct {
+	// Control counts the form's Controls from 1.
+	Control int `msgpack:"control" json:"control"`
+	// Values has a field's new text, or the values of a select's chosen options.
+	Values []string `msgpack:"values,omitempty" json:"values"`
+	// Checked is for a checkbox or a radio button.
+	Checked bool `msgpack:"checked,omitempty" json:"checked"`
+}
+
+// SavedFile is a file that the host has written into the download folder.
+type SavedFile struct {
+	Path        string `msgpack:"path" json:"path"`
+	Bytes       int64  `msgpack:"bytes" json:"bytes"`
+	SHA256      string `msgpack:"sha256" json:"sha256"`
+	ContentType string `msgpack:"contentType,omitempty" json:"contentType"`
+}
