@@ -1,0 +1,223 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+
+	"airlock/guest/internal/pdf/page"
+)
+
+// takeAlignedTables replaces the lines of each table that is held together by alignment alone by one line.
+func (r *reader) takeAlignedTables(lines []*line) []*line {
+	cut := make([]tableLine, len(lines))
+	for i, l := range lines {
+		cut[i] = r.cellsOf(l)
+	}
+	var kept []*line
+	done := 0
+	for i := 0; i < len(cut); i++ {
+		if !cut[i].isRow() {
+			continue
+		}
+		end := r.tableEnd(cut, i)
+		start := done + r.tableStart(cut[done:end], i-done)
+		if t := r.alignedTable(cut[start:end]); t != nil {
+			box := boxOf(cut[start:end])
+			kept = append(append(kept, lines[done:start]...), &line{Box: box, base: box.Top, size: r.em, table: t})
+			done, i = end, end-1
+		} else if end-i > 8 {
+			i += (end - i) / 4 // keeps the tries few
+		}
+	}
+	return append(kept, lines[done:]...)
+}
+
+// isRow reports whether a line has gaps that are not those of a list's item or of justified prose.
+func (l tableLine) isRow() bool {
+	if len(l.cells) < 2 || isCaption(l.cells[0].text) {
+		return false
+	}
+	if mark := l.cells[0]; len(l.cells) == 2 && !l.cells[1].isFigure() &&
+		(isEnumerator(mark.text) || isBullet(mark.text) || mark.words[0].size < 0.8*l.size) {
+		return false
+	}
+	return !l.isStretched()
+}
+
+// isStretched reports whether a line's gaps are spaces that were widened to fill it.
+func (l tableLine) isStretched() bool {
+	words := l.words()
+	if len(words) < 5 || 2*count(words, func(w word) bool { return startsLower(w.text) }) < len(words) {
+		return false
+	}
+	narrow, wide := l.Width(), float32(0)
+	for i := 1; i < len(words); i++ {
+		if gap := words[i].Left - words[i-1].Right; !words[i].glued {
+			narrow = least(narrow, gap)
+			if !endsSentence(words[i-1].text) || gap > 2*l.size {
+				wide = most(wide, gap)
+			}
+		}
+	}
+	return wide < 1.6*narrow && wide < 2*l.size || wide < 0.8*l.size
+}
+
+// isCaption reports whether text starts as "Table 3" or "Figure A.1" do.
+func isCaption(text string) bool {
+	if rest, isChinese := strings.CutPrefix(text, "表"); isChinese {
+		return isDigit(firstRune(strings.TrimSpace(rest)))
+	}
+	name, rest, _ := strings.Cut(text, " ")
+	number, _, _ := strings.Cut(rest, " ")
+	switch strings.ToLower(name) {
+	case "table", "tab.", "figure", "fig.", "exhibit", "chart", "tabelle", "tableau", "tabla":
+		return strings.ContainsFunc(number, isDigit) || number != "" && strings.Trim(number, "IVX.:") == ""
+	}
+	return false
+}
+
+func boxOf(lines []tableLine) page.Box {
+	box := lines[0].Box
+	for _, l := range lines[1:] {
+		box = box.Union(l.Box)
+	}
+	return box
+}
+
+// tableEnd returns the end of the lines that keep to the columns of the row at start.
+func (r *reader) tableEnd(lines []tableLine, start int) int {
+	// The fullest row so far shows where the gaps are.
+	model, box, end := lines[start], lines[start].Box, start+1
+	for i := start + 1; i < len(lines); i++ {
+		l, gap := lines[i], lines[i].Top-lines[i-1].Bottom
+		if l.table != nil || gap > 2.6*least(l.size, model.size) || len(l.cells) > 0 && isCaption(l.cells[0].text) {
+			break
+		}
+		if len(l.cells) == 0 {
+			continue
+		}
+		closed := closedGaps(model, l)
+		if l.isRow() {
+			isNewTable := gap > 1.2*l.size && i > start+2 && !sharesColumns(lines[start:end], l)
+			if 2*closed > len(model.cells)-1 && 2*closedGaps(l, model) > len(l.cells)-1 && i > start+1 || isNewTable {
+				break
+			}
+			if len(l.cells) >= len(model.cells) {
+				model = l
+			}
+			box, end = box.Union(l.Box), i+1
+			continue
+		}
+		isProse := closed > 0 && l.Width() > 0.7*box.Width() && l.Left < box.Left+3*l.size
+		if isProse || l.size > 1.25*model.size || i-end >= 3 && l.Left < model.cells[0].Right && i-end >= 6 {
+			break
+		}
+		// A cell's last lines belong to the table, but a note under it does not.
+		isUnder := l.Left > model.cells[0].Right || startsLower(l.cells[0].text)
+		if i == end && closed == 0 && gap < 0.6*l.size && isUnder && !r.isRuledOff(box, lines[i-1], l) {
+			end = i + 1
+		}
+	}
+	return end
+}
+
+// closedGaps counts the gaps of model that one of l's cells bridges.
+func closedGaps(model, l tableLine) (n int) {
+	for i := 1; i < len(model.cells); i++ {
+		left, right := model.cells[i-1].Right, model.cells[i].Left
+		if slices.ContainsFunc(l.cells, func(c cell) bool { return c.Left < left && c.Right > right }) {
+			n++
+		}
+	}
+	return n
+}
+
+// sharesColumns reports whether most of a line's cells are aligned with one above.
+func sharesColumns(above []tableLine, l tableLine) bool {
+	above = above[max(0, len(above)-12):]
+	return 2*count(l.cells, func(c cell) bool {
+		return slices.ContainsFunc(above, func(other tableLine) bool { return other.alignsWith(c) })
+	}) >= len(l.cells)
+}
+
+func (l tableLine) alignsWith(c cell) bool {
+	slack := 0.3 * l.size
+	return slices.ContainsFunc(l.cells, func(other cell) bool {
+		return abs(other.Left-c.Left) < slack || abs(other.Right-c.Right) < slack || abs(other.MidX()-c.MidX()) < slack ||
+			c.isFigure() && other.isFigure() && overlap(c.Box, other.Box) > 0.7*least(c.Width(), other.Width())
+	})
+}
+
+// isRuledOff reports whether a rule runs across a table between two lines.
+func (r *reader) isRuledOff(table page.Box, above, below tableLine) bool {
+	return r.rules.ruledShare(table, above.base, below.base-0.5*below.size) > 0.8
+}
+
+// tableStart returns the first line of the header that stands over the first row.
+func (r *reader) tableStart(lines []tableLine, firstRow int) int {
+	box, start := boxOf(lines[firstRow:]), firstRow
+	for ; start > 0 && firstRow-start < 3; start-- {
+		l, below := lines[start-1], lines[start]
+		if len(l.cells) == 0 || isCaption(l.cells[0].text) || below.Top-l.Bottom > l.size || l.size > 1.15*below.size ||
+			l.Left < lines[firstRow].cells[0].Right && l.Left < box.Left+0.2*box.Width() || l.Right > box.Right+2*l.size ||
+			r.isRuledOff(box, l, below) {
+			break
+		}
+	}
+	return start
+}
+
+// alignedTable reads lines as a table, or returns nil if they are none.
+func (r *reader) alignedTable(lines []tableLine) *table {
+	box := boxOf(lines)
+	lines = slices.DeleteFunc(slices.Clone(lines), func(l tableLine) bool { return len(l.cells) == 0 })
+	if !r.looksTabular(lines, box) {
+		return nil
+	}
+	header := r.headerLength(lines, box)
+	columns := findColumns(lines, header)
+	for i := range lines {
+		lines[i].cells = placeCells(lines[i].cells, columns)
+	}
+	t := &table{}
+	r.addHeader(t, lines[:header], columns)
+	for _, row := range r.rowsOf(lines[header:]) {
+		t.addRow(row, len(columns))
+	}
+	if t.trim() < 0.4 || t.fullRows() < 2 {
+		return nil
+	}
+	return t
+}
+
+func (r *reader) looksTabular(lines []tableLine, box page.Box) bool {
+	var rows, cells, aligned, figures, code, contents int
+	for i, l := range lines {
+		if l.has(page.Monospace) {
+			code++
+		}
+		if !l.isRow() {
+			continue
+		}
+		rows, cells = rows+1, cells+len(l.cells)
+		figures += count(l.cells[1:], cell.isFigure)
+		aligned += count(l.cells[1:], func(c cell) bool {
+			isAligned := func(other tableLine) bool { return other.line != l.line && other.alignsWith(c) }
+			return slices.ContainsFunc(lines[max(0, i-12):min(len(lines), i+13)], isAligned)
+		})
+		if l.isContentsEntry() {
+			contents++
+		}
+	}
+	values := cells - rows
+	isRuled := r.rules.ruledShare(box, box.Top-r.em, box.Bottom+r.em) > 0.8
+	isSmall := rows < 3 && !(rows == 2 && (values >= 4 && figures >= 2 || isRuled))
+	isCode := !r.typewritten && !isRuled && 10*code >= 7*len(lines)
+	return !isSmall && !isCode && 10*aligned >= 6*values && 2*contents < rows && !r.isChart(box)
+}
+
+// isContentsEntry reports whether a line is a title with dots that lead to its page's number.
+func (l tableLine) isContentsEntry() bool {
+	n := len(l.cells)
+	return n <= 3 && last(l.cells[n-2].words).leader && strings.Trim(l.cells[n-1].text, "0123456789ivx, ") == ""
+}

@@ -1,0 +1,150 @@
+package layout
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// plainRune returns the character that a reader sees in a glyph, or zero for none.
+func plainRune(r rune) rune {
+	switch {
+	case r > ' ' && r < 0x7F:
+		return r
+	case r == 0xAD: // a soft hyphen that is drawn
+		return '-'
+	case r >= 0x2F00 && r <= 0x2FD5: // fonts often map an ideograph to the radical that looks the same
+		same, _ := utf8.DecodeRuneInString(norm.NFKC.String(string(r)))
+		return same
+	case r == 0xF0B7 || r == 0xF0A7 || r == 0xF0D8 || r == 0xF0FC || r == 0xF076 || r == 0xF06C || r == 0xF06E:
+		return '•' // the bullets of Symbol and Wingdings, where Word leaves them
+	case r == 0x200C || r == 0x200D:
+		return r
+	case !utf8.ValidRune(r) || r == 0xFFFE || r == 0xFFFF || unicode.IsControl(r) || unicode.IsSpace(r) || r > 0x2000 && unicode.Is(unicode.Cf, r):
+		return 0
+	}
+	return r
+}
+
+// combining returns the combining form of an accent, or zero.
+func combining(accent rune) rune {
+	switch accent {
+	case '`':
+		return 0x300
+	case '´':
+		return 0x301
+	case 'ˆ':
+		return 0x302
+	case '˜':
+		return 0x303
+	case '¯':
+		return 0x304
+	case '˘':
+		return 0x306
+	case '˙':
+		return 0x307
+	case '¨':
+		return 0x308
+	case '˚':
+		return 0x30A
+	case '˝':
+		return 0x30B
+	case 'ˇ':
+		return 0x30C
+	case '¸':
+		return 0x327
+	}
+	return 0
+}
+
+func composed(letter, mark rune) string {
+	if letter == 'ı' {
+		letter = 'i'
+	}
+	return norm.NFC.String(string([]rune{letter, mark}))
+}
+
+func isLetter(r rune) bool { return r|0x20 >= 'a' && r|0x20 <= 'z' || r >= 0x80 && unicode.IsLetter(r) }
+
+func isDigit(r rune) bool { return r >= '0' && r <= '9' }
+
+func isRightToLeft(r rune) bool { return r >= 0x590 && r <= 0x8FF || r >= 0xFB1D && r <= 0xFDFF || r >= 0xFE70 && r <= 0xFEFC }
+
+// isUnspaced reports whether r belongs to Chinese or Japanese, which put no spaces between words.
+func isUnspaced(r rune) bool {
+	return r >= 0x2E80 && r <= 0x9FFF || r >= 0xF900 && r <= 0xFAFF || r >= 0xFF00 && r <= 0xFF9F || r >= 0x20000 && r <= 0x3FFFF
+}
+
+func firstRune(text string) rune {
+	r, _ := utf8.DecodeRuneInString(text)
+	return r
+}
+
+func lastRune(text string) rune {
+	r, _ := utf8.DecodeLastRuneInString(text)
+	return r
+}
+
+func startsLower(text string) bool { return unicode.IsLower(firstRune(text)) }
+
+// endsSentence reports whether text ends with a stop, closing quotes and brackets aside.
+func endsSentence(text string) bool {
+	return strings.ContainsRune(".!?:。！？：", lastRune(strings.TrimRight(text, `)]"'”’）`)))
+}
+
+// isFigure reports whether text is a number as tables write it, or a sign that stands for a missing one.
+func isFigure(text string) bool {
+	digits, letters := 0, 0
+	for _, r := range text {
+		if isDigit(r) {
+			digits++
+		} else if isLetter(r) {
+			letters++
+		}
+	}
+	if digits > 0 {
+		return letters == 0 || letters <= 2 && letters <= digits && !isLetter(firstRune(text))
+	}
+	switch text {
+	case "-", "–", "—", "−", "--", "..", "...", "…", "*", "†", "‡", "#", "NA", "N/A", "n/a", "n.a.", "(NA)", "(X)":
+		return true
+	}
+	return false
+}
+
+// isYear reports whether text starts with a year. A row of years is a table's header, not its data.
+func isYear(text string) bool {
+	isCentury := strings.HasPrefix(text, "19") || strings.HasPrefix(text, "20")
+	return isCentury && len(text)-len(strings.TrimLeft(text, "0123456789")) == 4
+}
+
+func isBullet(text string) bool {
+	r, size := utf8.DecodeRuneInString(text)
+	return size == len(text) && (strings.ContainsRune("•◦▪▫■□●○◆◇♦‣⁃·∙►▶➢➤✓✔❖-–—*∗", r) || r >= 0xE000 && r <= 0xF8FF)
+}
+
+// isEnumerator reports whether text numbers an item of a list: 1. 1) (1) [1] a. (a) iv) 1、
+func isEnumerator(text string) bool {
+	closed := strings.TrimRight(text, ".)]、）")
+	name := strings.TrimLeft(closed, "([（")
+	if closed == text || name == "" || len(name) > 4 {
+		return false
+	}
+	isNumber := len(name) <= 3 && strings.Trim(name, "0123456789") == ""
+	return isNumber || len(name) == 1 && isLetter(rune(name[0])) || strings.Trim(name, "ivx") == ""
+}
+
+// isDashes reports whether text is a rule that was typed.
+func isDashes(text string) bool { return len(text) >= 5 && strings.Trim(text, "-_=—–─ ") == "" }
+
+// Key returns the letters and digits of a text in lower case, by which titles are compared.
+func Key(text string) string {
+	return strings.Map(func(r rune) rune {
+		if isLetter(r) || isDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
+}

@@ -1,0 +1,134 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+)
+
+func (r *reader) render(passages []*passage) []Block {
+	blocks := make([]Block, len(passages))
+	var list list
+	for i, p := range passages {
+		block := &blocks[i]
+		block.Kind = p.kind
+		if p.kind != Item {
+			list = nil
+		}
+		switch p.kind {
+		case Table:
+			block.Markdown = r.renderTable(p.lines[0].table)
+		case Code:
+			block.Markdown = renderCode(p.lines)
+		case Heading:
+			block.Markdown = strings.Repeat("#", p.level) + " " + strings.ReplaceAll(r.inline(wordsOf(p.lines)), " #", ` \#`)
+		case Item:
+			block.Markdown = r.renderItem(p, &list)
+		case Paragraph:
+			block.Markdown = EscapeStart(r.inline(wordsOf(p.lines)))
+		}
+		block.Body = (p.kind == Paragraph || p.kind == Item) && abs(p.size()-r.em) < 0.07*r.em
+	}
+	return blocks
+}
+
+func wordsOf(lines []*line) [][]word {
+	words := make([][]word, len(lines))
+	for i, l := range lines {
+		words[i] = l.words()
+	}
+	return words
+}
+
+// EscapeStart keeps the start of a line from being read as a heading, list, quotation or table.
+func EscapeStart(text string) string {
+	if strings.ContainsRune("#>|+-=", firstRune(text)) {
+		return `\` + text
+	}
+	if rest := strings.TrimLeft(text, "0123456789"); rest != text && isListStop(rest) {
+		return text[:len(text)-len(rest)] + `\` + rest
+	}
+	return text
+}
+
+func isListStop(text string) bool {
+	return text == "." || text == ")" || strings.HasPrefix(text, ". ") || strings.HasPrefix(text, ") ")
+}
+
+// list holds the open items of a nested list, the outermost first.
+type list []openItem
+
+type openItem struct {
+	left float32
+	// indent is where its content starts in Markdown.
+	indent int
+}
+
+func (r *reader) renderItem(p *passage, open *list) string {
+	const maxDepth = 8
+	words := wordsOf(p.lines)
+	mark, marker := words[0][0], "- "
+	digits, rest := leadingNumber(mark.text)
+	switch {
+	case isBullet(mark.text):
+		words[0] = words[0][1:]
+	case digits > 0 && isListStop(rest):
+		words[0], marker = words[0][1:], mark.text+" "
+	}
+	// Numbers are set flush right, so their starts differ a little.
+	isOutside := func(item openItem) bool { return mark.Left < item.left+0.8*mark.size || mark.Left > item.left+8*mark.size }
+	for len(*open) > 0 && (isOutside(last(*open)) || len(*open) >= maxDepth) {
+		*open = (*open)[:len(*open)-1]
+	}
+	indent := 0
+	if len(*open) > 0 {
+		indent = last(*open).indent
+	}
+	*open = append(*open, openItem{mark.Left, indent + len(marker)})
+	return strings.Repeat(" ", indent) + marker + EscapeStart(r.inline(words))
+}
+
+func renderCode(lines []*line) string {
+	const maxSpaces = 80
+	left := slices.MinFunc(lines, func(a, b *line) int { return ascending(a.Left, b.Left) }).Left
+	first := lines[0].first()
+	advance := most(first.Width()/float32(len([]rune(first.text))), 0.4*first.size)
+	var code strings.Builder
+	for i, l := range lines {
+		if i > 0 && l.base-lines[i-1].base > 1.8*l.size {
+			code.WriteByte('\n')
+		}
+		end := left
+		for j, w := range l.words() {
+			spaces := min(int((w.Left-end)/advance+0.5), maxSpaces)
+			if j > 0 && !w.glued {
+				spaces = max(spaces, 1)
+			}
+			code.WriteString(strings.Repeat(" ", max(spaces, 0)) + w.text)
+			if w.leader {
+				code.WriteString(" …")
+			}
+			end = w.Right
+		}
+		code.WriteByte('\n')
+	}
+	fence := "```"
+	for strings.Contains(code.String(), fence) {
+		fence += "`"
+	}
+	return fence + "\n" + code.String() + fence
+}
+
+func (r *reader) renderTable(t *table) string {
+	var rows []string
+	for i, row := range t.rows {
+		texts := make([]string, len(row))
+		for column, e := range row {
+			texts[column] = strings.ReplaceAll(r.inline(e), "|", `\|`)
+		}
+		rows = append(rows, "| "+strings.Join(texts, " | ")+" |")
+		if i == 0 {
+			rows = append(rows, strings.Repeat("| --- ", len(row))+"|")
+		}
+	}
+	return strings.Join(rows, "\n")
+}

@@ -1,0 +1,84 @@
+//go:build wasip1
+
+package pdfium
+
+import (
+	"math"
+	"unicode/utf16"
+
+	"airlock/guest/internal/pdf/page"
+)
+
+// run is what the glyphs of one text object share.
+type run struct {
+	object   uint32
+	size     float32
+	turn     uint8
+	style    page.Style
+	unmapped bool
+}
+
+func readGlyphs(handle uint32, p *page.Page) bool {
+	const hyphenAtLineEnd, lowSurrogate = 0x02, 0xDC00
+	text := loadText(handle)
+	if text == 0 {
+		return false
+	}
+	defer closeText(text)
+	styles := map[uint32]page.Style{}
+	var current run
+	var afterSpace bool
+	for index := range charCount(text) {
+		code := charCode(text, index)
+		switch {
+		case code == ' ' || code == '\r' || code == '\n' || code == '\t' || code == 0xA0 || code == 0x3000:
+			afterSpace = true
+			continue
+		case code&^0x3FF == lowSurrogate && len(p.Glyphs) > 0:
+			last := &p.Glyphs[len(p.Glyphs)-1]
+			last.Rune = utf16.DecodeRune(last.Rune, code)
+			continue
+		case code == hyphenAtLineEnd && charIsUnmapped(text, index) == 0:
+			code = '-'
+		}
+		if object := charObject(text, index); object != current.object {
+			current = readRun(text, index, object, styles)
+		}
+		if current.unmapped {
+			p.Unmapped++
+		}
+		charBox(text, index, scratch)
+		charOrigin(text, index, scratch+16, scratch+24)
+		p.Glyphs = append(p.Glyphs, page.Glyph{
+			Rune: code, Box: scratchBox(), X: scratchDouble(16), Y: -scratchDouble(24),
+			Size: current.size, Turn: current.turn, Style: current.style, AfterSpace: afterSpace,
+		})
+		afterSpace = false
+	}
+	return true
+}
+
+func readRun(text uint32, index int32, object uint32, styles map[uint32]page.Style) run {
+	const fillAndStroke = 2 // how a font without a bold face is made bold
+	font := textFont(object)
+	style, known := styles[font]
+	if !known {
+		style = page.StyleOf(scratchString(fontName(font, scratch, scratchBytes)), fontFlags(font))
+		styles[font] = style
+	}
+	if textRenderMode(object) == fillAndStroke {
+		style |= page.Bold
+	}
+	charMatrix(text, index, scratch)
+	m, size := scratchMatrix(), charSize(text, index)
+	if size < 0 {
+		m.a, m.b, size = -m.a, -m.b, -size
+	}
+	return run{
+		object:   object,
+		size:     float32(size * math.Sqrt(float64(m.c*m.c+m.d*m.d))),
+		turn:     m.turn(),
+		style:    style,
+		unmapped: charIsUnmapped(text, index) == 1,
+	}
+}
