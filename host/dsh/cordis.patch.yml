@@ -1,8 +1,7 @@
-# A patch replaces a row's config whole, so DSH's own choice of search provider is repeated.
-- id: web
-  config:
-    searchProvider: deepseek-official
-    fetchProvider: safe-http
+# The `web` row is left alone, since a patch would replace the user's choice of search provider too.
+# Later versions of DSH name their own fetch provider there, so Airlock takes its place. Earlier ones skip this.
+- id: web-fetch-http
+  disabled: true
 
 - insert:
     - id: airlock

@@ -1,43 +1,13 @@
-// Presents the shim's tools in DSH's two shapes: a fetch provider and a plain tool.
+// Presents the shim's tools as DSH's, and its questions as DSH's approvals.
 
 /** @import { Context } from '@deepseek-ai/cordis' */
 /** @import { JsonSchemaNode, ToolDefinition, ToolRunContext } from '@deepseek-ai/dsh-tools' */
 /** @import {} from '@deepseek-ai/dsh-user-approval' */
-/** @import { WebFetchProvider, WebFetchResult } from '@deepseek-ai/dsh-web' */
 /** @import { Tool } from '@modelcontextprotocol/sdk/types.js' */
 /** @import { Ask, Shim } from './shim.js' */
 
 /** The shim's tool that backs DSH's own tool of the same name. */
 export const providerTool = 'web_fetch'
-
-/**
- * @param {Shim['call']} call
- * @returns {WebFetchProvider}
- */
-export function fetchProvider(call) {
-  return {
-    id: 'safe-http',
-    // Even with no shim running: a call then says what is wrong, and DSH's "unavailable" would not.
-    available: () => true,
-    async fetch(request, signal) {
-      const { facts } = await call(providerTool, { url: request.url }, { signal })
-      const { url, statusCode, body, truncated, note } = /** @type {WebFetchResult & { note?: string }} */ (/** @type {unknown} */ (facts))
-      return { url, statusCode, truncated, body: { kind: body.kind, content: withNote(body, note) } }
-    },
-  }
-}
-
-/**
- * DSH shows the model only the body, so the note travels in it.
- * @param {WebFetchResult['body']} body
- * @param {string} [note]
- */
-function withNote({ kind, content }, note) {
-  if (!note) return content
-  if (kind === 'text') return `${content}\n\n${note}`
-  // HTML may be cut inside a script or a comment, where DSH's converter would drop whatever follows.
-  return `<p>${note.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</p>${content}`
-}
 
 /**
  * The tool's value is the structured result with `text` added: the model reads the text, and
@@ -72,7 +42,10 @@ export function toolDefinition(ctx, tool, call) {
  * @returns {Ask}
  */
 function asker(ctx, { agent, name: toolName, callId, signal: cancelled }) {
-  return async (reason, withdrawn) => {
+  return async (question, withdrawn) => {
+    if (hidesQuestions(ctx)) throw new Error('DSH would not show the question')
+    // DSH's card runs lines together, and with them one write and the next.
+    const reason = question.replaceAll('\n', ' ⏎\n')
     const signal = AbortSignal.any([cancelled, withdrawn])
     const outcome = agent && (await ctx.get('approval')?.request({ agent, toolName, callId, reason, signal }))
     switch (outcome) {
@@ -86,4 +59,12 @@ function asker(ctx, { agent, name: toolName, callId, signal: cancelled }) {
         throw new Error('DSH has nobody to ask')
     }
   }
+}
+
+/**
+ * DSH's bridge for the Agent Client Protocol asks for a yes without the question's text.
+ * @param {Context} ctx
+ */
+function hidesQuestions(ctx) {
+  return [...ctx.registry.values()].some((plugin) => plugin.name === 'acp')
 }

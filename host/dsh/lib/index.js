@@ -1,7 +1,10 @@
 // The DSH plugin. It holds no policy and defines no tool: both are the shim's.
 
-import { fetchProvider, providerTool, toolDefinition } from './adapt.js'
+import { providerTool, toolDefinition } from './adapt.js'
+import { formerSettings } from './former.js'
 import { addGuidance } from './prompt.js'
+import { backWebFetch } from './provider.js'
+import { attempt, contested } from './report.js'
 import { Failure, noLimit, Shim } from './shim.js'
 
 /** @import { Context } from '@deepseek-ai/cordis' */
@@ -11,8 +14,6 @@ import { Failure, noLimit, Shim } from './shim.js'
 export const name = 'airlock'
 export const inject = ['web', 'tools', 'systemPrompt']
 
-const contested = 'If another plugin has that name, remove it with `dsh plugin --profile PROFILE remove PLUGIN`.'
-
 /**
  * A throw here would stop all of DSH, so every failure is reported instead.
  * @param {Context} ctx
@@ -20,11 +21,13 @@ const contested = 'If another plugin has that name, remove it with `dsh plugin -
  */
 export async function apply(ctx, config) {
   await attempt('could not load', async () => {
-    const shim = new Shim({ ...formerSettings(ctx), ...config })
+    // Modules that come through the loader are the running DSH's own, however this package was installed.
+    const loader = /** @type {Context['loader']} */ (ctx.get('loader'))
+
+    // The provider and code mode need the structured results, whatever config.yaml says for other clients.
+    const shim = new Shim({ ...(await formerSettings(ctx, loader)), ...config, results: 'both' })
     ctx.effect(() => () => shim.close())
 
-    // Through the loader these are the running DSH's own modules, however this package was installed.
-    const loader = /** @type {Context['loader']} */ (ctx.get('loader'))
     const [web, toolWeb, session] = await Promise.all([
       loader.import('@deepseek-ai/dsh-web'),
       loader.import('@deepseek-ai/dsh-tool-web'),
@@ -70,38 +73,11 @@ function register(ctx, shim, session, { WebError, toolWeb }) {
     }
   }
 
-  attempt(`is not behind ${providerTool}`, () => ctx.web.registerFetchProvider(fetchProvider(call)), contested)
+  backWebFetch(ctx, call)
   attempt(`left out ${providerTool}`, async () => {
     if (ctx.tools.get(providerTool)) return
     // DSH's own limits would override larger timeoutMs and maxBodyChars settings.
     await ctx.plugin(toolWeb, { search: false, fetch: true, fetchTimeoutMs: noLimit, fetchMaxOutputChars: noLimit })
   })
   if (session) offer(session)
-}
-
-/**
- * The settings that the user's patch still addresses to dsh-safe-web-fetch. DSH skips a patch whose
- * row is gone without a word, and a deny list must not lapse because its owner switched plugins.
- * @param {Context} ctx
- */
-function formerSettings(ctx) {
-  /** @type {{ id?: string, config?: object }[]} */
-  const patches = ctx.fiber.entry?.parent.tree.ctx.fiber.config?.patches ?? []
-  return patches.findLast((patch) => patch.id === 'safe-web-fetch' && patch.config)?.config
-}
-
-/**
- * Runs step, and reports its failure on standard error, since DSH prints no plugin's log.
- * @template T
- * @param {string} consequence
- * @param {() => T | Promise<T>} step
- * @param {string} [hint]
- */
-async function attempt(consequence, step, hint) {
-  try {
-    return await step()
-  } catch (error) {
-    console.error(`dsh-airlock ${consequence}: ${error instanceof Error ? error.message : error}${hint ? `\n${hint}` : ''}`)
-    return undefined
-  }
 }
