@@ -71,7 +71,7 @@ func OneOf(description string, forms ...*Schema) *Schema {
 
 // Any accepts every value, and leaves text as text.
 func Any(description string) *Schema {
-	usual := []*Schema{Map(""), List("", nil), String("")}
+	usual := []*Schema{Map(""), List("", &Schema{}), String("")}
 	return &Schema{Description: description, OneOf: usual, anything: true}
 }
 
