@@ -164,7 +164,7 @@ func (h *Host) Call(ctx context.Context, request Request) (*Result, error) {
 		result.Text = c.fit(result.Text)
 		return result, nil
 	}
-	if ctx.Err() != nil {
+	if ctx.Err() != nil && fault.From(err).Reason != "cancelled-after-writes" { // that one says what was sent
 		err = fault.New(fault.Aborted, "cancelled", "the call was cancelled").Fix("Call again if the result is still wanted.")
 	}
 	return nil, c.fitFailure(fault.From(c.recordFailure(err)))

@@ -35,16 +35,19 @@ type wire struct {
 
 	writing sync.Mutex
 	out     io.Writer
-	io.Closer
+	// closeInput runs once, though the library closes both its reader and its writer.
+	closeInput func() error
 }
 
 func newWire(in io.ReadCloser, out io.Writer) *wire {
-	return &wire{in: bufio.NewReader(in), Closer: in, out: out, batched: map[jsonrpc.ID]bool{}}
+	return &wire{in: bufio.NewReader(in), closeInput: sync.OnceValue(in.Close), out: out, batched: map[jsonrpc.ID]bool{}}
 }
 
 func (w *wire) transport() mcp.Transport {
 	return &mcp.IOTransport{Reader: w, Writer: w, MaxLineLength: 2 * maxLineBytes}
 }
+
+func (w *wire) Close() error { return w.closeInput() }
 
 // Write sends one whole message.
 func (w *wire) Write(message []byte) (int, error) {
