@@ -2,13 +2,12 @@ package sandbox
 
 import (
 	"context"
-	"runtime"
 	"runtime/debug"
 
 	extism "github.com/extism/go-sdk"
 	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/experimental"
 
+	"airlock/host/internal/engine"
 	"airlock/shared/fault"
 )
 
@@ -18,13 +17,10 @@ const (
 )
 
 func (s *Sandbox) compile(module []byte, metered bool) error {
-	cache := openCache(s.options.CacheDir, module)
-	err := s.compileWith(module, metered, cache.dir)
-	if err != nil && cache.dir != "" && s.ctx.Err() == nil {
-		// The disk may be full, or another process may have tidied the folder.
-		cache.clear()
-		err = s.compileWith(module, metered, "")
-	}
+	cache, err := engine.Compile(s.ctx, s.options.CacheDir, module, func(ctx context.Context, config wazero.RuntimeConfig) error {
+		// wazero's own interruption makes a guest four times slower, so only an unmetered module gets it.
+		return s.compileWith(ctx, config.WithCloseOnContextDone(!metered), module)
+	})
 	if s.ctx.Err() != nil && err != nil {
 		return errClosed
 	}
@@ -32,42 +28,27 @@ func (s *Sandbox) compile(module []byte, metered bool) error {
 		return fault.New(fault.GuestFailed, "compile", "the guest module does not compile: %v", err).
 			Fix("Build it again with `go generate ./wasm`.")
 	}
-	cache.seal()
+	s.release = func() {
+		_ = s.plugin.Close(context.Background())
+		_ = cache.Close(context.Background())
+	}
 	if s.options.KeepSpare {
 		debug.FreeOSMemory() // compiling leaves hundreds of megabytes of garbage
 	}
 	return nil
 }
 
-func (s *Sandbox) compileWith(module []byte, metered bool, cacheDir string) error {
-	// wazero's own interruption makes a guest four times slower, so only an unmetered module gets it.
-	config := wazero.NewRuntimeConfig().WithDebugInfoEnabled(false).WithCloseOnContextDone(!metered)
-	cache := wazero.NewCompilationCache()
-	if cacheDir != "" {
-		var err error
-		if cache, err = wazero.NewCompilationCacheWithDir(cacheDir); err != nil {
-			return err
-		}
-	}
-	plugin, err := extism.NewCompiledPlugin(
-		experimental.WithCompilationWorkers(s.ctx, min(runtime.GOMAXPROCS(0), 4)),
+func (s *Sandbox) compileWith(ctx context.Context, config wazero.RuntimeConfig, module []byte) (err error) {
+	s.plugin, err = extism.NewCompiledPlugin(
+		ctx,
 		extism.Manifest{
 			Wasm:   []extism.Wasm{extism.WasmData{Data: module}},
 			Memory: &extism.ManifestMemory{MaxPages: uint32(s.memoryPages())},
 		},
-		extism.PluginConfig{RuntimeConfig: config.WithCompilationCache(cache), EnableWasi: true},
+		extism.PluginConfig{RuntimeConfig: config, EnableWasi: true},
 		append(hostFunctions(), checkedMemoryFunctions()...),
 	)
-	if err != nil {
-		_ = cache.Close(context.Background())
-		return err
-	}
-	s.plugin = plugin
-	s.release = func() {
-		_ = plugin.Close(context.Background())
-		_ = cache.Close(context.Background())
-	}
-	return nil
+	return err
 }
 
 func (s *Sandbox) memoryPages() int64 { return min(s.options.MemoryLimit/pageSize, maxPages) }

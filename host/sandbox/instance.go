@@ -12,6 +12,7 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 
+	"airlock/host/internal/engine"
 	"airlock/hostfuncs"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
@@ -21,6 +22,8 @@ const (
 	warmTimeout    = 20 * time.Second
 	closeDelay     = 2 * time.Millisecond
 	maxStderrBytes = 4 << 10
+	// touchedAhead covers what the conversion of an ordinary page allocates.
+	touchedAhead = 4 << 20
 )
 
 // Capabilities is what one call may do. [hostfuncs.Call] is the real one.
@@ -35,7 +38,7 @@ type Capabilities interface {
 type Instance struct {
 	sandbox *Sandbox
 	plugin  *extism.Plugin
-	memory  *reservation
+	memory  *engine.Reservation
 	stderr  firstBytes
 
 	// These belong to the export that is running.
@@ -57,15 +60,15 @@ func (s *Sandbox) instantiate(ahead bool) (*Instance, error) {
 	// WASI's defaults are a stopped clock and the same random bytes in every instance.
 	config := wazero.NewModuleConfig().WithSysWalltime().WithSysNanotime().WithRandSource(rand.Reader).
 		WithNanosleep(i.sleep).WithOsyield(i.stopIfDone).WithStdin(stdin{i}).WithStderr(&i.stderr)
-	memory, err := reserveMemory(s.memoryPages() * pageSize)
+	memory, err := engine.Reserve(2, s.memoryPages()*pageSize) // for Extism's kernel, and then the guest
 	if err != nil {
 		s.live.Done()
 		return nil, err
 	}
 	i.memory = memory
-	i.plugin, err = s.plugin.Instance(memory.serve(s.ctx), extism.PluginInstanceConfig{ModuleConfig: keptOutput{config}})
+	i.plugin, err = s.plugin.Instance(memory.Serve(s.ctx), extism.PluginInstanceConfig{ModuleConfig: keptOutput{config}})
 	if err != nil {
-		memory.free()
+		memory.Free()
 		s.live.Done()
 		return nil, i.failure(err)
 	}
@@ -76,7 +79,7 @@ func (s *Sandbox) instantiate(ahead bool) (*Instance, error) {
 			i.Close()
 			return nil, err
 		}
-		memory.touchAhead()
+		memory.TouchAhead(touchedAhead)
 	}
 	return i, nil
 }
@@ -119,7 +122,7 @@ func (i *Instance) Close() {
 	time.AfterFunc(closeDelay, func() {
 		defer i.sandbox.live.Done()
 		_ = i.plugin.Close(context.Background()) // a guest that exited is closed already
-		i.memory.free()
+		i.memory.Free()
 	})
 }
 

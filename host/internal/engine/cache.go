@@ -1,89 +1,111 @@
-// Package engine holds what the guest's sandbox and the separate modules need alike of wazero: a compile
-// cache that heals itself, and memory that goes back to the system at once.
 package engine
 
 import (
-	"context"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
-
-	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/experimental"
 )
 
-// keptCacheFiles leaves room for a few versions that run side by side.
-const keptCacheFiles = 8
+const (
+	// keptModules leaves room for a few versions that run side by side.
+	keptModules = 12
+	sumSuffix   = ".crc"
+)
 
-// Compile calls compile with a cache in dir, and again with an emptied one or none if it fails.
-// The caller closes the cache that it returns, after the runtime that uses it.
-func Compile(
-	ctx context.Context, dir string, compile func(context.Context, wazero.RuntimeConfig) error,
-) (wazero.CompilationCache, error) {
-	ctx = experimental.WithCompilationWorkers(ctx, min(runtime.GOMAXPROCS(0), 4))
-	dir = privateDir(dir)
-	cache, err := compileWith(ctx, dir, compile)
-	if err != nil && dir != "" && ctx.Err() == nil {
-		// A truncated cache file would fail every later start, and a full disk this one.
-		pruneCache(dir, 0)
-		cache, err = compileWith(ctx, dir, compile)
-		if err != nil {
-			cache, err = compileWith(ctx, "", compile)
-		}
-	}
-	if err == nil && dir != "" {
-		pruneCache(dir, keptCacheFiles)
-	}
-	return cache, err
+// cacheFolder matches what a cache made, in this layout or in the earlier one with no folder for each module.
+var cacheFolder = regexp.MustCompile(`^([0-9a-f]{8}|wazero-.*)$`)
+
+// cache is the folder of one module's native code. wazero checks only part of each file, and runs the
+// rest however damaged, so each gets a checksum beside it. Whatever fails here costs only space or a compilation.
+type cache struct {
+	// dir is empty where no cache can be used.
+	dir string
 }
 
-func compileWith(
-	ctx context.Context, dir string, compile func(context.Context, wazero.RuntimeConfig) error,
-) (cache wazero.CompilationCache, err error) {
-	cache = wazero.NewCompilationCache()
-	if dir != "" {
-		cache, err = wazero.NewCompilationCacheWithDir(dir)
-		if err != nil {
-			return nil, err
+// openCache returns module's folder under root, with no file left in it that fails its checksum.
+func openCache(root string, module []byte) cache {
+	if !isPrivate(root) {
+		return cache{}
+	}
+	c := cache{dir: filepath.Join(root, fmt.Sprintf("%08x", crc32.ChecksumIEEE(module)))}
+	for _, file := range c.files() {
+		stored, err := os.ReadFile(file + sumSuffix)
+		if err == nil && string(stored) == checksum(file) {
+			continue
+		}
+		_ = os.Remove(file + sumSuffix)
+		if err := os.Remove(file); err != nil && !os.IsNotExist(err) {
+			return cache{}
 		}
 	}
-	err = compile(ctx, wazero.NewRuntimeConfig().WithDebugInfoEnabled(false).WithCompilationCache(cache))
-	if err != nil {
-		_ = cache.Close(context.Background())
-		return nil, err
-	}
-	return cache, nil
+	return c
 }
 
-// privateDir returns dir if only the user can write to it, since the cache is native code, and otherwise "".
-func privateDir(dir string) string {
+// isPrivate says whether only the user can write to dir, since it holds native code.
+func isPrivate(dir string) bool {
 	if dir == "" || os.MkdirAll(dir, 0o700) != nil {
-		return ""
+		return false
 	}
-	if info, err := os.Stat(dir); err != nil || runtime.GOOS != "windows" && info.Mode()&0o022 != 0 {
-		return ""
-	}
-	return dir
+	info, err := os.Stat(dir)
+	return err == nil && (runtime.GOOS == "windows" || info.Mode()&0o022 == 0)
 }
 
-// pruneCache removes all but the newest files. One that is missed or lost costs only space or a compilation.
-func pruneCache(dir string, keep int) {
-	var files []string
-	written := map[string]time.Time{}
-	versions, _ := os.ReadDir(dir)
-	for _, version := range versions {
-		entries, _ := os.ReadDir(filepath.Join(dir, version.Name()))
-		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && !entry.IsDir() {
-				file := filepath.Join(dir, version.Name(), entry.Name())
-				files, written[file] = append(files, file), info.ModTime()
-			}
+// files lists what wazero has finished writing. Its temporary files, like the checksums, have a dot in their names.
+func (c cache) files() (files []string) {
+	_ = filepath.WalkDir(c.dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !strings.Contains(entry.Name(), ".") {
+			files = append(files, path)
+		}
+		return nil
+	})
+	return files
+}
+
+func checksum(path string) string {
+	sum := crc32.NewIEEE()
+	file, err := os.Open(path)
+	if err == nil {
+		defer file.Close()
+		_, err = io.Copy(sum, file)
+	}
+	if err != nil {
+		return "unreadable"
+	}
+	return fmt.Sprintf("%08x", sum.Sum32())
+}
+
+// seal gives each new file its checksum, and drops the folders that were used longest ago.
+func (c cache) seal() {
+	if c.dir == "" {
+		return
+	}
+	for _, file := range c.files() {
+		if _, err := os.Stat(file + sumSuffix); err != nil {
+			_ = os.WriteFile(file+sumSuffix, []byte(checksum(file)), 0o600)
 		}
 	}
-	slices.SortFunc(files, func(a, b string) int { return written[b].Compare(written[a]) })
-	for _, file := range files[min(keep, len(files)):] {
-		_ = os.Remove(file)
+	_ = os.Chtimes(c.dir, time.Time{}, time.Now())
+
+	root := filepath.Dir(c.dir)
+	entries, _ := os.ReadDir(root)
+	var folders []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && cacheFolder.MatchString(entry.Name()) {
+			folders = append(folders, info)
+		}
+	}
+	slices.SortFunc(folders, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, folder := range folders[min(keptModules, len(folders)):] {
+		_ = os.RemoveAll(filepath.Join(root, folder.Name()))
 	}
 }
+
+func (c cache) clear() { _ = os.RemoveAll(c.dir) }

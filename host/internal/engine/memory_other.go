@@ -2,29 +2,29 @@
 
 package engine
 
-// Memory is an instance's memory, on Go's heap.
-type Memory struct {
+// memory is an instance's memory, on Go's heap.
+type memory struct {
 	data  []byte
 	limit uint64
-	// Refused says that the instance asked for more than its limit.
-	Refused bool
+	// refused says that the instance asked for more than its limit.
+	refused bool
 }
 
-// NewMemory returns an empty memory that may grow to limit bytes.
-func NewMemory(limit uint64) *Memory { return &Memory{limit: limit} }
+// newMemory returns an empty memory that may grow to limit bytes.
+func newMemory(limit int64) (*memory, error) { return &memory{limit: uint64(limit)}, nil }
 
 // Reallocate grows the memory, or returns nil.
-func (m *Memory) Reallocate(size uint64) []byte {
+func (m *memory) Reallocate(size uint64) []byte {
 	if size > m.limit {
-		m.Refused = true
+		m.refused = true
 		return nil
 	}
 	m.data = append(m.data, make([]byte, int(size)-len(m.data))...)
 	return m.data
 }
 
-// TouchAhead does nothing, since this memory moves as it grows.
-func (*Memory) TouchAhead(int) {}
+// touchAhead does nothing, since this memory moves as it grows.
+func (*memory) touchAhead(int) {}
 
-// Free ends the memory.
-func (m *Memory) Free() { m.data = nil }
+// release ends the memory.
+func (m *memory) release() { m.data = nil }

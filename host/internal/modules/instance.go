@@ -50,9 +50,9 @@ type Instance struct {
 	program *program
 	limits  Limits
 	// parts holds the module, after its library if it has one.
-	parts    []api.Module
-	memories []*engine.Memory
-	failed   error
+	parts  []api.Module
+	memory *engine.Reservation
+	failed error
 
 	// These belong to the turn that is running.
 	ctx            context.Context
@@ -67,8 +67,16 @@ func (i *Instance) instantiate(ctx context.Context) error {
 		WithSysWalltime().WithSysNanotime().WithRandSource(rand.Reader).
 		WithNanosleep(i.sleep).WithOsyield(i.stopIfDone).
 		WithStdin(&i.stdin).WithStdout(&i.stdout).WithStderr(&i.stderr)
-	ctx = experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(i.allocate))
-	ctx = experimental.WithImportResolver(ctx, i.resolve)
+	parts := 1
+	if i.program.library != nil {
+		parts = 2
+	}
+	memory, err := engine.Reserve(parts, i.limits.Memory)
+	if err != nil {
+		return err
+	}
+	i.memory = memory
+	ctx = experimental.WithImportResolver(memory.Serve(ctx), i.resolve)
 	return i.turn(ctx, startTime, func(ctx context.Context) error {
 		for _, compiled := range []wazero.CompiledModule{i.program.library, i.program.compiled} {
 			if compiled == nil {
@@ -82,12 +90,6 @@ func (i *Instance) instantiate(ctx context.Context) error {
 		}
 		return nil
 	})
-}
-
-func (i *Instance) allocate(_, _ uint64) experimental.LinearMemory {
-	memory := engine.NewMemory(uint64(i.limits.Memory))
-	i.memories = append(i.memories, memory)
-	return memory
 }
 
 func (i *Instance) resolve(namespace string) api.Module {
@@ -157,7 +159,7 @@ func (i *Instance) turn(ctx context.Context, limit time.Duration, run func(conte
 
 // metMemoryLimit fails a turn even if the module went on: C code would leave out what did not fit.
 func (i *Instance) metMemoryLimit() bool {
-	return slices.ContainsFunc(i.memories, func(memory *engine.Memory) bool { return memory.Refused })
+	return i.memory.Refused()
 }
 
 // stopIfDone unwinds the module from inside a call to WASI; wazero recovers the panic.
@@ -185,9 +187,7 @@ func (i *Instance) Close() {
 	for _, part := range slices.Backward(i.parts) {
 		_ = part.Close(context.Background()) // one that exited is closed already
 	}
-	for _, memory := range i.memories {
-		memory.Free() // wazero does not free that of a module that failed to start
-	}
+	i.memory.Free()
 	i.set.release(i.name, i.program)
 	i.program, i.failed = nil, i.crashed(errors.New("it was used after it was closed"), "")
 }

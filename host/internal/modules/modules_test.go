@@ -118,7 +118,7 @@ func TestAModule(t *testing.T) {
 		}
 	})
 	t.Run("compiles again over a truncated cache, and stops with its set", func(t *testing.T) {
-		cached, _ := filepath.Glob(filepath.Join(cacheDir, "probe", "*", "*"))
+		cached, _ := filepath.Glob(filepath.Join(cacheDir, "probe", "*", "*", "*"))
 		if len(cached) == 0 {
 			t.Fatal("nothing was cached")
 		}
