@@ -1,0 +1,266 @@
+// Package sheet finds the tables among a sheet's cells, as a reader would: call [Layout].
+package sheet
+
+import (
+	"slices"
+	"strings"
+)
+
+// Kind is what a cell's value is.
+type Kind uint8
+
+// The kinds of value.
+const (
+	Text Kind = iota
+	Number
+	// Period is a date, or a number that could be a year. It may head a column.
+	Period
+)
+
+// Cell is a cell that shows something.
+type Cell struct {
+	Text, Link string
+	// Column counts from 1. LastColumn is further right if the cell is merged.
+	Column, LastColumn int32
+	Kind               Kind
+	Bold               bool
+	// Repeated says that the cell is the lower part of one that is merged downwards.
+	Repeated bool
+}
+
+// Row is a row that shows something.
+type Row struct {
+	Number int
+	Cells  []Cell
+}
+
+// Table is a header and its rows, with the lines of text around them. A sheet of notes has only Above.
+type Table struct {
+	Above, Below []Row
+	Header, Body []Row
+	// Columns are those in use, and Names has one for each.
+	Columns []int32
+	Names   []string
+}
+
+// Layout divides rows into tables. Empty rows alone never end a table: only a new header after them does.
+func Layout(rows []Row) (tables []Table) {
+	for len(rows) > 0 {
+		end := tableEnd(rows)
+		tables, rows = append(tables, newTable(rows[:end])), rows[end:]
+	}
+	return tables
+}
+
+func followsGap(rows []Row, i int) bool { return rows[i].Number > rows[i-1].Number+1 }
+
+// isLine recognises a title or a remark, and a label with its value such as "Printed:" and a date.
+func isLine(r Row) bool {
+	return len(r.Cells) == 1 && r.Cells[0].Kind == Text || len(r.Cells) == 2 && r.isLabelled()
+}
+
+func (r Row) isLabelled() bool {
+	return strings.HasSuffix(r.Cells[0].Text, ":") || strings.HasSuffix(r.Cells[0].Text, "：")
+}
+
+func (r Row) isBold() bool {
+	return !slices.ContainsFunc(r.Cells, func(c Cell) bool { return !c.Bold })
+}
+
+func (r Row) has(kind Kind) bool {
+	return slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Kind == kind })
+}
+
+func (r Row) isText() bool { return !r.has(Number) && !r.has(Period) }
+
+// couldBeHeader allows years and dates, except where a row of data would have its date.
+func (r Row) couldBeHeader() bool { return !r.has(Number) && r.Cells[0].Kind == Text }
+
+// tableEnd returns the first row of the second table, which may be its title.
+func tableEnd(rows []Row) int {
+	used := map[int32]bool{}
+	wideRows, lastWide, title := 0, 0, -1
+	for i, row := range rows {
+		if wideRows > 1 && followsGap(rows, i) && (title < 0 || isLine(row)) {
+			title = i
+		}
+		if isLine(row) {
+			continue
+		}
+		if title >= 0 && i+1 < len(rows) && startsTable(row, rows[lastWide], rows[i+1], title < i, used) {
+			return title
+		}
+		wideRows, lastWide, title = wideRows+1, i, -1
+		for _, c := range row.Cells {
+			for column := c.Column; column <= min(c.LastColumn, c.Column+widestGroup); column++ {
+				used[column] = true
+			}
+		}
+	}
+	return len(rows)
+}
+
+// widestGroup bounds the work on a cell that is merged across the whole sheet.
+const widestGroup = 256
+
+// startsTable judges a row after a gap, by the last full row before it and by the next.
+func startsTable(row, before, next Row, titled bool, used map[int32]bool) bool {
+	if !row.couldBeHeader() || len(row.Cells) < 2 {
+		return false
+	}
+	widens := slices.ContainsFunc(row.Cells, func(c Cell) bool { return !used[c.Column] })
+	headsValues := row.isText() && slices.ContainsFunc(next.Cells, func(c Cell) bool { return c.Kind != Text && row.covering(c.Column) != nil })
+	return widens || row.isBold() && !before.isBold() && !next.isBold() || titled && headsValues
+}
+
+func (r Row) covering(column int32) *Cell {
+	at, found := slices.BinarySearchFunc(r.Cells, column, func(c Cell, column int32) int { return int(c.Column - column) })
+	if !found {
+		at--
+	}
+	if at < 0 || r.Cells[at].LastColumn < column {
+		return nil
+	}
+	return &r.Cells[at]
+}
+
+func newTable(rows []Row) Table {
+	width := usualWidth(rows)
+	first := firstWide(rows, width)
+	if first < 0 || len(rows) == 1 && width == 1 {
+		return Table{Above: rows}
+	}
+	end := first + 1
+	for first > 0 && !followsGap(rows, first) && continuesHeader(rows[first-1], rows[first]) {
+		first--
+	}
+	for end < len(rows) && !followsGap(rows, end) && continuesHeader(rows[end-1], rows[end]) {
+		end++
+	}
+	if end == first+1 && !rows[first].isBold() && !rows[first].couldBeHeader() && !isCornerless(rows, first) {
+		end = first // it is data
+	}
+	below := len(rows)
+	for i := len(rows) - 1; width > 1 && i > end && isLine(rows[i]); i-- {
+		if followsGap(rows, i) {
+			below = i
+		}
+	}
+	t := Table{Above: rows[:first], Header: rows[first:end], Body: rows[end:below], Below: rows[below:]}
+	t.nameColumns()
+	return t
+}
+
+// usualWidth is the median number of cells in the rows that have several, or 1.
+func usualWidth(rows []Row) int {
+	var widths []int
+	for _, row := range rows {
+		if len(row.Cells) > 1 {
+			widths = append(widths, len(row.Cells))
+		}
+	}
+	if len(widths) == 0 {
+		return 1
+	}
+	slices.Sort(widths)
+	return widths[len(widths)/2]
+}
+
+// firstWide passes over titles, and over lines such as "Printed: 1 May" above a header.
+func firstWide(rows []Row, width int) int {
+	const mostTitleRows = 5
+	if width == 1 {
+		for i := 1; i < min(len(rows)-2, mostTitleRows); i++ {
+			if followsGap(rows, i) && isLine(rows[i-1]) && (i == 1 || rows[i].isBold()) {
+				return i
+			}
+		}
+		return 0
+	}
+	for i, row := range rows {
+		cells := len(row.Cells)
+		wide := cells*2 > width || cells+1 >= width && isCornerless(rows, i) || cells > 1 && row.isBold() && row.isText()
+		if wide && !isOutranked(rows, i, width) {
+			return i
+		}
+	}
+	return -1
+}
+
+// isOutranked says that a row which is wide enough for a header is more likely a line above one.
+func isOutranked(rows []Row, i, width int) bool {
+	row := rows[i]
+	if row.isLabelled() && (len(row.Cells) < width || !row.isBold() || !row.isText()) {
+		return true
+	}
+	if i+1 == len(rows) || isCornerless(rows, i) {
+		return false
+	}
+	next := rows[i+1]
+	standsOut := next.isBold() && !row.isBold() || !row.isText() || followsGap(rows, i+1)
+	return len(next.Cells) > len(row.Cells) && next.isText() && standsOut
+}
+
+// isCornerless recognises the header of a cross table, which has nothing above the labels of the rows.
+func isCornerless(rows []Row, i int) bool {
+	return i+1 < len(rows) && !followsGap(rows, i+1) && rows[i].Cells[0].Column > rows[i+1].Cells[0].Column
+}
+
+// continuesHeader recognises two levels of a header: lower divides the merged cells of upper, and nothing else.
+func continuesHeader(upper, lower Row) bool {
+	if lower.has(Number) || len(upper.Cells) == 1 && upper.Cells[0].Column <= lower.Cells[0].Column {
+		return false
+	}
+	divides := false
+	for i, c := range lower.Cells {
+		above := upper.covering(c.Column)
+		if above == nil || c.Repeated {
+			continue
+		}
+		if above.Column == above.LastColumn {
+			return false
+		}
+		divides = divides || i > 0 && lower.Cells[i-1].Column >= above.Column
+	}
+	return divides
+}
+
+func (t *Table) nameColumns() {
+	used := map[int32]bool{}
+	for _, row := range t.Body {
+		for _, c := range row.Cells {
+			if !used[c.Column] {
+				used[c.Column], t.Columns = true, append(t.Columns, c.Column)
+			}
+		}
+	}
+	for _, row := range slices.Backward(t.Header) {
+		for _, c := range row.Cells {
+			covers := func(column int32) bool { return c.Column <= column && column <= c.LastColumn }
+			if !used[c.Column] && !slices.ContainsFunc(t.Columns, covers) {
+				t.Columns = append(t.Columns, c.Column)
+			}
+		}
+	}
+	slices.Sort(t.Columns)
+	for _, column := range t.Columns {
+		var levels []string
+		for _, row := range t.Header {
+			if c := row.covering(column); c != nil && (!c.Repeated || len(levels) == 0) {
+				levels = append(levels, strings.Join(strings.Fields(c.Text), " "))
+			}
+		}
+		if len(levels) == 0 {
+			levels = []string{ColumnName(column)}
+		}
+		t.Names = append(t.Names, strings.Join(levels, " "))
+	}
+}
+
+// ColumnName returns a column's letters.
+func ColumnName(column int32) (letters string) {
+	for ; column > 0; column = (column - 1) / 26 {
+		letters = string('A'+(column-1)%26) + letters
+	}
+	return letters
+}

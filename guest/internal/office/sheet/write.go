@@ -1,0 +1,149 @@
+package sheet
+
+import (
+	"bytes"
+	"encoding/csv"
+	"slices"
+	"strings"
+
+	"airlock/guest/internal/mdtext"
+)
+
+// Writer holds text of at most Limit bytes, which ends with a whole row.
+type Writer struct {
+	bytes.Buffer
+	Limit int
+	// Full says that something did not fit. LastRow is the number of the last row that did.
+	Full    bool
+	LastRow int
+}
+
+// Add writes text, unless it or anything before it did not fit.
+func (w *Writer) Add(text string) {
+	start := w.Len()
+	w.WriteString(text)
+	w.keep(start, w.LastRow)
+}
+
+func (w *Writer) keep(start, row int) {
+	if w.Full || w.Len() > w.Limit {
+		w.Truncate(start)
+		w.Full = true
+		return
+	}
+	w.LastRow = row
+}
+
+// Markdown writes a table with the lines around it.
+func (w *Writer) Markdown(t Table) {
+	w.lines(t.Above)
+	if len(t.Columns) > 0 {
+		var head strings.Builder
+		for _, name := range t.Names {
+			head.WriteString("| " + mdtext.Inline(name) + " ")
+		}
+		w.Add(head.String() + "|\n" + strings.Repeat("|---", len(t.Names)) + "|\n")
+		for _, row := range t.Body {
+			if w.Full {
+				return
+			}
+			start := w.Len()
+			t.eachCell(row, func(c *Cell) {
+				w.WriteString("| ")
+				if c != nil {
+					w.WriteString(c.markdown())
+					w.WriteByte(' ')
+				}
+			})
+			w.WriteString("|\n")
+			w.keep(start, row.Number)
+		}
+		w.Add("\n")
+	}
+	w.lines(t.Below)
+}
+
+func (c *Cell) markdown() string { return mdtext.Link(mdtext.Inline(c.Text), c.Link) }
+
+func (w *Writer) lines(rows []Row) {
+	for _, row := range rows {
+		var parts []string
+		for _, c := range row.Cells {
+			parts = append(parts, c.markdown())
+		}
+		start := w.Len()
+		w.WriteString(mdtext.Start(strings.Join(parts, " ")) + "\n\n")
+		w.keep(start, row.Number)
+	}
+}
+
+// eachCell visits each of the table's columns, with nil where the row has nothing.
+func (t Table) eachCell(row Row, visit func(*Cell)) {
+	cells := row.Cells
+	for _, column := range t.Columns {
+		if len(cells) == 0 || cells[0].Column != column {
+			visit(nil)
+			continue
+		}
+		visit(&cells[0])
+		cells = cells[1:]
+	}
+}
+
+// Main returns the table with the most cells, joined with those that repeat its header, and the others.
+func Main(tables []Table) (main Table, others []Table) {
+	for _, t := range tables {
+		if (len(t.Body)+1)*len(t.Columns) > (len(main.Body)+1)*len(main.Columns) {
+			main = t
+		}
+	}
+	joined := Table{Columns: main.Columns, Names: main.Names}
+	for _, t := range tables {
+		if !slices.Equal(t.Columns, main.Columns) || !slices.Equal(t.Names, main.Names) {
+			others = append(others, t)
+			continue
+		}
+		joined.Above, joined.Below = append(joined.Above, t.Above...), append(joined.Below, t.Below...)
+		joined.Body = append(joined.Body, t.Body...)
+	}
+	return joined, others
+}
+
+// CSV writes a table's header and rows. If any row has a link, a last column holds each row's first.
+func (w *Writer) CSV(t Table) {
+	linked := !slices.Contains(t.Names, "link") && slices.ContainsFunc(t.Body, func(r Row) bool { return r.link() != "" })
+	encoder := csv.NewWriter(&w.Buffer)
+	write := func(record []string, link string, row int) {
+		if linked {
+			record = append(record, link)
+		}
+		start := w.Len()
+		_ = encoder.Write(record) // a buffer takes everything
+		encoder.Flush()
+		w.keep(start, row)
+	}
+	write(slices.Clone(t.Names), "link", 0)
+	var record []string
+	for _, row := range t.Body {
+		if w.Full {
+			return
+		}
+		record = record[:0]
+		t.eachCell(row, func(c *Cell) {
+			if c == nil {
+				c = &Cell{}
+			}
+			record = append(record, c.Text)
+		})
+		write(record, row.link(), row.Number)
+	}
+}
+
+func (r Row) link() string {
+	for _, c := range r.Cells {
+		if c.Link != "" {
+			return c.Link
+		}
+	}
+	return ""
+}
