@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,7 +16,6 @@ import (
 	"time"
 
 	"airlock/conformance/lab"
-	"airlock/host"
 	"airlock/shared/fault"
 )
 
@@ -65,6 +63,8 @@ type trouble struct {
 	code      fault.Code
 	timeoutMs int
 	cancel    bool
+	// brokenLine is sent just before the call, which must not notice.
+	brokenLine string
 }
 
 var troubles = []trouble{
@@ -76,10 +76,13 @@ var troubles = []trouble{
 	{path: "image", code: fault.UnsupportedType},
 	{path: "drop", code: fault.ProviderError},
 	{path: "garbled", code: fault.ProviderError},
+	{path: "page", brokenLine: "this is not JSON"},
+	{path: "page", brokenLine: `{"jsonrpc":"2.0","method":"tools/call","params":{"na`},
+	{path: "page", brokenLine: `[{"jsonrpc":"2.0","id":"in-a-batch","method":"ping"}]`},
 }
 
 // fetchOne makes fetch number n, of which every tenth is in trouble, and says what is wrong with its result.
-func fetchOne(ctx context.Context, h *host.Host, n int) error {
+func fetchOne(ctx context.Context, s *server, n int) error {
 	plan := trouble{path: "page"}
 	if n%10 == 9 {
 		plan = troubles[n/10%len(troubles)]
@@ -95,8 +98,13 @@ func fetchOne(ctx context.Context, h *host.Host, n int) error {
 		// The delays differ, so that cancellation meets every step of a call.
 		defer time.AfterFunc(time.Duration(n%397)*time.Millisecond, cancel).Stop()
 	}
+	if plan.brokenLine != "" {
+		if err := s.sendBroken(plan.brokenLine); err != nil {
+			return err
+		}
+	}
 	var got lab.Fetched
-	err := call(ctx, h, "net_fetch", args, &got)
+	err := s.call(ctx, "net_fetch", args, &got)
 	markers := 2
 	if got.Truncated {
 		markers = 1
@@ -112,7 +120,7 @@ func fetchOne(ctx context.Context, h *host.Host, n int) error {
 	return nil
 }
 
-func fetchRange(t *testing.T, h *host.Host, from, to int) {
+func fetchRange(t *testing.T, s *server, from, to int) {
 	var taken atomic.Int64
 	var workers sync.WaitGroup
 	for range atOnce {
@@ -122,7 +130,7 @@ func fetchRange(t *testing.T, h *host.Host, from, to int) {
 				if n >= to {
 					return
 				}
-				if err := fetchOne(t.Context(), h, n); err != nil {
+				if err := fetchOne(t.Context(), s, n); err != nil {
 					t.Error(err)
 				}
 			}
@@ -133,17 +141,20 @@ func fetchRange(t *testing.T, h *host.Host, from, to int) {
 
 func TestFetches(t *testing.T) {
 	serveSites(t)
-	h := newHost(t, t.TempDir())
+	s := startServer(t)
 	began := time.Now()
-	fetchRange(t, h, 0, *fetches/10)
-	early := atRest(t)
-	fetchRange(t, h, *fetches/10, *fetches)
+	fetchRange(t, s, 0, *fetches/10)
+	early := s.atRest(t)
+	fetchRange(t, s, *fetches/10, *fetches)
 	t.Logf("%d fetches, %d at a time, took %v", *fetches, atOnce, time.Since(began).Round(time.Second))
-	wantFlat(t, early, atRest(t), atOnce)
+	wantFlat(t, early, s.atRest(t), atOnce)
 
-	peak := lab.PeakMB(t, os.Getpid())
-	t.Logf("peak: %.0f MB resident, compiling the guest included", peak)
+	peak := lab.PeakMB(t, s.Process.Pid)
+	t.Logf("peak: %.0f MB resident", peak)
 	if peak > maxPeakMB {
 		t.Errorf("the peak is over %d MB", maxPeakMB)
 	}
+	lab.Equal(t, "answers to broken lines", s.refusals.Load(), s.broken.Load())
+	t.Logf("%d broken lines", s.broken.Load())
+	s.wantFewGoroutines(t, atOnce)
 }

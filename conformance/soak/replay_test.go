@@ -35,8 +35,8 @@ func serveApp(t *testing.T) {
 	lab.NewSite(t, "app.test", mux)
 }
 
-// browsers returns this process's children: the host starts nothing else that stays.
-func browsers(t *testing.T) (children []*os.Process) {
+// browsers returns the server's children: it starts nothing else that stays.
+func (s *server) browsers(t *testing.T) (children []*os.Process) {
 	t.Helper()
 	stats, err := filepath.Glob("/proc/[0-9]*/stat")
 	lab.Check(t, err)
@@ -46,7 +46,7 @@ func browsers(t *testing.T) (children []*os.Process) {
 			continue // It has ended.
 		}
 		// The fields are the id, the name in brackets, the state and the parent's id.
-		if strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')'):]))[2] == strconv.Itoa(os.Getpid()) {
+		if strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')'):]))[2] == strconv.Itoa(s.Process.Pid) {
 			pid, err := strconv.Atoi(filepath.Base(filepath.Dir(file)))
 			lab.Check(t, err)
 			child, err := os.FindProcess(pid)
@@ -60,9 +60,9 @@ func browsers(t *testing.T) (children []*os.Process) {
 func TestReplays(t *testing.T) {
 	t.Setenv("DSH_WEB_RECON_CHROME", lab.Need(t, "chromium"))
 	serveApp(t)
-	h := newHost(t, t.TempDir())
-	lab.Check(t, call(t.Context(), h, "web_site_authorize", lab.Object{"origin": app}, nil))
-	lab.Check(t, call(t.Context(), h, "web_recon", lab.Object{"url": app}, nil))
+	s := startServer(t)
+	lab.Check(t, s.call(t.Context(), "web_site_authorize", lab.Object{"origin": app}, nil))
+	lab.Check(t, s.call(t.Context(), "web_recon", lab.Object{"url": app}, nil))
 
 	var early usage
 	var kills, lost int
@@ -70,7 +70,7 @@ func TestReplays(t *testing.T) {
 		// Kills fall before, during and after a replay. Only the call that one meets may fail.
 		killed := make(chan struct{})
 		if n%killEvery == killEvery/2 {
-			running := browsers(t)
+			running := s.browsers(t)
 			if len(running) != 1 {
 				t.Fatalf("%d browsers are running before replay %d", len(running), n)
 			}
@@ -82,7 +82,7 @@ func TestReplays(t *testing.T) {
 			kills++
 		}
 		var answer struct{ Excerpt string }
-		err := call(t.Context(), h, "web_replay", lab.Object{"site": app, "endpoint": "GET /api/items/{id}", "params": lab.Object{"id": n}}, &answer)
+		err := s.call(t.Context(), "web_replay", lab.Object{"site": app, "endpoint": "GET /api/items/{id}", "params": lab.Object{"id": n}}, &answer)
 		switch {
 		case err == nil:
 			lab.Contains(t, answer.Excerpt, fmt.Sprintf("item number %d.", n))
@@ -97,11 +97,12 @@ func TestReplays(t *testing.T) {
 			time.Sleep(500 * time.Millisecond) // A process takes a moment to die.
 		}
 		if n == killEvery-1 {
-			early = atRest(t)
+			early = s.atRest(t)
 		}
 	}
 	t.Logf("%d replays, %d kills, %d calls lost to a kill", *replays, kills, lost)
-	wantFlat(t, early, atRest(t), 4)
-	lab.Check(t, call(t.Context(), h, "web_browser_close", lab.Object{}, nil))
-	lab.Equal(t, "browsers left", len(browsers(t)), 0)
+	wantFlat(t, early, s.atRest(t), 4)
+	lab.Check(t, s.call(t.Context(), "web_browser_close", lab.Object{}, nil))
+	lab.Equal(t, "browsers left", len(s.browsers(t)), 0)
+	s.wantFewGoroutines(t, 4)
 }
