@@ -29,7 +29,7 @@ func Example() {
 	}
 	custom := settings.Default()
 	custom.AllowAddresses, custom.Proxy = []string{"127.0.0.1/32"}, settings.ProxyDirect
-	airlock, err := host.New(host.Options{Module: module, Settings: &custom, Home: home})
+	airlock, err := host.New(host.Options{Module: module, Modules: wasm.Modules(), Settings: &custom, Home: home})
 	if err != nil {
 		log.Print(err)
 		return

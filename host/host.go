@@ -1,5 +1,5 @@
 // Package host is Airlock as a library: make a [Host] from the guest's bytes, then [Host.Call] its tools.
-// Package mcpserver offers a Host over MCP.
+// Package mcpserver offers a Host over MCP. docs/embedding.md says how another module imports this one and gets the guest.
 //
 // A call flows one way. The tool table (tools.go) checks its arguments; the tool builds a grant from
 // the settings and the user's approvals; the guest runs on a fresh instance and reaches the world only
