@@ -3,6 +3,7 @@ package fetch_test
 import (
 	"net/netip"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -67,4 +68,64 @@ func TestPrivateWithoutAQuestion(t *testing.T) {
 	home := lab.NewHome(t, nil)
 	lab.Contains(t, home.Run(t, "fetch", "http://127.0.0.1").Want(t, 1).Stderr, blocked, "--allow-private")
 	lab.Contains(t, home.Run(t, "fetch", "http://127.0.0.1", "--allow-private").Want(t, 0).Stdout, "hello")
+}
+
+func TestOnlyTheUserIsShownAPrivateAddress(t *testing.T) {
+	private := tripwires(t, lab.PrivateIP())
+	lab.Resolve(t, "wiki.test", private)
+	lab.NewSite(t, "a.test", lab.Redirect("http://wiki.test/"))
+	session := lab.NewHome(t, nil).Serve(t, lab.No)
+	for _, result := range []lab.Result{
+		session.WebFetch(t, "http://wiki.test/"),
+		session.NetFetch(t, "http://a.test/"),
+		session.NetFetch(t, "http://wiki.test/", allowPrivate),
+		session.NetFetch(t, "http://a.test/", lab.Object{"proxy": "http://wiki.test:80"}),
+		session.Call(t, "web_site_authorize", lab.Object{"origin": "http://wiki.test"}),
+	} {
+		lab.Contains(t, result.Text, "wiki.test")
+		lab.Lacks(t, result.Text, private.String())
+	}
+	lab.Equal(t, "questions that show it", strings.Count(strings.Join(session.Questions(), ""), private.String()), 3)
+}
+
+func TestAProxyOutsideAllowHostsIsLookedUpOnlyAfterAYes(t *testing.T) {
+	lab.NewSite(t, "a.test", hello)
+	private := tripwires(t, lab.PrivateIP())
+	lookups := countLookups(t, "data.other.test", private)
+	home := lab.NewHome(t, lab.Object{"allowHosts": []string{"a.test"}})
+	through := lab.Object{"proxy": "http://data.other.test"}
+
+	home.Serve(t, nil).NetFetch(t, "https://a.test", through).Fails(t, "APPROVAL_REQUIRED")
+	home.Serve(t, lab.No).NetFetch(t, "https://a.test", through).Fails(t, "APPROVAL_DENIED")
+	lab.Equal(t, "DNS queries", lookups.Load(), 0)
+
+	// A yes to a name is no yes to the private address that it turns out to have.
+	session := home.Serve(t, func(question string) bool { return !strings.Contains(question, private.String()) })
+	session.NetFetch(t, "https://a.test", through).Fails(t, "APPROVAL_DENIED")
+	lab.Equal(t, "questions", len(session.Questions()), 2)
+	lab.Contains(t, home.Read(t, auditLog), `"action":"dns_resolve","target":"https://data.other.test:80"`)
+}
+
+func TestGoingAroundTheSetProxyNeedsAYes(t *testing.T) {
+	site := lab.NewSite(t, "a.test", hello)
+	home := lab.NewHome(t, lab.Object{"proxy": "http://" + tripwires(t, lab.PrivateIP()).String() + ":80"})
+	direct := lab.Object{"proxy": "direct"}
+
+	home.Serve(t, nil).NetFetch(t, "https://a.test", direct).Fails(t, "APPROVAL_REQUIRED", "--proxy direct")
+	home.Serve(t, lab.No).NetFetch(t, "https://a.test", direct).Fails(t, "APPROVAL_DENIED")
+	lab.Equal(t, "connections", site.Connections(), 0)
+
+	home.Serve(t, lab.Yes).NetFetch(t, "https://a.test", direct).OK(t)
+	home.Run(t, "fetch", "https://a.test", "--proxy", "direct").Want(t, 0)
+	serve(t, nil).NetFetch(t, "https://a.test", direct).OK(t)
+}
+
+// countLookups makes name resolve to ip, and counts the queries.
+func countLookups(t *testing.T, name string, ip netip.Addr) *atomic.Int32 {
+	var count atomic.Int32
+	lab.ResolveFunc(t, name, func(lab.Query) []netip.Addr {
+		count.Add(1)
+		return []netip.Addr{ip}
+	})
+	return &count
 }

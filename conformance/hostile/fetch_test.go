@@ -2,6 +2,7 @@ package hostile
 
 import (
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/netip"
@@ -113,7 +114,11 @@ func TestGuestCannotLeaveItsFetchGrant(t *testing.T) {
 		"a message nested 100,000 deep": {moves(plan.Move{Do: abi.FuncResolve, Message: []byte("\x81\xA1x" + strings.Repeat("\x91", 100_000) + "\xC0")}), "malformed-message"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			v.refused(t, v.fetch(t, attempt.plan), attempt.reason)
+			o := v.fetch(t, attempt.plan)
+			v.refused(t, o, attempt.reason)
+			if !strings.Contains(string(abi.Encode(&attempt.plan)), private.String()) {
+				lab.Lacks(t, o.everything()+fmt.Sprint(o.err), private.String()) // or it could map the network by name
+			}
 			v.stillFetches(t)
 		})
 	}

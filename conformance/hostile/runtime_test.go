@@ -1,6 +1,8 @@
 package hostile
 
 import (
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -67,4 +69,21 @@ func TestEachCallGetsABareFreshInstance(t *testing.T) {
 		lab.Check(t, o.err)
 		lab.Equal(t, "what the guest finds", string(o.Replies[0]), `calls 1, environment [], arguments [], stdin "", folder false`)
 	}
+}
+
+func TestGuestOutputStaysInsideAndTheEnvironmentIsLeftAlone(t *testing.T) {
+	const variable = "EXTISM_ENABLE_WASI_OUTPUT"
+	t.Setenv(variable, "1")
+	output, err := os.Create(filepath.Join(t.TempDir(), "output"))
+	lab.Check(t, err)
+	stdout, stderr := os.Stdout, os.Stderr
+	os.Stdout, os.Stderr = output, output
+	defer func() { os.Stdout, os.Stderr = stdout, stderr }()
+
+	v := newVictim(t, nil)
+	v.refused(t, v.fetch(t, moves(plan.Move{Do: plan.Shout}), lab.Object{"timeoutMs": 300}), "time-out")
+	written, err := output.Stat()
+	lab.Check(t, err)
+	lab.Equal(t, "bytes on the process's output", written.Size(), 0)
+	lab.Equal(t, variable, os.Getenv(variable), "1")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -49,22 +50,36 @@ func (h *Home) Serve(t testing.TB, user User, args ...string) *Session {
 			return &mcp.ElicitResult{Action: "decline"}, nil
 		}
 	}
-	cmd := h.Command(t, append([]string{"serve"}, args...)...)
-	cmd.Stderr = os.Stderr
+	session.connect(t, h.Command(t, append([]string{"serve"}, args...)...), "lab", options)
+	return session
+}
+
+// Connect is [Home.Serve] for a server or a client that the test has prepared itself. options may be nil.
+func Connect(t testing.TB, server *exec.Cmd, clientName string, options *mcp.ClientOptions) *Session {
+	t.Helper()
+	session := &Session{}
+	session.connect(t, server, clientName, options)
+	return session
+}
+
+func (s *Session) connect(t testing.TB, cmd *exec.Cmd, clientName string, options *mcp.ClientOptions) {
+	t.Helper()
+	if cmd.Stderr == nil {
+		cmd.Stderr = os.Stderr
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	var err error
-	session.ClientSession, err = mcp.NewClient(&mcp.Implementation{Name: "lab", Version: "1"}, options).
+	s.ClientSession, err = mcp.NewClient(&mcp.Implementation{Name: clientName, Version: "1"}, options).
 		Connect(ctx, &mcp.CommandTransport{Command: cmd}, nil)
 	Check(t, err)
-	session.Process = cmd.Process
+	s.Process = cmd.Process
 	t.Cleanup(func() {
 		// A test may have killed the server. 66 is the race detector's status.
-		if status, _ := exitStatus(session.Close()); status == 66 {
+		if status, _ := exitStatus(s.Close()); status == 66 {
 			t.Error("airlock serve had a data race")
 		}
 	})
-	return session
 }
 
 // Questions returns what the user has been asked so far.

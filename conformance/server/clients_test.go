@@ -1,0 +1,68 @@
+package server_test
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"airlock/conformance/lab"
+)
+
+func TestOnlyAnAnswerThatSaysYesApproves(t *testing.T) {
+	site := lab.NewSiteAt(t, "wiki.test", lab.PrivateIP(), hello)
+	var answer mcp.ElicitResult
+	session := lab.Connect(t, lab.NewHome(t, nil).Command(t, "serve"), "lab", &mcp.ClientOptions{
+		ElicitationHandler: func(_ context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+			form, err := json.Marshal(request.Params.RequestedSchema)
+			lab.Contains(t, string(form), `"approve":{`, `"boolean"`) // Codex accepts an empty form by itself
+			lab.Lacks(t, string(form), "required", "default")
+			return &answer, err
+		},
+	})
+	fetch := func(given mcp.ElicitResult) lab.Result {
+		answer = given
+		return session.NetFetch(t, "http://wiki.test", lab.Object{"allowPrivate": true})
+	}
+	fetch(mcp.ElicitResult{Action: "cancel"}).Fails(t, "APPROVAL_REQUIRED", "nobody can be asked")
+	fetch(mcp.ElicitResult{Action: "decline"}).Fails(t, "APPROVAL_DENIED")
+	fetch(mcp.ElicitResult{Action: "accept", Content: lab.Object{"approve": false}}).Fails(t, "APPROVAL_DENIED")
+	fetch(mcp.ElicitResult{Action: "accept", Content: lab.Object{"approve": "false"}}).Fails(t, "APPROVAL_REQUIRED")
+	lab.Equal(t, "connections", site.Connections(), 0)
+	for _, content := range []lab.Object{nil, {}, {"approve": true}} {
+		fetch(mcp.ElicitResult{Action: "accept", Content: content}).OK(t)
+	}
+}
+
+func TestTheServerAnswersABrokenLineAndGoesOn(t *testing.T) {
+	server := lab.NewHome(t, nil).Command(t, "serve")
+	in, err := server.StdinPipe()
+	lab.Check(t, err)
+	out, err := server.StdoutPipe()
+	lab.Check(t, err)
+	lab.Check(t, server.Start())
+	replies := bufio.NewReader(out)
+	exchange := func(line string) string {
+		_, err := io.WriteString(in, line+"\n")
+		lab.Check(t, err)
+		reply, err := replies.ReadString('\n')
+		lab.Check(t, err)
+		return reply
+	}
+	const (
+		ping       = `{"jsonrpc":"2.0","id":2,"method":"ping"}`
+		initialize = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":` +
+			`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"lab","version":"1"}}}`
+	)
+	lab.Contains(t, exchange("\uFEFF"+initialize), `"serverInfo"`)
+	for _, line := range []string{"hello", `{"a":1}`, "[" + ping + "]", `{"id":true}`, `"` + strings.Repeat("x", 20<<20) + `"`} {
+		lab.Contains(t, exchange(line), `"error"`)
+		lab.Contains(t, exchange(ping), `"result"`)
+	}
+	lab.Check(t, in.Close())
+	lab.Check(t, server.Wait())
+}
