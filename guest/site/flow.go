@@ -3,8 +3,10 @@ package site
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 
+	"airlock/guest/internal/sheet"
 	"airlock/guest/site/flow"
 	"airlock/guest/site/playbook"
 	"airlock/guest/site/prose"
@@ -15,31 +17,42 @@ import (
 	"airlock/shared/fault"
 )
 
-// itemsSize bounds the items of a flow's result, in bytes.
-const itemsSize = 40_000
+const (
+	// itemsSize bounds the items of a flow's result, in bytes.
+	itemsSize = 40_000
+	// itemsWithFile is how many items are shown beside a file that has them all.
+	itemsWithFile = 3
+)
 
 type flowArgs struct {
 	Steps      *tree.Value `json:"steps"`
 	Name       string      `json:"name"`
 	Args       *tree.Value `json:"args"`
+	Save       string      `json:"save"`
+	Offset     int         `json:"offset"`
 	AllowWrite bool        `json:"allowWrite"`
 }
 
 type flowResult struct {
-	Site      string        `json:"site"`
-	Saved     string        `json:"saved,omitempty"`
-	Items     []*tree.Value `json:"items"`
-	Count     int           `json:"count"`
-	Requests  int           `json:"requests"`
-	Truncated bool          `json:"truncated"`
-	Warnings  []string      `json:"warnings,omitempty"`
-	Writes    *flow.Writes  `json:"writes,omitzero"`
+	Site       string         `json:"site"`
+	Saved      string         `json:"saved,omitempty"`
+	Items      []*tree.Value  `json:"items"`
+	Count      int            `json:"count"`
+	Requests   int            `json:"requests"`
+	Truncated  bool           `json:"truncated"`
+	NextOffset int            `json:"nextOffset,omitzero"`
+	File       *abi.SavedFile `json:"file,omitzero"`
+	Warnings   []string       `json:"warnings,omitempty"`
+	Writes     *flow.Writes   `json:"writes,omitzero"`
 }
 
 // Flow runs several replays in one call. Steps with a name are saved too; a name alone runs the saved steps.
 func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	var args flowArgs
-	p, err := openExisting(in, &args)
+	p, err := open(in, &args)
+	if err == nil && in.Playbook.Content == nil && (args.Steps == nil || args.Steps.At("[].endpoint") != nil) {
+		_, err = openExisting(in, &args)
+	}
 	if err != nil {
 		return abi.Output{}, err
 	}
@@ -51,8 +64,13 @@ func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	if err != nil {
 		return abi.Output{}, err
 	}
-	session := &replay.Session{Browser: browser, Site: in.Site, AllowWrite: args.AllowWrite}
-	outcome, err := plan.Run(session, args.Args)
+	session := newSession(in, browser, args.AllowWrite)
+	if args.Save != "" {
+		if err := session.Needs(abi.FeatureFiles, "save"); err != nil {
+			return abi.Output{}, err
+		}
+	}
+	outcome, err := plan.Run(session, args.Args, args.Offset > 0)
 
 	var out abi.Output
 	result := flowResult{Site: p.Site, Requests: session.Requests}
@@ -67,7 +85,10 @@ func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	if err != nil {
 		return out, err
 	}
-	text := result.fill(outcome)
+	if err := result.save(session, args.Save, outcome); err != nil {
+		return out, err
+	}
+	text := result.fill(outcome, args.Offset, in.MaxResultBytes)
 	return answer(out, text, result)
 }
 
@@ -101,30 +122,73 @@ func withoutPlaceholders(v *tree.Value) *tree.Value {
 	return v.Map(func(_ string, item *tree.Value) *tree.Value { return withoutPlaceholders(item) })
 }
 
-// fill keeps as many whole items as fit, and returns the text.
-func (r *flowResult) fill(outcome *flow.Outcome) string {
-	r.Count, r.Writes, r.Warnings, r.Truncated = len(outcome.Items), outcome.Writes, append(r.Warnings, outcome.Warnings...), outcome.Incomplete
+// save writes all the items to a file. After writes, a failure is only a warning: the caller has to learn that they were done.
+func (r *flowResult) save(session *replay.Session, format string, outcome *flow.Outcome) (err error) {
+	switch format {
+	case "csv":
+		r.File, err = session.Save(sheet.CSV(outcome.Items))
+	case "jsonl":
+		r.File, err = session.Save(sheet.JSONLines(outcome.Items))
+	}
+	if err != nil && outcome.Writes != nil {
+		r.Warnings = append(r.Warnings, "The items were not saved: "+fault.From(err).Message)
+		return nil
+	}
+	return err
+}
+
+// fill keeps as many whole items as fit in room bytes of text, if that is set, and returns the text.
+func (r *flowResult) fill(outcome *flow.Outcome, offset, room int) string {
+	const notesSize, ownNotesSize = 2000, 400
+	r.Count, r.Writes, r.Truncated = len(outcome.Items), outcome.Writes, outcome.Incomplete
+	head := r.head() + savedLine(r.File)
+	room = cmp.Or(room, math.MaxInt32)
+	r.Warnings = append(r.Warnings, outcome.Warnings...)
+	notes := prose.Section("Note:", r.Warnings, min(notesSize, room/3))
+	room = min(itemsSize, room-len(head)-len(notes)-ownNotesSize)
+
+	items := outcome.Items[min(offset, r.Count):]
+	if r.File != nil {
+		items = items[:min(len(items), itemsWithFile)]
+	}
 	var lines strings.Builder
-	for _, item := range outcome.Items {
-		line, shortened := item.Excerpt(excerptSize)
-		if lines.Len()+len(line) > itemsSize {
-			r.Truncated = true
-			r.Warnings = append(r.Warnings, fmt.Sprintf("Only the first %d items fit. Narrow them with fields or where.", len(r.Items)))
+	var own []string
+	for _, item := range items {
+		item = item.Portable()
+		line, shortened := item.Excerpt(min(excerptSize, room-1))
+		if lines.Len()+len(line) >= room {
 			break
 		}
 		if shortened {
 			item, _ = tree.Parse(line)
-			r.Truncated = true
+			own = []string{"Long items are shortened at each …; fields picks their parts, and save keeps them whole."}
 		}
 		r.Items = append(r.Items, item)
 		lines.WriteString(line + "\n")
 	}
+	switch next := offset + len(r.Items); {
+	case r.File != nil:
+		own, notes = nil, notes+fmt.Sprintf("The file has all %d; these are the first.\n", r.Count)
+	case next < r.Count && r.Writes != nil:
+		own = append(own, fmt.Sprintf("Only the first %d answers fit. All the writes were done; do not run the flow again for the rest.", next))
+	case next < r.Count:
+		r.NextOffset = next
+		own = append(own, fmt.Sprintf("Only the first %d items fit. Run it with offset %d for the rest or with save for all, or narrow them with fields or where.", next, next))
+	}
+	r.Truncated, r.Warnings = r.Truncated || len(own) > 0, append(r.Warnings, own...)
+	return head + notes + prose.Section("Cut:", own, ownNotesSize) + lines.String()
+}
+
+func (r *flowResult) head() string {
 	head := prose.Count(r.Count, "item") + " from " + prose.Count(r.Requests, "request")
+	if r.Truncated {
+		head += ", INCOMPLETE"
+	}
 	if r.Writes != nil {
 		head += "; " + prose.Count(len(r.Writes.Done), "write") + " done"
 	}
 	if r.Saved != "" {
 		head += fmt.Sprintf("; saved as %q", r.Saved)
 	}
-	return head + "\n" + prose.Section("Note:", r.Warnings, 2000) + lines.String()
+	return head + "\n"
 }

@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
+	"airlock/guest/internal/form"
+	"airlock/guest/internal/reading"
 	"airlock/guest/site/infer"
+	"airlock/guest/site/playbook"
 	"airlock/guest/site/prose"
 	"airlock/guest/site/redact"
 	"airlock/guest/site/replay"
@@ -20,31 +24,56 @@ const (
 	shapeSize   = 1500
 )
 
-type replayResult struct {
-	Status         int         `json:"status"`
-	CredentialMode string      `json:"credentialMode"`
-	ContentType    string      `json:"contentType"`
-	Size           int         `json:"size"`
-	Shape          *tree.Value `json:"shape"`
-	Excerpt        string      `json:"excerpt"`
-	Truncated      bool        `json:"truncated"`
-	Changes        []string    `json:"changes,omitempty"`
-	Stale          string      `json:"stale,omitempty"`
+type replayArgs struct {
+	replay.Args `json:",embed"`
+	Endpoint    string `json:"endpoint"`
+	Add         bool   `json:"add"`
+	Select      string `json:"select"`
+	Find        string `json:"find"`
+	Offset      *int   `json:"offset"`
+	Save        bool   `json:"save"`
+	AllowWrite  bool   `json:"allowWrite"`
 }
 
-// Replay calls one endpoint from a page of the site.
+type replayResult struct {
+	Status         int    `json:"status"`
+	CredentialMode string `json:"credentialMode"`
+	// URL is where a redirect led.
+	URL         string         `json:"url,omitempty"`
+	ContentType string         `json:"contentType"`
+	Size        int            `json:"size"`
+	Shape       *tree.Value    `json:"shape"`
+	Excerpt     string         `json:"excerpt"`
+	Truncated   bool           `json:"truncated"`
+	NextOffset  int            `json:"nextOffset,omitzero"`
+	File        *abi.SavedFile `json:"file,omitzero"`
+	// Failure is the error that an answer holds behind a status of success.
+	Failure string   `json:"failure,omitempty"`
+	Changes []string `json:"changes,omitempty"`
+	Stale   string   `json:"stale,omitempty"`
+	Notes   []string `json:"notes,omitempty"`
+}
+
+func newSession(in abi.SiteInput, browser Browser, allowWrite bool) *replay.Session {
+	return &replay.Session{Browser: browser, Site: in.Site, Features: in.Features, AllowWrite: allowWrite}
+}
+
+// Replay calls one endpoint, or gets one URL, from a page of the site.
 func Replay(in abi.SiteInput, browser Browser) (abi.Output, error) {
-	var args struct {
-		replay.Args `json:",embed"`
-		Endpoint    string `json:"endpoint"`
-		Select      string `json:"select"`
-		AllowWrite  bool   `json:"allowWrite"`
+	var args replayArgs
+	p, err := open(in, &args)
+	if err == nil && in.Playbook.Content == nil && args.URL == "" && !args.Add {
+		_, err = openExisting(in, &args)
 	}
-	p, err := openExisting(in, &args)
 	if err != nil {
 		return abi.Output{}, err
 	}
-	endpoint, err := p.Find(args.Endpoint)
+	var update playbook.Update
+	endpoint, err := replay.Target(p, args.Endpoint, args.Args)
+	if args.Add && fault.Is(err, fault.EndpointNotFound) {
+		endpoint, err = replay.NewEndpoint(p, args.Endpoint, args.Args)
+		update.Endpoints = []*playbook.Endpoint{endpoint}
+	}
 	if err != nil {
 		return abi.Output{}, err
 	}
@@ -52,11 +81,11 @@ func Replay(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	if err != nil {
 		return abi.Output{}, err
 	}
-	call, err := replay.Build(in.Site, endpoint, args.Args)
+	session := newSession(in, browser, args.AllowWrite)
+	call, err := args.build(session, p, endpoint)
 	if err != nil {
 		return abi.Output{}, err
 	}
-	session := replay.Session{Browser: browser, Site: in.Site, AllowWrite: args.AllowWrite}
 	if err := session.Approve(call); err != nil {
 		return abi.Output{}, err
 	}
@@ -64,64 +93,200 @@ func Replay(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	if err != nil {
 		return abi.Output{}, err
 	}
-	stale := replay.Gone(call, reply)
-	out := storeOutcomes(in, p, session.Outcomes)
-
-	content, remark := redact.Value(reply.JSON), ""
-	if selected := selection.Find(content); selected != nil {
-		content = selected
-	} else if len(selection) > 0 {
-		missing := fault.New(fault.InvalidArgs, "select-missed", "select %.200q matches nothing in the answer", args.Select).
-			Fix("%s%s", selection.Nearest(content), strings.TrimRight("\n"+listLine("The shape has changed", reply.Changes), "\n"))
-		// The answer to a write cannot be asked for again, and a failure's answer says why it failed.
-		if call.IsRead && reply.Worked() && content != nil {
-			return out, missing
-		}
-		remark = missing.Message + ", so here is all of it.\n"
+	view := replayView{args: args, call: call, reply: reply, room: in.MaxResultBytes}
+	view.describe()
+	var out abi.Output
+	if update.Outcomes = session.Outcomes; len(update.Outcomes)+len(update.Endpoints) > 0 {
+		out, _ = store(in, p, update) // a playbook that cannot grow must not cost the answer
 	}
-	result := describeReply(reply, content)
-	result.Stale = stale
-	return answer(out, result.text(endpoint.ID, reply, remark), result)
+	if err := view.show(selection); err != nil {
+		return out, err
+	}
+	return answer(out, view.text(), view.replayResult)
 }
 
-func describeReply(reply *replay.Reply, content *tree.Value) replayResult {
-	result := replayResult{Status: reply.Status, CredentialMode: reply.CredentialMode, ContentType: reply.MediaType, Size: reply.Size, Changes: reply.Changes}
-	if content != nil {
-		notation, _ := cmp.Or(infer.ShapeOf(content, true).Notation(), tree.Text("any")).Excerpt(shapeSize)
-		result.Shape, _ = tree.Parse(notation)
-		result.Excerpt, result.Truncated = content.Excerpt(excerptSize)
-		result.Truncated = result.Truncated || !reply.Whole
-		return result
-	}
-	text, kind := reply.Text(excerptSize), "text"
+func (a replayArgs) build(session *replay.Session, p *playbook.Playbook, endpoint *playbook.Endpoint) (*replay.Call, error) {
+	call, err := session.Build(p, endpoint, a.Args)
 	switch {
-	case reply.Binary:
+	case err != nil:
+		return nil, err
+	case call.NeedsApproval && a.Offset != nil && *a.Offset > 0:
+		return nil, fault.New(fault.InvalidArgs, "offset-on-write", "offset would send the write again").Fix("Read the record with a GET instead.")
+	case a.Save:
+		return call, session.SaveAnswer(call)
+	case call.NeedsApproval:
+		return call, nil // a document that cannot be read must not look like a write that failed
+	}
+	return call, session.ReadDocuments(call, false)
+}
+
+// replayView makes the result of a reply.
+type replayView struct {
+	replayResult
+	args  replayArgs
+	call  *replay.Call
+	reply *replay.Reply
+	// room bounds the whole text, unless it is zero.
+	room int
+}
+
+func (v *replayView) note(applies bool, sentence string) {
+	if applies && sentence != "" {
+		v.Notes = append(v.Notes, sentence)
+	}
+}
+
+// describe says all but the content.
+func (v *replayView) describe() {
+	r := v.reply
+	v.replayResult = replayResult{
+		Status: r.Status, CredentialMode: r.CredentialMode, ContentType: r.MediaType, Size: r.Size, File: r.File,
+		Changes: r.Changes, Stale: replay.Gone(v.call, r), Truncated: r.Cut || r.JSON != nil && !r.Whole || r.Unread() != "",
+	}
+	if r.Redirected {
+		v.URL = redact.Text(r.URL)
+	}
+	if r.Status/100 == 2 && !r.Worked() {
+		v.Failure = r.Complaint()
+	}
+	v.note(v.Stale != "", "Marked stale: "+v.Stale+". Run web_recon again to find what replaced it.")
+	v.note(v.Stale == "" && (r.Status == 404 || r.Status == 410), "Either nothing matches these values, or the endpoint is gone.")
+	v.note(v.Failure != "", "The call failed: the answer holds errors and no data.")
+	v.note(r.PartialFailure() != "", "Part of the call failed: "+r.PartialFailure())
+	v.note(r.Cut, "The answer is longer than maxResponseBytes, and only its start was read; save gets all of it.")
+	v.note(!r.Cut && r.JSON != nil && !r.Whole, "The JSON breaks off or has too many values, and only its start was read; save gets all of it.")
+	v.note(v.args.Save && r.File == nil, "Nothing was saved: the answer is a failure, or a page that a redirect led to.")
+	v.note(r.File != nil && r.MediaType == "text/html", "The saved file is a web page.")
+	v.note(r.Binary && !v.args.Save, "save keeps it as a file.")
+	v.note(form.Is(v.call.Endpoint) && !v.call.IsForm() && !v.call.IsRead,
+		"This host cannot read a live form, so only the defaults and the given fields were sent.")
+	v.note(true, r.Unread())
+	v.note(true, r.CharsetNote())
+	v.Notes = append(v.Notes, r.Notes...)
+}
+
+// excerptRoom is what the rest of the text leaves of the client's limit.
+func (v *replayView) excerptRoom() int {
+	const least = 300
+	if v.room == 0 {
+		return excerptSize
+	}
+	return max(min(excerptSize, v.room-len(v.text())-reading.NoteBytes), least)
+}
+
+func (v *replayView) show(selection tree.Path) error {
+	r := v.reply
+	content := redact.Value(r.JSON)
+	if selected := selection.Select(content); selected != nil {
+		content = selected
+	} else if len(selection) > 0 {
+		missing := fault.New(fault.InvalidArgs, "select-missed", "select %.200q matches nothing in the answer", v.args.Select).
+			Fix("%s%s", selection.Nearest(content), strings.TrimRight("\n"+listLine("The shape has changed", r.Changes), "\n"))
+		// The answer to a write cannot be asked for again, and a failure's answer says why it failed.
+		if v.call.IsRead && r.Worked() && content != nil {
+			return missing
+		}
+		v.note(true, missing.Message+", so here is all of it.")
+	}
+	switch {
+	case content != nil:
+		return v.showJSON(content)
+	case r.File != nil:
+		v.Shape = tree.Text("file")
+		return nil
+	}
+	return v.showText()
+}
+
+func (v *replayView) showJSON(content *tree.Value) error {
+	notation, _ := cmp.Or(infer.ShapeOf(content, true).Notation(), tree.Text("any")).Excerpt(min(shapeSize, v.excerptRoom()/4))
+	v.Shape, _ = tree.Parse(notation)
+	if v.args.Find != "" || v.args.Offset != nil {
+		return v.showPart(reading.Document{Text: content.Lines()}, v.args.Offset)
+	}
+	var shortened bool
+	if v.Excerpt, shortened = content.Excerpt(v.excerptRoom()); !shortened {
+		return nil
+	}
+	v.Truncated, v.Excerpt = true, ""
+	v.note(true, "Shape: "+v.Shape.String())
+	v.note(!v.call.NeedsApproval, "Shortened; select reaches the rest, as in items[20:40] or items[].name, and so do find and offset 0.")
+	v.note(v.call.NeedsApproval, "Shortened. Do not send the write again for the rest; read the record instead.")
+	v.Excerpt, _ = content.Excerpt(v.excerptRoom())
+	return nil
+}
+
+func (v *replayView) showText() error {
+	r := v.reply
+	text, kind := r.Text(), "text"
+	switch {
+	case r.Binary:
 		kind = "binary"
-	case reply.IsHTML():
+	case r.IsHTML() || r.Converted != nil:
 		kind = "markdown"
 	case text == "":
 		kind = "empty"
 	}
-	result.Shape, result.Excerpt, result.Truncated = tree.Text(kind), prose.Clip(text, excerptSize), reply.Cut || len(text) > excerptSize
-	return result
+	v.Shape = tree.Text(kind)
+	if v.call.NeedsApproval && v.args.Find == "" {
+		v.showAfterWrite(text)
+		return nil
+	}
+	offset := v.args.Offset
+	if room := v.excerptRoom(); offset == nil && v.args.Find == "" && len(text) > room {
+		// Menus can fill all the room that there is.
+		if start := r.ContentStart(text); start > room/3 {
+			offset, v.Truncated = new(utf8.RuneCountInString(text[:start])), true
+			v.note(true, "This starts at the main content; offset 0 gives what stands before it.")
+		}
+	}
+	return v.showPart(reading.Document{Text: text, Markdown: kind == "markdown"}, offset)
 }
 
-func (r replayResult) text(id string, reply *replay.Reply, remark string) string {
-	text := fmt.Sprintf("[%d] %s (credentials: %s, %d bytes)\n", r.Status, prose.Line(id, 300), r.CredentialMode, r.Size)
-	switch {
-	case r.Stale != "":
-		text += "Marked stale: " + r.Stale + ". Run web_recon again to find what replaced it.\n"
-	case r.Status == 404 || r.Status == 410:
-		text += "Either nothing matches these values, or the endpoint is gone.\n"
-	case r.Status/100 == 2 && !reply.Worked():
-		text += "The answer holds errors and no data.\n"
+// showAfterWrite gives no offset, since calling again would write again.
+func (v *replayView) showAfterWrite(text string) {
+	const receiptSize = 1500
+	room := v.excerptRoom()
+	if v.call.IsForm() && v.URL != "" {
+		room = min(room, receiptSize)
 	}
-	text += prose.Section("The shape has changed:", r.Changes, 1000) + remark
-	if reply.Cut {
-		text += "The answer is longer than maxResponseBytes, and only its start was read.\n"
+	if v.Excerpt = text; len(text) <= room {
+		return
 	}
-	if r.Truncated && reply.JSON != nil {
-		text += "Shape: " + r.Shape.String() + "\nShortened; select reaches the rest, as in items[20:40] or items[].name.\n"
+	v.Truncated = true
+	v.note(v.reply.IsHTML(), "The page says: "+v.reply.Receipt())
+	v.note(v.URL != "", "Shortened; web_replay with the url above reads all of that page.")
+	v.note(v.URL == "", "Shortened. Next time, save keeps all of such an answer; do not send a change again only for that.")
+	v.Excerpt, _ = v.reply.Gist(min(room, v.excerptRoom()))
+}
+
+func (v *replayView) showPart(document reading.Document, offset *int) error {
+	request := reading.Request{Find: v.args.Find, Offset: offset, MaxBytes: v.excerptRoom(), Call: "web_replay with the same arguments"}
+	if request.Find != "" {
+		request.MaxChars = reading.FindChars - reading.NoteBytes
 	}
-	return text + r.Excerpt
+	part, err := reading.Read(document, request)
+	v.Excerpt, v.NextOffset, v.Truncated = part.Body, part.NextOffset, v.Truncated || part.Truncated
+	v.note(true, strings.TrimSpace(part.Contents))
+	v.Notes = append(v.Notes, part.Notes...)
+	return err
+}
+
+func (v *replayView) text() string {
+	text := fmt.Sprintf("[%d] %s (credentials: %s, %d bytes)\n", v.Status, prose.Line(v.call.Endpoint.ID, 300), v.CredentialMode, v.Size)
+	if v.URL != "" {
+		text += "Led to " + prose.Line(v.URL, 300) + "\n"
+	}
+	text += savedLine(v.File) + prose.Section("The shape has changed:", v.Changes, 1000)
+	for _, note := range v.Notes {
+		text += note + "\n"
+	}
+	return text + v.Excerpt
+}
+
+func savedLine(file *abi.SavedFile) string {
+	if file == nil {
+		return ""
+	}
+	return fmt.Sprintf("Saved as %s (%d bytes, SHA-256 %s)\n", file.Path, file.Bytes, file.SHA256)
 }

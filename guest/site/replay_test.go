@@ -48,8 +48,9 @@ func TestAWriteNeedsTheFlagAndApprovalAndIsSentOnce(t *testing.T) {
 	w := newWorld(t, held("PUT", "/config", `{"name":"a"}`))
 	w.site.Tokens = []abi.Token{{Origin: origin, In: "header", Name: "x-csrf"}}
 	const write = `{"endpoint":"PUT /config","body":{"name":"b"},"select":"nope","allowWrite":true}`
-	w.fails(site.Replay, `{"endpoint":"PUT /config"}`, fault.ApprovalRequired, "allowWrite")
-	w.fails(site.Replay, `{"endpoint":"PUT /config","body":{"apiKey":"[redacted]"},"allowWrite":true}`, fault.InvalidArgs, "real secret")
+	w.fails(site.Replay, `{"endpoint":"PUT /config","body":{"name":"b"}}`, fault.ApprovalRequired, "allowWrite")
+	w.fails(site.Replay, `{"endpoint":"PUT /config","allowWrite":true}`, fault.InvalidArgs, `needs "name"`)
+	w.fails(site.Replay, `{"endpoint":"PUT /config","body":{"name":"b","apiKey":"[redacted]"},"allowWrite":true}`, fault.InvalidArgs, "real secret")
 	w.deny = true
 	w.fails(site.Replay, write, fault.ApprovalDenied)
 	w.deny = false

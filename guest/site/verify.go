@@ -28,7 +28,7 @@ type verification struct {
 	Failed  []finding `json:"failed"`
 	Skipped []finding `json:"skipped"`
 
-	session replay.Session
+	session *replay.Session
 	// expired is the first sign of a lost session. One endpoint may give it just for lack of a permission.
 	expired error
 	// signedIn says that an endpoint that needs the session has worked.
@@ -41,9 +41,9 @@ func Verify(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	if err != nil {
 		return abi.Output{}, err
 	}
-	v := verification{Site: p.Site, session: replay.Session{Browser: browser, Site: in.Site}}
+	v := verification{Site: p.Site, session: newSession(in, browser, false)}
 	for _, e := range p.Endpoints {
-		if call, reason := v.plan(e); reason != "" {
+		if call, reason := v.plan(p, e); reason != "" {
 			v.Skipped = append(v.Skipped, finding{ID: e.ID, Reason: reason})
 		} else if err := v.check(call); err != nil {
 			return storeOutcomes(in, p, v.session.Outcomes), err
@@ -56,14 +56,14 @@ func Verify(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	return answer(storeOutcomes(in, p, v.session.Outcomes), v.text(), v)
 }
 
-func (v *verification) plan(e *playbook.Endpoint) (call *replay.Call, whyNot string) {
-	call, err := replay.Build(v.session.Site, e, replay.Args{})
+func (v *verification) plan(p *playbook.Playbook, e *playbook.Endpoint) (call *replay.Call, whyNot string) {
+	call, err := v.session.Build(p, e, replay.Args{})
 	switch {
 	case fault.Is(err, fault.OriginNotAuthorized):
 		return nil, "its origin is not authorised"
 	case err == nil && !call.IsRead, err != nil && e.Effect == "write":
 		return nil, "a write"
-	case err != nil:
+	case err != nil, call.IsForm():
 		return nil, "needs arguments"
 	case e.Unanswered:
 		return nil, "may be a long poll"

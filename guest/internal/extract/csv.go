@@ -170,6 +170,9 @@ func underHeader(lines [][]string) (rows Rows) {
 		}
 		rows.Items = append(rows.Items, item)
 	}
+	if len(body) > 1 && prose.OneOf(prose.Fold(body[len(body)-1][0]), "total totals grandtotal sum 合计 总计 合計") {
+		rows.Notes = append(rows.Notes, "the last row looks like a total of the others")
+	}
 	rows.Layout = strings.Join(names, "\n")
 	return rows
 }

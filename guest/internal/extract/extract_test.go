@@ -92,8 +92,9 @@ func TestTheNextPageIsFoundInAnyLanguage(t *testing.T) {
 		`<a href="javascript:go(3)">下一页</a>`:                                                         "script",
 		`<form><b>2</b> <button name=p value=3>3</button></form>`:                                    "script",
 	} {
-		got, scripted := parse(t, source, "/l?p=2").Next()
-		if got = strings.TrimPrefix(got, "https://app.test"); scripted {
+		pager := parse(t, source, "/l?p=2").Pager()
+		got := strings.TrimPrefix(pager.Next, "https://app.test")
+		if pager.Scripted {
 			got = "script"
 		}
 		if got != want {
@@ -162,7 +163,8 @@ func FuzzExtract(f *testing.F) {
 		}
 		page.Rows("")
 		page.Fields()
-		page.Next()
+		page.Pager()
+		page.Messages()
 		if rule, err := extract.NewRule(new(tree.Value).With("each", tree.Text(css))); err == nil {
 			page.Apply(rule)
 		}

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,9 +18,23 @@ const nextWords = "next nextpage older olderposts 下一页 下一頁 下页 下
 	"pagesuivante siguiente próxima próximo seguinte successivo successiva avanti volgende nästa neste næste seuraava następna dalej další " +
 	"далее следующая вперед вперёд далі sonraki التالي הבא ถัดไป tiếp berikutnya selanjutnya अगला"
 
-// Next returns the address of the list's next page. Where there is none, scripted says that the page
-// still offers one, by a button or a script that no GET can stand for.
-func (p *Page) Next() (address string, scripted bool) {
+// Pager is what a page says of the pages after it.
+type Pager struct {
+	// Next is the address of the next one, or empty.
+	Next string
+	// Scripted says that one is offered by a button or a script, which no GET can stand for.
+	Scripted bool
+	// numbers are those of the pages that are linked.
+	numbers []string
+}
+
+// HasMore reports whether anything suggests a page after so many.
+func (p Pager) HasMore(read int) bool {
+	return p.Next != "" || p.Scripted || slices.Contains(p.numbers, strconv.Itoa(read+1))
+}
+
+// Pager reads the page's links, by their markup first, then their numbers, then their words.
+func (p *Page) Pager() (found Pager) {
 	var pager pagerLinks
 	walk(p.root, func(n *html.Node) bool {
 		// A link in a list's row belongs to its record, whatever it says.
@@ -39,12 +54,17 @@ func (p *Page) Next() (address string, scripted bool) {
 			continue
 		}
 		if !leadsToPage(link) && link.DataAtom != atom.Link {
-			scripted = true
+			found.Scripted = true
 		} else if target := p.join(link); target != nil && target.String() != p.url.String() {
-			return target.String(), false
+			return Pager{Next: target.String()}
 		}
 	}
-	return "", scripted
+	for _, link := range pager.numbered {
+		if leadsToPage(link) && p.countsOn(link) && !p.isCurrent(link) {
+			found.numbers = append(found.numbers, strings.Trim(lineOf(link), "[]"))
+		}
+	}
+	return found
 }
 
 func (p *Page) join(link *html.Node) *weburl.URL {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"airlock/guest/internal/extract"
 	"airlock/guest/site/playbook"
 	"airlock/guest/site/prose"
 	"airlock/guest/site/replay"
@@ -39,16 +40,22 @@ type step struct {
 	Where       *tree.Value `json:"where"`
 	Limit       int         `json:"limit"`
 	Fields      []string    `json:"fields"`
+	Extract     *tree.Value `json:"extract"`
+	Sort        string      `json:"sort"`
 
-	number   int
+	number int
+	// endpoint is nil in a step that has a URL.
 	endpoint *playbook.Endpoint
+	// rule is the caller's, where Extract is an object.
+	rule *extract.Rule
 	// paging is the caller's, where Paginate gives more than true.
 	paging *playbook.Paging
 }
 
 // Plan is a flow that has been checked against a playbook.
 type Plan struct {
-	steps []*step
+	playbook *playbook.Playbook
+	steps    []*step
 	// args names the arguments that the steps use.
 	args []string
 }
@@ -69,7 +76,7 @@ func Compile(p *playbook.Playbook, steps *tree.Value) (*Plan, error) {
 	if !steps.Is(tree.Array) || len(steps.Items) == 0 || len(steps.Items) > MaxSteps {
 		return nil, invalid("bad-steps", "steps must be a list of 1 to %d steps", MaxSteps).Fix(`The shortest flow is [{"endpoint": "GET /api/items"}].`)
 	}
-	plan := &Plan{}
+	plan := &Plan{playbook: p}
 	for i, written := range steps.Items {
 		s := &step{number: i + 1}
 		if err := plan.compile(p, s, written); err != nil {
@@ -96,28 +103,44 @@ func decode(written *tree.Value, into any, members string) error {
 }
 
 func (plan *Plan) compile(p *playbook.Playbook, s *step, written *tree.Value) (err error) {
-	err = decode(written, s, "endpoint, as, forEach and select (strings), params, query and where (objects), body, "+
-		"paginate (true or an object), limit (a number) and fields (a list of paths)")
+	err = decode(written, s, "endpoint, url, form, charset, pages, as, forEach, select and sort (strings), params, query, files and where (objects), "+
+		`body, paginate (true or an object), extract ("rows", "fields" or an object), limit (a number) and fields (a list of paths)`)
 	if err != nil {
 		return err
 	}
-	if s.endpoint, err = p.Find(s.Endpoint); err != nil {
+	if s.endpoint, err = replay.Target(p, s.Endpoint, s.Args); err != nil {
 		return err
+	}
+	if name, isArgument := strings.CutPrefix(s.ForEach, "args."); isArgument {
+		plan.needs(name)
 	}
 	switch {
 	case s.As != "" && (prose.OneOf(s.As, "item args") || strings.ContainsAny(s.As, ".[]{} *$") || plan.has(s.As)):
 		return invalid("bad-step-name", "%.100q cannot name it", s.As).Fix("Use a plain word, other than item and args, that no other step has.")
-	case s.ForEach != "" && !plan.has(s.ForEach):
-		return invalid("unknown-step", "forEach names %.100q, and no earlier step has that name", s.ForEach).Fix(`Name the step with "as".`)
+	case s.ForEach != "" && !plan.has(s.ForEach) && !strings.HasPrefix(s.ForEach, "args."):
+		return invalid("unknown-step", "forEach names %.100q, and no earlier step has that name", s.ForEach).Fix(`Name the step with "as", or write args.NAME for a list in args.`)
 	case s.Limit < 0 || s.Limit > MaxItems:
 		return invalid("bad-limit", "limit must be between 1 and %d", MaxItems).Fix("Leave it out for all items.")
 	}
-	for _, path := range append(slices.Clone(s.Fields), *cmp.Or(s.Select, new(""))) {
+	for _, path := range append(slices.Clone(s.Fields), *cmp.Or(s.Select, new("")), strings.TrimPrefix(s.Sort, "-")) {
 		if _, err := tree.ParsePath(path); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(s.compilePaging(), checkWhere(s.Where), plan.checkPlaceholders(s))
+	return cmp.Or(s.compilePaging(), s.compileExtract(), checkWhere(s.Where), plan.checkPlaceholders(s))
+}
+
+func (plan *Plan) needs(argument string) {
+	if argument != "" && !slices.Contains(plan.args, argument) {
+		plan.args = append(plan.args, argument)
+	}
+}
+
+func (s *step) compileExtract() (err error) {
+	if s.Extract != nil && !prose.OneOf(s.Extract.Scalar(), "rows fields") {
+		s.rule, err = extract.NewRule(s.Extract)
+	}
+	return err
 }
 
 func (plan *Plan) has(name string) bool {
@@ -143,16 +166,15 @@ func (s *step) compilePaging() error {
 func (s *step) paginates() bool { return s.paging != nil || s.Paginate.Scalar() == "true" }
 
 func (plan *Plan) checkPlaceholders(s *step) error {
-	for _, template := range []*tree.Value{s.Params, s.Query, s.Body, s.Where} {
+	for _, template := range []*tree.Value{s.Params, s.Query, s.Body, s.Files, s.Where, tree.Text(s.URL), tree.Text(s.Form)} {
 		_, err := expand(template, func(reference string) (*tree.Value, error) {
 			path, err := tree.ParsePath(reference)
 			switch root, rest := path.Head(); {
 			case err != nil:
 				return nil, err
 			case root == "args":
-				if name, _ := rest.Head(); name != "" && !slices.Contains(plan.args, name) {
-					plan.args = append(plan.args, name)
-				}
+				name, _ := rest.Head()
+				plan.needs(name)
 			case root == "" || !plan.has(root) && (root != "item" || s.ForEach == ""):
 				return nil, invalid("unknown-reference", "{{%.100s}} refers to nothing", reference).
 					Fix(`Start it with args, with an earlier step's "as" name, or with item in a step that has forEach.`)

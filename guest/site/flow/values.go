@@ -2,9 +2,9 @@ package flow
 
 import (
 	"cmp"
-	"math/big"
 	"slices"
 	"strings"
+	"unicode"
 
 	"airlock/guest/site/prose"
 	"airlock/guest/site/tree"
@@ -66,7 +66,13 @@ func (sc scope) lookup(reference string) (*tree.Value, error) {
 			return nil, invalid("no-items", "{{%.100s}} has no value, because %s found no items", reference, root).Fix("Check that step's query and where.")
 		}
 	}
-	if found := rest.Find(value); found != nil {
+	found := rest.Find(value)
+	if _, name, _ := strings.Cut(reference, "."); value.Get(name) != nil {
+		found = value.At(name)
+	}
+	if found.IsOpen() {
+		return nil, invalid("partial-value", "only the start of {{%.100s}} was read", reference).Fix("Ask the site for less in that step.")
+	} else if found != nil {
 		return found, nil
 	}
 	return nil, invalid("missing-value", "{{%.100s}} has no value", reference).Fix("%s", rest.Nearest(value))
@@ -130,12 +136,11 @@ func holds(value *tree.Value, operator string, operand *tree.Value) bool {
 	if !value.IsScalar() || !operand.IsScalar() {
 		return false
 	}
-	order, areNumbers := compareNumbers(value, operand)
-	if !areNumbers {
-		if value.Is(tree.Number) || operand.Is(tree.Number) {
-			return false
-		}
-		order = strings.Compare(value.Text, operand.Text)
+	order := strings.Compare(value.Text, operand.Text)
+	if x, y := number(value), number(operand); x != nil && y != nil {
+		order = x.Cmp(y)
+	} else if value.Is(tree.Number) || operand.Is(tree.Number) || value.Text == "" {
+		return false
 	}
 	return order < 0 && operator[0] == 'l' || order > 0 && operator[0] == 'g' || order == 0 && strings.HasSuffix(operator, "e")
 }
@@ -145,22 +150,26 @@ func equal(a, b *tree.Value) bool {
 	if !a.IsScalar() || !b.IsScalar() {
 		return a.String() == b.String()
 	}
-	if order, areNumbers := compareNumbers(a, b); areNumbers && (a.Is(tree.Number) || b.Is(tree.Number)) {
-		return order == 0
+	if a.Kind != b.Kind || a.Is(tree.Number) {
+		if x, y := number(a), number(b); x != nil && y != nil {
+			return x.Cmp(y) == 0
+		}
 	}
 	return a.Text == b.Text
 }
 
-// compareNumbers is exact for 64-bit ids, which a float64 would round together.
-func compareNumbers(a, b *tree.Value) (order int, ok bool) {
-	const longest, precision = 40, 160
-	if len(a.Text) > longest || len(b.Text) > longest {
-		return 0, false
+// unordered returns a value of the item that where puts in order though it has none, and its path.
+func unordered(item, where *tree.Value) (path, text string) {
+	for path, condition := range where.Members {
+		for operator, operand := range condition.Members {
+			value := item.At(path)
+			if !prose.OneOf(operator, "lt lte gt gte") || value.Scalar() == "" || number(value) != nil && number(operand) != nil {
+				continue
+			}
+			if !ordersAsText(value.Text) || operand.Is(tree.Number) && strings.ContainsFunc(value.Text, unicode.IsDigit) {
+				return path, value.Text
+			}
+		}
 	}
-	x, _, errX := big.ParseFloat(a.Text, 10, precision, big.ToNearestEven)
-	y, _, errY := big.ParseFloat(b.Text, 10, precision, big.ToNearestEven)
-	if errX != nil || errY != nil {
-		return 0, false
-	}
-	return x.Cmp(y), true
+	return "", ""
 }

@@ -65,3 +65,9 @@ func Start(p *playbook.Paging, sent *tree.Value) *tree.Value {
 	}
 	return &tree.Value{Kind: sent.Kind, Text: "1"}
 }
+
+// SaysMore reports whether the answer itself says that another page follows.
+func SaysMore(p *playbook.Paging, s Sample) bool {
+	isMarked := p.Kind == playbook.ByLink || p.Kind == playbook.ByCursor
+	return p.More != "" && s.Answer.At(p.More).Scalar() == "true" || isMarked && Next(p, s, 0, 0) != nil
+}

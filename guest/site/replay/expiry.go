@@ -86,6 +86,9 @@ func isSignInURL(address string) bool {
 
 // showsSignIn tells a sign-in page from a page that merely has a password field somewhere.
 func showsSignIn(c *Call, r *Reply) bool {
+	if !strings.Contains(r.Body, "assword") && !strings.Contains(r.Body, "PASSWORD") {
+		return false // most pages, without the cost of folding them
+	}
 	page := strings.NewReplacer(`"`, "", "'", "").Replace(strings.ToLower(r.Body))
 	passwords := strings.Count(page, "type=password")
 	if passwords == 0 || isSignInURL(c.Request.URL) {

@@ -15,6 +15,9 @@ const maxChanges = 30
 
 // judge compares a reply with the playbook, and keeps what it shows.
 func (s *Session) judge(c *Call, r *Reply) {
+	if c.Endpoint.Auth == "" {
+		return // a URL, which the playbook does not have
+	}
 	outcome := playbook.Outcome{Route: c.Endpoint.Route(), Stale: Gone(c, r)}
 	if outcome.Stale == "" && !r.Worked() {
 		return
@@ -33,6 +36,7 @@ func (s *Session) judge(c *Call, r *Reply) {
 func Gone(c *Call, r *Reply) string {
 	known := c.Endpoint.Response
 	switch {
+	case c.args.URL != "":
 	case r.Status == 405 || (r.Status == 404 || r.Status == 410) && !c.picksRecord:
 		return fmt.Sprintf("answered %d", r.Status)
 	case r.Status/100 == 2 && r.IsHTML() && known != nil && len(known.Shape) > 0:

@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
-	"airlock/guest/site/infer"
 	"airlock/guest/site/playbook"
 	"airlock/guest/site/prose"
 	"airlock/guest/site/redact"
-	"airlock/guest/site/tree"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
+	"airlock/shared/weburl"
 )
 
 // Browser runs the host's commands.
@@ -23,37 +23,33 @@ type Browser interface {
 type Session struct {
 	Browser Browser
 	Site    abi.Site
+	// Features is what the host offers.
+	Features []string
 	// AllowWrite is the caller's flag.
 	AllowWrite bool
 	// Outcomes has one for each endpoint that was called.
 	Outcomes []playbook.Outcome
 	// Requests counts what was sent, retries too.
 	Requests int
+	// Millis is the host's clock at the last answer.
+	Millis int
+	// Partial says that the writes come from a list that is incomplete, which the user must be told.
+	Partial bool
 
 	refreshed bool
 	// cookieless holds the endpoints that CORS allows only without credentials.
-	cookieless []*playbook.Endpoint
+	cookieless []string
 }
 
-// Reply is an answer and what it means.
-type Reply struct {
-	abi.Answer
-	// CredentialMode is include or omit.
-	CredentialMode string
-	MediaType      string
-	// JSON is nil for an answer of another kind. It is not redacted yet. Whole says that it is complete.
-	JSON  *tree.Value
-	Whole bool
-	// Changes lists how the answer differs from the playbook's shape.
-	Changes []string
-}
+// Offers reports whether the host has a feature.
+func (s *Session) Offers(feature string) bool { return slices.Contains(s.Features, feature) }
 
-// Worked reports whether the site did what was asked.
-func (r *Reply) Worked() bool { return r.Status/100 == 2 && !infer.IsFailure(r.JSON) }
-
-// IsHTML reports whether the answer is a page.
-func (r *Reply) IsHTML() bool {
-	return r.JSON == nil && (r.MediaType == "text/html" || r.MediaType == "application/xhtml+xml")
+// Needs returns an error unless the host has the feature, which the named argument takes.
+func (s *Session) Needs(feature, argument string) error {
+	if s.Offers(feature) {
+		return nil
+	}
+	return invalid("not-offered", "this host does not offer %s", argument).Fix("Leave it out, or upgrade the host.")
 }
 
 // Approve lets the calls go. Every write needs the caller's flag, and those without a standing
@@ -69,41 +65,132 @@ func (s *Session) Approve(calls ...*Call) error {
 			return fault.New(fault.ApprovalRequired, "no-write-flag", "%s counts as a write, and allowWrite is not set; %s not sent",
 				c.Endpoint.ID, prose.Count(len(calls), "request")).Fix("%s", hint)
 		}
-		if c.NeedsApproval {
-			requests = append(requests, c.Request)
+	}
+	for _, c := range calls {
+		if !c.NeedsApproval {
+			continue
 		}
+		if err := s.readForm(c); err != nil {
+			return err
+		}
+		requests = append(requests, c.Request)
 	}
 	if len(requests) == 0 {
 		return nil
 	}
-	_, err := s.Browser.Call(abi.Command{Name: abi.CommandApprove, Requests: requests})
+	_, err := s.Browser.Call(abi.Command{Name: abi.CommandApprove, Requests: requests, Partial: s.Partial && s.Offers(abi.FeatureForms)})
 	return err
 }
 
-// Send sends c. A read may be tried again, without credentials or after the app has renewed its
+// Send sends c. A read may be tried again, as without credentials or after the app has renewed its
 // tokens; a write never is.
 func (s *Session) Send(c *Call) (*Reply, error) {
-	request := c.Request
-	request.OmitCredentials = slices.Contains(s.cookieless, c.Endpoint)
+	if err := s.readForm(c); err != nil {
+		return nil, err
+	}
+	request := s.requestOf(c)
 	reply, err := s.exchange(request)
-	if err == nil && c.IsRead && reply.Failed && reply.RefusedRedirect == "" && !request.OmitCredentials {
-		request.OmitCredentials = true
-		if reply, err = s.exchange(request); err == nil && !reply.Failed {
-			s.cookieless = append(s.cookieless, c.Endpoint)
+	if err != nil {
+		return nil, err
+	}
+	return s.settle(c, request, reply)
+}
+
+// SendAll sends reads together, where the host can. It returns the replies to the first of them, in
+// order: at least one, unless there is an error, which is that of the next.
+func (s *Session) SendAll(calls []*Call) (replies []*Reply, err error) {
+	var requests []abi.Request
+	for _, c := range calls[:min(len(calls), abi.MaxBatch)] {
+		if !c.IsRead || c.form != nil {
+			break
+		}
+		requests = append(requests, s.requestOf(c))
+	}
+	if len(requests) < 2 || !s.Offers(abi.FeatureReplayAll) {
+		reply, err := s.Send(calls[0])
+		if err != nil {
+			return nil, err
+		}
+		return []*Reply{reply}, nil
+	}
+	s.Requests += len(requests)
+	result, err := s.Browser.Call(abi.Command{Name: abi.CommandReplayAll, Requests: requests})
+	if err != nil {
+		return nil, err
+	}
+	if len(result.Answers) == 0 || len(result.Answers) > len(requests) {
+		return nil, badReply()
+	}
+	for i := range result.Answers {
+		before := s.Requests
+		reply, err := s.settle(calls[i], requests[i], s.replyOf(requests[i], &result.Answers[i]))
+		if err != nil {
+			return replies, err
+		}
+		// The rest were sent as this one was before its retry.
+		if replies = append(replies, reply); s.Requests > before {
+			break
 		}
 	}
-	if err == nil && c.IsRead && !s.refreshed && !reply.BasicAuth && len(s.Site.Tokens) > 0 && signedOut(c, reply) != "" {
+	return replies, nil
+}
+
+func (s *Session) requestOf(c *Call) abi.Request {
+	request := c.Request
+	request.OmitCredentials = c.form == nil && slices.Contains(s.cookieless, c.Endpoint.ID)
+	return request
+}
+
+// settle tries a read again where that may help, and judges the last answer.
+func (s *Session) settle(c *Call, request abi.Request, reply *Reply) (_ *Reply, err error) {
+	mayRetry := c.IsRead && c.form == nil
+	if mayRetry && reply.Failed && reply.RefusedRedirect == "" && !request.OmitCredentials {
+		request.OmitCredentials = true
+		if reply, err = s.exchange(request); err != nil {
+			return nil, err
+		} else if !reply.Failed {
+			s.cookieless = append(s.cookieless, c.Endpoint.ID)
+		}
+	}
+	if mayRetry && s.mayRefresh(reply) && signedOut(c, reply) != "" {
 		request.Refresh, s.refreshed = true, true
-		reply, err = s.exchange(request)
+		if reply, err = s.exchange(request); err != nil {
+			return nil, err
+		}
 	}
-	if err == nil {
-		err = s.failure(c, reply)
+	if mayRetry && c.recodeFor(reply) {
+		request.URL, request.Refresh = c.Request.URL, false
+		if reply, err = s.exchange(request); err != nil {
+			return nil, err
+		}
 	}
-	if err != nil {
+	if err := s.failure(c, reply); err != nil {
+		return nil, err
+	}
+	if err := s.checkAccepted(c, reply); err != nil {
 		return nil, err
 	}
 	s.judge(c, reply)
 	return reply, nil
+}
+
+func (s *Session) mayRefresh(r *Reply) bool {
+	return !s.refreshed && !r.BasicAuth && len(s.Site.Tokens)+len(s.Site.SignInOrigins) > 0
+}
+
+// recodeFor writes the query again if the answer shows that the site's pages are not in UTF-8, and
+// reports whether that changed it. A search for 张伟 would otherwise find nothing, and look right.
+func (c *Call) recodeFor(r *Reply) bool {
+	if c.args.Charset != "" || !r.IsHTML() || !strings.ContainsFunc(c.args.URL+c.args.Query.String(), func(r rune) bool { return r > unicode.MaxASCII }) {
+		return false
+	}
+	charset, before := r.declaredCharset(), c.Request.URL
+	return charset != "" && charset != "utf-8" && c.fillURL(charset) == nil && c.Request.URL != before
+}
+
+func badReply() error {
+	return fault.New(fault.GuestFailed, "bad-reply", "the host's reply to a replay holds no answer").
+		Fix("The host must send the messages of ABI version %d.", abi.Version)
 }
 
 func (s *Session) exchange(request abi.Request) (*Reply, error) {
@@ -113,19 +200,9 @@ func (s *Session) exchange(request abi.Request) (*Reply, error) {
 		return nil, err
 	}
 	if result.Answer == nil {
-		return nil, fault.New(fault.GuestFailed, "bad-reply", "the host's reply to a replay holds no answer").
-			Fix("The host must send the messages of ABI version %d.", abi.Version)
+		return nil, badReply()
 	}
-	reply := &Reply{Answer: *result.Answer, CredentialMode: "include", MediaType: prose.Line(infer.MediaType(result.Answer.Headers), 100)}
-	if request.OmitCredentials {
-		reply.CredentialMode = "omit"
-	}
-	reply.JSON, reply.Whole = infer.ParseAnswer(reply.Body)
-	// Text that only starts like JSON, or is a bare word or number, is text.
-	if !strings.HasSuffix(reply.MediaType, "json") && (reply.JSON.IsScalar() || !reply.Whole && !reply.Cut) {
-		reply.JSON = nil
-	}
-	return reply, nil
+	return s.replyOf(request, result.Answer), nil
 }
 
 func (s *Session) failure(c *Call, r *Reply) error {
@@ -137,6 +214,10 @@ func (s *Session) failure(c *Call, r *Reply) error {
 	case r.BasicAuth:
 		return fault.New(fault.SessionExpired, "basic-auth", "%s asks for a sign-in, and offers HTTP Basic", s.Site.Origin).
 			Fix("Call web_browser_login for %s. An HTTP Basic sign-in lasts only within the process that opened the window.", s.Site.Origin)
+	case sign != "" && originOf(r.RefusedRedirect) != "" && !slices.Contains(s.Site.SignInOrigins, originOf(r.RefusedRedirect)):
+		return fault.New(fault.SessionExpired, "signed-out", "the session at %s has expired: %s %s at %s", s.Site.Origin, id, sign, originOf(r.RefusedRedirect)).
+			Fix("Ask the user to sign in again: web_browser_login, or `airlock login %s`. If that origin is the company's sign-in, "+
+				"add it to signInOrigins with web_site_authorize first.", s.Site.Origin)
 	case sign != "":
 		return fault.New(fault.SessionExpired, "signed-out", "the session at %s has expired: %s %s", s.Site.Origin, id, sign).
 			Fix("Ask the user to sign in again: web_browser_login, or `airlock login %s`.", s.Site.Origin)
@@ -148,4 +229,12 @@ func (s *Session) failure(c *Call, r *Reply) error {
 			Fix("Check that %s is up.%s", cmp.Or(c.Endpoint.Origin, s.Site.Origin), caution)
 	}
 	return nil
+}
+
+func originOf(address string) string {
+	u, err := weburl.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return u.Origin()
 }

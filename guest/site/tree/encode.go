@@ -22,6 +22,13 @@ func (v *Value) Raw() jsontext.Value {
 // String returns v as compact JSON.
 func (v *Value) String() string { return string(v.Raw()) }
 
+// Lines returns v as JSON with each record on a line of its own, to be searched and read in parts.
+func (v *Value) Lines() string {
+	e := encoder{limits: unlimited(), budget: math.MaxInt, breaks: true}
+	e.value(v, 0)
+	return string(e.out)
+}
+
 // Excerpt returns v as valid JSON of at most budget bytes. To fit, it shortens lists, then strings,
 // then nesting, and marks each place with "…".
 func (v *Value) Excerpt(budget int) (text string, shortened bool) {
@@ -46,6 +53,7 @@ func unlimited() limits { return limits{math.MaxInt, math.MaxInt, math.MaxInt, m
 type encoder struct {
 	limits
 	budget int
+	breaks bool
 	out    []byte
 }
 
@@ -75,6 +83,9 @@ func (e *encoder) container(v *Value, brackets string, most, depth int) {
 		}
 		if i > 0 {
 			e.out = append(e.out, ',')
+		}
+		if e.breaks && item.Kind == Object && (v.Kind == Array || depth < 2) {
+			e.out = append(e.out, '\n')
 		}
 		if i == most {
 			more := strconv.Itoa(len(v.Items)-i) + ` more"`
