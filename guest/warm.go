@@ -14,7 +14,7 @@ import (
 // are built before it arrives.
 func warm() {
 	in := roundTrip(abi.FetchInput{
-		URL: "https://example.com/", Format: abi.FormatMain, MaxBytes: 1000, MaxChars: 1000,
+		URL: "https://example.com/", Format: abi.FormatMain, MaxBytes: 1000, MaxChars: 1000, Keep: true,
 		Network: abi.Network{
 			Policy:  policy.Policy{MaxURLLength: 100},
 			Proxies: []proxyconf.Source{{HTTP: &proxyconf.Entry{}}},
@@ -23,6 +23,7 @@ func warm() {
 	if out, err := fetch.Fetch(in, rehearsal{}); err == nil {
 		abi.Encode(&out)
 	}
+	roundTrip(abi.FetchInput{Held: &abi.Held{}})
 	roundTrip(abi.SiteInput{})
 	roundTrip(abi.Command{Request: &abi.Request{}})
 	replied(abi.Result{Answer: &abi.Answer{}})

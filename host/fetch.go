@@ -3,19 +3,19 @@ package host
 import (
 	"cmp"
 	"context"
-	"strings"
 	"unicode/utf8"
 
 	"airlock/hostfuncs"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
-	"airlock/shared/policy"
 )
 
 const (
 	// maxNetFetchBytes keeps net_fetch's text below the size at which DSH spills a result to a file.
 	maxNetFetchBytes = 48_000
-	// maxPageExtras bounds all of a page's text that is not its body or its URL.
+	// maxFindChars bounds the whole text of a find that sets no maxChars.
+	maxFindChars = 4000
+	// maxPageExtras bounds all of a page's text that is not its body or its URLs.
 	maxPageExtras = 32 << 10
 )
 
@@ -28,100 +28,129 @@ type fetchArguments struct {
 	Format       string
 	Offset       *int
 	MaxChars     int
-}
-
-// WebFetchResult is the [Result.Structured] of web_fetch.
-type WebFetchResult struct {
-	URL        string           `json:"url"`
-	StatusCode int              `json:"statusCode"`
-	Body       WebFetchBody     `json:"body"`
-	Truncated  bool             `json:"truncated"`
-	Guarantee  policy.Guarantee `json:"guarantee"`
-	Note       string           `json:"note,omitempty"`
-}
-
-// WebFetchBody is a page's content. Kind is "html" for raw HTML, and otherwise "text".
-type WebFetchBody struct {
-	Kind    string `json:"kind"`
-	Content string `json:"content"`
-}
-
-// NetFetchResult is the [Result.Structured] of net_fetch.
-type NetFetchResult struct {
-	OK          bool             `json:"ok"`
-	Status      int              `json:"status"`
-	URL         string           `json:"url"`
-	ContentType string           `json:"contentType"`
-	Body        string           `json:"body"`
-	Truncated   bool             `json:"truncated"`
-	Redirects   int              `json:"redirects"`
-	Proxy       bool             `json:"proxy"`
-	ElapsedMs   int              `json:"elapsedMs"`
-	Guarantee   policy.Guarantee `json:"guarantee"`
-	TotalChars  int              `json:"totalChars"`
-	NextOffset  int              `json:"nextOffset,omitempty"`
-	Note        string           `json:"note,omitempty"`
+	Find         string
+	Section      string
+	Select       string
+	Pages        string
+	Charset      string
 }
 
 func (c *call) webFetch(ctx context.Context, arguments fetchArguments) (*Result, error) {
-	page, text, err := c.fetch(ctx, arguments, abi.FetchInput{Redirects: c.settings.Redirects})
+	input := c.fetchInput(arguments)
+	input.Redirects = c.settings.Redirects
+	page, err := c.fetch(ctx, arguments, input)
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Text: text, Structured: WebFetchResult{
-		URL: page.URL, StatusCode: page.Status, Body: WebFetchBody{page.Kind, page.Body}, Truncated: page.Truncated, Guarantee: page.Guarantee, Note: page.Note,
-	}}, nil
+	return &Result{Text: page.text, Structured: page.webResult()}, nil
 }
 
 func (c *call) netFetch(ctx context.Context, arguments fetchArguments) (*Result, error) {
-	input := abi.FetchInput{Redirects: abi.RedirectsAny}
+	input := c.fetchInput(arguments)
 	if arguments.MaxChars == 0 {
-		input.MaxTextBytes = maxNetFetchBytes
+		input.MaxTextBytes = min(input.MaxTextBytes, maxNetFetchBytes)
 	}
-	page, text, err := c.fetch(ctx, arguments, input)
+	if arguments.MaxChars == 0 && arguments.Find != "" {
+		input.MaxTextChars = maxFindChars
+	}
+	page, err := c.fetch(ctx, arguments, input)
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Text: text, Structured: NetFetchResult{
-		OK: page.Status/100 == 2, Status: page.Status, URL: page.URL, ContentType: page.ContentType, Body: page.Body, Truncated: page.Truncated,
-		Redirects: page.Redirects, Proxy: page.Proxied, ElapsedMs: page.ElapsedMs, Guarantee: page.Guarantee,
-		TotalChars: page.TotalChars, NextOffset: page.NextOffset, Note: page.Note,
-	}}, nil
+	return &Result{Text: page.text, Structured: page.netResult()}, nil
 }
 
-// fetch completes input from the arguments and the settings, and returns the page and its text.
-func (c *call) fetch(ctx context.Context, arguments fetchArguments, input abi.FetchInput) (*abi.Page, string, error) {
+// lowered is a limit of the settings, or less if a call asks for less.
+func lowered(limit, asked int) int { return min(limit, cmp.Or(asked, limit)) }
+
+// fetchInput joins the arguments and the settings.
+func (c *call) fetchInput(arguments fetchArguments) abi.FetchInput {
+	s := &c.settings
+	input := abi.FetchInput{
+		URL: arguments.URL, Redirects: abi.RedirectsAny, MaxRedirects: s.MaxRedirects,
+		MaxBytes: lowered(s.MaxResponseBytes, arguments.MaxBytes), MaxChars: lowered(s.MaxBodyChars, arguments.MaxChars),
+		MaxTextBytes: c.maxResultBytes(), Format: cmp.Or(arguments.Format, s.Format), Offset: arguments.Offset,
+		Find: arguments.Find, Section: arguments.Section, Select: arguments.Select, Pages: arguments.Pages,
+		Charset: arguments.Charset, Refresh: true, Keep: c.reader.keeps,
+	}
+	if input.Format == abi.FormatOutline {
+		input.Outline, input.Format = true, s.Format // its offsets are for a call that names no format
+		if s.Format == abi.FormatRaw {
+			input.Format = abi.FormatMain
+		}
+	}
+	if len(c.documentTypes()) > 0 {
+		input.MaxDocumentBytes = lowered(s.MaxDocumentBytes, arguments.MaxBytes)
+	}
+	return input
+}
+
+func (c *call) fetch(ctx context.Context, arguments fetchArguments, input abi.FetchInput) (*fetched, error) {
 	rules, err := c.fetchRules(ctx, arguments)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	release, err := c.takeSlot()
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	defer release()
 
-	s := &c.settings
-	lowered := func(limit, asked int) int { return min(limit, cmp.Or(asked, limit)) }
-	input.URL, input.Network, input.MaxRedirects = arguments.URL, forGuest(&rules), s.MaxRedirects
-	input.MaxBytes, input.MaxChars = lowered(s.MaxResponseBytes, arguments.MaxBytes), lowered(s.MaxBodyChars, arguments.MaxChars)
-	input.Format, input.Offset = cmp.Or(arguments.Format, s.Format), arguments.Offset
-	grant := hostfuncs.Grant{Network: c.network, Rules: rules, UserAgent: s.UserAgent, Requests: s.MaxRedirects + 1, Bytes: input.MaxBytes}
-
-	out, err := c.runGuest(ctx, abi.ExportFetch, &input, grant, milliseconds(lowered(s.TimeoutMs, arguments.TimeoutMs)))
+	input.Network = forGuest(&rules)
+	reading := &hostfuncs.Reading{
+		PreferMarkdown: input.Format == abi.FormatMain || input.Format == abi.FormatText,
+		Types:          c.documentTypes(), DocumentBytes: input.MaxDocumentBytes, Convert: c.convert,
+	}
+	grant := hostfuncs.Grant{
+		Network: c.network, Rules: rules, UserAgent: c.settings.UserAgent,
+		Requests: input.MaxRedirects + 1, Bytes: input.MaxBytes, Reading: reading,
+	}
+	limit := milliseconds(lowered(c.settings.TimeoutMs, arguments.TimeoutMs))
+	input.Held, err = c.useCopy(ctx, arguments, &grant, limit)
 	if err != nil {
-		return nil, "", c.explainTimeout(err, rules.Proxies)
+		return nil, err
 	}
+	if input.Held != nil {
+		grant.Requests = 0
+	}
+	out, err := c.runGuest(ctx, abi.ExportFetch, &input, grant, limit)
+	if err == nil || out.Page != nil {
+		if err := c.checkPage(&out, &input); err != nil {
+			return nil, err
+		}
+		c.keepCopy(arguments, reading, input.Held, out.Page)
+	}
+	if err != nil {
+		return nil, c.explainTimeout(err, rules.Proxies)
+	}
+	return newFetched(&out, input.Held), nil
+}
+
+// checkPage holds a guest's page to the limits, whatever it says.
+func (c *call) checkPage(out *abi.Output, input *abi.FetchInput) error {
+	overBudget := hostfuncs.Violation("output-budget", "its page is missing or over the limit of characters")
 	page := out.Page
-	if page == nil || len(page.Body) > input.MaxChars && utf8.RuneCountInString(page.Body) > input.MaxChars ||
-		len(out.Text)+len(page.URL)+len(page.Note)+len(page.ContentType)+len(page.Kind)+len(page.Guarantee) > maxPageExtras+2*s.MaxURLLength {
-		return nil, "", hostfuncs.Violation("output-budget", "its page is missing or over the limit of characters")
+	if page == nil || len(page.Body) > input.MaxChars && utf8.RuneCountInString(page.Body) > input.MaxChars {
+		return overBudget
 	}
-	parts := []string{out.Text, page.Body}
-	if page.Note != "" {
-		parts = append(parts, page.Note)
+	extras := 0
+	for _, text := range []string{
+		out.Text, page.URL, page.NextURL, page.Note, page.ContentType, page.Kind, string(page.Guarantee),
+		page.Title, page.Author, page.Published,
+	} {
+		extras += len(text)
 	}
-	return page, strings.Join(parts, "\n\n"), nil
+	if page.Found != nil {
+		for _, match := range page.Found.Matches {
+			extras += len(match.Heading) + len(`{"heading":"","offset":0},`)
+		}
+	}
+	kept := page.Rendition
+	if extras > maxPageExtras+3*c.settings.MaxURLLength ||
+		kept != nil && (len(kept.Key) > abi.MaxRenditionKeyBytes || len(kept.Data) > abi.MaxRenditionBytes) {
+		return overBudget
+	}
+	return nil
 }
 
 func (c *call) takeSlot() (release func(), err error) {

@@ -13,22 +13,28 @@ var (
 var fetchTools = []Tool{
 	{
 		Name: "web_fetch", ReadOnly: true, export: abi.ExportFetch, functions: fetchFunctions, run: decode((*call).webFetch),
-		Description: "Fetch a public web page as Markdown, or a text resource as it is. Sends no cookies.",
+		Description: "Fetch a public page, PDF or Office file as Markdown, or other text as it is. Sends no cookies.",
 		arguments:   schema.Object(schema.Fields{"url": urlArgument}),
 	},
 	{
 		Name: "net_fetch", ReadOnly: true, export: abi.ExportFetch, functions: fetchFunctions, run: decode((*call).netFetch),
-		Description: "GET a public URL through the user's proxy if there is one, following redirects. Text types only; HTML comes as Markdown. " +
-			"A long result gives the offset to continue from. Works where the shell has no network or TLS.",
+		Description: "GET a public URL, through the user's proxy if any, following redirects. HTML, PDF, Office and feeds come as Markdown. " +
+			"In a long page use find or section before paging. Works where the shell has no network.",
 		arguments: schema.Object(schema.Fields{
 			"url":           urlArgument,
-			"proxy?":        schema.String("A proxy URL, or direct. One that the user has not set up needs approval"),
+			"find?":         schema.String("Words or a name: gives only the best passages"),
+			"section?":      schema.String("A heading or id: gives only that section"),
+			"select?":       schema.String("A JSON path, such as items[].id"),
+			"pages?":        schema.String("Of a PDF, such as 3 or 10-14"),
+			"charset?":      schema.String("If the text is garbled, such as gbk"),
+			"proxy?":        schema.String("A proxy URL, or direct. May need approval"),
 			"allowPrivate?": schema.Boolean("Ask the user to allow this private or localhost address"),
 			"maxBytes?":     schema.Integer("Lowers the download limit", 1),
 			"timeoutMs?":    schema.Integer("Lowers the time limit", 1),
-			"format?":       schema.String("main content, the full page, or the raw source", abi.FormatMain, abi.FormatFull, abi.FormatRaw),
-			"offset?":       schema.Integer("The character to start at", 0),
-			"maxChars?":     schema.Integer("The most characters to return", 1),
+			"format?": schema.String("main content, text (main without link addresses), outline (headings), full page, raw source",
+				abi.FormatMain, abi.FormatText, abi.FormatOutline, abi.FormatFull, abi.FormatRaw),
+			"offset?":   schema.Integer("The character to start at", 0),
+			"maxChars?": schema.Integer("The most characters to return", 1),
 		}),
 	},
 	{

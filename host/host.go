@@ -54,6 +54,7 @@ type Host struct {
 	systemProxy sysproxy.Reader
 	// fetches holds a token for each fetch in progress.
 	fetches chan struct{}
+	reader  reader
 }
 
 // New checks the settings and the module's imports. It returns while the module still compiles.
@@ -97,6 +98,7 @@ func New(options Options) (_ *Host, err error) {
 	h.log = openLog(h.home)
 	h.store = reconStore(h.home)
 	h.fetches = make(chan struct{}, h.settings.MaxConcurrentRequests)
+	h.reader.keeps = !options.OneCall
 	h.browser = browser.New(browser.Config{
 		Profile: h.store.Profile(), ChromePath: h.settings.ChromePath, Network: h.network,
 		ExtraRoots: rootsPEM, MaxResponseBytes: h.settings.MaxResponseBytes,
@@ -112,6 +114,7 @@ func (h *Host) Settings() settings.Settings { return h.settings }
 // Close ends the browser, the calls in progress and every connection.
 func (h *Host) Close() error {
 	err := h.browser.Close()
+	h.reader.copies.Close()
 	h.modules.Close()
 	h.sandbox.Close()
 	h.network.Close()

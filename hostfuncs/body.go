@@ -3,6 +3,7 @@ package hostfuncs
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"compress/gzip"
 	"compress/zlib"
@@ -33,76 +34,130 @@ const (
 // response is the one response whose body the guest may still read.
 type response struct {
 	*http.Response
-	handle uint32
+	head   abi.Response
 	target string
 	done   context.CancelFunc
+
+	// limit is the most decoded bytes that the layers of compression are first bounded for.
+	limit  int
+	bounds []*io.LimitedReader
+	layers []io.Closer
+	source io.Reader
+	// data is what has been decoded so far, and failure why no more will be.
+	data    bytes.Buffer
+	failure error
 }
 
 func (c *Call) dropResponse() {
-	if c.response != nil {
-		c.response.Body.Close()
-		c.response.done()
+	if r := c.response; r != nil {
+		for _, layer := range r.layers {
+			layer.Close()
+		}
+		r.Body.Close()
+		r.done()
 		c.response = nil
 	}
 }
 
 func readBody(ctx context.Context, u *use, request abi.ReadRequest) (any, error) {
-	r := u.response
-	if r == nil || r.handle != request.Body {
+	reading := cmp.Or(u.grant.Reading, &Reading{})
+	target, reason := "", "within-budget"
+	isLive := u.response != nil && u.response.head.Body == request.Body
+	switch {
+	case isLive:
+		target = u.response.target
+	case reading.holds(request.Body):
+		target, reason = reading.Download.Target, "kept-copy"
+	default:
 		return nil, u.refuse("", Violation("bad-handle", "it holds no unread body"))
 	}
-	if request.Max <= 0 || request.Max > u.grant.Bytes-u.bytes {
-		return nil, u.refuse(r.target, Violation("byte-budget", "it is over its budget of bytes"))
+	budget := u.grant.Bytes - u.bytes
+	if request.Convert != nil {
+		budget = reading.DocumentBytes
 	}
-	if err := u.allow(r.target, "within-budget"); err != nil {
+	if request.Max <= 0 || request.Max > budget {
+		return nil, u.refuse(target, Violation("byte-budget", "it is over its budget of bytes"))
+	}
+	if request.Convert != nil && !reading.mayConvert(u.response, isLive) {
+		return nil, u.refuse(target, Violation("not-a-document", "the body is no document, or was converted too often"))
+	}
+	if err := u.allow(target, reason); err != nil {
 		return nil, err
 	}
-	defer u.dropResponse()
+	if isLive {
+		download, err := u.download(ctx, request.Max)
+		if err != nil {
+			return nil, u.fail(target, err)
+		}
+		reading.Download, reading.readOut = download, false
+	}
 
-	egress.Doing(ctx, "reading the body")
-	data, end, err := decompress(r.Response, request.Max)
-	if ctx.Err() != nil {
-		return nil, u.fail(r.target, context.Cause(ctx))
-	}
-	if err != nil {
-		return nil, u.fail(r.target, fault.New(fault.ProviderError, "bad-body", "the body of %s cannot be read: %.200q", r.target, err).
-			Fix("The connection dropped or the server mislabels its compression. Try again."))
-	}
 	egress.Doing(ctx, "converting the page")
-	u.bytes += len(data)
+	data, body, err := reading.read(ctx, request)
+	if err != nil {
+		return nil, u.fail(target, err)
+	}
+	if reading.readOut {
+		u.bytes += len(data)
+	}
 	u.stdin.Reset(data)
-	return abi.Body{Stdin: len(data), End: end, ElapsedMs: u.elapsedMs()}, nil
+	body.Stdin, body.ElapsedMs = len(data), u.elapsedMs()
+	return body, nil
 }
 
-// decompress reads up to limit decoded bytes. A body that breaks off is an error only if nothing came.
-func decompress(response *http.Response, limit int) (data []byte, end string, err error) {
-	codings := strings.FieldsFunc(strings.ToLower(strings.Join(response.Header.Values("Content-Encoding"), ",")),
+// download reads up to limit decoded bytes, and ends the response. A body that breaks off is an error only if nothing came.
+func (u *use) download(ctx context.Context, limit int) (*Download, error) {
+	r := u.response
+	defer u.dropResponse()
+	r.decode(ctx, limit+1)
+	download := &Download{Response: r.head, Target: r.target, Data: r.data.Bytes(), End: abi.EndComplete}
+	switch {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case len(download.Data) > limit:
+		download.Data, download.End = download.Data[:limit], abi.EndLimit
+	case r.failure != nil && len(download.Data) > 0:
+		download.End = abi.EndBroken
+	case r.failure != nil:
+		return nil, fault.New(fault.ProviderError, "bad-body", "the body of %s cannot be read: %.200q", r.target, r.failure).
+			Fix("The connection dropped or the server mislabels its compression. Try again.")
+	}
+	return download, nil
+}
+
+// decode goes on until data has size bytes, or the body ends.
+func (r *response) decode(ctx context.Context, size int) {
+	egress.Doing(ctx, "reading the body")
+	if r.source == nil {
+		r.failure = r.openLayers()
+	}
+	if r.failure != nil {
+		return
+	}
+	for _, bound := range r.bounds {
+		bound.N += 2 * int64(max(0, size-r.limit))
+	}
+	r.data.Grow(int(max(0, min(r.ContentLength, int64(size)))) + bytes.MinRead)
+	_, r.failure = r.data.ReadFrom(io.LimitReader(r.source, int64(size-r.data.Len())))
+}
+
+func (r *response) openLayers() error {
+	r.source = r.Body
+	codings := strings.FieldsFunc(strings.ToLower(strings.Join(r.Header.Values("Content-Encoding"), ",")),
 		func(r rune) bool { return r == ',' || r == ' ' })
 	if len(codings) > maxCodings {
-		return nil, "", errors.New("too many layers of compression")
+		return errors.New("too many layers of compression")
 	}
-	var source io.Reader = response.Body
 	for _, coding := range slices.Backward(codings) {
 		// Each layer is bounded, since a stream of empty blocks never reaches the decoded limit.
-		layer, err := decoder(coding, bufio.NewReader(io.LimitReader(source, 2*int64(limit)+framingSlack)))
+		bound := &io.LimitedReader{R: r.source, N: 2*int64(r.limit) + framingSlack}
+		layer, err := decoder(coding, bufio.NewReader(bound))
 		if err != nil {
-			return nil, "", err
+			return err
 		}
-		defer layer.Close() // each of the few layers lives until the body is read
-		source = layer
+		r.bounds, r.layers, r.source = append(r.bounds, bound), append(r.layers, layer), layer
 	}
-	var body bytes.Buffer
-	body.Grow(int(max(0, min(response.ContentLength, int64(limit)))) + bytes.MinRead)
-	_, err = body.ReadFrom(io.LimitReader(source, int64(limit)+1))
-	switch {
-	case body.Len() > limit:
-		return body.Bytes()[:limit], abi.EndLimit, nil
-	case err == nil:
-		return body.Bytes(), abi.EndComplete, nil
-	case body.Len() > 0:
-		return body.Bytes(), abi.EndBroken, nil
-	}
-	return nil, "", err
+	return nil
 }
 
 func decoder(coding string, source *bufio.Reader) (io.ReadCloser, error) {

@@ -16,7 +16,11 @@ import (
 	"airlock/shared/weburl"
 )
 
-const accept = "text/html,application/xhtml+xml,application/json;q=0.9,text/*;q=0.9,application/xml;q=0.8,*/*;q=0.5"
+const (
+	acceptOthers   = "application/json;q=0.9,text/*;q=0.9,application/xml;q=0.8,*/*;q=0.5"
+	accept         = "text/html,application/xhtml+xml," + acceptOthers
+	acceptMarkdown = "text/markdown,text/html;q=0.95,application/xhtml+xml;q=0.95," + acceptOthers
+)
 
 // resolved is what a lookup handle stands for.
 type resolved struct {
@@ -73,16 +77,19 @@ func resolve(ctx context.Context, u *use, request abi.ResolveRequest) (any, erro
 	if !u.grant.Rules.NeedsLookup(url) {
 		return nil, u.refuse(url.Origin(), Violation("needless-lookup", "the policy looks nothing up for this URL"))
 	}
+	// The query itself carries the name out, so it is on record first.
+	if err := u.allow(url.Origin(), "lookup"); err != nil {
+		return nil, err
+	}
 	ctx, done := u.step(ctx)
 	defer done()
 	lookup := u.grant.Network.Lookup(ctx, &u.grant.Rules, url)
-	path, err := u.grant.Rules.Plan(url, lookup)
-	if err != nil {
+	if _, err := u.grant.Rules.Plan(url, lookup); err != nil {
 		return nil, u.refuse(url.Origin(), err)
 	}
 	handle := newHandle()
 	u.resolved[handle] = resolved{url.Origin(), lookup}
-	return abi.Resolved{Handle: handle, Lookup: lookup}, u.allow(url.Origin(), path.Reason())
+	return abi.Resolved{Handle: handle, Lookup: lookup}, nil
 }
 
 // get serves pinned_get and proxy_get.
@@ -102,20 +109,26 @@ func get(ctx context.Context, u *use, request abi.GetRequest) (any, error) {
 
 	u.dropResponse()
 	ctx, done := u.step(ctx)
-	head, err := u.grant.Network.RoundTrip(path, (&http.Request{ //nolint:bodyclose // dropResponse closes it
-		Method: http.MethodGet,
-		Header: http.Header{"User-Agent": {u.grant.UserAgent}, "Accept": {accept}, "Accept-Encoding": {acceptEncoding}},
-	}).WithContext(ctx))
+	header := http.Header{"User-Agent": {u.grant.UserAgent}, "Accept": {accept}, "Accept-Encoding": {acceptEncoding}}
+	outgoing := (&http.Request{Method: http.MethodGet, Header: header}).WithContext(ctx)
+	reading := u.grant.Reading
+	if reading != nil {
+		reading.prepare(url, outgoing)
+	}
+	head, err := u.grant.Network.RoundTrip(path, outgoing) //nolint:bodyclose // dropResponse closes it
 	if err != nil {
 		done()
 		return nil, u.fail(target, err)
 	}
-	u.response = &response{Response: head, handle: newHandle(), target: target, done: done}
-	return abi.Response{
+	u.response = &response{Response: head, target: target, done: done, limit: u.grant.Bytes, head: abi.Response{
 		Status: head.StatusCode, ContentType: strings.ToValidUTF8(head.Header.Get("Content-Type"), ""),
-		Location: []byte(head.Header.Get("Location")), Length: head.ContentLength, Body: u.response.handle, ElapsedMs: u.elapsedMs(),
-		Route: path.Route(),
-	}, nil
+		Location: []byte(head.Header.Get("Location")), Length: head.ContentLength, Body: newHandle(), Route: path.Route(),
+	}}
+	if reading != nil {
+		reading.describe(ctx, url, u.response)
+	}
+	u.response.head.ElapsedMs = u.elapsedMs()
+	return u.response.head, nil
 }
 
 func ping(ctx context.Context, u *use, request abi.PingRequest) (any, error) {

@@ -10,8 +10,14 @@ import (
 )
 
 func (c *cli) fetch() *cobra.Command {
-	fetch := c.tool("fetch URL", "Fetch a public page as Markdown", "net_fetch", "url").
-		text("format", "format", "`F` is main (the main content), full (the whole page) or raw (the source)", asIs).
+	fetch := c.tool("fetch URL", "Fetch a public page or document as Markdown", "net_fetch", "url").
+		text("find", "find", "give the passages that best match these `WORDS`", asIs).
+		text("section", "section", "give only the section with this `HEADING` or id", asIs).
+		text("select", "select", "give only this `PATH` of a JSON answer, such as items[].id", asIs).
+		text("pages", "pages", "read this `RANGE` of a PDF, such as 3 or 10-14", asIs).
+		text("charset", "charset", "decode the page as `NAME`, such as gbk", asIs).
+		text("format", "format", "`F` is main (the main content), text (main without addresses), outline (the headings), "+
+			"full (the whole page) or raw (the source)", asIs).
 		number("offset", "offset", "start at character `N`").
 		number("max-chars", "maxChars", "return at most `N` characters").
 		text("proxy", "proxy", "go through the proxy at `URL`, or direct", asIs).

@@ -47,7 +47,10 @@ func TestOnlyTextLikeTypes(t *testing.T) {
 	} {
 		lab.Contains(t, session.WebFetch(t, "https://a.test/"+kind).WebContent(t), "words")
 	}
-	for _, kind := range []string{"image/png", "application/pdf", "application/octet-stream", "application/zip", ""} {
+	for _, kind := range []string{"application/octet-stream", "application/x-sh", "application/toml", "video/mp2t", ""} {
+		lab.Equal(t, kind, session.WebFetch(t, "https://a.test/"+kind).WebContent(t), "words")
+	}
+	for _, kind := range []string{"image/png", "application/zip"} {
 		session.WebFetch(t, "https://a.test/"+kind).Fails(t, "WEB_UNSUPPORTED_CONTENT_TYPE", kind)
 	}
 }

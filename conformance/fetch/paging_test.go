@@ -26,7 +26,7 @@ func TestFormats(t *testing.T) {
 	main := session.NetFetch(t, url)
 	lab.Contains(t, main.Fetched(t).Body, "# Harbour", "[tide table](https://a.test/news/tides)")
 	lab.Lacks(t, main.Text, "Menu entry", "Footer words", "<p>")
-	lab.Contains(t, main.Text, `"full"`)
+	lab.Lacks(t, main.Text, `"full"`) // only a menu and a footer are missing
 	lab.Contains(t, session.NetFetch(t, url, lab.Object{"format": "full"}).Fetched(t).Body, "Menu entry", "# Harbour", "Footer words")
 	lab.Equal(t, "raw", session.NetFetch(t, url, lab.Object{"format": "raw"}).Fetched(t).Body, source)
 	lab.Equal(t, "JSON", session.NetFetch(t, "https://a.test/data").Fetched(t).Body, `{"a": "<b>*x*</b>"}`)

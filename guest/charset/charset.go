@@ -52,6 +52,9 @@ func Determine(data []byte, declared Declared) (encoding.Encoding, []byte) {
 	return enc, data
 }
 
+// IsLabel reports whether label names an encoding, as "gbk" and "Shift_JIS" do.
+func IsLabel(label string) bool { return lookup(label) != nil }
+
 func lookup(label string) encoding.Encoding {
 	enc, err := htmlindex.Get(label)
 	if err != nil {

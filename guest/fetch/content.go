@@ -1,115 +1,234 @@
 package fetch
 
 import (
+	"bytes"
+	"cmp"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 	"unsafe"
 
 	"airlock/guest/charset"
+	"airlock/guest/internal/reading"
 	"airlock/guest/markdown"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
-	"airlock/shared/weburl"
 )
 
-// content is a whole page in the format asked for.
+const commonCharsets = "gbk, big5, shift_jis, euc-kr, windows-1251 or windows-1252"
+
+// content is a whole body in the format asked for.
 type content struct {
-	text string
-	// sectionAt is the byte offset of the URL's #fragment, or zero.
-	sectionAt int
-	notes     []string
+	text    string
+	anchors []reading.Anchor
+	facts
+	// refresh is where an empty page sends its reader.
+	refresh string
 }
 
-func convert(data []byte, cutShort bool, media mediaType, u *weburl.URL, format string) content {
-	source := charset.Decode(data, charset.Declared{Header: media.charset, HTML: media.isHTML(), XML: media.isXML()}, cutShort)
-	if !media.isHTML() || format == abi.FormatRaw {
-		// Nothing writes to source again, and it may be as large as the byte limit.
-		return content{text: unsafe.String(unsafe.SliceData(source), len(source))}
-	}
-	fragment, err := url.PathUnescape(u.Fragment)
-	if err != nil {
-		fragment = u.Fragment
-	}
-	document := markdown.Convert(source, markdown.Options{URL: u.String(), Main: format == abi.FormatMain, Fragment: fragment})
-	c := content{text: document.Text, sectionAt: max(document.FragmentAt, 0)}
-	if document.NeedsBrowser {
-		c.notes = append(c.notes, "This page is nearly all script, so it probably needs a browser (see web_recon).")
-	}
-	if document.LeftOut {
-		c.notes = append(c.notes, `This is the main content; net_fetch with format "full" has the rest of the page.`)
-	}
-	return c
+// facts is what a conversion learned beside the text. Its fields are exported for a rendition's encoding.
+type facts struct {
+	Title, Author, Published string
+	IsMarkdown, IsRawHTML    bool
+	IsChallenge              bool
+	// Incomplete says that the text lacks its end, for a reason in Notes.
+	Incomplete bool
+	Notes      []string
+	Pages      pageFacts
 }
 
-// noteRoom is kept free for the notes under a limit in bytes.
-const noteRoom = 800
-
-// cut fills page with the one result that in asks for. used counts the bytes of the first line.
-func (c content) cut(in *abi.FetchInput, page *abi.Page, used int) error {
-	room := len(c.text)
-	if in.MaxTextBytes > 0 {
-		room = max(in.MaxTextBytes-used-noteRoom, utf8.UTFMax)
+// read makes content of the latest response.
+func (c *call) read() (*content, error) {
+	response := c.response
+	media := parseMediaType(response.ContentType).byBytes(response.Sniffed)
+	if response.Status == 204 || response.Status == 304 || response.Length == 0 {
+		return &content{}, nil
 	}
-	page.TotalChars = countChars(c.text)
-	var notes []string
-	start := 0
+	if c.wantsConverter() {
+		content, err := c.readDocument(media)
+		if content != nil || err != nil {
+			return content, err
+		}
+	}
 	switch {
-	case in.Offset != nil:
-		if page.Offset = *in.Offset; page.Offset > 0 && page.Offset >= page.TotalChars {
-			return fault.New(fault.InvalidArgs, "offset-past-end", "offset %d is past the end: the page has %d characters as format %q", page.Offset, page.TotalChars, in.Format).
-				Fix("Use an offset below %d, with the format of the call that gave it.", max(page.TotalChars, 1))
-		}
-		start, _ = advance(c.text, page.Offset, len(c.text))
-	case c.sectionAt > 0 && c.sectionAt < len(c.text) && (page.TotalChars > in.MaxChars || len(c.text) > room):
-		start, page.Offset = c.sectionAt, countChars(c.text[:c.sectionAt])
-		notes = append(notes, "This starts at the URL's #fragment; net_fetch with offset 0 starts at the top.")
+	case media.isText():
+		return c.readText(media)
+	case c.in.Charset != "" && response.Sniffed == "application/octet-stream": // as UTF-16 without its mark is
+		return c.readText(media)
+	case response.Status >= 300:
+		return &content{facts: facts{Notes: []string{"The body is not text, so it is left out."}}}, nil
 	}
-	length, chars := advance(c.text[start:], in.MaxChars, room)
-	page.Body = c.text[start : start+length]
-
-	end := page.Offset + chars
-	span := "Characters " + strconv.Itoa(page.Offset) + " to " + strconv.Itoa(end) + " of " + strconv.Itoa(page.TotalChars)
-	if end < page.TotalChars {
-		page.Truncated, page.NextOffset = true, end
-		notes = append(notes, span+". For the rest, call net_fetch with this url, offset "+strconv.Itoa(end)+` and format "`+in.Format+`".`)
-	} else if page.Offset > 0 {
-		notes = append(notes, span+": the end.")
-	}
-	if notes = append(notes, c.notes...); len(notes) > 0 {
-		page.Note = "[" + strings.Join(notes, " ") + "]"
-	}
-	return nil
+	return nil, refusal(c.url, media, c.in.MaxDocumentBytes > 0)
 }
 
-// advance measures the longest start of text within both limits that ends between code points.
-func advance(text string, maxChars, maxBytes int) (length, chars int) {
-	length = min(len(text), maxBytes)
-	for length < len(text) && length > 0 && !utf8.RuneStart(text[length]) {
-		length--
+func (c *call) readText(media mediaType) (*content, error) {
+	key := renditionKey(c.in.Format, c.in.Charset, c.in.Select)
+	// Main keeps a fragment's target, so a page whose target it would drop has a text of its own.
+	keyWithFragment := renditionKey(c.in.Format, c.in.Charset, c.in.Select, c.fragment())
+	if kept := c.kept(keyWithFragment); kept != nil {
+		return kept, nil
 	}
-	if chars = countChars(text[:min(length, maxChars)]); length <= maxChars {
-		return length, chars
+	if kept := c.kept(key); kept != nil && !c.mayLackTarget(kept, media) {
+		return kept, nil
 	}
-	for i := maxChars; i < length; i++ {
-		if utf8.RuneStart(text[i]) {
-			if chars == maxChars {
-				return i, chars
+	if c.response.Length > int64(c.in.MaxBytes) {
+		return nil, c.tooLarge(c.in.MaxBytes, "maxResponseBytes")
+	}
+	body, err := c.readBody(abi.ReadRequest{Max: c.in.MaxBytes - c.bytesRead})
+	if err != nil {
+		return nil, err
+	}
+	c.bytesRead += len(body.Data)
+	declared := charset.Declared{Header: cmp.Or(c.in.Charset, media.charset), HTML: media.isHTML(), XML: media.isXML()}
+	source := charset.Decode(body.Data, declared, body.End != abi.EndComplete)
+	isAsSent := unsafe.SliceData(source) == unsafe.SliceData(body.Data)
+	isGarbled := !isAsSent && bytes.Contains(source, []byte("\uFFFD"))
+	if isGarbled && c.looksBinary(media) {
+		return nil, fault.New(fault.UnsupportedType, "content-type",
+			"%s answered with binary data (%s), though it calls it %s", c.url.Origin(), c.response.Sniffed, media.essence).
+			Fix("Look for an HTML or text version of it. If it is text after all, give net_fetch its charset.")
+	}
+
+	var made *content
+	switch {
+	case c.in.Select != "":
+		made, err = c.selection(asString(source), body.End)
+		if err != nil {
+			return nil, err
+		}
+	case media.isHTML() && c.in.Format != abi.FormatRaw:
+		made = c.convertHTML(source, "")
+		if c.mayLackTarget(made, media) {
+			key = keyWithFragment
+			if bytes.Contains(source, []byte(c.fragment())) {
+				made = c.convertHTML(source, c.fragment())
 			}
-			chars++
 		}
+	default:
+		made = c.asItIs(source, media)
 	}
-	return length, chars
+	if isGarbled && strings.Contains(made.text, "\uFFFD") {
+		made.Notes = append(made.Notes, c.charsetNote())
+	}
+	if body.End != abi.EndComplete && c.in.Select == "" {
+		made.Incomplete, made.Notes = true, append(made.Notes, downloadNote(body))
+	}
+	if !isAsSent || unsafe.StringData(made.text) != unsafe.SliceData(source) {
+		c.keep(key, made)
+	}
+	return made, nil
 }
 
-// countChars counts the first bytes of code points. In Wasm, utf8.RuneCountInString is several times slower.
-func countChars(text string) int {
-	count := 0
-	for i := range len(text) {
-		if text[i]&0xC0 != 0x80 {
-			count++
-		}
+func (c *call) readBody(request abi.ReadRequest) (*abi.Body, error) {
+	request.Body = c.response.Body
+	body, err := c.network.Read(request)
+	if err == nil {
+		c.page.ElapsedMs = body.ElapsedMs
 	}
-	return count
+	return body, err
+}
+
+func (c *call) tooLarge(limit int, setting string) error {
+	what := "sends more than the limit of " + strconv.Itoa(limit) + " bytes"
+	if c.response.Length > int64(limit) {
+		what = "declares " + strconv.FormatInt(c.response.Length, 10) + " bytes, over the limit of " + strconv.Itoa(limit)
+	}
+	return fault.New(fault.TooLarge, "declared-length", "%s %s", c.url.Origin(), what).
+		Fix("Ask for a smaller resource or leave out maxBytes; the user can raise the %s setting.", setting)
+}
+
+// looksBinary is asked only of bytes that do not decode, since sniffing takes "BMW" for a bitmap.
+func (c *call) looksBinary(media mediaType) bool {
+	sniffed := c.response.Sniffed
+	if media.isHTML() && sniffed == "application/octet-stream" { // a stray control byte
+		return false
+	}
+	return c.in.Charset == "" && sniffed != "" && !strings.HasPrefix(sniffed, "text/")
+}
+
+// asString makes no copy: nothing writes to source again, and it may be as large as the byte limit.
+func asString(source []byte) string { return unsafe.String(unsafe.SliceData(source), len(source)) }
+
+func (c *call) asItIs(source []byte, media mediaType) *content {
+	made := &content{text: asString(source), facts: facts{IsMarkdown: media.isMarkdown(c.url), IsRawHTML: media.isHTML()}}
+	if made.IsMarkdown && c.in.Format == abi.FormatText {
+		made.text = reading.WithoutAddresses(made.text)
+	}
+	return made
+}
+
+func (c *call) convertHTML(source []byte, fragment string) *content {
+	document := markdown.Convert(source, markdown.Options{
+		URL: c.url.String(), Main: c.in.Format != abi.FormatFull, NoAddresses: c.in.Format == abi.FormatText, Fragment: fragment,
+	})
+	made := &content{text: document.Text, refresh: document.Refresh, facts: facts{
+		Title: document.Title, Author: document.Author, Published: document.Published, IsMarkdown: true,
+		IsChallenge: looksLikeChallenge(c.response.Status, source, document.Text),
+	}}
+	made.anchors = make([]reading.Anchor, len(document.Anchors))
+	for i, anchor := range document.Anchors {
+		made.anchors[i] = reading.Anchor(anchor)
+	}
+	if document.FromMetadata {
+		made.Notes = append(made.Notes, "The page shows next to nothing without its scripts, so this text comes from its metadata.")
+	}
+	if (document.NeedsBrowser || document.FromMetadata) && !made.IsChallenge {
+		made.Notes = append(made.Notes, c.browserNote(document.NeedsBrowser))
+	}
+	if document.MayLackContent {
+		made.Notes = append(made.Notes, `This is the main content; net_fetch with format "full" has the rest of the page.`)
+	}
+	return made
+}
+
+func (c *call) browserNote(isScript bool) string {
+	why := "It may need a browser"
+	if isScript {
+		why = "This page is nearly all script, so it probably needs a browser"
+	}
+	switch {
+	case c.in.Held != nil && c.in.Held.Rendered:
+		return "The page shows little even after its scripts ran. If it needs a sign-in or a click, see web_page."
+	case c.in.CanRender:
+		return why + ": call net_fetch with render true."
+	}
+	return why + " (see web_recon)."
+}
+
+func (c *call) charsetNote() string {
+	if c.in.Charset != "" {
+		return "Some bytes are not valid in that charset, and show as \uFFFD."
+	}
+	return "Some bytes show as \uFFFD: the page declares no charset, or a wrong one. Call net_fetch with its charset, such as " +
+		commonCharsets + "."
+}
+
+func downloadNote(body *abi.Body) string {
+	size := strconv.Itoa(len(body.Data))
+	if body.End == abi.EndLimit {
+		return "The download was cut at the limit of " + size + " bytes (maxBytes, or the maxResponseBytes setting)."
+	}
+	return "The download broke off after " + size + " bytes, so the end is missing. Try again."
+}
+
+// fragment is the id that the URL names, if it names one.
+func (c *call) fragment() string {
+	fragment, _, _ := strings.Cut(c.url.Fragment, ":~:") // what follows highlights text
+	isRoute := c.in.Held != nil && c.in.Held.Rendered && strings.ContainsAny(fragment, "/!")
+	if isRoute || strings.EqualFold(fragment, "top") {
+		return ""
+	}
+	if decoded, err := url.PathUnescape(fragment); err == nil {
+		return strings.ToValidUTF8(decoded, "\uFFFD")
+	}
+	return fragment
+}
+
+// mayLackTarget says that the main content of a page has no element with the fragment's id.
+func (c *call) mayLackTarget(made *content, media mediaType) bool {
+	fragment := c.fragment()
+	isMain := c.in.Format == abi.FormatMain || c.in.Format == abi.FormatText
+	return fragment != "" && isMain && media.isHTML() &&
+		!slices.ContainsFunc(made.anchors, func(anchor reading.Anchor) bool { return anchor.ID == fragment })
 }

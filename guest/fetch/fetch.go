@@ -2,9 +2,11 @@
 package fetch
 
 import (
-	"strconv"
+	"strings"
 
+	"airlock/guest/charset"
 	"airlock/guest/route"
+	"airlock/guest/site/tree"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 	"airlock/shared/policy"
@@ -17,73 +19,93 @@ type Network interface {
 	Read(abi.ReadRequest) (*abi.Body, error)
 }
 
+// call is one fetch on its way.
+type call struct {
+	in      abi.FetchInput
+	network Network
+	page    *abi.Page
+	// pages and path are in.Pages and in.Select, parsed.
+	pages pageRange
+	path  tree.Path
+
+	// url and response are those of the latest hop.
+	url       *weburl.URL
+	response  *abi.Response
+	routeNote string
+	// bytesRead counts the bodies of earlier hops against in.MaxBytes.
+	bytesRead int
+}
+
 // Fetch fetches in.URL.
 func Fetch(in abi.FetchInput, network Network) (abi.Output, error) {
+	c := &call{in: in, network: network, page: &abi.Page{Guarantee: policy.Pinned}}
+	if err := c.checkArguments(); err != nil {
+		return abi.Output{}, err
+	}
+	var text string
+	content, err := c.load()
+	if err == nil {
+		text, err = c.result(content)
+	}
+	// A part that is not there leaves the download good, and worth keeping for the next try.
+	if err != nil && (!in.Keep || !fault.Is(err, fault.InvalidArgs)) {
+		return abi.Output{}, err
+	}
+	c.page.URL = c.url.Href()
+	return abi.Output{Text: text, Page: c.page}, err
+}
+
+// checkArguments comes before any request, so that a slip costs no download.
+func (c *call) checkArguments() (err error) {
+	in := &c.in
 	if in.MaxChars < 1 || in.MaxBytes < 1 || in.Offset != nil && *in.Offset < 0 {
-		return abi.Output{}, fault.New(fault.InvalidArgs, "bad-limit", "maxChars and maxBytes must be at least 1, and offset at least 0").
+		return fault.New(fault.InvalidArgs, "bad-limit", "maxChars and maxBytes must be at least 1, and offset at least 0").
 			Fix("Leave them out to get the start of the page.")
 	}
-	page := &abi.Page{Guarantee: policy.Pinned, Kind: "text"}
-	u, response, err := follow(&in, network, page)
+	in.Find, in.Section = strings.TrimSpace(in.Find), strings.TrimSpace(in.Section)
+	in.Outline = in.Outline && in.Find == ""
+	if in.Charset != "" && !charset.IsLabel(in.Charset) {
+		return fault.New(fault.InvalidArgs, "bad-charset", "%.60q is not a charset that browsers know", in.Charset).
+			Fix("Give one such as %s.", commonCharsets)
+	}
+	c.pages, err = parsePages(in.Pages)
 	if err != nil {
-		return abi.Output{}, err
+		return err
 	}
-	if len(u.Href()) > in.Network.Policy.MaxURLLength {
-		u.Fragment = "" // a redirect's fragment is never sent, so nothing else bounds it
-	}
-	page.URL, page.Status, page.ElapsedMs = u.Href(), response.Status, response.ElapsedMs
-	media := parseMediaType(response.ContentType)
-	page.ContentType = media.header
-
-	content, err := read(&in, network, u, response, media, page)
+	c.path, err = tree.ParsePath(in.Select)
 	if err != nil {
-		return abi.Output{}, err
+		return err
 	}
-	if page.Note != "" { // on the route
-		content.notes = append(content.notes, page.Note)
-	}
-	heading := firstLine(page)
-	if err := content.cut(&in, page, len(heading)+len(page.Note)); err != nil {
-		return abi.Output{}, err
-	}
-	return abi.Output{Text: heading, Page: page}, nil
+	c.url, err = in.Network.Policy.CheckURL(in.URL)
+	return err
 }
 
-func read(in *abi.FetchInput, network Network, u *weburl.URL, response *abi.Response, media mediaType, page *abi.Page) (content, error) {
-	switch {
-	case response.Status == 204 || response.Status == 304 || response.Length == 0:
-		return content{}, nil
-	case !media.isText() && response.Status >= 300:
-		return content{notes: []string{"The body is not text, so it is left out."}}, nil
-	case !media.isText():
-		return content{}, media.refusal(u)
-	case response.Length > int64(in.MaxBytes):
-		return content{}, fault.New(fault.TooLarge, "declared-length", "%s declares %d bytes, over the limit of %d", u.Origin(), response.Length, in.MaxBytes).
-			Fix("Ask for a smaller resource or leave out maxBytes; the user can raise the maxResponseBytes setting.")
+// load gets the content from the host's memory or from the network, where a page may send its reader on.
+func (c *call) load() (*content, error) {
+	if held := c.in.Held; held != nil {
+		last, err := weburl.Parse(held.URL)
+		if err != nil {
+			return nil, err
+		}
+		if c.url.Fragment != "" && !held.Rendered {
+			last.Fragment = c.url.Fragment
+		}
+		c.url, c.response = last, &held.Response
+		c.page.Redirects, c.page.Proxied, c.page.Guarantee = held.Redirects, held.Proxied, held.Guarantee
+		return c.read()
 	}
-	body, err := network.Read(abi.ReadRequest{Body: response.Body, Max: in.MaxBytes})
-	if err != nil {
-		return content{}, err
+	for {
+		if err := c.follow(); err != nil {
+			return nil, err
+		}
+		c.page.ElapsedMs = c.response.ElapsedMs
+		content, err := c.read()
+		if err != nil || content.refresh == "" || !c.in.Refresh || c.bytesRead >= c.in.MaxBytes || c.response.Status/100 != 2 {
+			return content, err
+		}
+		c.page.Rendition = nil
+		if err := c.redirect([]byte(content.refresh)); err != nil {
+			return nil, err
+		}
 	}
-	page.ElapsedMs, page.Truncated = body.ElapsedMs, body.End != abi.EndComplete
-	size := strconv.Itoa(len(body.Data))
-	c := convert(body.Data, page.Truncated, media, u, in.Format)
-	if media.isHTML() && in.Format == abi.FormatRaw {
-		page.Kind = "html"
-	}
-	switch body.End {
-	case abi.EndLimit:
-		c.notes = append(c.notes, "The download was cut at the limit of "+size+" bytes (maxBytes, or the maxResponseBytes setting).")
-	case abi.EndBroken:
-		c.notes = append(c.notes, "The download broke off after "+size+" bytes, so the end is missing. Try again.")
-	}
-	return c, nil
-}
-
-func firstLine(page *abi.Page) string {
-	way := "direct"
-	if page.Proxied {
-		way = "via proxy"
-	}
-	return "[" + strconv.Itoa(page.Status) + "] " + page.URL + " (" + way + ") " + strconv.Itoa(page.ElapsedMs) + "ms"
 }

@@ -87,7 +87,7 @@ func TestWhatAPageLacksIsNoted(t *testing.T) {
 	for source, want := range map[string]string{
 		"<head><style>" + strings.Repeat("a{}", 300_000) + "</style></head>" + article:                 "[200]…The article goes on",
 		"<script>" + strings.Repeat("a();", 8500) + "</script><p>" + strings.Repeat("word ", 40):       "[200]…word word…needs a browser",
-		`<nav><a href="/a">Home</a> <a href="/b">About</a></nav><main>` + article + "</main><footer>x": `[200]…The article…format "full"`,
+		`<nav><a href="/a">Home</a> <a href="/b">About</a></nav><main>` + article + "</main><footer>x": "[200]…The article",
 	} {
 		if got := outcome(input(home), serving(ok("text/html", source))); !matches(got, want) {
 			t.Errorf("%.30s gives %.200q, want %q", source, got, want)

@@ -1,6 +1,8 @@
 package fetch
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"airlock/shared/fault"
@@ -52,11 +54,38 @@ func (m mediaType) isText() bool {
 	return strings.HasPrefix(m.essence, "text/") || m.isXML() || strings.HasSuffix(m.essence, "+json") || strings.HasSuffix(m.essence, "+yaml")
 }
 
-func (m mediaType) refusal(u *weburl.URL) error {
+// isMarkdown says whether lines that start with "#" are headings. Servers give Markdown files as plain text.
+func (m mediaType) isMarkdown(u *weburl.URL) bool {
+	switch m.essence {
+	case "text/markdown", "text/x-markdown":
+		return true
+	case "text/plain":
+		return slices.Contains([]string{"", ".md", ".mdx", ".markdown", ".txt"}, strings.ToLower(path.Ext(u.Path)))
+	}
+	return false
+}
+
+// byBytes corrects the declared type by the sniffed one, which is empty if the host does not sniff.
+func (m mediaType) byBytes(sniffed string) mediaType {
+	// No server gives text these types for want of a better one, as it does video/mp2t to TypeScript.
+	family, _, _ := strings.Cut(m.essence, "/")
+	isDeliberate := family == "image" || family == "audio" || family == "font" || m.essence == "application/zip"
+	if sniffed == "application/pdf" || !m.isText() && !isDeliberate && strings.HasPrefix(sniffed, "text/") {
+		m.essence = sniffed
+	}
+	return m
+}
+
+// refusal says why a body is not returned. converts says that the host reads documents.
+func refusal(u *weburl.URL, m mediaType, converts bool) error {
 	what := "no content type"
 	if m.essence != "" {
 		what = "the content type " + m.essence
 	}
+	types := "text, HTML, JSON, XML, JavaScript and YAML"
+	if converts {
+		types = "text, HTML, JSON, XML, PDF, DOCX, XLSX and PPTX"
+	}
 	return fault.New(fault.UnsupportedType, "content-type", "%s answered with %s", u.Origin(), what).
-		Fix("Only text, HTML, JSON, XML, JavaScript and YAML are returned. Look for an HTML or text version of it.")
+		Fix("Only %s are returned. Look for an HTML or text version of it.", types)
 }

@@ -10,31 +10,41 @@ import (
 	"airlock/shared/weburl"
 )
 
-// follow requests in.URL and each redirect that the rules allow, and notes in page how the hops went.
-func follow(in *abi.FetchInput, dialer route.Dialer, page *abi.Page) (*weburl.URL, *abi.Response, error) {
-	u, err := in.Network.Policy.CheckURL(in.URL)
-	if err != nil {
-		return nil, nil, err
-	}
+// follow requests c.url and each redirect that the rules allow, and notes in the page how the hops went.
+func (c *call) follow() error {
 	for {
-		hop, err := route.Get(&in.Network, u, dialer)
-		if err != nil && page.Redirects > 0 {
-			err = atRedirect(u, err)
+		hop, err := route.Get(&c.in.Network, c.url, c.network)
+		if err != nil && c.page.Redirects > 0 {
+			err = atRedirect(c.url, err)
 		}
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
-		page.Guarantee = page.Guarantee.Weaker(hop.Way.Guarantee)
-		page.Proxied = page.Proxied || hop.Way.Proxied
-		page.Note = cmp.Or(page.Note, hop.Note)
+		c.page.Guarantee = c.page.Guarantee.Weaker(hop.Way.Guarantee)
+		c.page.Proxied = c.page.Proxied || hop.Way.Proxied
+		c.routeNote = cmp.Or(c.routeNote, hop.Note)
+		c.response = hop.Response
 		if !isRedirect(hop.Response) {
-			return u, hop.Response, nil
+			return nil
 		}
-		if u, err = nextHop(in, u, hop.Response.Location, page.Redirects); err != nil {
-			return nil, nil, err
+		if err := c.redirect(hop.Response.Location); err != nil {
+			return err
 		}
-		page.Redirects++
 	}
+}
+
+// redirect moves c.url on to location, if the rules allow that.
+func (c *call) redirect(location []byte) error {
+	to, err := nextHop(&c.in, c.url, location, c.page.Redirects)
+	if err != nil {
+		return err
+	}
+	if len(to.Href()) > c.in.Network.Policy.MaxURLLength {
+		to.Fragment = "" // a redirect's fragment is never sent, so nothing else bounds it
+	}
+	c.url = to
+	c.page.Redirects++
+	return nil
 }
 
 func isRedirect(response *abi.Response) bool {

@@ -14,6 +14,9 @@ const (
 	FormatMain = "main"
 	FormatFull = "full"
 	FormatRaw  = "raw"
+	FormatText = "text"
+	// FormatOutline is for a call alone, and no value of the setting.
+	FormatOutline = "outline"
 )
 
 // Network is what the guest needs to plan a hop.
@@ -35,7 +38,56 @@ type FetchInput struct {
 	MaxChars int  `msgpack:"maxChars"`
 	// MaxTextBytes, if set, bounds the first line, the body and the note together.
 	MaxTextBytes int `msgpack:"maxTextBytes,omitempty"`
+	// MaxTextChars, if set, does the same in code points.
+	MaxTextChars int `msgpack:"maxTextChars,omitempty"`
+
+	// These are net_fetch's arguments of the same names. Outline stands for that format, whose offsets are Format's.
+	Outline bool   `msgpack:"outline,omitempty"`
+	Find    string `msgpack:"find,omitempty"`
+	Section string `msgpack:"section,omitempty"`
+	Select  string `msgpack:"select,omitempty"`
+	Pages   string `msgpack:"pages,omitempty"`
+	Charset string `msgpack:"charset,omitempty"`
+
+	// MaxDocumentBytes takes the place of MaxBytes for a body that the host converts.
+	MaxDocumentBytes int `msgpack:"maxDocumentBytes,omitempty"`
+	// Refresh says that a request may follow a body that was read, as a page's meta refresh needs.
+	Refresh bool `msgpack:"refresh,omitempty"`
+	// CanRender says that the host's net_fetch takes render.
+	CanRender bool `msgpack:"canRender,omitempty"`
+	// Keep asks for a [Rendition].
+	Keep bool `msgpack:"keep,omitempty"`
+	// Held, if set, is the answer to URL, so that no request is made.
+	Held *Held `msgpack:"held,omitempty"`
 }
+
+// Held is a response that the host has in memory: the copy of an earlier call's, or a rendered page.
+type Held struct {
+	// URL is that of the last hop. The next three fields are as in [Page].
+	URL       string           `msgpack:"url"`
+	Redirects int              `msgpack:"redirects"`
+	Proxied   bool             `msgpack:"proxied"`
+	Guarantee policy.Guarantee `msgpack:"guarantee"`
+	Response  Response         `msgpack:"response"`
+	Rendered  bool             `msgpack:"rendered,omitempty"`
+	// Cached says that an earlier call got it, AgeSeconds ago.
+	Cached     bool `msgpack:"cached,omitempty"`
+	AgeSeconds int  `msgpack:"ageSeconds,omitempty"`
+	// Renditions lists the keys of those that earlier calls left.
+	Renditions []string `msgpack:"renditions,omitempty"`
+}
+
+// Rendition is a converted body, which a host may keep beside that body. Only the guest reads it.
+type Rendition struct {
+	Key  string `msgpack:"key"`
+	Data []byte `msgpack:"data"`
+}
+
+// The most that a [Rendition] holds.
+const (
+	MaxRenditionKeyBytes = 1000
+	MaxRenditionBytes    = MaxConvertedBytes + 1<<20
+)
 
 // Page is the result of a fetch.
 type Page struct {
@@ -55,6 +107,28 @@ type Page struct {
 	NextOffset int              `msgpack:"nextOffset,omitempty"`
 	// Note tells the model what the body lacks and how to get it.
 	Note string `msgpack:"note,omitempty"`
+
+	Title      string `msgpack:"title,omitempty"`
+	Author     string `msgpack:"author,omitempty"`
+	Published  string `msgpack:"published,omitempty"`
+	TotalPages int    `msgpack:"totalPages,omitempty"`
+	// RetryAfter is in seconds.
+	RetryAfter int    `msgpack:"retryAfter,omitempty"`
+	NextURL    string `msgpack:"nextUrl,omitempty"`
+	// Found is set after a find.
+	Found     *Found     `msgpack:"found,omitempty"`
+	Rendition *Rendition `msgpack:"rendition,omitempty"`
+}
+
+// Found lists the passages of a find, the best first.
+type Found struct {
+	Matches []Match `msgpack:"matches,omitempty"`
+}
+
+// Match is a passage, under its nearest heading.
+type Match struct {
+	Heading string `msgpack:"heading"`
+	Offset  int    `msgpack:"offset"`
 }
 
 // StatusInput is the input of the proxy_status export.
@@ -100,14 +174,28 @@ type Response struct {
 	// Body is a handle for body_read. It dies at the next request.
 	Body      uint32 `msgpack:"body"`
 	ElapsedMs int    `msgpack:"elapsedMs"`
+	// Headers holds those of [ShownHeaders] that it has.
+	Headers map[string]string `msgpack:"headers,omitempty"`
+	// Sniffed is the media type of the body's first bytes, by the MIME Sniffing standard.
+	Sniffed string `msgpack:"sniffed,omitempty"`
+	// Document names the [DocumentType] as which the host offers to convert the body.
+	Document string `msgpack:"document,omitempty"`
 	// Route is set where a proxy script chose the way.
 	Route *Route `msgpack:"route,omitempty"`
+}
+
+// ShownHeaders names the headers that a host may pass on: when to come back, the next page, and the marks of a bot check.
+func ShownHeaders() []string {
+	return []string{"retry-after", "date", "link", "cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated"}
 }
 
 // ReadRequest asks for a whole decompressed body, up to Max bytes.
 type ReadRequest struct {
 	Body uint32 `msgpack:"body"`
 	Max  int    `msgpack:"max"`
+	// Convert asks for the text of a document instead, and Rendition for the one of that key. Neither ends the handle.
+	Convert   *ConvertInput `msgpack:"convert,omitempty"`
+	Rendition string        `msgpack:"rendition,omitempty"`
 }
 
 // How a body ended.
@@ -125,4 +213,6 @@ type Body struct {
 	Stdin     int    `msgpack:"stdin,omitempty"`
 	End       string `msgpack:"end"`
 	ElapsedMs int    `msgpack:"elapsedMs"`
+	// Converted answers Convert. Its text comes as the data.
+	Converted *Converted `msgpack:"converted,omitempty"`
 }

@@ -71,7 +71,7 @@ func (r *reader) noteFound(q *query, weights []float64, notShown int) {
 		return
 	}
 	r.note("These are the best passages of " + total + " characters. To read on, call " + r.Call +
-		", a passage's offset" + r.Same + ", without find.")
+		", a passage's offset" + r.same() + ", without find.")
 	if notShown > 0 {
 		r.note("Matching lines not shown: " + strconv.Itoa(notShown) + ".")
 	}
@@ -200,7 +200,11 @@ func (r *reader) passageTop(at int) (nearest, top string) {
 	if term, found := l.termAt(at); found && term.At < at {
 		labels = append(labels, r.label(term.At))
 	}
-	top = strings.TrimSpace("[offset "+strconv.Itoa(r.chars.before(at))+"] "+strings.Join(labels, " > ")) + "\n"
+	place := "offset " + strconv.Itoa(r.chars.before(at))
+	if page, _ := r.pageAt(at); page > 0 {
+		place += ", page " + strconv.Itoa(page)
+	}
+	top = strings.TrimSpace("["+place+"] "+strings.Join(labels, " > ")) + "\n"
 	if fence, inCode := l.fenceAt(at); inCode && fence.start < at {
 		return nearest, top + "```\n"
 	}

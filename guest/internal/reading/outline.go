@@ -22,7 +22,7 @@ func (r *reader) outline(wanted span) {
 		line := r.outlineLine(h)
 		if !r.room.take(line) {
 			if body.Len() > 0 {
-				r.note(r.goOn(r.chars.before(h.start), ` and format "outline"`))
+				r.note(r.goOn(r.chars.before(h.start)))
 				break
 			}
 			line = line[:r.room.fit(line)] // so that paging advances
@@ -36,7 +36,7 @@ func (r *reader) outline(wanted span) {
 			" characters. Use find, or read them.")
 		return
 	}
-	r.note("The text has " + strconv.Itoa(r.part.TotalChars) + " characters. To read one part, give its heading as section.")
+	r.note("The text has " + r.total() + " characters. To read one part, give its heading as section.")
 }
 
 func (r *reader) outlineLine(h heading) string {

@@ -26,6 +26,10 @@ type Document struct {
 	Markdown bool
 	// Anchors are in the order of the text. They may be absent.
 	Anchors []Anchor
+	// Paged says that each page of a PDF starts with a line such as "<!-- page 3 -->".
+	Paged bool
+	// Unfinished says that the text is only the start of the document.
+	Unfinished bool
 }
 
 // Anchor is where an element with an id lies in the text, in bytes.
@@ -62,6 +66,8 @@ type Part struct {
 	// Offset is where Body starts. NextOffset is where the rest does, or zero.
 	Offset, NextOffset int
 	TotalChars         int
+	// FirstPage and LastPage are those of Body in a Paged text. NextPage is set where the rest starts with a page.
+	FirstPage, LastPage, NextPage int
 	// Truncated says that Body is not all that was asked for. After Find there is no NextOffset.
 	Truncated bool
 	// Matches lists the passages in Body, the best first.
@@ -135,33 +141,47 @@ func (r *reader) page(wanted span) {
 	if r.Fragment != "" && r.Offset == nil && r.Section == "" {
 		wanted.start = r.fragmentStart(fits)
 	}
-	if !fits && wanted.start == 0 && r.Section == "" {
+	if !fits && wanted.start == 0 && r.Section == "" && !r.Unfinished {
 		r.part.Contents = r.contents()
 		r.room.bytes -= len(r.part.Contents)
 	}
 	end := wanted.start + r.room.fit(r.Text[wanted.start:wanted.end])
+	if r.Paged {
+		end = r.endAtPage(wanted, end)
+	}
 	r.part.Body = r.Text[wanted.start:end]
 	r.part.Offset = r.chars.before(wanted.start)
 
 	next := r.chars.before(end)
-	place := "Characters " + strconv.Itoa(r.part.Offset) + " to " + strconv.Itoa(next) + " of " + strconv.Itoa(r.part.TotalChars)
+	place := "Characters " + strconv.Itoa(r.part.Offset) + " to " + strconv.Itoa(next) + " of " + r.total()
 	switch {
 	case end < wanted.end:
-		r.note(place + ". " + r.goOn(next, r.Same))
+		r.note(place + ". " + r.goOn(next))
 	case r.Section != "":
 		r.note(place + ": the section ends here.")
-	case wanted.start > 0:
+	case wanted.start > 0 && !r.Unfinished:
 		r.note(place + ": the end.")
 	}
 }
 
 // goOn marks the part as cut at an offset, and says how to get the rest.
-func (r *reader) goOn(offset int, same string) string {
+func (r *reader) goOn(offset int) string {
 	r.part.Truncated, r.part.NextOffset = true, offset
+	return "For the rest, call " + r.Call + ", offset " + strconv.Itoa(offset) + r.same() + "."
+}
+
+func (r *reader) same() string {
 	if r.Section != "" {
-		same = ", this section" + same
+		return ", this section" + r.Same
 	}
-	return "For the rest, call " + r.Call + ", offset " + strconv.Itoa(offset) + same + "."
+	return r.Same
+}
+
+func (r *reader) total() string {
+	if r.Unfinished {
+		return "more than " + strconv.Itoa(r.part.TotalChars)
+	}
+	return strconv.Itoa(r.part.TotalChars)
 }
 
 func (r *reader) note(sentence string) { r.part.Notes = append(r.part.Notes, sentence) }
