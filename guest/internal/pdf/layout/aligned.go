@@ -7,6 +7,9 @@ import (
 	"airlock/guest/internal/pdf/page"
 )
 
+// maxCellLines is the most lines that may stand between two rows of an unruled table.
+const maxCellLines = 8
+
 // takeAlignedTables replaces the lines of each table that is held together by alignment alone by one line.
 func (r *reader) takeAlignedTables(lines []*line) []*line {
 	cut := make([]tableLine, len(lines))
@@ -34,11 +37,11 @@ func (r *reader) takeAlignedTables(lines []*line) []*line {
 
 // isRow reports whether a line has gaps that are not those of a list's item or of justified prose.
 func (l tableLine) isRow() bool {
-	if len(l.cells) < 2 || isCaption(l.cells[0].text) {
+	if len(l.cells) < 2 || l.isLegend() {
 		return false
 	}
 	if mark := l.cells[0]; len(l.cells) == 2 && !l.cells[1].isFigure() &&
-		(isEnumerator(mark.text) || isBullet(mark.text) || mark.words[0].size < 0.8*l.size) {
+		(isMarker(mark.text) || mark.text == "o" || mark.words[0].size < 0.8*l.size) {
 		return false
 	}
 	return !l.isStretched()
@@ -60,6 +63,15 @@ func (l tableLine) isStretched() bool {
 		}
 	}
 	return wide < 1.6*narrow && wide < 2*l.size || wide < 0.8*l.size
+}
+
+// isLegend reports whether a line is the caption of a table, or a note under one.
+func (l tableLine) isLegend() bool {
+	if len(l.cells) == 0 {
+		return false
+	}
+	name, _, hasColon := strings.Cut(strings.ToLower(l.cells[0].text), ":")
+	return isCaption(l.cells[0].text) || hasColon && slices.Contains([]string{"note", "notes", "source", "sources"}, name)
 }
 
 // isCaption reports whether text starts as "Table 3" or "Figure A.1" do.
@@ -90,7 +102,7 @@ func (r *reader) tableEnd(lines []tableLine, start int) int {
 	model, box, end := lines[start], lines[start].Box, start+1
 	for i := start + 1; i < len(lines); i++ {
 		l, gap := lines[i], lines[i].Top-lines[i-1].Bottom
-		if l.table != nil || gap > 2.6*least(l.size, model.size) || len(l.cells) > 0 && isCaption(l.cells[0].text) {
+		if l.table != nil || gap > 2.6*least(l.size, model.size) || l.isLegend() {
 			break
 		}
 		if len(l.cells) == 0 {
@@ -98,7 +110,7 @@ func (r *reader) tableEnd(lines []tableLine, start int) int {
 		}
 		closed := closedGaps(model, l)
 		if l.isRow() {
-			isNewTable := gap > 1.2*l.size && i > start+2 && !sharesColumns(lines[start:end], l)
+			isNewTable := gap > 1.2*l.size && count(lines[start:end], tableLine.isRow) > 3 && !sharesColumns(lines[start:end], l)
 			if 2*closed > len(model.cells)-1 && 2*closedGaps(l, model) > len(l.cells)-1 && i > start+1 || isNewTable {
 				break
 			}
@@ -109,7 +121,7 @@ func (r *reader) tableEnd(lines []tableLine, start int) int {
 			continue
 		}
 		isProse := closed > 0 && l.Width() > 0.7*box.Width() && l.Left < box.Left+3*l.size
-		if isProse || l.size > 1.25*model.size || i-end >= 3 && l.Left < model.cells[0].Right && i-end >= 6 {
+		if isProse && !r.isLabelOfGroup(lines[i:], model, box) || l.size > 1.25*model.size || i-end >= maxCellLines {
 			break
 		}
 		// A cell's last lines belong to the table, but a note under it does not.
@@ -119,6 +131,16 @@ func (r *reader) tableEnd(lines []tableLine, start int) int {
 		}
 	}
 	return end
+}
+
+// isLabelOfGroup reports whether the first line, though long, only names the rows of figures that follow it.
+func (r *reader) isLabelOfGroup(lines []tableLine, model tableLine, box page.Box) bool {
+	if len(lines) < 2 || endsSentence(strings.TrimSuffix(lines[0].last().text, ":")) {
+		return false
+	}
+	next := lines[1]
+	return len(next.cells) == len(model.cells) && count(next.cells, cell.isValue) >= 2 && closedGaps(model, next) == 0 &&
+		lines[0].Right < box.Right+r.em
 }
 
 // closedGaps counts the gaps of model that one of l's cells bridges.
@@ -141,11 +163,16 @@ func sharesColumns(above []tableLine, l tableLine) bool {
 }
 
 func (l tableLine) alignsWith(c cell) bool {
-	slack := 0.3 * l.size
 	return slices.ContainsFunc(l.cells, func(other cell) bool {
-		return abs(other.Left-c.Left) < slack || abs(other.Right-c.Right) < slack || abs(other.MidX()-c.MidX()) < slack ||
+		return areAligned(other.Box, c.Box, l.size) ||
 			c.isFigure() && other.isFigure() && overlap(c.Box, other.Box) > 0.7*least(c.Width(), other.Width())
 	})
+}
+
+// areAligned reports whether two boxes share their left edge, right edge or middle.
+func areAligned(a, b page.Box, em float32) bool {
+	slack := 0.3 * em
+	return abs(a.Left-b.Left) < slack || abs(a.Right-b.Right) < slack || abs(a.MidX()-b.MidX()) < slack
 }
 
 // isRuledOff reports whether a rule runs across a table between two lines.
@@ -158,7 +185,7 @@ func (r *reader) tableStart(lines []tableLine, firstRow int) int {
 	box, start := boxOf(lines[firstRow:]), firstRow
 	for ; start > 0 && firstRow-start < 3; start-- {
 		l, below := lines[start-1], lines[start]
-		if len(l.cells) == 0 || isCaption(l.cells[0].text) || below.Top-l.Bottom > l.size || l.size > 1.15*below.size ||
+		if len(l.cells) == 0 || l.isLegend() || below.Top-l.Bottom > l.size || l.size > 1.15*below.size ||
 			l.Left < lines[firstRow].cells[0].Right && l.Left < box.Left+0.2*box.Width() || l.Right > box.Right+2*l.size ||
 			r.isRuledOff(box, l, below) {
 			break
@@ -213,7 +240,24 @@ func (r *reader) looksTabular(lines []tableLine, box page.Box) bool {
 	isRuled := r.rules.ruledShare(box, box.Top-r.em, box.Bottom+r.em) > 0.8
 	isSmall := rows < 3 && !(rows == 2 && (values >= 4 && figures >= 2 || isRuled))
 	isCode := !r.typewritten && !isRuled && 10*code >= 7*len(lines)
-	return !isSmall && !isCode && 10*aligned >= 6*values && 2*contents < rows && !r.isChart(box)
+	return !isSmall && !isCode && 10*aligned >= 6*values && 2*contents < rows && !r.isChart(box) &&
+		(isRuled || !isFormula(lines))
+}
+
+// isFormula reports whether lines are displayed mathematics: they have its signs, and numbers at the right or
+// parts that stand above each other.
+func isFormula(lines []tableLine) bool {
+	var signs, numbered, stacked int
+	for i, l := range lines {
+		signs += count(l.cells, func(c cell) bool { return !c.isFigure() && strings.ContainsAny(c.text, "=+×∑∫∂") })
+		if end := last(l.cells).text; len(end) <= 8 && firstRune(end) == '(' && lastRune(end) == ')' && strings.ContainsFunc(end, isDigit) {
+			numbered++
+		}
+		if i > 0 && l.base-lines[i-1].base < 0.8*most(l.size, lines[i-1].size) {
+			stacked++
+		}
+	}
+	return 5*signs >= len(lines) && (numbered > 0 && 2*signs >= numbered || 3*stacked >= len(lines))
 }
 
 // isContentsEntry reports whether a line is a title with dots that lead to its page's number.

@@ -6,11 +6,15 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"airlock/guest/internal/pdf/page"
 )
 
 // plainRune returns the character that a reader sees in a glyph, or zero for none.
-func plainRune(r rune) rune {
+func plainRune(r rune, style page.Style) rune {
 	switch {
+	case style&page.Wingdings != 0 && (r <= 0xFF || r>>8 == 0xF0):
+		return wingding(byte(r))
 	case r > ' ' && r < 0x7F:
 		return r
 	case r == 0xAD: // a soft hyphen that is drawn
@@ -18,14 +22,44 @@ func plainRune(r rune) rune {
 	case r >= 0x2F00 && r <= 0x2FD5: // fonts often map an ideograph to the radical that looks the same
 		same, _ := utf8.DecodeRuneInString(norm.NFKC.String(string(r)))
 		return same
-	case r == 0xF0B7 || r == 0xF0A7 || r == 0xF0D8 || r == 0xF0FC || r == 0xF076 || r == 0xF06C || r == 0xF06E:
-		return '•' // the bullets of Symbol and Wingdings, where Word leaves them
+	case r>>8 == 0xF0:
+		return symbol(byte(r))
 	case r == 0x200C || r == 0x200D:
 		return r
 	case !utf8.ValidRune(r) || r == 0xFFFE || r == 0xFFFF || unicode.IsControl(r) || unicode.IsSpace(r) || r > 0x2000 && unicode.Is(unicode.Cf, r):
 		return 0
 	}
 	return r
+}
+
+// wingding gives the nearest character to a glyph of Wingdings.
+func wingding(code byte) rune {
+	switch code {
+	case 0xFC:
+		return '✓'
+	case 0xFB:
+		return '✗'
+	case 0xFE:
+		return '☑'
+	case 0xFD, 'x':
+		return '☒'
+	case 0xA8, 'o', 'q':
+		return '☐'
+	case 0xE0, 0xE8:
+		return '→'
+	case 0xA7, 0x9F, 0xD8, 'l', 'n', 'u', 'v', 'w':
+		return '•'
+	}
+	return 0xF000 + rune(code)
+}
+
+// symbol gives the commonest signs of the font Symbol, which Word leaves in Unicode's private area.
+func symbol(code byte) rune {
+	const codes, signs = "\xB7\xA3\xB3\xB1\xB4\xB0\xB9\xBB\xAE-+=<>abm", "•≤≥±×°≠≈→−+=<>αβμ"
+	if i := strings.IndexByte(codes, code); i >= 0 {
+		return []rune(signs)[i]
+	}
+	return 0xF000 + rune(code)
 }
 
 // combining returns the combining form of an accent, or zero.
@@ -122,7 +156,12 @@ func isYear(text string) bool {
 
 func isBullet(text string) bool {
 	r, size := utf8.DecodeRuneInString(text)
-	return size == len(text) && (strings.ContainsRune("•◦▪▫■□●○◆◇♦‣⁃·∙►▶➢➤✓✔❖-–—*∗", r) || r >= 0xE000 && r <= 0xF8FF)
+	return size == len(text) && (strings.ContainsRune("•◦▪▫■●○◆◇♦‣⁃·∙►▶➢➤❖-–—", r) || r >= 0xE000 && r <= 0xF8FF)
+}
+
+// isMarker reports whether text starts an item of a list. Those that are no bullet say something, and are kept.
+func isMarker(text string) bool {
+	return isBullet(text) || isEnumerator(text) || utf8.RuneCountInString(text) == 1 && strings.Contains("✓✔✗☑☒☐□", text)
 }
 
 // isEnumerator reports whether text numbers an item of a list: 1. 1) (1) [1] a. (a) iv) 1、

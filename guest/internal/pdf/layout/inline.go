@@ -2,6 +2,7 @@ package layout
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -87,7 +88,8 @@ func (r *reader) isBrokenWord(stem, rest string) bool {
 	}
 	// A compound of three is broken only at its hyphens.
 	isCompound := strings.Contains(strings.TrimLeftFunc(stem, notLetter), "-") || strings.HasPrefix(rest[len(second):], "-")
-	areWords := len(first) > 3 && len(second) > 3 && r.occurrences(" "+first+" ") > 0 && r.occurrences(" "+second+" ") > 1
+	isWord := slices.Contains([]string{"well", "self", "non", "two", "three", "high", "low", "long", "short"}, strings.ToLower(first))
+	areWords := len(second) > 3 && (isWord || len(first) > 3 && r.occurrences(" "+first+" ") > 0 && r.occurrences(" "+second+" ") > 1)
 	return !isCompound && !areWords && !unicode.IsUpper(lastRune(first))
 }
 

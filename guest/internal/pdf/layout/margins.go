@@ -79,10 +79,21 @@ func (r *reader) isRunningHead(l *line, side int) bool {
 		}
 	}
 	// The first page of a chapter often has its number in another place than the rest.
-	number := strings.Trim(text, "-–— ")
 	isLone := len(r.edges[side]) == 1 || abs(r.edges[side][1].base-l.base) > 2*l.size
-	return isLone && l == r.edges[side][0] && number != "" &&
-		(len(number) <= 3 && strings.Trim(number, "0123456789") == "" || strings.Trim(number, "ivx") == "")
+	return isLone && l == r.edges[side][0] && pageNumber(text) > 0 && pageNumber(text) < 1000
+}
+
+// pageNumber reads "12", "- 12 -" or "xii", and gives zero for anything else.
+func pageNumber(text string) int {
+	text = strings.Trim(text, "-–— ")
+	if number, rest := leadingNumber(text); rest == "" {
+		return number
+	}
+	units := strings.TrimLeft(text, "x")
+	if i := slices.Index([]string{"", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"}, units); i >= 0 {
+		return 10*(len(text)-len(units)) + i
+	}
+	return 0
 }
 
 // repeats reports whether two texts are the same, but for one number that counts the pages between them.
@@ -119,8 +130,7 @@ func areNumbered(l, twin *line, distance int) bool {
 func numbersAtEnds(l *line) (numbers []int) {
 	for _, p := range []*phrase{l.phrases[0], last(l.phrases)} {
 		isNear := func(other *phrase) bool { return other != p && overlap(other.Box, p.Box) > -1.5*l.size }
-		number, rest := leadingNumber(strings.Trim(plainText(p.words), "-–— "))
-		if number > 0 && rest == "" && p.size > 0.8*l.size && !slices.ContainsFunc(l.phrases, isNear) {
+		if number := pageNumber(plainText(p.words)); number > 0 && p.size > 0.8*l.size && !slices.ContainsFunc(l.phrases, isNear) {
 			numbers = append(numbers, number)
 		}
 	}

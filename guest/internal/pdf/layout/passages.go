@@ -37,7 +37,7 @@ func (r *reader) kindOf(l *line) Kind {
 	switch {
 	case l.table != nil:
 		return Table
-	case !r.typewritten && l.has(page.Monospace):
+	case !r.typewritten && l.has(page.Monospace) && !l.leadsToPage():
 		return Code
 	case hasMarker(l):
 		return Item
@@ -48,7 +48,16 @@ func (r *reader) kindOf(l *line) Kind {
 // hasMarker reports whether a line starts with a bullet or an item's number.
 func hasMarker(l *line) bool {
 	mark := l.first()
-	return mark != l.last() && (isBullet(mark.text) || isEnumerator(mark.text)) && !l.words()[1].glued
+	return mark != l.last() && isMarker(mark.text) && !l.words()[1].glued
+}
+
+// leadsToPage reports whether a line ends with a number that stands apart, as in a table of contents.
+func (l *line) leadsToPage() bool {
+	if len(l.phrases) < 2 {
+		return false
+	}
+	title, number := l.phrases[len(l.phrases)-2], last(l.phrases)
+	return last(title.words).leader || number.Left-title.Right > 3*l.size && pageNumber(plainText(number.words)) > 0
 }
 
 // usualPitches gives, for each size in points, the least distance of lines that is common in a region.
@@ -104,9 +113,9 @@ func (r *reader) extends(p *passage, l *line, pitches map[int]float32, right flo
 	}
 	isFull := above.Right+room+em > right
 	isCentred := abs(above.MidX()-l.MidX()) < 0.3*em && abs(above.Left-l.Left) > 0.3*em
-	isLeader := len(above.phrases) > 1 && last(above.phrases[len(above.phrases)-2].words).leader
+	isFootnote := l.first().size < 0.85*l.size && l.first().base < l.base-0.2*l.size && p.lines[0].first().size < 0.85*l.size
 	switch {
-	case pitch > usual+0.17*em, abs(l.size-above.size) > 0.12*em, isLeader:
+	case pitch > usual+0.17*em, abs(l.size-above.size) > 0.12*em, above.leadsToPage(), isFootnote:
 		return false
 	case p.kind == Code:
 		// A long name or address in a paragraph can fill a line.
@@ -124,7 +133,7 @@ func (r *reader) extends(p *passage, l *line, pitches map[int]float32, right flo
 	case isCentred || l.size > 1.15*r.em && kind != Item:
 		return true
 	case !isFull:
-		return startsLower(l.first().text) && !endsSentence(end.text) && above.Width() > 2*proseWidth*em && abs(l.Left-above.Left) < 0.5*em
+		return startsLower(l.first().text) && !endsSentence(end.text) && above.Width() > 0.7*(right-l.Left) && above.Width() > proseWidth*em
 	case len(p.lines) == 1:
 		// The first line may be indented, or hang.
 		return p.kind != Item || l.Left > above.Left+0.5*em || !endsSentence(end.text)

@@ -21,6 +21,7 @@ type grid struct {
 // takeRuledTables replaces the phrases of each ruled table by one that stands for the table.
 func (r *reader) takeRuledTables(phrases []*phrase) []*phrase {
 	for _, g := range findGrids(r.rules) {
+		r.leaveOutLegends(g, phrases)
 		var inside, outside []*phrase
 		for _, p := range phrases {
 			if g.Holds(p.Box) {
@@ -37,6 +38,24 @@ func (r *reader) takeRuledTables(phrases []*phrase) []*phrase {
 		}
 	}
 	return phrases
+}
+
+// leaveOutLegends takes from a grid the caption and notes that its frame encloses too.
+func (r *reader) leaveOutLegends(g *grid, phrases []*phrase) {
+	isLegend := func(row int) bool {
+		band := page.Box{Left: g.Left, Top: g.ys[row], Right: g.Right, Bottom: g.ys[row+1]}
+		if len(g.ys) <= 3 || g.uprightBetween(g.Left+narrowest, g.Right-narrowest, band.MidY()) {
+			return false
+		}
+		lines := linesOf(slices.DeleteFunc(slices.Clone(phrases), func(p *phrase) bool { return !band.Holds(p.Box) }))
+		return len(lines) > 0 && (r.cellsOf(lines[0]).isLegend() || len(lines) > 1 && lines[0].phrases[0].Width() > 0.8*g.Width())
+	}
+	for isLegend(0) {
+		g.ys, g.Top = g.ys[1:], g.ys[1]
+	}
+	for isLegend(len(g.ys) - 2) {
+		g.ys, g.Bottom = g.ys[:len(g.ys)-1], g.ys[len(g.ys)-2]
+	}
 }
 
 // findGrids returns the grids with at least two columns, the smallest first.
@@ -136,7 +155,7 @@ func (r *reader) ruledTable(g *grid, inside, outside []*phrase) *table {
 			}
 		}
 	}
-	if crowded >= 3 && 5*crowded >= 2*allLines || r.isChart(g.Box) || r.isHeaderOnly(g, lines, outside) {
+	if crowded >= 3 && 5*crowded >= 2*allLines || r.isChart(g.Box) || r.isPartOnly(g, outside) {
 		return nil
 	}
 	g.joinDownwards(lines)
@@ -245,11 +264,18 @@ func (r *reader) rowsOfBand(band []tableLine, tableLines int) [][]tableLine {
 	return [][]tableLine{band}
 }
 
-// isHeaderOnly reports whether a grid rules just the header of a table that goes on below it.
-func (r *reader) isHeaderOnly(g *grid, bands [][]tableLine, outside []*phrase) bool {
-	below := page.Box{Left: g.Left, Top: g.Bottom, Right: g.Right, Bottom: g.Bottom + 3.5*r.em}
-	figures := count(outside, func(p *phrase) bool { return p.table == nil && below.Holds(p.Box) && isFigure(plainText(p.words)) })
-	return len(bands) <= 4 && figures >= max(2, len(g.xs)-2)
+// isPartOnly reports whether a grid holds just the header of a table, or a few shaded rows, and the rest is beside it.
+func (r *reader) isPartOnly(g *grid, outside []*phrase) bool {
+	const fewRows = 4
+	hasRow := func(top, bottom float32) bool {
+		near := page.Box{Left: g.Left, Top: top, Right: g.Right, Bottom: bottom}
+		lines := linesOf(slices.DeleteFunc(slices.Clone(outside), func(p *phrase) bool { return !near.Holds(p.Box) }))
+		return slices.ContainsFunc(lines, func(l *line) bool {
+			cells := r.cellsOf(l)
+			return cells.isRow() && len(cells.cells) >= len(g.xs)-2
+		})
+	}
+	return len(g.ys)-1 <= fewRows && (hasRow(g.Bottom, g.Bottom+2.5*r.em) || hasRow(g.Top-1.2*r.em, g.Top))
 }
 
 // isFrame reports whether one cell holds nearly all of the text, as in a page with a border.

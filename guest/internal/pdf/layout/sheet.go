@@ -42,6 +42,7 @@ func Read(p *page.Page) *Sheet {
 			s.monospaced += len(w.text)
 		}
 	}
+	s.addDrawnBullets(p)
 	s.edges = s.findEdges()
 	return s
 }

@@ -61,9 +61,12 @@ func (r *reader) cellsOf(l *line) tableLine {
 	return t
 }
 
+// figureGap is the least gap, in ems, between two figures. A space that groups thousands is narrower.
+const figureGap = 0.42
+
 func areTwoFigures(words []word, i int) bool {
 	a, b := &words[i], &words[i+1]
-	return b.Left-a.Right > 0.42*a.size && isFigure(a.text) && isFigure(b.text) &&
+	return b.Left-a.Right > figureGap*a.size && isFigure(a.text) && isFigure(b.text) &&
 		all(words[i:], func(w word) bool { return w.raised || isFigure(w.text) })
 }
 
@@ -76,10 +79,12 @@ func (r *reader) appendCell(cells []cell, c cell) []cell {
 	}
 	before := last(cells)
 	end := last(before.words)
-	isNear := c.Left-before.Right < wideGap(&end) && !(isFigure(end.text) && c.isFigure()) && !end.leader
+	isNear := c.Left-before.Right < wideGap(&end) && !end.leader &&
+		(c.Left-before.Right < figureGap*end.size || !isFigure(end.text) || !c.isFigure())
 	// Accounts set the currency at the column's left, far from its amount.
-	isPrefix := strings.Contains("$€£¥", before.text) && c.isFigure() || isBullet(before.text) && !before.isFigure() && !isBullet(c.text) && c.Left-before.Right < 3*end.size
-	if (isNear || isPrefix) && !r.rules.uprightBetween(before.Right-0.5, c.Left+0.5, c.MidY()) {
+	isAmount := strings.Contains("$€£¥", before.text) && c.isFigure()
+	isItem := isBullet(before.text) && !before.isFigure() && !isBullet(c.text) && c.Left-before.Right < 3*end.size
+	if (isNear || isAmount || isItem) && !r.rules.uprightBetween(before.Right-0.5, c.Left+0.5, c.MidY()) {
 		cells[len(cells)-1] = before.joined(c)
 		return cells
 	}

@@ -6,7 +6,7 @@ import (
 	"airlock/guest/internal/pdf/page"
 )
 
-const maxHeaderLines = 8
+const maxHeaderLines = 10
 
 // headerLength counts the lines of an unruled table's header.
 func (r *reader) headerLength(lines []tableLine, box page.Box) int {
@@ -16,12 +16,20 @@ func (r *reader) headerLength(lines []tableLine, box page.Box) int {
 	}
 	firstValues := slices.IndexFunc(lines, hasValues)
 	limit := min(len(lines)-1, maxHeaderLines)
-	for i := 1; i <= limit && count(lines[:i], hasValues) < 2; i++ {
-		if r.isRuledOff(box, lines[i-1], lines[i]) && lines[i].Left < box.Left+0.25*box.Width() {
+	isNumeric := firstValues >= 0 && firstValues <= limit && 3*count(lines, hasValues) >= len(lines)-firstValues
+	isRuledAbove := func(i int) bool { return r.isRuledOff(box, lines[i-1], lines[i]) }
+	// A header may have rules of its own, so over figures it ends at the last.
+	for i := firstValues; isNumeric && i > 0; i-- {
+		if isRuledAbove(i) && len(lines[i-1].cells) > 1 {
 			return i
 		}
 	}
-	if firstValues >= 0 && firstValues <= limit && 3*count(lines, hasValues) >= len(lines)-firstValues {
+	for i := 1; i <= limit && count(lines[:i], hasValues) < 2; i++ {
+		if isRuledAbove(i) && lines[i].Left < box.Left+0.25*box.Width() {
+			return i
+		}
+	}
+	if isNumeric {
 		// A label on a line of its own starts the body.
 		for firstValues > 1 && len(lines[firstValues-1].cells) == 1 && lines[firstValues-1].Left < lines[firstValues].cells[0].Right {
 			firstValues--
@@ -53,6 +61,9 @@ func (r *reader) addHeader(t *table, lines []tableLine, columns []column) {
 			if i+1 < len(lines) {
 				c, isUnderlined = r.widenToRule(c, l, lines[i+1], columns)
 			}
+			if under := below[c.first]; under != nil && !isUnderlined && (c.first < c.last || !areAligned(c.Box, under.Box, l.size)) {
+				c = widenToCentre(c, l, columns)
+			}
 			if under := below[c.first]; under != nil && under.first == c.first && under.last == c.last && !isUnderlined {
 				under.entry = append(entry{c.words}, under.entry...)
 				continue
@@ -75,6 +86,27 @@ func (r *reader) addHeader(t *table, lines []tableLine, columns []column) {
 	for _, title := range titles {
 		t.rows[rows-1-title.height][title.first] = title.entry
 	}
+}
+
+// widenToCentre gives a title the columns that it is centred over, short of those under its neighbours.
+func widenToCentre(c cell, l tableLine, columns []column) cell {
+	low, high := min(1, c.first), len(columns)-1
+	for _, other := range l.cells {
+		if other.Right <= c.Left {
+			low = min(max(low, other.last+1), c.first)
+		} else if other.Left >= c.Right {
+			high = max(min(high, other.first-1), c.last)
+		}
+	}
+	widened, nearest := c, 1.5*l.size
+	for first := c.first; first >= low; first-- {
+		for last := c.last; last <= high; last++ {
+			if off := abs(columns[first].Union(columns[last].Box).MidX() - c.MidX()); off < nearest-0.3*l.size {
+				widened.first, widened.last, nearest = first, last, off
+			}
+		}
+	}
+	return widened
 }
 
 // widenToRule gives a title the columns of the short rule under it.

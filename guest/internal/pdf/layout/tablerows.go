@@ -3,6 +3,7 @@ package layout
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"airlock/guest/internal/pdf/page"
 )
@@ -75,7 +76,7 @@ func (r *reader) newRowFinder(lines []tableLine) *rowFinder {
 
 // looksWrapped reports whether a cell's text reads as the rest of another's.
 func (f *rowFinder) looksWrapped(c cell) bool {
-	return !c.isFigure() && (startsLower(c.text) && !f.lowerCase[c.first] || strings.HasPrefix(c.text, "(") && !isEnumerator(c.words[0].text))
+	return !c.isFigure() && utf8.RuneCountInString(c.text) > 1 && (startsLower(c.text) && !f.lowerCase[c.first] || strings.HasPrefix(c.text, "(") && !isEnumerator(c.words[0].text))
 }
 
 // isUnfinished reports whether a cell's text must go on.
@@ -98,7 +99,7 @@ func (f *rowFinder) continues(row []tableLine, l tableLine, rest []tableLine) bo
 		return false
 	}
 	// under counts the cells that stand under one of the row's, and wrapped those that read as its rest.
-	var under, wrapped, full, figures int
+	var under, wrapped, full, figures, apart int
 	for _, c := range l.cells {
 		cells := cellsIn(row, c.first)
 		if len(cells) == 0 {
@@ -109,6 +110,8 @@ func (f *rowFinder) continues(row []tableLine, l tableLine, rest []tableLine) bo
 		switch {
 		case c.isFigure() && above.isFigure():
 			figures++
+		case last(above.words).leader, above.isFigure() && !f.looksWrapped(c), c.first < c.last && above.first == above.last:
+			apart++
 		case f.looksWrapped(c) || isUnfinished(above):
 			wrapped++
 		case f.isFull(above, c) && !strings.HasSuffix(above.text, ":") && above.words[0].style == c.words[0].style:
@@ -125,10 +128,10 @@ func (f *rowFinder) continues(row []tableLine, l tableLine, rest []tableLine) bo
 		return true
 	case pitch < 0.85*l.size:
 		return true // cells that are centred on each other
-	case f.spaced > 0 && pitch > f.spaced, pitch > 1.7*l.size:
+	case f.spaced > 0 && pitch > f.spaced, pitch > 1.7*l.size, apart > wrapped:
 		return false
 	case under == 0:
-		return !hasLabel || !rowHasLabel && len(l.cells) == 1
+		return !hasLabel && l.cells[0].first == l.cells[0].last || !rowHasLabel && len(l.cells) == 1
 	case !hasLabel:
 		return wrapped+full > 0 || f.spaced > 0 || len(l.cells) == 1 && !l.cells[0].isFigure()
 	case isLabelOnly:

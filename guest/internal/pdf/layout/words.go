@@ -80,7 +80,7 @@ func leaderLength(glyphs []page.Glyph) int {
 }
 
 func (r *wordReader) add(g *page.Glyph, link string) {
-	char := plainRune(g.Rune)
+	char := plainRune(g.Rune, g.Style)
 	if char == 0 {
 		return
 	}
@@ -104,7 +104,7 @@ func (r *wordReader) follow(w *word, g *page.Glyph, link string) {
 	if g.Box.Right < w.Left+0.3*em && isRightToLeft(g.Rune) {
 		gap = w.Left - g.Box.Right
 	}
-	touches := gap < 0.2*em && gap > -1.1*em && (!g.AfterSpace || gap < 0.03*em && abs(rise) > 0.1*em)
+	touches := gap < 0.2*em && gap > -1.1*em && (!g.AfterSpace || gap < 0.12*em && abs(rise) > 0.1*em)
 	isSameSize := abs(g.Size-em) < 0.1*em
 	switch {
 	case touches && abs(rise) < 0.15*em && link == w.link && (isSameSize || g.Size < em):
@@ -117,7 +117,9 @@ func (r *wordReader) follow(w *word, g *page.Glyph, link string) {
 		w.base, w.size, w.Right = g.Y, g.Size, g.Box.Right
 	default:
 		glued := touches && abs(rise) < 0.7*most(em, g.Size)
-		raised := glued && g.Size < 0.9*em && rise > 0.2*em && !w.raised
+		raised := glued && g.Size < 0.9*em && rise > 0.2*em && !w.raised && !(gap < -0.2*em && isLetter(g.Rune))
+		// A footnote's number is no part of its first word.
+		glued = glued && (w.glued || em > 0.9*g.Size || rise > -0.2*g.Size)
 		r.start(g, link)
 		next := &r.words[len(r.words)-1]
 		next.glued, next.raised = glued, raised

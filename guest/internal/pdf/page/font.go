@@ -11,7 +11,8 @@ func StyleOf(name string, flags int32) Style {
 	name = strings.ToLower(name)
 	flags = max(flags, 0)
 	var style Style
-	if flags&forceBold != 0 || hasAny(name, "bold", "black", "heavy", "demi", "-medi ", "-mediital", "-bd", "cmbx", "cmb1", "ssbx", "sfbx", "sfsx") {
+	isTeXBold := hasAny(name, "cmbx", "cmb1", "ssbx", "sfbx", "sfsx", "libertinetb", "biolinumtb")
+	if flags&forceBold != 0 || isTeXBold || hasAny(name, "bold", "black", "heavy", "demi", "-medi ", "-mediital", "-bd", ".b ") {
 		style |= Bold
 	}
 	if flags&italic != 0 || hasAny(name, "ital", "obli", "cmti", "cmsl", "sfti") {
@@ -20,6 +21,9 @@ func StyleOf(name string, flags int32) Style {
 	isTypewriter := hasAny(name, "mono", "courier", "consol", "menlo", "typewriter", "monl", "cmtt", "sltt", "sftt", "txtt", "t1xtt")
 	if flags&fixedPitch != 0 || isTypewriter && !strings.Contains(name, "monotype") {
 		style |= Monospace
+	}
+	if hasAny(name, "wingdings ", "wingdings-") {
+		style = Wingdings
 	}
 	return style
 }

@@ -30,7 +30,7 @@ type Glyph struct {
 	// Turn counts the quarter turns, clockwise, from left-to-right to the direction of writing.
 	Turn  uint8
 	Style Style
-	// AfterSpace says that a space or a line break comes before it.
+	// AfterSpace says that a space comes before it.
 	AfterSpace bool
 }
 
@@ -42,6 +42,8 @@ const (
 	Bold Style = 1 << iota
 	Italic
 	Monospace
+	// Wingdings is the font whose letters are drawn as bullets and ticks.
+	Wingdings
 )
 
 // Fill is a filled rectangle.

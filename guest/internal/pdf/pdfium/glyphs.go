@@ -31,7 +31,9 @@ func readGlyphs(handle uint32, p *page.Page) bool {
 	for index := range charCount(text) {
 		code := charCode(text, index)
 		switch {
-		case code == ' ' || code == '\r' || code == '\n' || code == '\t' || code == 0xA0 || code == 0x3000:
+		case code == '\r' || code == '\n': // PDFium's guess, which a superscript misleads
+			continue
+		case code == ' ' || code == '\t' || code == 0xA0 || code == 0x3000:
 			afterSpace = true
 			continue
 		case code&^0x3FF == lowSurrogate && len(p.Glyphs) > 0:
