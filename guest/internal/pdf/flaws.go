@@ -35,7 +35,7 @@ func flawOf(p *page.Page) flaw {
 		return drawn
 	case len(p.Glyphs) == 0:
 		return blank
-	case 2*p.Unmapped > len(p.Glyphs):
+	case p.IsUnmapped():
 		return unmapped
 	}
 	return sound

@@ -35,34 +35,14 @@ func (r *reader) takeAlignedTables(lines []*line) []*line {
 	return append(kept, lines[done:]...)
 }
 
-// isRow reports whether a line has gaps that are not those of a list's item or of justified prose.
+// isRow reports whether a line has gaps that are not those after a list's marker or a footnote's number.
 func (l tableLine) isRow() bool {
 	if len(l.cells) < 2 || l.isLegend() {
 		return false
 	}
-	if mark := l.cells[0]; len(l.cells) == 2 && !l.cells[1].isFigure() &&
-		(isMarker(mark.text) || mark.text == "o" || mark.words[0].size < 0.8*l.size) {
-		return false
-	}
-	return !l.isStretched()
-}
-
-// isStretched reports whether a line's gaps are spaces that were widened to fill it.
-func (l tableLine) isStretched() bool {
-	words := l.words()
-	if len(words) < 5 || 2*count(words, func(w word) bool { return startsLower(w.text) }) < len(words) {
-		return false
-	}
-	narrow, wide := l.Width(), float32(0)
-	for i := 1; i < len(words); i++ {
-		if gap := words[i].Left - words[i-1].Right; !words[i].glued {
-			narrow = least(narrow, gap)
-			if !endsSentence(words[i-1].text) || gap > 2*l.size {
-				wide = most(wide, gap)
-			}
-		}
-	}
-	return wide < 1.6*narrow && wide < 2*l.size || wide < 0.8*l.size
+	mark := l.cells[0]
+	isMark := isMarker(mark.text) || mark.text == "o" || mark.words[0].size < 0.8*l.size
+	return len(l.cells) > 2 || l.cells[1].isFigure() || !isMark
 }
 
 // isLegend reports whether a line is the caption of a table, or a note under one.

@@ -9,7 +9,9 @@ import (
 // addDrawnBullets gives a bullet to each phrase with a small disc or square just before it. Browsers draw them so.
 func (s *Sheet) addDrawnBullets(p *page.Page) {
 	const maxMarks = 300 // a page with more has a chart
-	isMark := func(b page.Box) bool { return b.Width() > 1.5 && b.Width() < 12 && abs(b.Width()-b.Height()) < 0.2*b.Width() }
+	isMark := func(b page.Box) bool {
+		return b.Width() > 1.5 && b.Width() < 12 && abs(b.Width()-b.Height()) < 0.2*b.Width()
+	}
 	marks := slices.DeleteFunc(slices.Clone(p.Curves), func(b page.Box) bool { return !isMark(b) })
 	for _, fill := range p.Fills {
 		if isMark(fill.Box) {

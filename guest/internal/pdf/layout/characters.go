@@ -17,6 +17,8 @@ func plainRune(r rune, style page.Style) rune {
 		return wingding(byte(r))
 	case r > ' ' && r < 0x7F:
 		return r
+	case r < ' ':
+		return utf8.RuneError
 	case r == 0xAD: // a soft hyphen that is drawn
 		return '-'
 	case r >= 0x2F00 && r <= 0x2FD5: // fonts often map an ideograph to the radical that looks the same
@@ -30,6 +32,14 @@ func plainRune(r rune, style page.Style) rune {
 		return 0
 	}
 	return r
+}
+
+// texLigature gives the letters that TeX's text fonts have at a place below the space.
+func texLigature(code rune) string {
+	if place := code &^ 0x10; code < ' ' && place >= 0x0B && place <= 0x0F {
+		return []string{"ff", "fi", "fl", "ffi", "ffl"}[place-0x0B]
+	}
+	return ""
 }
 
 // wingding gives the nearest character to a glyph of Wingdings.
@@ -104,7 +114,9 @@ func isLetter(r rune) bool { return r|0x20 >= 'a' && r|0x20 <= 'z' || r >= 0x80 
 
 func isDigit(r rune) bool { return r >= '0' && r <= '9' }
 
-func isRightToLeft(r rune) bool { return r >= 0x590 && r <= 0x8FF || r >= 0xFB1D && r <= 0xFDFF || r >= 0xFE70 && r <= 0xFEFC }
+func isRightToLeft(r rune) bool {
+	return r >= 0x590 && r <= 0x8FF || r >= 0xFB1D && r <= 0xFDFF || r >= 0xFE70 && r <= 0xFEFC
+}
 
 // isUnspaced reports whether r belongs to Chinese or Japanese, which put no spaces between words.
 func isUnspaced(r rune) bool {

@@ -167,9 +167,9 @@ type side struct {
 	// prose counts the long phrases of many words, and measure is the widest of them.
 	prose   int
 	measure float32
-	// figures and phrases count numbers, and all phrases.
-	figures, phrases int
-	em               float32
+	// These count numbers, ruled tables, and all phrases.
+	figures, tables, phrases int
+	em                       float32
 }
 
 func sideOf(phrases []*phrase) side {
@@ -178,6 +178,7 @@ func sideOf(phrases []*phrase) side {
 		s.Box, s.em = s.Union(p.Box), s.em+p.size/float32(len(phrases))
 		switch {
 		case p.table != nil:
+			s.tables++
 		case p.Width() >= proseWidth*p.size && (len(p.words) >= 3 || isUnspaced(firstRune(p.words[0].text))):
 			s.prose, s.measure = s.prose+1, most(s.measure, p.Width())
 		case isFigure(p.words[0].text):
@@ -187,7 +188,9 @@ func sideOf(phrases []*phrase) side {
 	return s
 }
 
-func (s side) isProse() bool { return s.prose >= 2 && 2*s.prose >= len(s.lines) && 3*s.prose >= s.phrases }
+func (s side) isProse() bool {
+	return s.prose >= 2 && 2*s.prose >= len(s.lines) && 3*s.prose >= s.phrases
+}
 
 // areColumns tells columns of text from the columns of a table, which are read across.
 func areColumns(leftPhrases, rightPhrases []*phrase) bool {
@@ -210,6 +213,10 @@ func areColumns(leftPhrases, rightPhrases []*phrase) bool {
 			10*(left.prose+right.prose) >= 7*(left.phrases+right.phrases) && flows(left.lines) && flows(right.lines)
 	}
 	switch {
+	case min(left.prose, right.prose) >= 2 && areEven && left.Width() < 1.3*left.measure:
+		return true
+	case taller < 20 && abs(left.lines[0].base-right.lines[0].base) < 1.5 && left.tables+right.tables == 0:
+		return false // the cells of one row
 	case areProse:
 		return taller >= 6 || areEven
 	case areLevel && shorter >= 3 && (2*left.figures > left.phrases || 2*right.figures > right.phrases) && 2*shorter > taller:

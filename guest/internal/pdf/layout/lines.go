@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -44,18 +45,46 @@ func wideGap(w *word) float32 {
 
 // joinWords groups the words that follow each other both in the file and on the page.
 func joinWords(words []word, rules rules) []*phrase {
+	const widestSpace = 3.5 // times wideGap
 	var phrases []*phrase
-	start := 0
-	for i := range words {
-		if i+1 == len(words) || !adjoin(&words[i], &words[i+1], rules) {
-			phrases = append(phrases, newPhrase(words[start:i+1:i+1], len(phrases)))
-			start = i + 1
+	for len(words) > 0 {
+		n, stretch := runLength(words, widestSpace, rules), float32(1)
+		if isJustified(words[:n]) {
+			stretch = widestSpace
 		}
+		for run := words[:n]; len(run) > 0; {
+			length := runLength(run, stretch, rules)
+			closeUpLetters(run[:length])
+			phrases, run = append(phrases, newPhrase(run[:length:length], len(phrases))), run[length:]
+		}
+		words = words[n:]
 	}
 	return phrases
 }
 
-func adjoin(a, b *word, rules rules) bool {
+// closeUpLetters makes words again of a title whose letters are spaced out.
+func closeUpLetters(words []word) {
+	if len(words) < 5 || !all(words, func(w word) bool { return len(w.text) == 1 && isLetter(rune(w.text[0])) }) {
+		return
+	}
+	spacing := 0.45 * words[0].size
+	for i := 1; i < len(words); i++ {
+		spacing = least(spacing, words[i].Left-words[i-1].Right)
+	}
+	for i := 1; i < len(words); i++ {
+		words[i].glued = words[i].Left-words[i-1].Right < spacing+0.1*words[0].size
+	}
+}
+
+func runLength(words []word, stretch float32, rules rules) int {
+	n := 1
+	for n < len(words) && adjoin(&words[n-1], &words[n], stretch, rules) {
+		n++
+	}
+	return n
+}
+
+func adjoin(a, b *word, stretch float32, rules rules) bool {
 	if b.glued {
 		return true
 	}
@@ -64,15 +93,37 @@ func adjoin(a, b *word, rules rules) bool {
 	}
 	em := most(a.size, b.size)
 	if a.turn != 0 {
-		return a.Grown(0.8*em).Touches(b.Box) && overlap(a.Box, b.Box) > 0.5*em
+		along := a.turn%2 == 0 && abs(a.Bottom-b.Bottom) < 0.5*em || a.turn%2 == 1 && overlap(a.Box, b.Box) > 0.5*em
+		return along && a.Grown(0.8*em).Touches(b.Box)
 	}
 	left, right := a, b
 	if b.Left < a.Left && (isRightToLeft(firstRune(a.text)) || isRightToLeft(firstRune(b.text))) {
 		left, right = b, a
 	}
 	gap := right.Left - left.Right
-	return abs(a.base-b.base) < 0.5*em && gap > -0.5*em && gap < most(wideGap(a), wideGap(b)) &&
+	return abs(a.base-b.base) < 0.5*em && gap > -0.5*em && gap < stretch*most(wideGap(a), wideGap(b)) &&
 		!rules.uprightBetween(left.Right-0.5, right.Left+0.5, a.MidY())
+}
+
+// isJustified reports whether the gaps in a line of prose are all spaces, which were widened alike to fill it.
+func isJustified(words []word) bool {
+	narrow, wide, lower := float32(math.MaxFloat32), float32(0), 0
+	for i := 1; i < len(words); i++ {
+		a, b := &words[i-1], &words[i]
+		if b.glued {
+			continue
+		}
+		gap := b.Left - a.Right
+		narrow = least(narrow, gap)
+		if end := a.text[len(a.text)-1]; end == '.' || end == ':' || end == '?' || end == ',' || end == ';' {
+			gap /= 2.5 // TeX widens these more
+		}
+		wide = most(wide, gap)
+		if b.text[0] >= 'a' {
+			lower++
+		}
+	}
+	return len(words) >= 4 && 5*lower >= 2*len(words) && wide < 1.2*narrow
 }
 
 // line is the phrases of a region that share a baseline, from left to right, or else a whole table.

@@ -64,16 +64,18 @@ func (r *reader) withoutRunningHeads() []*phrase {
 }
 
 func (r *reader) isRunningHead(l *line, side int) bool {
-	// A table's first row is repeated too, and so is a slide's title.
-	isInTable := len(l.phrases) > 3 || len(l.phrases) > 1 && r.rules.uprightBetween(l.Left, l.Right, l.MidY())
-	if isInTable || l.size > 1.25*r.em {
+	text := plainText(l.words())
+	// A table's first row is repeated too.
+	isRuled := func(y float32) bool { return r.rules.uprightBetween(l.Left, l.Right, y) }
+	isInTable := len(l.phrases) > 3 || isRuled(l.MidY()) && (isRuled(l.Top-1.5*l.size) || isRuled(l.Bottom+1.5*l.size))
+	if isInTable || l.size > 1.6*r.em {
 		return false
 	}
-	text := plainText(l.words())
 	for distance, other := range r.Nearby {
 		for _, twin := range other.edges[side] {
-			isLevel := abs(twin.base-other.box.Top-(l.base-r.box.Top)) < 3 || abs(twin.base-other.box.Bottom-(l.base-r.box.Bottom)) < 3
-			if isLevel && abs(twin.size-l.size) < 1 && (repeats(text, plainText(twin.words()), distance) || areNumbered(l, twin, distance)) {
+			drop := twin.base - l.base
+			isLevel := abs(drop+r.box.Top-other.box.Top) < 3 || abs(drop+r.box.Bottom-other.box.Bottom) < 3
+			if isLevel && abs(twin.size-l.size) < 1 && r.areTwins(l, twin, side, distance) {
 				return true
 			}
 		}
@@ -96,11 +98,26 @@ func pageNumber(text string) int {
 	return 0
 }
 
-// repeats reports whether two texts are the same, but for one number that counts the pages between them.
-func repeats(text, other string, distance int) bool {
-	if text == other {
-		return true
+// areTwins reports whether lines at one place on two pages are one running head. Slides repeat their titles,
+// and "Invoice 7" may well follow "Invoice 6", so those stay.
+func (r *reader) areTwins(l, twin *line, side, distance int) bool {
+	const bottom = 1
+	text, other := plainText(l.words()), plainText(twin.words())
+	isLarge := l.size > 1.25*r.em
+	switch {
+	case text == other:
+		return !isLarge
+	case areNumbered(l, twin, distance, 4*l.size):
+		return !isLarge || countsOn(text, other, distance)
+	case !countsOn(text, other, distance):
+		return false
 	}
+	saysPage := strings.Contains(strings.ToLower(text), "page") || strings.ContainsAny(text, "页頁/|")
+	return areNumbered(l, twin, distance, 0) || !isLarge && (side == bottom || l.size < 0.97*r.em || saysPage)
+}
+
+// countsOn reports whether two texts differ only in one number, which counts the pages between them.
+func countsOn(text, other string, distance int) bool {
 	start := 0
 	for start < len(text) && start < len(other) && text[start] == other[start] {
 		start++
@@ -117,19 +134,19 @@ func leadingNumber(text string) (number int, rest string) {
 	return number, rest
 }
 
-// areNumbered reports whether both lines have their page's number set apart at one end. The rest may name a section.
-func areNumbered(l, twin *line, distance int) bool {
-	for _, here := range numbersAtEnds(l) {
-		if slices.Contains(numbersAtEnds(twin), here+distance) {
+// areNumbered reports whether both lines have their page's number at one end, a gap away from the rest.
+func areNumbered(l, twin *line, distance int, gap float32) bool {
+	for _, here := range numbersAtEnds(l, gap) {
+		if slices.Contains(numbersAtEnds(twin, gap), here+distance) {
 			return true
 		}
 	}
 	return false
 }
 
-func numbersAtEnds(l *line) (numbers []int) {
+func numbersAtEnds(l *line, gap float32) (numbers []int) {
 	for _, p := range []*phrase{l.phrases[0], last(l.phrases)} {
-		isNear := func(other *phrase) bool { return other != p && overlap(other.Box, p.Box) > -1.5*l.size }
+		isNear := func(other *phrase) bool { return other != p && overlap(other.Box, p.Box) > -gap }
 		if number := pageNumber(plainText(p.words)); number > 0 && p.size > 0.8*l.size && !slices.ContainsFunc(l.phrases, isNear) {
 			numbers = append(numbers, number)
 		}

@@ -75,7 +75,9 @@ func (r *reader) renderItem(p *passage, open *list) string {
 		words[0], marker = words[0][1:], mark.text+" "
 	}
 	// Numbers are set flush right, so their starts differ a little.
-	isOutside := func(item openItem) bool { return mark.Left < item.left+0.8*mark.size || mark.Left > item.left+8*mark.size }
+	isOutside := func(item openItem) bool {
+		return mark.Left < item.left+0.8*mark.size || mark.Left > item.left+8*mark.size
+	}
 	for len(*open) > 0 && (isOutside(last(*open)) || len(*open) >= maxDepth) {
 		*open = (*open)[:len(*open)-1]
 	}

@@ -165,8 +165,14 @@ func (r *reader) ruledTable(g *grid, inside, outside []*phrase) *table {
 			t.addRow(row, len(g.xs)-1)
 		}
 	}
-	cells := (len(g.xs) - 1) * (len(g.ys) - 1)
-	if t.trim() < 0.25 || t.fullRows() < 2 && len(t.rows[0]) < 3 || len(t.rows) < 2 || 8*len(t.rows)*len(t.rows[0]) < cells || isFrame(t) {
+	filled := t.trim()
+	if len(t.rows) < 2 || len(t.rows[0]) < 2 {
+		return nil
+	}
+	// The labels of a diagram are few, and stand alone.
+	isSparse := filled < 0.25 || filled < 0.4 && 3*t.fullRows() < len(t.rows) ||
+		8*len(t.rows)*len(t.rows[0]) < (len(g.xs)-1)*(len(g.ys)-1)
+	if isSparse || t.fullRows() < 2 && len(t.rows[0]) < 3 || isFrame(t) {
 		return nil
 	}
 	return t
@@ -255,7 +261,9 @@ func moveUp(bands [][]tableLine, column int) {
 // rowsOfBand cuts the lines between two rules into rows, where the table does not rule each row.
 func (r *reader) rowsOfBand(band []tableLine, tableLines int) [][]tableLine {
 	band = slices.DeleteFunc(band, func(l tableLine) bool { return len(l.cells) == 0 })
-	isRecord := func(l tableLine) bool { return len(l.cells) >= 2 && l.cells[0].first == 0 && !startsLower(l.cells[0].text) }
+	isRecord := func(l tableLine) bool {
+		return len(l.cells) >= 2 && l.cells[0].first == 0 && !startsLower(l.cells[0].text)
+	}
 	withValues := count(band, func(l tableLine) bool { return isRecord(l) && slices.ContainsFunc(l.cells[1:], cell.isValue) })
 	ofValues := count(band, func(l tableLine) bool { return count(l.cells, cell.isValue) >= 2 })
 	if withValues >= 2 || ofValues >= 3 || count(band, isRecord) >= 3 && 2*len(band) > tableLines {

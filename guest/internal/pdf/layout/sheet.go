@@ -94,7 +94,7 @@ type reader struct {
 func (s *Sheet) Blocks(c Context) []Block {
 	r := &reader{Sheet: s, Context: c}
 	r.measureBody()
-	phrases := r.takeRuledTables(r.withoutRunningHeads())
+	phrases := r.takeRuledTables(withoutLineNumbers(r.withoutRunningHeads()))
 	var turned []*phrase
 	phrases = slices.DeleteFunc(phrases, func(p *phrase) bool {
 		if p.turned() {
@@ -138,81 +138,4 @@ func (r *reader) measureBody() {
 		}
 	}
 	r.em, r.typewritten = float32(body)/2, 10*monospaced > 9*all
-}
-
-// turnUpright turns the page so that the commonest direction of writing runs from left to right.
-func turnUpright(p *page.Page) {
-	var counts [4]int
-	for i := range p.Glyphs {
-		counts[p.Glyphs[i].Turn]++
-	}
-	turn := uint8(slices.Index(counts[:], slices.Max(counts[:])))
-	if turn == 0 {
-		return
-	}
-	p.Box = unturn(p.Box, turn)
-	for i := range p.Glyphs {
-		p.Glyphs[i] = unturnGlyph(p.Glyphs[i], turn)
-	}
-	for _, boxes := range [][]page.Box{p.Strokes, p.Curves, p.Images} {
-		for i := range boxes {
-			boxes[i] = unturn(boxes[i], turn)
-		}
-	}
-	for i := range p.Fills {
-		p.Fills[i].Box = unturn(p.Fills[i].Box, turn)
-	}
-	for i := range p.Links {
-		p.Links[i].Box = unturn(p.Links[i].Box, turn)
-	}
-}
-
-// unturn turns a box anticlockwise about the origin.
-func unturn(b page.Box, quarters uint8) page.Box {
-	for range quarters % 4 {
-		b = page.Box{Left: b.Top, Top: -b.Right, Right: b.Bottom, Bottom: -b.Left}
-	}
-	return b
-}
-
-func unturnGlyph(g page.Glyph, quarters uint8) page.Glyph {
-	origin := unturn(page.Box{Left: g.X, Top: g.Y, Right: g.X, Bottom: g.Y}, quarters)
-	g.Box, g.X, g.Y, g.Turn = unturn(g.Box, quarters), origin.Left, origin.Top, (g.Turn-quarters)%4
-	return g
-}
-
-func abs(x float32) float32 {
-	if x < 0 {
-		return -x
-	}
-	return x
-}
-
-// overlap is the width that two boxes share. It is negative where a gap parts them.
-func overlap(a, b page.Box) float32 { return least(a.Right, b.Right) - most(a.Left, b.Left) }
-
-func count[T any](items []T, test func(T) bool) (n int) {
-	for _, item := range items {
-		if test(item) {
-			n++
-		}
-	}
-	return n
-}
-
-func all[T any](items []T, test func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
-}
-
-func last[T any](items []T) T { return items[len(items)-1] }
-
-// ascending compares two lengths. It is cheaper than cmp.Compare, which orders NaN too.
-func ascending(a, b float32) int {
-	switch {
-	case a < b:
-		return -1
-	case a > b:
-		return 1
-	}
-	return 0
 }

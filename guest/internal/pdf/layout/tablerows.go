@@ -40,9 +40,8 @@ func (r *reader) rowsOf(lines []tableLine) (rows [][]tableLine) {
 func (r *reader) newRowFinder(lines []tableLine) *rowFinder {
 	f := &rowFinder{reader: r, box: boxOf(lines), rights: map[int]float32{}, lowerCase: map[int]bool{}}
 	var pitches []float32
-	rules, fullest := 0, 0
+	rules := 0
 	for i, l := range lines {
-		fullest = max(fullest, len(l.cells))
 		for _, c := range l.cells {
 			if right, known := f.rights[c.first]; c.first == c.last && (!known || c.Right > right) {
 				f.rights[c.first] = c.Right
@@ -58,12 +57,15 @@ func (r *reader) newRowFinder(lines []tableLine) *rowFinder {
 			pitches = append(pitches, pitch)
 		}
 	}
-	full := slices.DeleteFunc(slices.Clone(lines), func(l tableLine) bool { return len(l.cells) < fullest })
-	for _, c := range full[0].cells {
-		cells := cellsIn(full, c.first)
-		f.lowerCase[c.first] = startsLower(c.text) && 4*count(cells, func(c cell) bool { return startsLower(c.text) }) >= 3*len(cells)
+	for column := range f.rights {
+		// The first cell may be the column's title.
+		cells := cellsIn(lines, column)
+		lower := count(cells, func(c cell) bool { return startsLower(c.text) })
+		f.lowerCase[column] = startsLower(cells[0].text) && 4*lower >= 3*len(cells) || lower >= max(len(cells)-1, 2)
 	}
-	records := count(lines, func(l tableLine) bool { return len(l.cells) > 1 && l.cells[0].first == 0 && !f.looksWrapped(l.cells[0]) })
+	records := count(lines, func(l tableLine) bool {
+		return len(l.cells) > 1 && l.cells[0].first == 0 && !f.looksWrapped(l.cells[0])
+	})
 	f.ruled = rules >= 2 && 2*(rules+1) > records
 	if len(pitches) > 0 {
 		loose := slices.Min(pitches) + 0.22*lines[0].size

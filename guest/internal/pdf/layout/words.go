@@ -31,11 +31,14 @@ type wordReader struct {
 	ends []int
 	// previous is the last glyph. Until the end, it and the words lie in their own direction of writing.
 	previous page.Glyph
+	// unmapped says that the page's fonts give only places. Such text is legible only if TeX set it.
+	unmapped bool
 }
 
 // readWords returns a page's words, and their text with a space around each.
 func readWords(p *page.Page) ([]word, string) {
 	r := wordReader{words: make([]word, 0, len(p.Glyphs)/4), text: make([]byte, 0, len(p.Glyphs)*5/4)}
+	r.unmapped = p.IsUnmapped()
 	shown, links := p.Box.Grown(2), newLinkFinder(p.Links)
 	for i := 0; i < len(p.Glyphs); i++ {
 		g := p.Glyphs[i]
@@ -44,7 +47,8 @@ func readWords(p *page.Page) ([]word, string) {
 			i += dots - 1
 			continue
 		}
-		if !shown.Holds(g.Box) {
+		// What lies off the page is left out, but for the end of a line that runs over the edge.
+		if !shown.Holds(g.Box) && (len(r.words) == 0 || g.Y != r.previous.Y || abs(g.Box.Left-r.previous.Box.Right) > g.Size) {
 			continue
 		}
 		link := links.at(&g)
@@ -93,7 +97,11 @@ func (r *wordReader) add(g *page.Glyph, link string) {
 	} else {
 		r.follow(w, g, link)
 	}
-	r.text = utf8.AppendRune(r.text, char)
+	if char == utf8.RuneError && r.unmapped && texLigature(g.Rune) != "" {
+		r.text = append(r.text, texLigature(g.Rune)...)
+	} else {
+		r.text = utf8.AppendRune(r.text, char)
+	}
 	r.ends[len(r.ends)-1] = len(r.text)
 	r.previous = *g
 }
@@ -202,19 +210,4 @@ func (f *linkFinder) at(g *page.Glyph) string {
 		}
 	}
 	return ""
-}
-
-// least and most are min and max for the loop over glyphs. The built-in ones are calls in Wasm.
-func least(a, b float32) float32 {
-	if b < a {
-		return b
-	}
-	return a
-}
-
-func most(a, b float32) float32 {
-	if b > a {
-		return b
-	}
-	return a
 }

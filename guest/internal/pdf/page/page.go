@@ -20,6 +20,9 @@ type Page struct {
 	Unmapped int
 }
 
+// IsUnmapped reports whether most glyphs are.
+func (p *Page) IsUnmapped() bool { return 2*p.Unmapped > len(p.Glyphs) }
+
 // Glyph is one character.
 type Glyph struct {
 	Rune rune

@@ -31,6 +31,7 @@ func readGlyphs(handle uint32, p *page.Page) bool {
 	for index := range charCount(text) {
 		code := charCode(text, index)
 		switch {
+		case code < ' ' && charIsUnmapped(text, index) == 1: // no control character, but a place in the font
 		case code == '\r' || code == '\n': // PDFium's guess, which a superscript misleads
 			continue
 		case code == ' ' || code == '\t' || code == 0xA0 || code == 0x3000:
@@ -40,7 +41,7 @@ func readGlyphs(handle uint32, p *page.Page) bool {
 			last := &p.Glyphs[len(p.Glyphs)-1]
 			last.Rune = utf16.DecodeRune(last.Rune, code)
 			continue
-		case code == hyphenAtLineEnd && charIsUnmapped(text, index) == 0:
+		case code == hyphenAtLineEnd:
 			code = '-'
 		}
 		if object := charObject(text, index); object != current.object {
