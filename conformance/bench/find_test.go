@@ -172,7 +172,7 @@ func findNames(t *testing.T, figures *table) {
 		{"held-out", "Python and PostgreSQL, held-out pages", func() []definition {
 			return append(draw(python, definition.isHeldOut), draw(postgres, definition.isHeldOut)...)
 		}},
-		{"other", "Node.js, a manual not tuned on", func() []definition {
+		{"other", "Node.js, a third manual", func() []definition {
 			return draw(nodeManual.definitions(t), func(definition) bool { return true })
 		}},
 	} {

@@ -1,10 +1,13 @@
 package reading
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // room is how much may still be written.
@@ -27,17 +30,17 @@ func (r room) fit(text string) int {
 	if length <= r.chars {
 		return length
 	}
-	from := max(r.chars, 0)
-	chars := countChars(text[:from])
-	for i := from; i < length; i++ {
-		if text[i]&0xC0 != 0x80 {
-			if chars == from {
-				return i
-			}
-			chars++
-		}
+	// No character is shorter than a byte, so as many bytes as characters are missing never go too far.
+	at := 0
+	for missing := r.chars; missing > 0 && at < length; {
+		step := min(missing, length-at)
+		missing -= countChars(text[at : at+step])
+		at += step
 	}
-	return length
+	for at < length && !utf8.RuneStart(text[at]) {
+		at++
+	}
+	return at
 }
 
 // take uses up room for text, if all of it fits.
@@ -58,12 +61,25 @@ func runeStart(text string, at int) int {
 	return at
 }
 
-// countChars counts the first bytes of code points. In Wasm, utf8.RuneCountInString is several times slower.
+// In Wasm a turn of a loop costs most, and the standard library takes one for each byte. These take 16 bytes a turn.
+const (
+	turnBytes = 16
+	lowBits   = 0x0101010101010101
+	highBits  = 0x8080808080808080
+)
+
+func asBytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
+// countChars counts the first bytes of code points.
 func countChars(text string) int {
-	count := 0
-	for i := range len(text) {
-		if text[i]&0xC0 != 0x80 {
-			count++
+	count, rest := len(text), asBytes(text)
+	for ; len(rest) >= turnBytes; rest = rest[turnBytes:] {
+		x, y := binary.LittleEndian.Uint64(rest), binary.LittleEndian.Uint64(rest[8:])
+		count -= bits.OnesCount64(x&^(x<<1)&highBits | y&^(y<<1)&highBits>>1)
+	}
+	for _, b := range rest {
+		if !utf8.RuneStart(b) {
+			count--
 		}
 	}
 	return count
@@ -87,6 +103,13 @@ func (c *charCounter) before(at int) int {
 
 // lineEnd is the offset of the line feed that ends the line at, or the end of the text.
 func lineEnd(text string, at int) int {
+	const feeds = lowBits * '\n'
+	for rest := asBytes(text[at:]); len(rest) >= turnBytes; rest, at = rest[turnBytes:], at+turnBytes {
+		x, y := binary.LittleEndian.Uint64(rest)^feeds, binary.LittleEndian.Uint64(rest[8:])^feeds
+		if ((x-lowBits)&^x|(y-lowBits)&^y)&highBits != 0 {
+			break
+		}
+	}
 	if length := strings.IndexByte(text[at:], '\n'); length >= 0 {
 		return at + length
 	}

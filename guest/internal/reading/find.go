@@ -9,6 +9,8 @@ import (
 const (
 	// weakShare of the best score is the least that is shown.
 	weakShare = 0.3
+	// rivalShare of a definition's score makes a line another candidate for it.
+	rivalShare = 0.8
 	// passageBytes is the usual length of a passage, and leadBytes how far before its line it may start.
 	passageBytes = 700
 	leadBytes    = 300
@@ -33,7 +35,12 @@ func (r *reader) find(wanted span) {
 	var shown []span
 	for len(hits) > 0 && len(shown) < maxPassages && (len(shown) == 0 || min(r.room.chars, r.room.bytes) >= minPassageChars) {
 		h := bestOf(hits)
-		passage, text := r.show(h, r.passage(h, wanted, shown), len(hits) == 1)
+		// A definition that stands far above the rest is the answer, and the rest gets what it leaves.
+		isAlone := !slices.ContainsFunc(hits, func(other hit) bool {
+			return other.first != h.first && (!h.defines || other.score > rivalShare*h.score)
+		})
+		h.defines = h.defines && h.score > rivalShare*best
+		passage, text := r.show(h, r.passage(h, wanted, shown), isAlone)
 		if text == "" {
 			break
 		}
@@ -145,9 +152,9 @@ func (r *reader) paragraphEnd(h hit) int {
 }
 
 // show writes as much of a passage as its share of the room holds, and returns that much of it.
-func (r *reader) show(h hit, passage span, isLast bool) (span, string) {
+func (r *reader) show(h hit, passage span, isAlone bool) (span, string) {
 	share := r.room
-	if !isLast && share.chars > FindChars/2 && share.bytes > FindChars/2 {
+	if !isAlone && share.chars > FindChars/2 && share.bytes > FindChars/2 {
 		share = room{share.chars * 2 / 3, share.bytes * 2 / 3}
 	}
 	const closing = "\n```\n…\n\n"

@@ -52,8 +52,17 @@ func newOpenings(terms []term) *openings {
 
 // next finds the first place from at where a term may start.
 func (o *openings) next(text string, at int) (place int, candidates uint32) {
+	first, second := &o.first, &o.second
+	for rest := asBytes(text); at+9 <= len(rest); at += 8 { // eight places a turn, for Wasm's sake
+		b := (*[9]byte)(rest[at:])
+		if first[b[0]]&second[b[1]]|first[b[1]]&second[b[2]]|first[b[2]]&second[b[3]]|first[b[3]]&second[b[4]]|
+			first[b[4]]&second[b[5]]|first[b[5]]&second[b[6]]|first[b[6]]&second[b[7]]|first[b[7]]&second[b[8]] != 0 {
+			break
+		}
+	}
 	for ; at < len(text)-1; at++ {
-		if candidates = o.first[text[at]] & o.second[text[at+1]]; candidates != 0 {
+		candidates = first[text[at]] & second[text[at+1]]
+		if candidates != 0 {
 			return at, candidates
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"unicode/utf8"
 )
 
 // What a term counts for when it is not in the line itself.
@@ -78,6 +79,9 @@ func (r *reader) rank(q *query, hits []hit, weights []float64) {
 		isTitle := slices.Contains(above[:], h.start)
 		if isTitle {
 			h.score *= 1 + forTitle
+		}
+		if r.Markdown && isOnlyALink(r.Text[h.start:h.end]) {
+			h.score *= asideShare
 		}
 		gain := r.definingGain(q, h, isTitle)
 		h.score += gain * whole
@@ -153,9 +157,15 @@ func (r *reader) definingGain(q *query, h *hit, isTitle bool) float64 {
 	return gain
 }
 
-// endsName reports whether what follows a name is nothing, its parameters, its value or its description.
+// endsName reports whether what follows a name is nothing, its parameters, its type, its value or its description.
 func endsName(rest string) bool {
 	after := strings.TrimLeft(rest, " \r")
-	return after == "" || strings.ContainsRune("([<:=|", rune(after[0])) ||
-		after != rest && (after[0] == '-' || strings.HasPrefix(after, "—") || strings.HasPrefix(after, "–"))
+	next, _ := utf8.DecodeRuneInString(after)
+	return after == "" || strings.ContainsRune("([<:=|", next) || after != rest && strings.ContainsRune("-–—→", next)
+}
+
+// isOnlyALink recognises an entry of a table of contents, which repeats a heading and says nothing more.
+func isOnlyALink(line string) bool {
+	line = strings.TrimLeft(line, " -*")
+	return strings.HasPrefix(line, "[") && strings.HasSuffix(line, ")") && strings.Count(line, "](") == 1
 }
