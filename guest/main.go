@@ -69,6 +69,9 @@ func proxyStatusExport() int32 {
 //go:wasmexport recon
 func reconExport() int32 { return withBrowser(site.Recon) }
 
+//go:wasmexport page
+func pageExport() int32 { return withBrowser(site.Page) }
+
 //go:wasmexport replay
 func replayExport() int32 { return withBrowser(site.Replay) }
 

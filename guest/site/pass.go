@@ -3,163 +3,187 @@ package site
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 
+	"airlock/guest/internal/dom"
+	"airlock/guest/internal/view"
 	"airlock/guest/site/infer"
 	"airlock/guest/site/playbook"
-	"airlock/guest/site/prose"
-	"airlock/guest/site/redact"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 )
 
-// pass is one visit to a page.
+// pass is one call's work on a page: it opens the page or goes on with it, takes the caller's steps, and gathers
+// what happened. web_recon and web_page differ in what they say of it.
 type pass struct {
 	infer.Pass
-	status   int
-	controls []playbook.Control
-	axNodes  int
+	browser Browser
+	// hasSnapshots says that the host has [abi.FeaturePage]. One without it finds a step's element itself, and
+	// can be asked about the page only after the last step.
+	hasSnapshots bool
+	// refs is set where the page stays open. The caller can then look again, so waits are short.
+	refs       *view.Refs
+	allowWrite bool
+
+	// status is that of the page that was opened.
+	status int
+	// page is the latest snapshot, or nil once the page may have changed.
+	page *dom.Page
 	// unfinished says that the page was still at work when the last wait ended.
 	unfinished bool
-	// showsSignIn says that the page's visible controls ask for a password.
-	showsSignIn bool
-	// stepError is why the steps ended early. What the pass saw until then is still worth keeping.
+	// taken counts the steps that were taken, and stepError is why the next was not. What the pass saw until then
+	// is still worth keeping.
+	taken     int
 	stepError error
 }
 
-func (p *pass) run(browser Browser, url string) error {
-	loaded, err := browser.Call(abi.Command{Name: abi.CommandNavigate, URL: url})
+func newPass(in abi.SiteInput, browser Browser, known *playbook.Playbook, steps []abi.Step) *pass {
+	return &pass{
+		Pass:    infer.Pass{Now: in.Now, Steps: steps, Known: known.Endpoints, Capture: &abi.Capture{Site: in.Site}},
+		browser: browser, hasSnapshots: slices.Contains(in.Features, abi.FeaturePage),
+	}
+}
+
+// open loads a page, and returns what the site's last call left to remember.
+func (p *pass) open(url string) (memory []byte, err error) {
+	loaded, err := p.browser.Call(abi.Command{Name: abi.CommandNavigate, URL: url})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	p.status = loaded.Status
-	if p.unfinished, err = settle(browser, quietAtEnd, loadLimit); err != nil {
-		return err
+	if p.unfinished, err = settle(p.browser, afterLoad); err != nil {
+		return nil, err
 	}
+	if p.hasSnapshots && len(p.Steps) > 0 {
+		err = p.readMarkup()
+	}
+	return loaded.Memory, err
+}
+
+func (p *pass) takeSteps() error {
 	for i := range p.Steps {
-		if _, err := browser.Call(abi.Command{Name: abi.CommandStep, Step: i + 1}); fault.Is(err, fault.InvalidArgs) {
+		if err := p.take(i); err != nil {
+			// A host of the release cannot be asked about the page after any other failure.
+			if fault.Is(err, fault.GuestFailed) || !p.hasSnapshots && !fault.Is(err, fault.InvalidArgs) {
+				return err
+			}
 			p.stepError = err
-			break
-		} else if err != nil {
+			return nil
+		}
+		p.taken++
+		p.page = nil
+		var err error
+		if p.unfinished, err = settle(p.browser, p.waitAfter(i)); err != nil {
 			return err
 		}
-		quiet := quietBetweenSteps
-		if i == len(p.Steps)-1 {
-			quiet = quietAtEnd
-		}
-		if p.unfinished, err = settle(browser, quiet, stepLimit); err != nil {
-			return err
-		}
-	}
-	return p.look(browser)
-}
-
-func (p *pass) look(browser Browser) error {
-	// The forms come first, so that the capture's record of the site has their tokens.
-	markup, err := browser.Call(abi.Command{Name: abi.CommandForms})
-	if err != nil {
-		return err
-	}
-	traffic, err := browser.Call(abi.Command{Name: abi.CommandCapture})
-	if err != nil {
-		return err
-	}
-	p.Forms, p.Links, p.Capture = markup.Forms, markup.Links, cmp.Or(traffic.Capture, &abi.Capture{})
-	tree, err := browser.Call(abi.Command{Name: abi.CommandControls})
-	if err != nil {
-		return err
-	}
-	p.axNodes, p.showsSignIn = tree.NodeCount, isSignInScreen(tree.Nodes)
-	return p.addControls(browser, usable(tree.Nodes))
-}
-
-// isSignInScreen recognises an app that draws its sign-in with script, while its API answers 200.
-func isSignInScreen(nodes []abi.Node) bool {
-	var passwords int
-	var hasButton bool
-	for _, node := range nodes {
-		if node.Role == "textbox" && prose.Mentions(node.Name, "password", "密码") {
-			passwords++
-		}
-		hasButton = hasButton || node.Role == "button" && prose.OneOf(prose.Fold(node.Name), "login signin logon 登录")
-	}
-	return passwords == 1 && hasButton
-}
-
-// rank orders controls by how likely they are to cause a call; it is negative for a node that is none.
-func rank(node abi.Node) int {
-	isField := prose.OneOf(node.Role, "searchbox textbox combobox listbox spinbutton slider")
-	switch {
-	case node.Disabled:
-		return -1
-	case node.Name == "" && (isField || node.Role == "button"):
-		return 3
-	case node.Name == "":
-		return -1
-	case isField || prose.OneOf(node.Role, "button tab"):
-		return 0
-	case prose.OneOf(node.Role, "checkbox radio switch menuitem menuitemcheckbox menuitemradio treeitem DisclosureTriangle"):
-		return 1
-	case node.Role == "link":
-		return 2
-	}
-	return -1
-}
-
-// usable returns the controls, most useful first. Of those with one role and name, as in a table's rows, it keeps the first.
-func usable(nodes []abi.Node) []abi.Node {
-	const most = 120
-	seen := map[[2]string]bool{}
-	var kept []abi.Node
-	for _, node := range nodes {
-		// An icon font's glyphs are private-use characters, which mean nothing outside the page.
-		node.Name = strings.Join(strings.FieldsFunc(node.Name, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Co, r) }), " ")
-		if identity := [2]string{node.Role, node.Name}; rank(node) >= 0 && (!seen[identity] || node.Name == "") {
-			seen[identity], kept = true, append(kept, node)
-		}
-	}
-	slices.SortStableFunc(kept, func(a, b abi.Node) int { return rank(a) - rank(b) })
-	kept = repeatsLast(kept)
-	return kept[:min(len(kept), most)]
-}
-
-// repeatsLast keeps a long table from crowding out the rest of its page. Its rows' controls differ
-// only in their digits, or after their first words.
-func repeatsLast(nodes []abi.Node) []abi.Node {
-	const examples, firstWords = 3, 3
-	counts := map[string]int{}
-	var first, last []abi.Node
-	for _, node := range nodes {
-		words := strings.FieldsFunc(node.Name, func(r rune) bool { return r == ' ' || unicode.IsDigit(r) })
-		kind := node.Role + " " + strings.Join(words[:min(len(words), firstWords)], " ")
-		if counts[kind]++; counts[kind] <= examples {
-			first = append(first, node)
-		} else {
-			last = append(last, node)
-		}
-	}
-	return append(first, last...)
-}
-
-func (p *pass) addControls(browser Browser, nodes []abi.Node) error {
-	if len(nodes) == 0 {
-		return nil
-	}
-	ids := make([]int, len(nodes))
-	for i, node := range nodes {
-		ids[i] = node.ID
-	}
-	found, err := browser.Call(abi.Command{Name: abi.CommandSelectors, Nodes: ids})
-	if err != nil {
-		return err
-	}
-	page := infer.Page(p.Capture.URL)
-	for i, selector := range found.Selectors[:min(len(found.Selectors), len(nodes))] {
-		if selector != "" && len(selector) <= 300 && redact.Text(selector) == selector {
-			name := prose.Line(redact.Text(nodes[i].Name), 80)
-			p.controls = append(p.controls, playbook.Control{Page: page, Role: nodes[i].Role, Name: name, Selector: selector})
+		// The next step may leave this page, and its forms with it.
+		if p.hasSnapshots && i+1 < len(p.Steps) && p.Steps[i].Action != "type" {
+			if err := p.readMarkup(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+func (p *pass) waitAfter(i int) waiting {
+	isLast := i == len(p.Steps)-1
+	switch action := p.Steps[i].Action; {
+	case p.refs == nil && isLast:
+		return afterLastStep
+	case p.refs == nil, isLast && action == "type":
+		return afterTyping
+	case isLast && p.allowWrite:
+		return untilRequest
+	}
+	return briefly
+}
+
+func (p *pass) snapshot() (*dom.Page, error) {
+	if p.page == nil {
+		taken, err := p.browser.Call(abi.Command{Name: abi.CommandSnapshot})
+		if err != nil {
+			return nil, err
+		}
+		p.page = dom.Parse(taken.Documents)
+	}
+	return p.page, nil
+}
+
+func (p *pass) readMarkup() error {
+	markup, err := p.browser.Call(abi.Command{Name: abi.CommandForms})
+	if err != nil {
+		return err
+	}
+	// A form that is still there is taken as it is now.
+	p.Forms = slices.DeleteFunc(p.Forms, func(earlier abi.Form) bool {
+		return slices.ContainsFunc(markup.Forms, func(f abi.Form) bool { return f.Page == earlier.Page && f.Action == earlier.Action })
+	})
+	p.FormsGone = len(p.Forms)
+	p.Forms, p.Links = append(p.Forms, markup.Forms...), markup.Links
+	return nil
+}
+
+// gather reads the forms and the traffic. The forms come first, so that the record of the site has their tokens.
+func (p *pass) gather() error {
+	if err := p.readMarkup(); err != nil {
+		return err
+	}
+	if err := p.capture(); err != nil {
+		return err
+	}
+	// A slow write is worth waiting for: its outcome is what the caller asked for.
+	const tries, pause = 40, 250
+	awaitsAnswer := func(x abi.Exchange) bool { return x.Pending && x.Outcome == abi.OutcomeSent && x.Reason == "approved" }
+	for try := 0; try < tries && slices.ContainsFunc(p.Capture.Exchanges, awaitsAnswer); try++ {
+		p.page = nil
+		if _, err := settle(p.browser, waiting{quiet: pause, afterAnswer: pause, limit: stepLimit}); err != nil {
+			return err
+		}
+		if err := p.capture(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// capture adds the traffic since the last capture.
+func (p *pass) capture() error {
+	result, err := p.browser.Call(abi.Command{Name: abi.CommandCapture, Drain: p.hasSnapshots})
+	if err != nil || result.Capture == nil {
+		return err
+	}
+	before, now := p.Capture, result.Capture
+	if now.Site.Origin == "" {
+		now.Site = before.Site
+	}
+	answered := slices.DeleteFunc(before.Exchanges, func(earlier abi.Exchange) bool {
+		return earlier.Pending && slices.ContainsFunc(now.Exchanges, func(x abi.Exchange) bool { return x.ID == earlier.ID })
+	})
+	now.URL = cmp.Or(now.URL, before.URL)
+	now.Exchanges = append(answered, now.Exchanges...)
+	now.Refused = slices.Compact(slices.Sorted(slices.Values(append(before.Refused, now.Refused...))))
+	now.Dialogs = append(before.Dialogs, now.Dialogs...)
+	now.Errors = append(before.Errors, now.Errors...)
+	now.Downloads = append(before.Downloads, now.Downloads...)
+	now.Notes = append(before.Notes, now.Notes...)
+	p.Capture = now
+	return nil
+}
+
+// learned is what a pass adds to the playbook.
+type learned struct {
+	infer.Findings
+	newEndpoints []string
+	writes       []write
+}
+
+func (p *pass) learn(known *playbook.Playbook) learned {
+	l := learned{Findings: infer.Endpoints(p.Pass)}
+	for _, e := range l.Endpoints {
+		if known.Lookup(e.Route()) == nil {
+			l.newEndpoints = append(l.newEndpoints, e.ID)
+		}
+	}
+	l.writes = writesOf(l.Calls, known, p.Capture.Site)
+	return l
 }

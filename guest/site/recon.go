@@ -1,20 +1,15 @@
 package site
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/go-json-experiment/json"
-
-	"airlock/guest/site/infer"
+	"airlock/guest/internal/view"
 	"airlock/guest/site/playbook"
 	"airlock/guest/site/prose"
 	"airlock/guest/site/redact"
 	"airlock/guest/site/tree"
 	"airlock/shared/abi"
-	"airlock/shared/fault"
 )
 
 type reconResult struct {
@@ -27,6 +22,8 @@ type reconResult struct {
 	AXNodes           int                `json:"axNodes"`
 	NewEndpoints      []string           `json:"newEndpoints"`
 	HeldWrites        []string           `json:"heldWrites"`
+	Writes            []write            `json:"writes"`
+	Downloads         []abi.SavedFile    `json:"downloads,omitempty"`
 	SignedOut         bool               `json:"signedOut,omitzero"`
 	Unfinished        bool               `json:"unfinished,omitzero"`
 }
@@ -37,65 +34,86 @@ func Recon(in abi.SiteInput, browser Browser) (abi.Output, error) {
 		URL      string      `json:"url"`
 		Interact *tree.Value `json:"interact"`
 	}
-	p, err := open(in, &args)
+	known, err := open(in, &args)
 	if err != nil {
 		return abi.Output{}, err
 	}
-	visit := pass{Pass: infer.Pass{Now: in.Now}}
-	if visit.Steps, err = readSteps(args.Interact); err != nil {
+	steps, err := readSteps(args.Interact)
+	if err != nil {
 		return abi.Output{}, err
 	}
-	visit.Known = p.Endpoints
-	for i, step := range visit.Steps {
-		if step.Action == "type" || step.Action == "choose" {
-			visit.Inputs = append(visit.Inputs, infer.Input{Text: step.Value, Label: step.Name, Chosen: step.Action == "choose", Step: i + 1})
-		}
-	}
-	if err := visit.run(browser, args.URL); err != nil {
+	p := newPass(in, browser, known, steps)
+	gist, found, err := p.reconnoitre(args.URL)
+	if err != nil && p.Capture.URL == "" {
 		return abi.Output{}, err
 	}
-	if visit.Capture.Site.Origin == "" {
-		visit.Capture.Site = in.Site
+	l := p.learn(known)
+	l.SignedOut = l.SignedOut || found.showsSignIn
+	isFirst, newControls := len(known.Endpoints)+len(known.Controls) == 0, known.NewControls(found.controls)
+	tokensBefore := len(known.Tokens)
+	out, storeError := p.store(in, known, l, found.controls)
+	switch {
+	case err != nil:
+		return out, p.failure(err, l, "")
+	case storeError != nil:
+		return out, p.failure(storeError, l, "")
+	case p.stepError != nil && p.hasSnapshots:
+		return out, p.failure(p.stepError, l, "")
+	case p.stepError != nil:
+		return out, p.failure(p.stepError, l, prose.Section("The page has:", controlLines(found.controls), 1200))
 	}
-	site, found := visit.Capture.Site, infer.Endpoints(visit.Pass)
+
+	site := p.Capture.Site
 	result := reconResult{
-		Site: p.Site, Controls: visit.controls, AXNodes: visit.axNodes,
-		SignedOut: found.SignedOut || visit.showsSignIn, Unfinished: visit.unfinished, RefusedHosts: visit.Capture.Refused,
+		Site: known.Site, Endpoints: briefs(known.Endpoints), Controls: found.controls, AXNodes: found.nodeCount,
+		NewEndpoints: l.newEndpoints, Writes: l.writes, Downloads: p.Capture.Downloads, RefusedHosts: p.Capture.Refused,
+		SignedOut: l.SignedOut, Unfinished: p.unfinished,
 	}
-	for _, c := range found.Calls {
-		if c.Held && !slices.Contains(result.HeldWrites, c.Endpoint.ID) {
+	result.APIHosts, result.UnauthorizedHosts = apiHosts(known, site)
+	for _, c := range l.Calls {
+		if c.Held && !c.IsNoise && !slices.Contains(result.HeldWrites, c.Endpoint.ID) {
 			result.HeldWrites = append(result.HeldWrites, c.Endpoint.ID)
 		}
 	}
-	for _, e := range found.Endpoints {
-		if p.Lookup(e.Route()) == nil {
-			result.NewEndpoints = append(result.NewEndpoints, e.ID)
-		}
+	head := result.heading(p.Capture.Title) + p.happenings(l) + prose.Section("The page shows:", gist, gistSize)
+	if isFirst || len(known.Tokens) > tokensBefore {
+		head += listLine("Auth", authLines(known))
 	}
-	out, err := store(in, p, playbook.Update{Tokens: site.Tokens, Endpoints: found.Endpoints, Controls: visit.controls})
-	if err != nil {
-		return out, err
-	}
-	if visit.stepError != nil {
-		failure := fault.From(visit.stepError)
-		return out, failure.Fix("%s", strings.TrimSpace(failure.Hint+"\n"+prose.Section("The page has:", controlLines(visit.controls), 1200)))
-	}
-	result.Endpoints = briefs(p.Endpoints)
-	result.APIHosts, result.UnauthorizedHosts = apiHosts(p, site)
-	return answer(out, result.text(p, site, &visit), result)
+	return answer(out, reconSummary(head, known, site, l, newControls), result)
 }
 
-func readSteps(interact *tree.Value) (steps []abi.Step, err error) {
-	if interact.Is(tree.Array) {
-		err = json.Unmarshal(interact.Raw(), &steps)
-	} else if selector := interact.Scalar(); selector != "" {
-		steps = []abi.Step{{Action: "click", Selector: selector}}
+// gistSize bounds what recon says of the page itself, in bytes.
+const gistSize = 600
+
+// reconnoitre makes the pass. The gist is what the page says or, after steps, what they changed.
+func (p *pass) reconnoitre(url string) (gist []string, found survey, err error) {
+	if _, err := p.open(url); err != nil {
+		return nil, found, err
 	}
-	if err != nil || len(steps) > abi.MaxSteps || interact.Is(tree.Object) {
-		return nil, fault.New(fault.InvalidArgs, "bad-interact", "interact is neither a CSS selector nor a list of at most %d steps", abi.MaxSteps).
-			Fix(`A step looks like {"action": "click", "role": "button", "name": "Save"}.`)
+	var loaded view.Seen
+	if p.hasSnapshots && len(p.Steps) > 0 {
+		page, err := p.snapshot()
+		if err != nil {
+			return nil, found, err
+		}
+		loaded = view.Render(page, nil).Seen()
 	}
-	return steps, nil
+	if err := p.takeSteps(); err != nil {
+		return nil, found, err
+	}
+	if err := p.gather(); err != nil {
+		return nil, found, err
+	}
+	if !p.hasSnapshots {
+		found, err = p.surveyAccessibilityTree()
+		return nil, found, err
+	}
+	page, err := p.snapshot()
+	if err != nil {
+		return nil, found, err
+	}
+	whole := view.Render(page, nil)
+	return whole.Gist(loaded, gistSize), p.surveySnapshot(whole.Controls), nil
 }
 
 func apiHosts(p *playbook.Playbook, site abi.Site) (all, unauthorized []string) {
@@ -110,27 +128,29 @@ func apiHosts(p *playbook.Playbook, site abi.Site) (all, unauthorized []string) 
 	return all, unauthorized
 }
 
-func (r reconResult) text(p *playbook.Playbook, site abi.Site, visit *pass) string {
-	head := fmt.Sprintf("%s %q: %s (%d new), %s\n", prose.Line(r.Site, 200), prose.Line(redact.Text(visit.Capture.Title), 60),
+func (r reconResult) heading(title string) string {
+	text := fmt.Sprintf("%s %q: %s (%d new), %s\n", prose.Line(r.Site, 200), prose.Line(redact.Text(title), 60),
 		prose.Count(len(r.Endpoints), "endpoint"), len(r.NewEndpoints), prose.Count(len(r.Controls), "control"))
-	if r.SignedOut || visit.status == 401 {
-		head += "The page seems to be signed out. Call web_browser_login, then run web_recon again.\n"
-	} else if visit.status >= 400 {
-		head += fmt.Sprintf("The page itself answered %d.\n", visit.status)
-	}
 	if r.Unfinished {
-		head += `The page was still loading when the pass ended. For more, run it again with interact [{"action": "wait", "ms": 10000}].` + "\n"
+		text += `The page was still loading when the pass ended. For more, run it again with interact [{"action": "wait", "ms": 10000}].` + "\n"
 	}
-	head += listLine("Learned but not sent", r.HeldWrites) + listLine("Refused, as private or denied", r.RefusedHosts)
+	return text
+}
 
-	// What this pass added matters most, should the list be cut.
-	endpoints := slices.Clone(p.Endpoints)
-	age := func(e *playbook.Endpoint) int {
-		if slices.Contains(r.NewEndpoints, e.ID) {
-			return 0
-		}
-		return 1
+// reconSummary adds to head only what the playbook did not have, within summarySize.
+func reconSummary(head string, p *playbook.Playbook, site abi.Site, l learned, controls []playbook.Control) string {
+	const foot = "web_playbook_get lists all that is known, or one endpoint in full. web_page shows the page and works on it."
+	const exampleSize = 400
+	// Notes are a person's or an earlier agent's advice, which is worth repeating.
+	noted := slices.DeleteFunc(slices.Clone(p.Endpoints), func(e *playbook.Endpoint) bool { return e.Notes == nil })
+	head += siteLines(p, site) + prose.Section("Endpoints with notes:", endpointLines(noted, site), 500)
+	text := prose.Clip(head, summarySize*2/3)
+	room := summarySize - len(text) - len(foot)
+	reserved := len(prose.Section("Controls:", controlLines(controls), room/4))
+	lesson := l.lesson(p, site, room-reserved-exampleSize)
+	if len(lesson) > room-reserved {
+		l.Calls = nil
+		lesson = l.lesson(p, site, room-reserved)
 	}
-	slices.SortStableFunc(endpoints, func(a, b *playbook.Endpoint) int { return cmp.Compare(age(a), age(b)) })
-	return summary(head, p, site, endpoints, r.Controls)
+	return text + lesson + prose.Section("Controls:", controlLines(controls), room-len(lesson)) + foot
 }

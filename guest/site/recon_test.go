@@ -140,7 +140,7 @@ func TestSummariesAreBoundedAndPageTextStaysOnItsLine(t *testing.T) {
 		w.nodes = append(w.nodes, abi.Node{ID: i, Role: "button", Name: "保存\n\x1b[2J" + name})
 	}
 	for _, text := range []string{w.recon("").text, w.ok(offline(site.Get), "{}").text} {
-		if len(text) > 3000 || strings.Count(text, "\nEndpoints:") != 1 {
+		if len(text) > 3000 || strings.Count(text, "ndpoints:\n") != 1 {
 			t.Errorf("the summary has %d bytes:\n%s", len(text), text)
 		}
 		mustHave(t, text, "Controls:", " more\n")

@@ -36,17 +36,21 @@ func briefs(endpoints []*playbook.Endpoint) (list []brief) {
 // summary adds to head what a model needs to choose its next call, within summarySize.
 func summary(head string, p *playbook.Playbook, site abi.Site, endpoints []*playbook.Endpoint, controls []playbook.Control) string {
 	const foot = `web_playbook_get gives one endpoint in full, or lists those that fit a pattern such as "*order*".`
-	hosts, unauthorized := apiHosts(p, site)
-	if len(hosts) == 1 && hosts[0] == p.Site {
-		hosts = nil
-	}
-	text := prose.Clip(head+listLine("Auth", authLines(p))+listLine("API hosts", hosts)+
-		listLine("Not authorised yet (apiOrigins of web_site_authorize)", unauthorized)+
-		listLine("Flows", flowNames(p))+prose.Section("Notes:", playbook.Lines(p.Notes), 600), summarySize*2/3)
+	text := prose.Clip(head+listLine("Auth", authLines(p))+siteLines(p, site), summarySize*2/3)
 	room := summarySize - len(text) - len(foot)
 	reserved := len(prose.Section("Controls:", controlLines(controls), room/4))
 	list := prose.Section("Endpoints:", endpointLines(endpoints, site), room-reserved)
 	return text + list + prose.Section("Controls:", controlLines(controls), room-len(list)) + foot
+}
+
+// siteLines says what holds for the whole site.
+func siteLines(p *playbook.Playbook, site abi.Site) string {
+	hosts, unauthorized := apiHosts(p, site)
+	if len(hosts) == 1 && hosts[0] == p.Site {
+		hosts = nil
+	}
+	return listLine("API hosts", hosts) + listLine("Not authorised yet (apiOrigins of web_site_authorize)", unauthorized) +
+		listLine("Flows", flowNames(p)) + prose.Section("Notes:", playbook.Lines(p.Notes), 600)
 }
 
 func listLine(label string, items []string) string {
@@ -80,8 +84,16 @@ func flowNames(p *playbook.Playbook) (names []string) {
 // endpointLines keeps each id apart from its remarks, so that it can be copied.
 func endpointLines(endpoints []*playbook.Endpoint, site abi.Site) (lines []string) {
 	for _, e := range endpoints {
-		var fields, remarks []string
+		var fields, needed, typed, remarks []string
 		for _, param := range e.Params {
+			switch {
+			case param.Typed && param.Label != "":
+				typed = append(typed, fmt.Sprintf("%s from %q", param.Name, param.Label))
+			case param.Typed:
+				typed = append(typed, param.Name)
+			case param.In == playbook.InBody && param.Required:
+				needed = append(needed, param.Name)
+			}
 			if param.In == playbook.InForm {
 				fields = append(fields, param.Name)
 			}
@@ -96,6 +108,9 @@ func endpointLines(endpoints []*playbook.Endpoint, site abi.Site) (lines []strin
 		remark(isAllowed, "set allowWrite, nobody is asked")
 		remark(len(e.Query) > 0, "query: "+strings.Join(e.Query, " "))
 		remark(len(fields) > 0, "form: "+strings.Join(fields, " "))
+		remark(len(e.FormPages) > 0, "give only what changes")
+		remark(len(typed) > 0, "typed: "+strings.Join(typed, ", "))
+		remark(len(needed) > 0, "body needs: "+strings.Join(needed, " "))
 		remark(e.Paging != nil, "paged")
 		remark(e.Unanswered, "long poll?")
 		remark(e.Stale != "", "stale")
@@ -113,7 +128,11 @@ func endpointLines(endpoints []*playbook.Endpoint, site abi.Site) (lines []strin
 
 func controlLines(controls []playbook.Control) (lines []string) {
 	for _, c := range controls {
-		lines = append(lines, fmt.Sprintf("%s %q %s", cmp.Or(c.Role, "control"), c.Name, c.Selector))
+		line := fmt.Sprintf("%s %q %s", cmp.Or(c.Role, "control"), c.Name, c.Selector)
+		if c.Disabled {
+			line += " (disabled)"
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }

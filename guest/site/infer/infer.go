@@ -20,10 +20,14 @@ import (
 // Pass is what the browser saw.
 type Pass struct {
 	Capture *abi.Capture
-	Forms   []abi.Form
-	Links   []abi.Link
-	Steps   []abi.Step
-	Inputs  []Input
+	// Forms starts with FormsGone that were on earlier pages of the pass.
+	Forms     []abi.Form
+	FormsGone int
+	Links     []abi.Link
+	Steps     []abi.Step
+	Inputs    []Input
+	// EarlierCalls is Findings.APICalls of the last pass over the same document.
+	EarlierCalls int
 	// Known is what the playbook had before.
 	Known []*playbook.Endpoint
 	// Now is the time of the pass, in RFC 3339.
@@ -34,8 +38,10 @@ type Pass struct {
 type Findings struct {
 	// Endpoints has one for each route.
 	Endpoints []*playbook.Endpoint
-	// Calls are the requests that were learned from, in the page's order.
+	// Calls are the requests that were learned from, and all other writes, in the page's order.
 	Calls []Call
+	// APICalls tells an app from a site of pages.
+	APICalls int
 	// SignedOut says that the page asked for a sign-in, or that its API did.
 	SignedOut bool
 }
@@ -45,7 +51,9 @@ type Call struct {
 	abi.Exchange
 	Endpoint                    *playbook.Endpoint
 	Params, Query, Sent, Answer *tree.Value
-	order                       int
+	// IsNoise says that the endpoint is not learned.
+	IsNoise bool
+	order   int
 }
 
 // call is an exchange, parsed.
@@ -82,10 +90,11 @@ type learner struct {
 func Endpoints(pass Pass) Findings {
 	l := learner{Pass: pass, site: pass.Capture.Site, members: map[string]bool{}}
 	var requests, pages []call
-	signedOut := slices.ContainsFunc(pass.Forms, isSignIn)
+	signedOut := slices.ContainsFunc(pass.Forms[pass.FormsGone:], isSignIn)
 	for _, c := range parse(pass.Capture.Exchanges) {
 		switch {
 		case l.isNoise(c):
+			l.noteUnlearned(c)
 		case c.Type == "Document":
 			pages = append(pages, c)
 		default:
@@ -99,13 +108,22 @@ func Endpoints(pass Pass) Findings {
 	for _, c := range requests {
 		l.addCall(c, playbook.FromRequest)
 	}
-	if len(requests) > 0 {
+	if len(requests)+pass.EarlierCalls > 0 {
 		// An app keeps its sign-in form in the page even when signed in, so its API's word counts for more.
 		signedOut = slices.ContainsFunc(requests, func(c call) bool { return c.Status == 401 || signedOut && c.Status == 403 })
 	}
-	l.addMarkup(pages, len(l.found.Endpoints))
+	apiCalls := max(len(l.found.Endpoints), pass.EarlierCalls)
+	l.addMarkup(pages, apiCalls)
 	slices.SortStableFunc(l.calls, func(a, b Call) int { return cmp.Compare(a.order, b.order) })
-	return Findings{Endpoints: l.found.Endpoints, Calls: l.calls, SignedOut: signedOut}
+	return Findings{Endpoints: l.found.Endpoints, Calls: l.calls, APICalls: apiCalls, SignedOut: signedOut}
+}
+
+// noteUnlearned keeps a write among the calls, since the caller is told of each.
+func (l *learner) noteUnlearned(c call) {
+	if c.Outcome != "" || c.Held {
+		e := l.template(c.Method, c.url)
+		l.calls = append(l.calls, Call{Exchange: c.Exchange, Endpoint: e, Answer: c.answer, IsNoise: true, order: c.order})
+	}
 }
 
 func usefulness(c call) int {

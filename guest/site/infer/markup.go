@@ -31,16 +31,21 @@ func (l *learner) addMarkup(pages []call, apiCalls int) {
 	if err != nil {
 		return
 	}
-	cookies := slices.ContainsFunc(l.Capture.Exchanges, func(x abi.Exchange) bool { return x.Cookies })
+	cookies := slices.ContainsFunc(l.Capture.Exchanges, func(x abi.Exchange) bool { return x.Cookies }) ||
+		slices.ContainsFunc(l.Known, func(e *playbook.Endpoint) bool { return strings.HasPrefix(e.Auth, "cookie") })
 	for _, form := range l.Forms {
-		action, err := here.Join(form.Action)
+		page, err := here.Join(cmp.Or(form.Page, l.Capture.URL))
+		if err != nil { // a frame that a script has filled
+			page = here
+		}
+		action, err := page.Join(form.Action)
 		if err != nil || !l.isOwn(action.Origin()) || isSignIn(form) {
 			continue
 		}
 		hasToken := slices.ContainsFunc(form.Fields, func(f abi.Field) bool { return f.Token })
-		isScripted := action.Path == here.Path && !hasToken && (apiCalls >= appCalls || apiCalls > 0 && strings.Contains(form.Action, "#"))
+		isScripted := action.Path == page.Path && !hasToken && (apiCalls >= appCalls || apiCalls > 0 && strings.Contains(form.Action, "#"))
 		if !isScripted {
-			l.addForm(form, here, action, cookies)
+			l.addForm(form, page, action, cookies)
 		}
 	}
 	for _, c := range pages {
@@ -48,6 +53,8 @@ func (l *learner) addMarkup(pages []call, apiCalls int) {
 		isContent := c.Step > 0 || apiCalls == 0 || len(l.found.Endpoints) > apiCalls && apiCalls < appCalls
 		if l.isOwn(c.url.Origin()) && (c.Method != "GET" || isContent && c.worked()) {
 			l.addCall(c, playbook.FromPage)
+		} else {
+			l.noteUnlearned(c)
 		}
 	}
 	limit := len(l.found.Endpoints) + maxLinkEndpoints
@@ -139,19 +146,30 @@ func describeField(e *playbook.Endpoint, in string, field abi.Field) {
 	if e.Param(in, field.Name) == nil {
 		e.Params = append(e.Params, playbook.Param{Name: field.Name, In: in, Type: "string"})
 	}
-	param, options := e.Param(in, field.Name), field.Options
+	param, options, labels := e.Param(in, field.Name), field.Options, field.OptionLabels
 	param.Required = param.Required || field.Required && param.Default == nil
+	label := prose.Line(redact.Text(field.Label), maxLabel)
 	switch field.Type {
 	case "number", "range":
 		param.Type = "number"
 	case "date", "file", "email":
 		param.Type = field.Type
-	case "checkbox", "radio", "submit":
-		options = []string{cmp.Or(field.Value, "on")}
+	case "checkbox":
+		options, labels = []string{cmp.Or(field.Value, "on")}, []string{label}
+	case "radio", "submit": // the label is the option's
+		options, labels, label = []string{cmp.Or(field.Value, "on")}, []string{label}, ""
 	}
-	for _, option := range options {
-		if len(param.Options) < maxOptions && len(option) <= 100 && !slices.Contains(param.Options, option) && !redact.Pair(field.Name, option) {
-			param.Options = append(param.Options, option)
+	param.Label = cmp.Or(param.Label, label)
+	for i, option := range options {
+		if len(param.Options) >= maxOptions || len(option) > 100 || slices.Contains(param.Options, option) || redact.Pair(field.Name, option) {
+			continue
+		}
+		param.Options = append(param.Options, option)
+		if i < len(labels) && labels[i] != "" && labels[i] != option {
+			if param.OptionLabels == nil {
+				param.OptionLabels = map[string]string{}
+			}
+			param.OptionLabels[option] = prose.Line(redact.Text(labels[i]), maxLabel)
 		}
 	}
 }

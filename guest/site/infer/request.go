@@ -26,11 +26,17 @@ func (l *learner) addCall(c call, source string) {
 	e.Headers, e.Effect, e.Operation = neededHeaders(c), l.effectOf(c.request()), operation(c.request())
 
 	// What a page posts as it loads is most likely a read, whose values replay needs.
-	reusable := e.Effect == "read" || c.Method == "POST" && c.Step == 0 && !c.Held && !c.request().SpeaksGraphQL()
+	isLoad := c.Step == 0 && !c.Held && c.Reason != "approved"
+	reusable := e.Effect == "read" || c.Method == "POST" && isLoad && !c.request().SpeaksGraphQL()
 	query := l.pairs(c.url.Query)
 	l.addParams(e, playbook.InQuery, query, func(p pair) bool { return reusable || p.bare || p.key == "_method" })
 	sample := paging.Sample{Query: object(query), Body: l.addBody(e, c, query, reusable), Answer: c.answer, Link: c.ResponseHeaders["link"]}
 
+	for _, name := range c.Files {
+		if e.Param(playbook.InForm, name) == nil {
+			e.Params = append(e.Params, playbook.Param{Name: name, In: playbook.InForm, Type: "file"})
+		}
+	}
 	e.Unanswered = c.isWaiting()
 	if c.worked() {
 		e.LastWorked = l.Now
@@ -150,7 +156,7 @@ func (l *learner) addBody(e *playbook.Endpoint, c call, query []pair, reusable b
 		if reusable || c.Type == "Document" { // replay reads a submitted form's values from the form
 			l.addParams(e, playbook.InForm, fields, func(p pair) bool { return reusable || p.key == "_method" })
 		} else {
-			l.newWrite(e, query, object(fields)).describeForm(e, fields)
+			l.newWrite(e, c, query, object(fields)).describeForm(e, fields)
 		}
 		return object(fields)
 	default:
@@ -166,7 +172,7 @@ func (l *learner) addBody(e *playbook.Endpoint, c call, query []pair, reusable b
 	case reusable:
 		kept = l.withoutPrivate(redact.Value(body))
 	default:
-		kept = l.newWrite(e, query, body).describeJSON(e, body, kept)
+		kept = l.newWrite(e, c, query, body).describeJSON(e, body, kept)
 	}
 	if kept != nil && len(kept.Items) > 0 {
 		e.Body.Default = kept

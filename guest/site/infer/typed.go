@@ -9,12 +9,12 @@ import (
 
 // Input is a value that a step typed or chose. It is the caller's and not the app's, so no playbook keeps it.
 type Input struct {
-	Text string `json:"text"`
+	Text string `msgpack:"text"`
 	// Label is what the page calls the field.
-	Label  string `json:"label,omitempty"`
-	Chosen bool   `json:"chosen,omitzero"`
+	Label  string `msgpack:"label"`
+	Chosen bool   `msgpack:"chosen"`
 	// Step counts from 1. It is zero for a step of an earlier call on the same page.
-	Step int `json:"-"`
+	Step int `msgpack:"-"`
 }
 
 // shortestQuote is the length from which typed text is recognised inside a longer value, as in <p>text</p>.

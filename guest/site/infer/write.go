@@ -9,6 +9,7 @@ import (
 	"airlock/guest/site/redact"
 	"airlock/guest/site/shape"
 	"airlock/guest/site/tree"
+	"airlock/shared/effect"
 	"airlock/shared/secret"
 )
 
@@ -25,10 +26,14 @@ type write struct {
 	soleValue bool
 }
 
-func (l *learner) newWrite(e *playbook.Endpoint, query []pair, body *tree.Value) write {
+func (l *learner) newWrite(e *playbook.Endpoint, c call, query []pair, body *tree.Value) write {
 	w := write{learner: l}
+	// A typed name makes a new record, unless it was typed to look one up.
+	read := effect.ID{Method: "GET", Origin: e.Origin, Path: e.Path}
+	isRead := l.found.Lookup(read) != nil || (&playbook.Playbook{Endpoints: l.Known}).Lookup(read) != nil
+	isNew := c.Status == 201 || c.Method == "PUT" && !isRead
 	w.changesRecord = slices.ContainsFunc(query, namesRecord) || slices.ContainsFunc(e.Params, func(p playbook.Param) bool {
-		return p.In == playbook.InPath && !p.Typed
+		return p.In == playbook.InPath && (!p.Typed || !isNew)
 	})
 	values := 0
 	eachLeaf(body, "", func(_, key string, parent, leaf *tree.Value) {

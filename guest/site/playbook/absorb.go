@@ -52,9 +52,14 @@ func (e *Endpoint) Absorb(seen *Endpoint) {
 		e.absorbParam(param, renew)
 	}
 	e.absorbBody(seen.Body, renew)
-	// Of a step's POST only the operation's name was kept. Once the page sends it unasked, its values are known too.
-	if e.Effect == "write" && e.Trigger != "" && seen.Trigger == "" && seen.Body != nil && seen.Body.Default.Is(tree.Object) {
+	// Of a step's POST only the constants were kept. Once the page sends it unasked, or the user has said that it only
+	// reads, its other values are known too.
+	isRead := seen.Effect == "read" && seen.LastWorked != ""
+	if e.Effect == "write" && (isRead || e.Trigger != "" && seen.Trigger == "") && seen.Body != nil && seen.Body.Default.Is(tree.Object) {
 		e.Body.Default = tree.Overlay(seen.Body.Default, e.Body.Default)
+	}
+	if isRead {
+		e.Effect = seen.Effect
 	}
 	e.absorbResponse(seen.Response)
 }

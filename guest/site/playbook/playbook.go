@@ -163,10 +163,12 @@ type Paging struct {
 
 // Control is something on a page that an interact step can work.
 type Control struct {
-	Page     string         `json:"page,omitempty"`
-	Role     string         `json:"role"`
-	Name     string         `json:"name"`
-	Selector string         `json:"selector"`
+	Page     string `json:"page,omitempty"`
+	Role     string `json:"role"`
+	Name     string `json:"name"`
+	Selector string `json:"selector"`
+	// Disabled says that it could not be used when it was first seen.
+	Disabled bool           `json:"disabled,omitzero"`
 	Unknown  jsontext.Value `json:",embed"`
 }
 

@@ -88,15 +88,25 @@ func (p *Playbook) addToken(token abi.Token) {
 	p.Tokens[at].Token = token
 }
 
-// addControls ignores the digits in names, so that a clock or a counter is one control and not one for each pass.
-// A known control takes its new selector, since the old one may match nothing by now.
+// identity ignores the digits in names, so that a clock or a counter is one control and not one for each pass.
+func identity(c Control) [3]string {
+	words := slices.DeleteFunc(strings.Fields(c.Name), func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) })
+	return [3]string{c.Page, c.Role, strings.Join(words, " ")}
+}
+
+// NewControls returns those of the controls that the playbook does not have.
+func (p *Playbook) NewControls(controls []Control) []Control {
+	stored := map[[3]string]bool{}
+	for _, c := range p.Controls {
+		stored[identity(c)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(controls), func(c Control) bool { return stored[identity(c)] })
+}
+
+// addControls gives a known control its new selector, since the old one may match nothing by now.
 func (p *Playbook) addControls(controls []Control) {
 	if len(controls) == 0 {
 		return
-	}
-	identity := func(c Control) [3]string {
-		words := slices.DeleteFunc(strings.Fields(c.Name), func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) })
-		return [3]string{c.Page, c.Role, strings.Join(words, " ")}
 	}
 	stored, seen := map[[3]string]int{}, map[[3]string]bool{}
 	for i, c := range p.Controls {

@@ -1,0 +1,149 @@
+package dom
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"airlock/shared/abi"
+)
+
+func fold(name string) string { return strings.ToLower(strings.TrimRight(Tidy(name), ":：* ")) }
+
+// sameRole also knows the names that Chrome's accessibility tree gives, which stored steps use.
+func sameRole(n *Node, wanted string) bool {
+	switch wanted = strings.ToLower(wanted); wanted {
+	case "", n.Role:
+		return true
+	case "textbox", "searchbox":
+		return n.Role == "textbox" || n.Role == "searchbox"
+	case "combobox":
+		return n.Has("list")
+	case "disclosuretriangle":
+		return n.Tag == "summary"
+	case "image":
+		return n.Role == "img"
+	case "button":
+		return n.Role == "file"
+	case "cell":
+		return n.IsCell()
+	}
+	return false
+}
+
+// fit says how well a node answers to a name. The higher, the better.
+type fit int
+
+const (
+	noFit fit = iota
+	partOfText
+	partOfName
+	wholeText
+	otherName
+	wholeName
+)
+
+func (n *Node) fit(name string) fit {
+	if n.Tag == "" {
+		switch text := fold(n.Text); {
+		case text == name:
+			return wholeText
+		case strings.Contains(text, name):
+			return partOfText
+		}
+		return noFit
+	}
+	own := fold(n.Name())
+	switch {
+	case own == name || name == "":
+		return wholeName
+	case n.Acts && slices.Contains([]string{fold(n.content(true)), fold(n.Attr("placeholder")), fold(n.Attr("title"))}, name):
+		return otherName
+	case strings.Contains(own, name):
+		return partOfName
+	}
+	return noFit
+}
+
+// Match returns the elements that fit a step's role and name best, and whether they have that very name. Without a
+// role, any visible text will do, since a page may listen for clicks far above the element that looks clickable.
+func (p *Page) Match(step abi.Step) (best []*Node, exact bool) {
+	name, top := fold(step.Name), noFit
+	needsField := slices.Contains([]string{"type", "choose", "check", "uncheck"}, step.Action)
+	for n := range p.All {
+		isCandidate := step.Role != "" && n.Tag != "" && sameRole(n, step.Role)
+		if step.Role == "" {
+			isCandidate = n.Acts && (!needsField || n.IsField() || n.Tag == "label") && n.Role != "row" ||
+				n.Tag == "" && n.Size > 0 && !needsField
+		}
+		if !n.Shows || !isCandidate {
+			continue
+		}
+		fit := n.fit(name)
+		if fit == noFit || fit < top {
+			continue
+		}
+		if fit > top {
+			best, top = nil, fit
+		}
+		if n.Tag == "" {
+			n = n.Parent
+		}
+		best = append(best, n)
+	}
+	// What lies over the page is what a person would reach for.
+	if inDialog := slices.DeleteFunc(slices.Clone(best), isOutsideDialogs); len(inDialog) > 0 {
+		best = inDialog
+	}
+	return best, top >= wholeText
+}
+
+func isOutsideDialogs(n *Node) bool { return n.Closest((*Node).IsDialog) == nil }
+
+// Nearest returns up to count controls that a step which found nothing may have meant.
+func (p *Page) Nearest(step abi.Step, count int) []*Node {
+	type scored struct {
+		node  *Node
+		score float64
+	}
+	wanted := pairsOf(fold(step.Name + " " + step.Selector))
+	var all []scored
+	for n := range p.All {
+		if !n.Acts {
+			continue
+		}
+		score := likeness(wanted, fold(n.Name()))
+		if step.Selector != "" {
+			score = max(score, likeness(wanted, fold(n.Attr("id"))))
+		}
+		if step.Role != "" && sameRole(n, step.Role) || step.Action == "type" && n.IsField() {
+			score += 0.25
+		}
+		all = append(all, scored{n, score})
+	}
+	slices.SortStableFunc(all, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
+	var nearest []*Node
+	for _, s := range all[:min(len(all), count)] {
+		nearest = append(nearest, s.node)
+	}
+	return nearest
+}
+
+func pairsOf(text string) map[string]bool {
+	pairs := map[string]bool{}
+	for i := 0; i+2 <= len(text); i++ {
+		pairs[text[i:i+2]] = true
+	}
+	return pairs
+}
+
+// likeness is the share of neighbouring bytes that two texts have in common, from 0 to about 1.
+func likeness(wanted map[string]bool, text string) float64 {
+	shared := 0
+	for i := 0; i+2 <= len(text); i++ {
+		if wanted[text[i:i+2]] {
+			shared++
+		}
+	}
+	return 2 * float64(min(shared, len(wanted))) / float64(len(wanted)+len(text)+1)
+}

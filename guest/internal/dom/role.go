@@ -1,0 +1,265 @@
+package dom
+
+import (
+	"strings"
+
+	"airlock/shared/abi"
+)
+
+// Clickable is the role of an element that answers clicks and does not say what it is.
+const Clickable = "clickable"
+
+// The most text, in bytes, of an element whose clicks mean one thing. A larger one only listens for what is inside.
+const (
+	maxListenerText = 120
+	maxCardText     = 600
+)
+
+// judge fills in what follows from a node and all inside it.
+func (n *Node) judge() {
+	isSeen := n.flags&(abi.NodeVisible|abi.NodeEmpty) == abi.NodeVisible
+	if n.Tag == "" {
+		if isSeen {
+			n.Size = int32(len(strings.TrimSpace(n.Text)))
+			n.Shows = true
+		}
+		return
+	}
+	n.Role = n.role()
+	n.Shows = isSeen
+	if n.IsFrame() && !isSeen { // a hidden frame still lays its document out
+		return
+	}
+	for child := n.First; child != nil; child = child.Next {
+		child.judge()
+		if !child.Shows {
+			continue
+		}
+		n.Shows = true
+		n.Size += child.Size
+		n.HasControl = n.HasControl || child.HasControl || child.Acts
+		n.HasField = n.HasField || child.HasField || child.IsField() && !child.IsSwitch()
+		n.HasStructure = n.HasStructure || child.HasStructure || child.isStructure()
+	}
+	// A styled checkbox or file field is transparent, and lies over its picture.
+	if n.Tag == "input" && n.Is(abi.NodeVisible) && (n.IsSwitch() || n.Role == "file") {
+		n.Shows = n.Shows || n.Parent.flags&(abi.NodeVisible|abi.NodeEmpty) == abi.NodeVisible
+	}
+	n.Acts = n.Shows && (n.IsControl() || n.answersClicks())
+	if n.Acts && n.Role == "" {
+		n.Role = Clickable
+	}
+}
+
+func (n *Node) role() string {
+	if n.attributes != "" {
+		switch given, _, _ := strings.Cut(n.Attr("role"), " "); given {
+		case "", "none", "presentation", "generic":
+		default:
+			if len(given) <= 20 && strings.Trim(given, "abcdefghijklmnopqrstuvwxyz") == "" {
+				return given
+			}
+		}
+		if editable, found := n.Lookup("contenteditable"); found && editable != "false" {
+			return "textbox"
+		}
+	}
+	switch n.Tag {
+	case "td":
+		return "cell"
+	case "tr":
+		return "row"
+	case "th":
+		return "columnheader"
+	case "a", "area":
+		if n.Has("href") {
+			return "link"
+		}
+	case "li":
+		return "listitem"
+	case "button", "table", "dialog", "form", "img":
+		return n.Tag
+	case "summary":
+		return "button"
+	case "h1", "h2", "h3", "h4", "h5", "h6":
+		return "heading"
+	case "textarea":
+		return "textbox"
+	case "select":
+		if n.Has("multiple") {
+			return "listbox"
+		}
+		return "combobox"
+	case "input":
+		return inputRole(strings.ToLower(n.Attr("type")))
+	}
+	return ""
+}
+
+func inputRole(kind string) string {
+	switch kind {
+	case "hidden":
+		return ""
+	case "checkbox", "radio", "file":
+		return kind
+	case "submit", "button", "reset", "image":
+		return "button"
+	case "search":
+		return "searchbox"
+	case "number":
+		return "spinbutton"
+	case "range":
+		return "slider"
+	}
+	return "textbox"
+}
+
+// IsSwitch reports whether the element is checked or not.
+func (n *Node) IsSwitch() bool {
+	switch n.Role {
+	case "checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio":
+		return true
+	}
+	return false
+}
+
+// IsField reports whether the element holds a value of the user's.
+func (n *Node) IsField() bool {
+	switch n.Role {
+	case "textbox", "searchbox", "combobox", "spinbutton", "slider", "file":
+		return true
+	}
+	return n.Tag == "select" || n.IsSwitch()
+}
+
+// IsControl reports whether the element's role says that it can be worked.
+func (n *Node) IsControl() bool {
+	switch n.Role {
+	case "":
+		return false
+	case "link", "button", "tab", "menuitem", "option", "treeitem":
+		return true
+	}
+	return n.IsField()
+}
+
+// IsCell reports whether the element is a cell of a table or a grid.
+func (n *Node) IsCell() bool {
+	return n.Role == "cell" || n.Role == "columnheader" || n.Role == "gridcell" || n.Role == "rowheader"
+}
+
+// IsFrame reports whether the element holds a document.
+func (n *Node) IsFrame() bool { return n.Tag == "iframe" || n.Tag == "frame" }
+
+func (n *Node) isStructure() bool {
+	switch n.Tag {
+	case "table", "form", "ul", "ol", "pre", "iframe", "frame":
+		return true
+	}
+	return false
+}
+
+func (n *Node) answersClicks() bool {
+	pointerStarts := n.Is(abi.NodePointer) && !n.Parent.Is(abi.NodePointer)
+	if n.Role == "row" {
+		// Tables often listen for their rows.
+		table := n.Parent.Parent
+		return n.Is(abi.NodeClickable|abi.NodePointer) || n.Parent.Is(abi.NodeClickable) ||
+			table != nil && table.Tag == "table" && table.Is(abi.NodeClickable)
+	}
+	if !pointerStarts && !n.Is(abi.NodeClickable) {
+		return false
+	}
+	switch n.Tag {
+	case "html", "body", "form", "table", "thead", "tbody", "iframe", "frame", "option":
+		return false
+	case "label":
+		control := n.Control()
+		return control == nil && n.Size > 0 && !n.HasControl || control != nil && !control.Is(abi.NodeVisible)
+	}
+	if n.HasControl {
+		// A card is clicked beside its buttons; a wrapper has nothing but its link.
+		return pointerStarts && n.Size <= maxCardText && !n.HasStructure && n.Size > n.controlText()
+	}
+	if n.Size == 0 {
+		return pointerStarts || n.Is(abi.NodeInline) || n.Has("title") || n.Has("aria-label")
+	}
+	return n.Size <= maxListenerText || pointerStarts && n.Size <= maxCardText
+}
+
+func (n *Node) controlText() (size int32) {
+	for child := n.First; child != nil; child = child.Next {
+		if child.Acts {
+			size += child.Size
+		} else if child.HasControl {
+			size += child.controlText()
+		}
+	}
+	return size
+}
+
+// IsDisabled reports whether the element, or a group around it, is switched off.
+func (n *Node) IsDisabled() bool {
+	if n.Has("disabled") || n.Attr("aria-disabled") == "true" {
+		return true
+	}
+	isForm := n.IsField() || n.Tag == "button" || n.Tag == "input"
+	return isForm && n.Closest(func(at *Node) bool { return at.Tag == "fieldset" && at.Has("disabled") }) != nil
+}
+
+// HasClass reports whether one of the element's classes is one of the words, or ends in it, as is-active does.
+func (n *Node) HasClass(words ...string) bool {
+	classes := n.Attr("class")
+	if classes == "" {
+		return false
+	}
+	for class := range strings.FieldsSeq(strings.ToLower(classes)) {
+		last := class[strings.LastIndexAny(class, "-_")+1:]
+		for _, word := range words {
+			if last == word {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// IsDialog reports whether the element lies over the page and wants an answer first.
+func (n *Node) IsDialog() bool {
+	if n.IsRoot() {
+		return n.Document.Popup
+	}
+	if n.Size == 0 && !n.HasControl {
+		return false
+	}
+	if n.Role == "dialog" || n.Role == "alertdialog" {
+		return true
+	}
+	if !n.Is(abi.NodeFloating) || n.Acts {
+		return false
+	}
+	return n.Role == "menu" || n.HasClass("modal", "dialog", "popup", "contextmenu") || n.isWindow()
+}
+
+// isWindow recognises a dialog that is a frame with a title bar around it.
+func (n *Node) isWindow() bool {
+	const maxTitleBar = 100
+	if !n.HasStructure {
+		return false
+	}
+	frame := n.Find(func(inner *Node) bool { return inner.IsFrame() && inner.Shows })
+	return frame != nil && n.Size > frame.Size && n.Size-frame.Size <= maxTitleBar
+}
+
+// IsAlert reports whether the element tells how something went.
+func (n *Node) IsAlert() bool {
+	const maxMessage = 600
+	switch {
+	case n.Size == 0 || n.Size > maxMessage || n.attributes == "" || n.HasField || n.Acts && n.Role != Clickable:
+		return false
+	case n.Role == "alert" || n.Role == "status":
+		return true
+	}
+	return n.Role != "row" && !n.IsCell() &&
+		n.HasClass("alert", "error", "errors", "errornote", "errorlist", "flash", "toast", "snackbar", "messagelist")
+}

@@ -1,0 +1,163 @@
+package view
+
+import (
+	"strconv"
+	"strings"
+
+	"airlock/guest/internal/dom"
+	"airlock/guest/site/prose"
+	"airlock/guest/site/redact"
+	"airlock/shared/abi"
+	"airlock/shared/secret"
+)
+
+func (r *renderer) ref(n *dom.Node) string {
+	r.Controls = append(r.Controls, n)
+	return r.refs.prefix(n)
+}
+
+func (r *renderer) control(n *dom.Node) {
+	// What is inside a control often listens too, and means the same.
+	if r.inControl > 0 && !n.IsControl() && (n.Size > 0 || n.IsCell()) {
+		r.children(n)
+		return
+	}
+	if n.IsField() || n.Size <= maxNameText && !hasOwnControl(n) {
+		name := n.Name()
+		if r.isSecret(name) {
+			name = secret.Mask
+		}
+		if name == "" && !n.IsControl() {
+			return
+		}
+		r.write(r.ref(n) + describe(n, name) + " ")
+		return
+	}
+	r.write(r.ref(n) + n.Role + states(n) + ": ")
+	r.inControl++
+	if n.HasStructure {
+		r.children(n)
+	} else {
+		r.inOneLine(func() { r.children(n) })
+	}
+	r.inControl--
+}
+
+func hasOwnControl(n *dom.Node) bool {
+	return n.HasControl && n.Find(func(inner *dom.Node) bool { return inner.Acts && inner.IsControl() }) != nil
+}
+
+// Describe names one element as a view does, with the start of the row that it is in.
+func Describe(n *dom.Node, refs *Refs) string {
+	const size = 80
+	if !n.Acts {
+		if outer := n.Closest(func(at *dom.Node) bool { return at.Acts }); outer != nil {
+			return Describe(outer, refs)
+		}
+		return "text " + quote(prose.Clip(redact.Text(n.Content()), size))
+	}
+	text := refs.prefix(n) + n.Role + " " + quote(prose.Clip(redact.Text(n.Name()), size)) + states(n)
+	if row := rowOf(n); row != nil && row != n && row.Size > n.Size {
+		text += " in " + quote(prose.Clip(redact.Text(rowKey(row)), size))
+	}
+	return text
+}
+
+func quote(text string) string {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' || c == '[' {
+			return strconv.Quote(disarm(text))
+		}
+	}
+	return `"` + text + `"`
+}
+
+func describe(n *dom.Node, name string) string {
+	text := n.Role
+	if name != "" {
+		text += " " + quote(name)
+	}
+	switch {
+	case n.Tag == "select":
+		return text + describeOptions(n)
+	case n.IsField() && !n.IsSwitch() && !n.Is(abi.NodeSecret):
+		text += describeValue(n, name)
+	}
+	return text + states(n)
+}
+
+func describeValue(n *dom.Node, name string) string {
+	value := n.Text
+	if n.Tag != "input" && n.Tag != "textarea" {
+		value = editorText(n)
+	}
+	switch {
+	case value == "":
+		return ""
+	case secret.Named(name) || secret.Named(n.Attr("name")) || secret.Opaque(value) && redact.Pair(name, value):
+		value = secret.Mask
+	}
+	return " = " + quote(redact.Text(value))
+}
+
+func editorText(n *dom.Node) string {
+	var text []byte
+	n.Find(func(inner *dom.Node) bool {
+		if inner.Tag == "" && inner.Shows {
+			text = dom.AppendText(text, inner.Text)
+		} else if !inner.Is(abi.NodeInline) || inner.Tag == "br" {
+			text = dom.AppendText(text, " ")
+		}
+		return false
+	})
+	return strings.TrimSpace(string(text))
+}
+
+func describeOptions(n *dom.Node) string {
+	var chosen, others []string
+	for _, option := range n.Options() {
+		switch text := option.OptionText(); {
+		case option.Is(abi.NodeChecked):
+			chosen = append(chosen, quote(text))
+		case text != "" && !option.Has("disabled"):
+			others = append(others, quote(text))
+		}
+	}
+	text := ""
+	if len(chosen) > 0 {
+		text = " = " + strings.Join(chosen, ", ")
+	}
+	if text += states(n); len(others) > 0 {
+		text += " (or " + strings.Join(others, ", ") + ")"
+	}
+	return text
+}
+
+func states(n *dom.Node) string {
+	var all []string
+	add := func(applies bool, state string) {
+		if applies {
+			all = append(all, state)
+		}
+	}
+	if n.IsField() {
+		isChecked := n.Is(abi.NodeChecked) || n.Attr("aria-checked") == "true"
+		add(n.IsSwitch() && isChecked, "checked")
+		add(n.IsSwitch() && !isChecked, "unchecked")
+		add(n.Is(abi.NodeSecret), "password")
+		add(prose.OneOf(n.Attr("type"), "date time datetime-local month"), n.Attr("type"))
+		add(n.Has("required"), "required")
+		add(n.Has("readonly"), "read-only")
+		add(n.Attr("aria-invalid") == "true", "invalid")
+	} else {
+		add(n.Attr("aria-selected") == "true" || n.Attr("aria-pressed") == "true" || n.HasClass("selected"), "selected")
+	}
+	expanded := n.Attr("aria-expanded")
+	add(expanded == "true" || n.Tag == "summary" && n.Parent.Has("open"), "expanded")
+	add(expanded == "false" || n.Tag == "summary" && !n.Parent.Has("open"), "collapsed")
+	add(n.IsDisabled(), "disabled")
+	if len(all) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(all, ", ") + ")"
+}

@@ -1,0 +1,349 @@
+// Package view puts a page into words for a model: what a person would notice, with a ref on all that can be acted
+// on. [Render] writes all of it. [View.Summary], [View.Changes] and [View.Read] choose the part that fits a result.
+package view
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"airlock/guest/internal/dom"
+	"airlock/guest/site/redact"
+	"airlock/shared/abi"
+	"airlock/shared/secret"
+)
+
+// The most text, in bytes, of a control that is written as its name, and of a row that is written as one line.
+const (
+	maxNameText = 150
+	maxRowText  = 1000
+)
+
+// View is a whole page as lines, with its dialogs and alerts first.
+type View struct {
+	lines    []line
+	document int
+	// Controls lists what can be acted on, in the order of the lines.
+	Controls []*dom.Node
+}
+
+type line struct {
+	text string
+	// list tells the table or list that the line is in, across snapshots. It is zero outside any.
+	list uint32
+	// item is the row that the line belongs to, where rows repeat.
+	item *item
+	// header is the number, from 1, of the line that explains this one: its table's head, or its dialog's title.
+	header int
+	// hasText says that there is more in the line than controls.
+	hasText bool
+}
+
+// item is one of the count siblings that look alike.
+type item struct {
+	index, count int
+	outer        *item
+}
+
+type renderer struct {
+	View
+	refs *Refs
+	// hoisted holds the dialogs and alerts, which have been written, and labels the texts that their fields will say.
+	hoisted, labels map[*dom.Node]bool
+
+	buffer  []byte
+	current line
+	// oneLine counts the rows around that are written as one line, and inControl the controls.
+	oneLine, inControl int
+	// lastText and column say what a text is the value of.
+	lastText, column string
+	columns          []string
+}
+
+// Render writes the page. With nil refs, its controls have none.
+func Render(page *dom.Page, refs *Refs) *View {
+	r := &renderer{refs: refs, hoisted: map[*dom.Node]bool{}, labels: map[*dom.Node]bool{}}
+	r.document = page.Main()
+	refs.Bind(page)
+	var alerts, dialogs []*dom.Node
+	for root := range page.Roots() {
+		r.survey(root, &alerts, &dialogs)
+	}
+	for _, alert := range alerts {
+		r.write("alert: ")
+		r.inOneLine(func() { r.element(alert) })
+	}
+	// The last to open lies on top.
+	for _, dialog := range slices.Backward(dialogs) {
+		r.dialog(dialog)
+	}
+	if len(dialogs) > 0 {
+		r.say("Behind that, the page:")
+	}
+	for root := range page.Roots() {
+		r.node(root)
+	}
+	r.endLine()
+	return &r.View
+}
+
+// survey finds what is written out of its place. dialogs is nil inside one.
+func (r *renderer) survey(n *dom.Node, alerts, dialogs *[]*dom.Node) {
+	switch {
+	case !n.Shows || n.Tag == "":
+		return
+	case n.IsField():
+		if label := n.Label(); label != nil {
+			r.labels[label] = true
+		}
+		return
+	case dialogs != nil && n.IsDialog():
+		*dialogs = append(*dialogs, n)
+		r.hoisted[n] = true
+		dialogs = nil
+	case n.IsAlert() && len(*alerts) < maxAlerts:
+		*alerts = append(*alerts, n)
+		r.hoisted[n] = true
+		return
+	}
+	for child := n.First; child != nil; child = child.Next {
+		r.survey(child, alerts, dialogs)
+	}
+}
+
+// maxAlerts keeps a list in which every row is marked as an error in its place.
+const maxAlerts = 8
+
+func (r *renderer) dialog(n *dom.Node) {
+	title := "dialog"
+	switch {
+	case n.IsRoot():
+		title = "popup " + strconv.Quote(dom.Tidy(n.Document.Title))
+	case n.Has("aria-label") || n.Has("aria-labelledby"):
+		title += " " + strconv.Quote(n.Name())
+	case n.Role == "menu" || n.HasClass("contextmenu"):
+		title = "menu"
+	}
+	r.say(title + ":")
+	r.current.header = len(r.lines)
+	r.children(n)
+	r.endLine()
+	r.current.header = 0
+}
+
+func (r *renderer) node(n *dom.Node) {
+	switch {
+	case n.IsRoot() && n.Document.Nodes == "" && n.Document.ID != r.document:
+		r.say("(a frame or popup of " + dom.Tidy(n.Document.URL) + ", which is not shown)")
+	case !n.Shows:
+	case n.Tag == "" && (len(r.labels) == 0 || !r.labels[n]):
+		r.text(n.Text)
+	case n.Tag != "" && (len(r.hoisted) == 0 || !r.hoisted[n]):
+		r.element(n)
+	}
+	if n.IsRoot() && n.Document.Cut {
+		r.say("(The page is longer than can be read. Narrow it with its own filters or pages.)")
+	}
+}
+
+func (r *renderer) element(n *dom.Node) {
+	isBlock := !n.Is(abi.NodeInline) && n.Is(abi.NodeVisible) || n.Tag == "br" || n.IsFrame()
+	if isBlock {
+		r.endLine()
+		defer r.endLine()
+	}
+	switch {
+	case len(r.labels) > 0 && r.labels[n]:
+		r.controlsIn(n)
+	case n.Role == "row" && !hasTable(n) && n.Size <= maxRowText:
+		r.row(n)
+	case n.Role == "heading":
+		r.heading(n)
+	case n.Acts:
+		r.control(n)
+	case n.Tag == "pre" && r.oneLine == 0 && !n.HasControl:
+		r.preformatted(n)
+	case n.Role == "img" || n.Tag == "svg":
+		if caption := n.Caption(); caption != "" && (r.oneLine > 0 || len(caption) > 20) {
+			r.text(" (" + caption + ") ")
+		}
+	case n.Role == "table" || n.Role == "grid":
+		header, columns := r.current.header, r.columns
+		r.children(n)
+		r.current.header, r.columns = header, columns
+	default:
+		r.children(n)
+	}
+}
+
+func hasTable(n *dom.Node) bool {
+	return n.HasStructure && n.Find(func(inner *dom.Node) bool {
+		return inner.Shows && (inner.Tag == "table" || inner.Tag == "form" && inner.HasField || inner.IsFrame())
+	}) != nil
+}
+
+func (r *renderer) controlsIn(label *dom.Node) {
+	for child := label.First; child != nil; child = child.Next {
+		if child.Acts {
+			r.control(child)
+		} else if child.HasControl {
+			r.controlsIn(child)
+		}
+	}
+}
+
+func (r *renderer) heading(n *dom.Node) {
+	level := 2
+	if len(n.Tag) == 2 && n.Tag[0] == 'h' && n.Tag[1] >= '1' && n.Tag[1] <= '6' {
+		level = int(n.Tag[1] - '0')
+	}
+	if n.Size == 0 && !n.HasControl {
+		return
+	}
+	r.inOneLine(func() {
+		r.write(strings.Repeat("#", level) + " ")
+		r.current.hasText = true
+		if n.Acts {
+			r.control(n)
+		} else {
+			r.children(n)
+		}
+	})
+}
+
+func (r *renderer) row(n *dom.Node) {
+	if n.Size == 0 && !n.HasControl {
+		return
+	}
+	isHead := n.Parent.Tag == "thead" || isAllHeaders(n)
+	var titles []string
+	r.inOneLine(func() {
+		if n.Acts && !isHead {
+			r.write(r.ref(n) + "row" + states(n) + " ")
+			r.inControl++
+			defer func() { r.inControl-- }()
+		}
+		column := 0
+		for cell := n.First; cell != nil; cell = cell.Next {
+			if !cell.Shows || cell.Tag == "" && cell.Size == 0 || r.labels[cell] {
+				continue
+			}
+			if r.column = ""; column < len(r.columns) {
+				r.column = r.columns[column]
+			}
+			if isHead {
+				titles = append(titles, cell.Content())
+			}
+			r.write("| ")
+			r.node(cell)
+			r.text(" ")
+			column++
+		}
+		r.column = ""
+	})
+	if isHead && r.oneLine == 0 {
+		r.current.header, r.columns = len(r.lines), titles
+	}
+}
+
+func isAllHeaders(row *dom.Node) bool {
+	for cell := row.First; cell != nil; cell = cell.Next {
+		if cell.Tag != "" && cell.Role != "columnheader" {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *renderer) preformatted(n *dom.Node) {
+	var whole strings.Builder
+	n.Find(func(inner *dom.Node) bool {
+		if inner.Tag == "br" {
+			whole.WriteByte('\n')
+		} else if inner.Tag == "" && inner.Shows {
+			whole.WriteString(inner.Text)
+		}
+		return false
+	})
+	// A private key spans lines, so it is masked first.
+	for text := range strings.Lines(redact.Text(whole.String())) {
+		r.text(text)
+		r.endLine()
+	}
+}
+
+func (r *renderer) inOneLine(write func()) {
+	r.oneLine++
+	write()
+	r.oneLine--
+	r.endLine()
+}
+
+// text adds words of the page's.
+func (r *renderer) text(text string) {
+	start := len(r.buffer)
+	r.buffer = dom.AppendText(r.buffer, text)
+	added := bytes.TrimSpace(r.buffer[start:])
+	if len(added) == 0 {
+		return
+	}
+	r.current.hasText = true
+	if r.isSecret(text) {
+		r.buffer = append(r.buffer[:start], " "+secret.Mask+" "...)
+	} else if around := r.buffer[max(start-1, 0):]; bytes.IndexByte(around, '[') >= 0 {
+		r.buffer = append(r.buffer[:max(start-1, 0)], disarm(string(around))...)
+	}
+	r.lastText = text
+}
+
+// disarm keeps a page's words from passing for a ref.
+func disarm(text string) string {
+	parts := strings.Split(text, "[e")
+	for i, part := range parts[1:] {
+		if part == "" || part[0] >= '0' && part[0] <= '9' {
+			parts[i+1] = " " + part
+		}
+	}
+	return strings.Join(parts, "[e")
+}
+
+// isSecret recognises a value by the words before it or above it, as in a table of API keys.
+func (r *renderer) isSecret(text string) bool {
+	const shortest, longestName = 12, 40
+	if len(text) < shortest {
+		return false
+	}
+	text = strings.TrimSpace(text)
+	isNamed := func(name string) bool { return len(name) <= longestName && redact.Pair(name, text) }
+	return len(text) >= shortest && strings.IndexByte(text, ' ') < 0 && secret.Opaque(text) &&
+		(isNamed(strings.TrimSpace(r.lastText)) || isNamed(r.column))
+}
+
+// write adds words of ours.
+func (r *renderer) write(text string) {
+	if size := len(r.buffer); size > 0 && r.buffer[size-1] != ' ' {
+		r.buffer = append(r.buffer, ' ')
+	}
+	r.buffer = append(r.buffer, text...)
+}
+
+func (r *renderer) say(text string) {
+	r.endLine()
+	r.write(disarm(text))
+	r.current.hasText = true
+	r.endLine()
+}
+
+func (r *renderer) endLine() {
+	if r.oneLine > 0 {
+		r.buffer = dom.AppendText(r.buffer, " ")
+		return
+	}
+	if len(r.buffer) == 0 {
+		return
+	}
+	r.current.text = redact.Text(string(bytes.TrimRight(r.buffer, " ")))
+	r.lines = append(r.lines, r.current)
+	r.buffer, r.current.hasText = r.buffer[:0], false
+}
