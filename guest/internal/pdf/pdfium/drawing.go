@@ -49,6 +49,7 @@ type drawing struct {
 	points   []point
 }
 
+// readDrawing also prepares the text objects, so it comes before [readGlyphs].
 func readDrawing(handle uint32, p *page.Page) {
 	d := drawing{page: p}
 	for index := range objectCount(handle) {
@@ -57,8 +58,11 @@ func readDrawing(handle uint32, p *page.Page) {
 }
 
 func (d *drawing) object(object uint32, outer matrix, depth int) {
-	const path, image, form = 2, 3, 5
+	const text, path, image, form = 1, 2, 3, 5
 	kind := objectType(object)
+	if kind == text {
+		giveWidth(object)
+	}
 	if kind != path && kind != image && kind != form || objectMatrix(object, scratch) == 0 {
 		return
 	}

@@ -18,6 +18,20 @@ type run struct {
 	unmapped bool
 }
 
+// giveWidth saves a lone Chinese character whose font is not in the file. With no outline it has no width,
+// and PDFium leaves such text out. The width of a stroke counts, once a matrix has it measured again.
+func giveWidth(object uint32) {
+	const stroke = 1
+	if fontIsEmbedded(textFont(object)) != 0 || objectBounds(object, scratch, scratch+8, scratch+4, scratch+12) == 0 {
+		return
+	}
+	if left, right := scratchFloats(0); right-left < 0.1 && objectMatrix(object, scratch) != 0 {
+		setTextRenderMode(object, stroke)
+		setStrokeWidth(object, 1)
+		setObjectMatrix(object, scratch)
+	}
+}
+
 func readGlyphs(handle uint32, p *page.Page) bool {
 	const hyphenAtLineEnd, lowSurrogate = 0x02, 0xDC00
 	text := loadText(handle)

@@ -109,6 +109,12 @@ func textFont(object uint32) uint32
 //go:wasmimport pdfium FPDFTextObj_GetTextRenderMode
 func textRenderMode(object uint32) int32
 
+//go:wasmimport pdfium FPDFTextObj_SetTextRenderMode
+func setTextRenderMode(object uint32, mode int32) int32
+
+//go:wasmimport pdfium FPDFFont_GetIsEmbedded
+func fontIsEmbedded(font uint32) int32
+
 //go:wasmimport pdfium FPDFFont_GetBaseFontName
 func fontName(font, buffer, size uint32) uint32
 
@@ -132,6 +138,15 @@ func objectType(object uint32) int32
 
 //go:wasmimport pdfium FPDFPageObj_GetMatrix
 func objectMatrix(object, matrix uint32) int32
+
+//go:wasmimport pdfium FPDFPageObj_SetMatrix
+func setObjectMatrix(object, matrix uint32) int32
+
+//go:wasmimport pdfium FPDFPageObj_GetBounds
+func objectBounds(object, left, bottom, right, top uint32) int32
+
+//go:wasmimport pdfium FPDFPageObj_SetStrokeWidth
+func setStrokeWidth(object uint32, width float32) int32
 
 //go:wasmimport pdfium FPDFPageObj_GetFillColor
 func fillColor(object, red, green, blue, alpha uint32) int32
