@@ -3,7 +3,7 @@ package abi
 import "airlock/shared/policy"
 
 // ModuleProxyScript is the separate module that runs a proxy script. Its turns take a [ScriptRequest].
-const ModuleProxyScript = "proxyscript"
+const ModuleProxyScript = "pac"
 
 // ByScript, as [GetRequest.Proxy], leaves the way to the host's proxy script.
 const ByScript = -1
@@ -37,6 +37,8 @@ const ScriptNeedsMachine = "<machine>"
 // ScriptReply is what FindProxyForURL returned, unless the script needs a lookup first.
 type ScriptReply struct {
 	Choice string `msgpack:"choice,omitempty"`
+	// Timed says that the script read the clock.
+	Timed bool `msgpack:"timed,omitempty"`
 	// Needs is a name. The same turn is to be asked again, with its addresses.
 	Needs string `msgpack:"needs,omitempty"`
 }

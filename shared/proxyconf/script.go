@@ -12,9 +12,15 @@ type Script struct {
 	// Name is its file, or its URL without the query.
 	Name string `msgpack:"name"`
 	// Choice is its answer for the probe's URL, and Problem why there is none. Only proxy_status gets them.
-	Choice  string `msgpack:"choice,omitempty"`
-	Problem string `msgpack:"problem,omitempty"`
+	Choice  []string `msgpack:"choice,omitempty"`
+	Problem string   `msgpack:"problem,omitempty"`
 }
+
+// What [Script.Choice] holds beside the URLs of proxies.
+const (
+	WayDirect   = "direct"
+	WayUnusable = "unusable"
+)
 
 // Scripted returns the source whose script decides for u, or nil. Within a source, the script comes before all
 // else. [Choose] passes over scripts, and so gives what holds where the system's script fails.

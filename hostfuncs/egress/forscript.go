@@ -3,7 +3,10 @@ package egress
 import (
 	"context"
 	"io"
+	"net"
 	"net/http"
+	"net/netip"
+	"slices"
 
 	"airlock/shared/fault"
 	"airlock/shared/policy"
@@ -44,4 +47,23 @@ func (n *Network) OpenScript(ctx context.Context, u *weburl.URL, userAgent strin
 		u = next
 	}
 	return nil, fault.New(fault.ProxyFailed, "redirect", "it redirects more than %d times", maxRedirects)
+}
+
+// MachineAddresses returns this machine's addresses for a script's myIpAddress: first the one of its default route,
+// since a machine with Docker, WSL or a VPN has several.
+func MachineAddresses() []netip.Addr {
+	var addresses []netip.Addr
+	// Connecting a UDP socket only consults the routing table: nothing is sent. The address is RFC 5737's.
+	if conn, err := net.Dial("udp4", "192.0.2.1:9"); err == nil {
+		addresses = append(addresses, conn.LocalAddr().(*net.UDPAddr).AddrPort().Addr().Unmap())
+		conn.Close()
+	}
+	listed, _ := net.InterfaceAddrs() // with none, a script is told 127.0.0.1
+	for _, entry := range listed {
+		prefix, err := netip.ParsePrefix(entry.String())
+		if err == nil && prefix.Addr().IsGlobalUnicast() && !slices.Contains(addresses, prefix.Addr()) {
+			addresses = append(addresses, prefix.Addr())
+		}
+	}
+	return addresses
 }
