@@ -1,9 +1,11 @@
 package lab
 
 import (
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/rsa"
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
@@ -12,6 +14,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
@@ -23,6 +26,8 @@ type CA struct {
 
 	certificate *x509.Certificate
 	key         *ecdsa.PrivateKey
+	// publishedAt is where the certificates that it issues say that its own can be had.
+	publishedAt []string
 }
 
 var trusted *CA
@@ -31,7 +36,7 @@ var trusted *CA
 func TrustedCA() *CA { return trusted }
 
 func trust(scratch string) (err error) {
-	if trusted, err = newCA("Lab Public Root", scratch); err != nil {
+	if trusted, err = newCA("Lab Public Root", scratch, nil); err != nil {
 		return err
 	}
 	for _, variable := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"} {
@@ -43,19 +48,33 @@ func trust(scratch string) (err error) {
 // NewCA returns an authority that nothing trusts.
 func NewCA(t testing.TB, name string) *CA {
 	t.Helper()
-	ca, err := newCA(name, t.TempDir())
+	ca, err := newCA(name, t.TempDir(), nil)
 	Check(t, err)
 	return ca
 }
 
-func newCA(name, folder string) (*CA, error) {
+// Intermediate returns an authority under ca. Its servers do not send its certificate; if publishedAt is set,
+// theirs give that URL for it.
+func (ca *CA) Intermediate(t testing.TB, name, publishedAt string) *CA {
+	t.Helper()
+	intermediate, err := newCA(name, t.TempDir(), ca)
+	Check(t, err)
+	intermediate.publishedAt = strings.Fields(publishedAt)
+	return intermediate
+}
+
+// newCA makes a root if parent is nil.
+func newCA(name, folder string, parent *CA) (*CA, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err
 	}
 	template := certificateFor(name)
 	template.IsCA, template.BasicConstraintsValid, template.KeyUsage = true, true, x509.KeyUsageCertSign
-	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	if parent == nil {
+		parent = &CA{certificate: template, key: key}
+	}
+	der, err := x509.CreateCertificate(rand.Reader, template, parent.certificate, key.Public(), parent.key)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +93,23 @@ func certificateFor(name string) *x509.Certificate {
 // TLS returns a server's configuration, with one certificate for these names and addresses.
 func (ca *CA) TLS(t testing.TB, hosts ...string) *tls.Config {
 	t.Helper()
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	Check(t, err)
+	return ca.serverWith(t, key, hosts)
+}
+
+// RSA is [CA.TLS] with an RSA key, which old cipher suites need.
+func (ca *CA) RSA(t testing.TB, hosts ...string) *tls.Config {
+	t.Helper()
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	Check(t, err)
+	return ca.serverWith(t, key, hosts)
+}
+
+func (ca *CA) serverWith(t testing.TB, key crypto.Signer, hosts []string) *tls.Config {
+	t.Helper()
 	template := certificateFor(hosts[0])
+	template.IssuingCertificateURL = ca.publishedAt
 	template.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
 	for _, host := range hosts {
 		if ip := net.ParseIP(host); ip != nil {
@@ -83,8 +118,6 @@ func (ca *CA) TLS(t testing.TB, hosts ...string) *tls.Config {
 			template.DNSNames = append(template.DNSNames, host)
 		}
 	}
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	Check(t, err)
 	der, err := x509.CreateCertificate(rand.Reader, template, ca.certificate, key.Public(), ca.key)
 	Check(t, err)
 	return &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key}}}

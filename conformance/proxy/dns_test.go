@@ -109,5 +109,5 @@ func TestFakeIPDNS(t *testing.T) {
 
 func TestOneFakeAnswerIsNotFakeIPDNS(t *testing.T) {
 	untouchable(t, "a.test", fakeAddresses[0])
-	serve(t, lab.Object{"fakeIp": "allow"}).NetFetch(t, "https://a.test").Fails(t, blocked, "198.18.1.110")
+	serve(t, lab.Object{"fakeIp": "allow"}).NetFetch(t, "https://a.test").Fails(t, blocked, "benchmarking")
 }
