@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"airlock/host/settings"
+	"airlock/hostfuncs"
 	"airlock/hostfuncs/browser"
+	"airlock/shared/abi"
 	"airlock/shared/fault"
 	"airlock/shared/policy"
 	"airlock/shared/weburl"
@@ -42,6 +44,13 @@ func finding(part, detail string, stateIfErr string, err error) Finding {
 // Diagnose checks the settings, the guest, the proxy, DNS, the browser and the data folder. It goes on
 // past a problem where it can. module is [wasm.Module] or its like; settingsFile is as for [settings.Load].
 func Diagnose(ctx context.Context, module func() ([]byte, error), settingsFile string) []Finding {
+	return DiagnoseWith(ctx, module, nil, settingsFile)
+}
+
+// DiagnoseWith is [Diagnose] for a host that has [Options.Modules], and so runs proxy scripts.
+func DiagnoseWith(
+	ctx context.Context, module func() ([]byte, error), modules map[string]func() ([]byte, error), settingsFile string,
+) []Finding {
 	home, err := settings.Home()
 	if err != nil {
 		return []Finding{finding("data", "", StateProblem, err)}
@@ -52,8 +61,9 @@ func Diagnose(ctx context.Context, module func() ([]byte, error), settingsFile s
 	online := err == nil
 	if !online {
 		loaded = settings.Default()
+		loaded.Proxy = settings.ProxyDirect // or the system's proxy script would be loaded
 	}
-	h, err := startGuest(ctx, module, Options{Settings: &loaded, Home: home, OneCall: true})
+	h, err := startGuest(ctx, module, Options{Modules: modules, Settings: &loaded, Home: home, OneCall: true})
 	findings = append(findings, finding("guest", "Airlock "+Version+": the module loads and starts", StateProblem, err))
 	if err == nil {
 		defer h.Close()
@@ -94,7 +104,11 @@ func startGuest(ctx context.Context, module func() ([]byte, error), options Opti
 func (h *Host) proxyFinding(ctx context.Context) Finding {
 	var status struct {
 		EffectiveProxy, Note string
-		Probe                struct {
+		Script               struct {
+			Choice  []string
+			Problem string
+		}
+		Probe struct {
 			OK               bool
 			URL, Error, Hint string
 		}
@@ -105,9 +119,17 @@ func (h *Host) proxyFinding(ctx context.Context) Finding {
 	}
 	route := cmp.Or(status.EffectiveProxy, "none (direct)")
 	if err == nil && !status.Probe.OK {
-		return Finding{"proxy", StateProblem, route + "; the probe failed: " + status.Probe.Error, status.Probe.Hint}
+		detail := route + "; the probe failed: " + status.Probe.Error
+		if len(status.Script.Choice) > 0 {
+			detail += ". " + status.Note
+		}
+		return Finding{"proxy", StateProblem, detail, status.Probe.Hint}
 	}
-	return finding("proxy", route+"; "+status.Probe.URL+" answers. "+status.Note, StateProblem, err)
+	detail := route + "; " + status.Probe.URL + " answers. " + status.Note
+	if status.Script.Problem != "" {
+		return Finding{"proxy", StateWarning, detail, "That is normal away from the script's network. To skip it, set proxy: direct."}
+	}
+	return finding("proxy", detail, StateProblem, err)
 }
 
 // dnsFinding looks up the probe's host, as a fetch would.
@@ -116,16 +138,21 @@ func (h *Host) dnsFinding(ctx context.Context) Finding {
 	if err != nil {
 		return finding("dns", "", StateProblem, err)
 	}
-	rules := probeRules(h.rules(false), probe)
-	if probe.Addr.IsValid() || rules.Policy.ProxyDNS == policy.DNSRemote && len(rules.Proxies.Proxies) > 0 {
+	c := &call{Host: h, trail: h.log.Trail("doctor")}
+	rules := probeRules(c.rules(false), probe)
+	hasProxy := len(rules.Proxies.Proxies) > 0 || rules.Scripted(probe)
+	if probe.Addr.IsValid() || rules.Policy.ProxyDNS == policy.DNSRemote && hasProxy {
 		return finding("dns", "not checked, since the probe needs no local lookup", "", nil)
+	}
+	if err := c.trail.Allow(hostfuncs.Dial, abi.FuncResolve, probe.Origin(), "lookup"); err != nil {
+		return finding("dns", "", StateProblem, err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, maxProbeStep)
 	defer cancel()
 	lookup := h.network.Lookup(ctx, &rules, probe)
 	answer := probe.Host + " resolves to " + strings.Join(lookup.Addresses[:min(len(lookup.Addresses), 2)], ", ")
 	switch failed := "the lookup of " + probe.Host + " failed: " + lookup.Failure; {
-	case lookup.Failure != "" && len(rules.Proxies.Proxies) > 0:
+	case lookup.Failure != "" && hasProxy:
 		return Finding{"dns", StateWarning, failed, "https works through the proxy without it. For plain http too, set proxyDns: remote."}
 	case lookup.Failure != "":
 		return Finding{"dns", StateProblem, failed, "Check the network's DNS. If it reaches the web only through a proxy, name that in the proxy setting."}

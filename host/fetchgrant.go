@@ -98,7 +98,7 @@ func (c *call) useNamedProxy(ctx context.Context, rules *egress.Rules, target *w
 		return nil, fault.New(fault.InvalidArgs, "bad-proxy-value", "the proxy argument cannot be used: %v", err).
 			Fix("Give a URL such as http://127.0.0.1:7890 or socks5://127.0.0.1:1080, or direct.")
 	}
-	known := rules.Proxies.Proxies
+	known := c.knownProxies(ctx, rules, target)
 	rules.Proxies = proxyconf.Config{}
 	if value == settings.ProxyDirect {
 		rules.Proxies.AddExplicit(proxyconf.Argument, value)

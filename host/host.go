@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"airlock/host/internal/modules"
+	"airlock/host/internal/proxyscript"
 	"airlock/host/internal/store"
 	"airlock/host/internal/sysproxy"
 	"airlock/host/sandbox"
@@ -52,6 +53,7 @@ type Host struct {
 	log         *audit.Log
 	store       store.Store
 	systemProxy sysproxy.Reader
+	proxyScript proxyscript.Runner
 	// fetches holds a token for each fetch in progress.
 	fetches chan struct{}
 	reader  reader
@@ -115,6 +117,7 @@ func (h *Host) Settings() settings.Settings { return h.settings }
 func (h *Host) Close() error {
 	err := h.browser.Close()
 	h.reader.copies.Close()
+	h.proxyScript.Forget()
 	h.modules.Close()
 	h.sandbox.Close()
 	h.network.Close()

@@ -33,6 +33,10 @@ func (c *call) proxyStatus(ctx context.Context, arguments statusArguments) (*Res
 	grant := hostfuncs.Grant{Network: c.network, UserAgent: c.settings.UserAgent, StepTimeout: min(milliseconds(c.settings.TimeoutMs), maxProbeStep)}
 	if input.Check {
 		grant.Requests = 2 // a ping and the probe
+		c.proxyScript.Forget()
+	}
+	if err := c.reportScript(ctx, &rules, probe); err != nil {
+		return nil, err
 	}
 	grant.Rules = probeRules(rules, probe)
 	input.Network = forGuest(&grant.Rules)
@@ -46,12 +50,19 @@ func probeRules(rules egress.Rules, probe *weburl.URL) egress.Rules {
 	return rules
 }
 
-// explainTimeout adds what a guest that was stopped could not: a network that sets only a proxy script
-// usually drops direct connections in silence.
+// explainTimeout adds what a guest that was stopped could not: that a proxy script was not used. A network
+// that has one usually drops direct connections in silence.
 func (c *call) explainTimeout(err error, proxies proxyconf.Config) error {
-	scripted := slices.IndexFunc(proxies.Sources, func(source proxyconf.Source) bool { return source.PAC })
-	if !fault.Is(err, fault.Timeout) || scripted < 0 || len(proxies.Proxies) > 0 {
+	at := slices.IndexFunc(proxies.Sources, func(source proxyconf.Source) bool { return source.PAC })
+	if !fault.Is(err, fault.Timeout) || at < 0 {
 		return err
 	}
-	return fault.From(err).Fix("%s", proxies.Sources[scripted].ScriptAdvice())
+	source, timeout, cause := &proxies.Sources[at], fault.From(err), c.proxyScript.LastFailure()
+	switch {
+	case source.Script == nil && len(proxies.Proxies) == 0:
+		return timeout.Fix("%s", source.ScriptAdvice())
+	case source.Script != nil && cause != nil:
+		return timeout.Fix("The system's proxy script %s was not used: %s. %s", source.Script.Name, cause, timeout.Hint)
+	}
+	return err
 }

@@ -5,45 +5,79 @@ import (
 	"net/netip"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"airlock/host/settings"
 	"airlock/hostfuncs"
+	"airlock/hostfuncs/audit"
 	"airlock/hostfuncs/egress"
 	"airlock/shared/abi"
 	"airlock/shared/addr"
+	"airlock/shared/fault"
 	"airlock/shared/policy"
 	"airlock/shared/proxyconf"
 	"airlock/shared/weburl"
 )
 
-// surveyTimeout bounds the lookup that tells the user where a host is.
-const surveyTimeout = 10 * time.Second
+const (
+	// surveyTimeout bounds the lookup that tells the user where a host is.
+	surveyTimeout   = 10 * time.Second
+	maxNetworkLines = 2000
+)
 
 // rules returns where a call may connect before any approval. With everySource it also reads,
 // afresh, the proxy sources that an earlier one overrides.
-func (h *Host) rules(everySource bool) egress.Rules {
-	s := &h.settings
-	rules := egress.Rules{Policy: policy.Policy{
+func (c *call) rules(everySource bool) egress.Rules {
+	s := &c.settings
+	rules := egress.Rules{Audit: auditOnce(c.trail), Policy: policy.Policy{
 		MaxURLLength: s.MaxURLLength, AllowHosts: s.AllowHosts, DenyHosts: s.DenyHosts,
 		AllowAddresses: s.AllowAddresses, ProxyDNS: s.ProxyDNS, FakeIP: s.FakeIP,
 	}}
 	proxies := &rules.Proxies
 	decided := func() bool {
 		return !everySource && slices.ContainsFunc(proxies.Sources, func(source proxyconf.Source) bool {
-			return source.Direct || source.For("http") != nil && source.For("https") != nil
+			return source.Direct || source.Name == proxyconf.ScriptSetting ||
+				source.For("http") != nil && source.For("https") != nil
 		})
 	}
 	if s.Proxy != settings.ProxyAuto {
 		proxies.AddExplicit(proxyconf.Setting, s.Proxy)
 	}
+	if s.ProxyScript != "" {
+		proxies.Sources = append(proxies.Sources, proxyconf.Source{Name: proxyconf.ScriptSetting})
+	}
 	if !decided() {
 		proxies.AddEnvironment(proxyconf.Environment, os.Getenv)
 	}
 	if !decided() {
-		h.systemProxy.AddTo(proxies, everySource)
+		c.systemProxy.AddTo(proxies, everySource)
 	}
+	c.useScript(&rules)
 	return rules
+}
+
+// auditOnce writes each line once. A page opens many connections to one host, and must not flush the log.
+func auditOnce(trail audit.Trail) egress.Audit {
+	var mu sync.Mutex
+	written := map[[4]string]bool{}
+	return func(capability, action, target, reason string) error {
+		mu.Lock()
+		defer mu.Unlock()
+		line := [4]string{capability, action, target, reason}
+		if written[line] {
+			return nil
+		}
+		if len(written) >= maxNetworkLines {
+			return fault.New(fault.ProviderError, "audit-budget", "the call has looked up too many names, over %d", maxNetworkLines).
+				Fix("Call again, with less to do in one call.")
+		}
+		if err := trail.Allow(capability, action, target, reason); err != nil {
+			return err
+		}
+		written[line] = true
+		return nil
+	}
 }
 
 // forGuest is rules without the proxies' passwords.
@@ -73,7 +107,13 @@ func (c *call) surveyHost(ctx context.Context, rules egress.Rules, u *weburl.URL
 	ctx, cancel := context.WithTimeout(ctx, surveyTimeout)
 	defer cancel()
 	lookup := c.network.Lookup(ctx, &rules, u)
-	if _, err := rules.Plan(u, lookup); err != nil {
+	var err error
+	if rules.Scripted(u) { // it may name a proxy, and is not asked before the user is
+		_, err = rules.Policy.Admit(u, lookup, true)
+	} else {
+		_, err = rules.Plan(u, lookup)
+	}
+	if err != nil {
 		return survey{}, err
 	}
 	found := survey{addresses: lookup.Addresses}

@@ -7,13 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"airlock/host"
+	"airlock/wasm"
 )
 
 func (c *cli) doctor() *cobra.Command {
 	return &cobra.Command{
 		Use: "doctor", Short: "Check the settings, the guest, the proxy, DNS, the browser and the data folder", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			findings := host.Diagnose(command.Context(), loadModule, c.settingsFile)
+			findings := host.DiagnoseWith(command.Context(), loadModule, wasm.Modules(), c.settingsFile)
 			var text strings.Builder
 			healthy := true
 			for _, finding := range findings {

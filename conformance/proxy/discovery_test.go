@@ -100,12 +100,12 @@ func TestTheSystemProxyChangesWithoutARestart(t *testing.T) {
 	serve(t, nil, append(environment, "https_proxy="+deadProxy(t))...).NetFetch(t, "https://a.test").Fails(t, proxyFailed, "https_proxy")
 }
 
-func TestAProxyScriptIsExplained(t *testing.T) {
-	untouchable(t, "pac.test", lab.PublicIP())
+func TestAScriptThatTheSystemDiscoversIsExplained(t *testing.T) {
+	untouchable(t, "wpad", lab.PrivateIP())
 	environment, set := desktop(t)
-	set(" mode 'auto'", " autoconfig-url 'http://pac.test/proxy.pac'")
+	set(" mode 'auto'", " autoconfig-url ''")
 	session := serve(t, nil, environment...)
-	advice := []string{"PAC", "not evaluate", "https_proxy"}
+	advice := []string{"PAC", "not evaluate", "https_proxy", "proxyScript"}
 	lab.Contains(t, session.Call(t, "net_proxy_status", noCheck).OK(t).Text, advice...)
 	session.NetFetch(t, "https://unknown.test").Fails(t, "WEB_DNS_RESOLUTION_FAILED", advice...)
 }

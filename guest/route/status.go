@@ -30,6 +30,7 @@ type status struct {
 	UserEnvProxy    string         `json:"userEnvProxy,omitempty"`
 	SystemProxy     string         `json:"systemProxy,omitempty"`
 	Sources         []sourceStatus `json:"sources"`
+	Script          *scriptStatus  `json:"script,omitzero"`
 	ProxyReachable  *bool          `json:"proxyReachable,omitzero"`
 	Probe           *probe         `json:"probe,omitzero"`
 	FakeIP          *bool          `json:"fakeIp,omitzero"`
@@ -63,6 +64,9 @@ func Status(in abi.StatusInput, prober Prober) (abi.Output, error) {
 	var s status
 	s.listSources(in.Network.Proxies)
 	choice := s.choose(in.Network.Proxies, target)
+	if source := proxyconf.Scripted(in.Network.Proxies, target); source != nil && s.reportScript(source, target) {
+		choice = proxyconf.Choice{}
+	}
 	if in.Check {
 		s.check(&in.Network, target, choice, prober)
 	}
@@ -96,6 +100,9 @@ func describeSource(source *proxyconf.Source) string {
 		return "direct"
 	}
 	var parts []string
+	if source.Script != nil {
+		parts = append(parts, "the proxy script "+source.Script.Name)
+	}
 	for i, entry := range []*proxyconf.Entry{source.HTTPS, source.HTTP, source.Any} {
 		scheme := []string{"https", "http", "any scheme"}[i]
 		switch {
@@ -111,7 +118,7 @@ func describeSource(source *proxyconf.Source) string {
 	if len(source.Bypass) > 0 {
 		parts = append(parts, fmt.Sprintf("bypass %.300q", strings.Join(source.Bypass, ", ")))
 	}
-	if source.PAC {
+	if source.PAC && source.Script == nil {
 		parts = append(parts, "a PAC script, not evaluated")
 	}
 	if len(parts) == 0 {
@@ -122,12 +129,15 @@ func describeSource(source *proxyconf.Source) string {
 
 // choose reports the proxy for a site that no bypass rule names, https first, and returns the probe's own route.
 func (s *status) choose(sources []proxyconf.Source, target *weburl.URL) proxyconf.Choice {
-	secure, err := proxyconf.Choose(sources, &weburl.URL{Scheme: "https", Host: "any.invalid", Port: 443})
+	anySecure := &weburl.URL{Scheme: "https", Host: "any.invalid", Port: 443}
+	secure, err := proxyconf.Choose(sources, anySecure)
 	plain, plainErr := proxyconf.Choose(sources, &weburl.URL{Scheme: "http", Host: "any.invalid", Port: 80})
 	if err == nil && secure.Entry == nil {
 		err = plainErr
 	}
-	switch scripted := scriptedSource(sources); {
+	switch scripted, running := scriptedSource(sources), proxyconf.Scripted(sources, anySecure); {
+	case running != nil && proxyconf.Scripted(sources, target) == nil:
+		s.Note = "The way to most sites is chosen by " + describeScript(running) + ", but not that to the probe URL."
 	case err != nil:
 		s.Note, s.unusable = fault.From(err).Message+". "+fault.From(err).Hint, true
 	case secure.Entry != nil:
@@ -171,6 +181,9 @@ func (s *status) check(network *abi.Network, target *weburl.URL, choice proxycon
 	}
 	if len(hop.Lookup.Addresses) > 0 {
 		s.FakeIP = new(hop.Lookup.FakeIP && slices.ContainsFunc(hop.Lookup.Addresses, inFakeRange))
+	}
+	if s.Script != nil && s.Script.Problem == "" {
+		s.reportRoute(hop.Response, err)
 	}
 	if failure := fault.From(err); failure != nil {
 		s.Probe.Code, s.Probe.Step, s.Probe.Error, s.Probe.Hint = failure.Code, failure.Reason, failure.Message, failure.Hint
