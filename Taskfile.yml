@@ -46,7 +46,8 @@ tasks:
     desc: Measure speed and memory
     deps: [setup, wasm]
     cmds:
-      - . .ci/env && go test -tags bench -count 1 -timeout 30m -v {{.CLI_ARGS}} ./conformance/bench
+      - conformance/bench/install-manuals
+      - . .ci/env && go test -tags bench -count 1 -timeout 45m -v {{.CLI_ARGS}} ./conformance/bench
       - conformance/apps/install
       - . .ci/env && AIRLOCK_TEST_APPS=all go test -tags bench -count 1 -timeout 30m -v -run Figures ./conformance/apps
 

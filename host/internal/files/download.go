@@ -47,10 +47,10 @@ func Download(dir, suggested string, content io.Reader, limit int64) (Saved, err
 	if size > limit {
 		return Saved{}, ErrTooLarge
 	}
+	markAsFromTheWeb(scratch)
 	if err := errors.Join(scratch.Sync(), scratch.Close()); err != nil {
 		return Saved{}, err
 	}
-	markAsFromTheWeb(scratch.Name())
 
 	path, err := reserve(dir, SafeName(suggested))
 	if err != nil {

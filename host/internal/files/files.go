@@ -24,6 +24,7 @@ const (
 
 // Open opens a file for reading, also while [Replace] is at work on it. Close it soon: on Windows, Replace waits.
 func Open(path string) (file *os.File, err error) {
+	giveWay(scratchBeside(path))
 	err = whileBusy(func() error {
 		file, err = os.Open(path)
 		return err
@@ -76,6 +77,9 @@ func Locked(path string, change func() error) error {
 	return change()
 }
 
+// scratchBeside is a fixed name, so that the next write clears what a crash left.
+func scratchBeside(path string) string { return filepath.Join(filepath.Dir(path), ".airlock.tmp") }
+
 // Replace writes a file so that a crash leaves either the old content or the new. Call it inside [Locked].
 func Replace(path string, content []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
@@ -84,8 +88,7 @@ func Replace(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	// A fixed name, so that the next write clears what a crash left.
-	scratch := filepath.Join(filepath.Dir(path), ".airlock.tmp")
+	scratch := scratchBeside(path)
 	defer os.Remove(scratch)
 	file, err := os.OpenFile(scratch, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {

@@ -2,6 +2,10 @@
 
 package files
 
+import "os"
+
 func isBusy(error) bool { return false }
 
-func markAsFromTheWeb(string) {}
+func giveWay(string) {}
+
+func markAsFromTheWeb(*os.File) {}
