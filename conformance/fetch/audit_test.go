@@ -92,7 +92,26 @@ func TestTheLogStaysWholeWithSeveralWriters(t *testing.T) {
 
 func TestNothingIsFetchedUnaudited(t *testing.T) {
 	ip := tripwires(t, lab.PublicIP())
+	lookups := countLookups(t, "watched.test", ip)
 	home := lab.NewHome(t, nil)
 	lab.Check(t, os.Mkdir(home.Path(auditLog), 0o700))
-	lab.Contains(t, home.Run(t, "fetch", "http://"+ip.String()).Want(t, 1).Stderr, "audit")
+	for _, command := range [][]string{
+		{"fetch", "http://" + ip.String()},
+		{"fetch", "http://watched.test"},
+		{"fetch", "http://watched.test", "--allow-private"},
+		{"fetch", "http://" + ip.String(), "--proxy", "http://watched.test:80"},
+		{"site", "authorize", "http://watched.test"},
+	} {
+		lab.Contains(t, home.Run(t, command...).Want(t, 1).Stderr, "audit log cannot be written")
+		lab.Equal(t, fmt.Sprint("DNS queries of ", command), lookups.Swap(0), 0)
+	}
+}
+
+func TestALineAfterOneCutShortIsWhole(t *testing.T) {
+	lab.NewSite(t, "a.test", hello)
+	home := lab.NewHome(t, nil)
+	lab.Check(t, os.WriteFile(home.Path(auditLog), []byte(`{"v":1,"time":"20`), 0o600))
+	home.Run(t, "fetch", "http://a.test").Want(t, 0)
+	lab.Contains(t, home.Read(t, auditLog), `"20`+"\n"+`{"v":1`)
+	lab.Lacks(t, home.Read(t, auditLog), "\n\n")
 }
