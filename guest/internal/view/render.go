@@ -290,7 +290,8 @@ func (r *renderer) text(text string) {
 	}
 	r.current.hasText = true
 	if r.isSecret(text) {
-		r.buffer = append(r.buffer[:start], " "+secret.Mask+" "...)
+		r.buffer = r.buffer[:start]
+		r.write(secret.Mask + " ")
 	} else if around := r.buffer[max(start-1, 0):]; bytes.IndexByte(around, '[') >= 0 {
 		r.buffer = append(r.buffer[:max(start-1, 0)], disarm(string(around))...)
 	}
