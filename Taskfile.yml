@@ -47,6 +47,7 @@ tasks:
     deps: [setup, wasm]
     cmds:
       - conformance/bench/install-manuals
+      - conformance/bench/install-pdfs
       - . .ci/env && go test -tags bench -count 1 -timeout 45m -v {{.CLI_ARGS}} ./conformance/bench
       - conformance/apps/install
       - . .ci/env && AIRLOCK_TEST_APPS=all go test -tags bench -count 1 -timeout 30m -v -run Figures ./conformance/apps
@@ -73,8 +74,11 @@ tasks:
       # What ships as Wasm, and any other package with files that only a Wasm build compiles.
       WASM:
         sh: echo ./guest/... ./shared/... $(grep -rl --include '*.go' '^//go:build wasip1' conformance | sed 's|/[^/]*$||; s|^|./|' | sort -u)
+      WINDOWS:
+        sh: git ls-files '*_windows.go' | sed 's|/[^/]*$||; s|^|./|' | sort -u | xargs
     cmds:
       - . .ci/env && golangci-lint run ./...
+      - . .ci/env && GOOS=windows CGO_ENABLED=0 golangci-lint run --tests=false {{.WINDOWS}}
       # `unused` does not know that go:wasmexport is a use.
       - . .ci/env && GOOS=wasip1 GOARCH=wasm golangci-lint run --disable unused --tests=false {{.WASM}}
       - go vet -tags bench,clients,soak ./...

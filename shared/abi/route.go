@@ -5,7 +5,7 @@ import "airlock/shared/policy"
 // ModuleProxyScript is the separate module that runs a proxy script. Its turns take a [ScriptRequest].
 const ModuleProxyScript = "pac"
 
-// ByScript, as [GetRequest.Proxy], leaves the way to the host's proxy script.
+// ByScript is the [GetRequest.Proxy] that leaves the way to the host's proxy script.
 const ByScript = -1
 
 // Route is how a request went where a proxy script chose, which only the host can know.
@@ -31,7 +31,7 @@ type ScriptRequest struct {
 	ZoneSeconds int   `msgpack:"zoneSeconds,omitempty"`
 }
 
-// ScriptNeedsMachine, in place of a name, stands for this machine's own addresses.
+// ScriptNeedsMachine takes the place of a name, and stands for this machine's own addresses.
 const ScriptNeedsMachine = "<machine>"
 
 // ScriptReply is what FindProxyForURL returned, unless the script needs a lookup first.
