@@ -66,6 +66,7 @@ func TestFieldsAreLabelsWithTheirValues(t *testing.T) {
 		`<div><div class=label>Status:</div><div class=value>New</div></div><p><b>Due:</b> 1 <i>May</i><br><b>By:</b> Cy`:  `{'Status':'New','Due':'1 May','By':'Cy'}`,
 		`<ul><li>Room: 4 B<li>A sentence that is long and goes on: no label</ul><p><span class=label>New</span> thing`:     `{'Room':'4 B'}`,
 		`<form hidden><label>A <input value=2></label><label>B <input value=3></label></form><p><b>A:</b> 1<p><b>A:</b> 4`: `{'A':'1','A 2':'4','B':'3'}`,
+		`<p><b>Story</b></p><div>Long<p>ago</div><span id=note_toolbar><textarea name=note>x</textarea></span>`:            `{'Story':'Long\nago','note':'x'}`,
 		`<p><strong>Description</strong></p><table><tr><th>Date<th>Who<tr><td>1<td>2</table>`:                              `{}`,
 	} {
 		item, whole := parse(t, menu+source, "/").Fields()
@@ -89,6 +90,8 @@ func TestTheNextPageIsFoundInAnyLanguage(t *testing.T) {
 		`<li class=disabled><a href=?p=3>Next</a><li><a href="#">Next</a>`:                           "",
 		`<a href=?p=2>Next</a> <a href=/wizard>Next</a>`:                                             "",
 		`<table><tr><th>A<th>B<tr><td>1<td><a href=?id=2>2</a> <a href=?id=3>Next</a></table>`:       "",
+		`<input type=button value=→ onclick=move()>`:                                                 "",
+		`<div class=pager><button>›</button></div>`:                                                  "script",
 		`<a href="javascript:go(3)">下一页</a>`:                                                         "script",
 		`<form><b>2</b> <button name=p value=3>3</button></form>`:                                    "script",
 	} {

@@ -98,7 +98,14 @@ func isLabel(n *html.Node) bool {
 	isPlainPair := n.DataAtom == atom.Td && previousElement(n) == nil && len(children(n.Parent)) == 2 && first(n, leadsToPage) == nil
 	// A class named label is also how badges are styled, and those stand in a line of text.
 	isNamed := hinted(n, "label key term") && (!isInline(n) || nextElement(n) != nil && hinted(nextElement(n), "value"))
-	return text != "" && len(text) <= maxLabel && (endsInColon(text) || isPlainPair || isNamed)
+	return text != "" && len(text) <= maxLabel && (endsInColon(text) || isPlainPair || isNamed || isCaption(n, text))
+}
+
+// isCaption recognises a paragraph that is all bold, above the text that it names.
+func isCaption(n *html.Node, text string) bool {
+	bold, next := children(n), nextElement(n)
+	return n.DataAtom == atom.P && len(bold) == 1 && (bold[0].DataAtom == atom.B || bold[0].DataAtom == atom.Strong) && lineOf(bold[0]) == text &&
+		next != nil && (next.DataAtom == atom.Div || next.DataAtom == atom.Pre) && first(next, isTable) == nil
 }
 
 // addPair adds a label with what follows it. One that is followed by a field is left to that field.

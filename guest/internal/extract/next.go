@@ -188,7 +188,16 @@ func (p *Page) countsOn(link *html.Node) bool {
 	}
 	query, _ := url.ParseQuery(target.Query) // what can be read will do
 	return target.Path == p.url.Path && len(query) > 0 || target.Path != p.url.Path && strings.HasPrefix(stem(target.Path), stem(p.url.Path)) ||
-		hinted(link.Parent, "pagination paginator pager pages page")
+		isInPager(link)
+}
+
+func isInPager(n *html.Node) bool {
+	for level := 0; n != nil && level < 4; n, level = n.Parent, level+1 {
+		if hinted(n, "pagination paginator pager pages paging pagebar") {
+			return true
+		}
+	}
+	return false
 }
 
 // byName takes a link that says next and stays in this list, or else a control that says so.
@@ -200,7 +209,9 @@ func (l *pagerLinks) byName(p *Page) (control *html.Node) {
 		// A last page often keeps the link, with nothing behind it.
 		isIdle := link.DataAtom == atom.A && !has(link, "onclick") && len(link.Attr) <= 2 &&
 			prose.OneOf(strings.TrimRight(attribute(link, "href"), "; "), "# javascript: javascript:void(0)")
-		if !leadsToPage(link) && !isIdle {
+		// An arrow on its own may move anything.
+		saysNext := prose.Fold(lineOf(link)+attribute(link, "value")) != "" || isInPager(link)
+		if !leadsToPage(link) && !isIdle && saysNext {
 			control = link
 		}
 	}

@@ -90,7 +90,7 @@ func isSurrounding(n *html.Node) bool {
 }
 
 func isContent(n *html.Node) bool {
-	return n.DataAtom == atom.Main || n.DataAtom == atom.Thead || attribute(n, "id") == "content"
+	return n.DataAtom == atom.Main || n.DataAtom == atom.Thead || n.DataAtom == atom.Textarea || attribute(n, "id") == "content"
 }
 
 // visit collects the candidates inside n. It returns the bytes of text there, and whether a table of data is among them.
