@@ -117,13 +117,13 @@ func (f *fieldReader) addPair(label *html.Node) bool {
 			w.node(n)
 			continue
 		}
-		if isControl(n) || first(n, isControl) != nil || n.DataAtom == atom.Input {
-			return false
-		}
-		continues := last == nil && w.Len() == 0 || isInline(n) && (last == nil || isInline(last)) || n.DataAtom == atom.Dd
+		continues := last == nil && w.Len() == 0 || last == nil && isControl(n) || isInline(n) && (last == nil || isInline(last)) || n.DataAtom == atom.Dd
 		isCell := n.DataAtom == atom.Td || n.DataAtom == atom.Dd
 		if !continues || n.DataAtom == atom.Br && w.Len() > 0 || !isCell && isLabel(n) {
 			break
+		}
+		if isControl(n) || first(n, isControl) != nil {
+			return false
 		}
 		if n.DataAtom != atom.Br {
 			w.node(n)

@@ -122,7 +122,7 @@ func (r *runner) linkOnPage(h *harvest, reply *replay.Reply, pages, onPage int) 
 // turn builds the call for the next page.
 func (r *runner) turn(h *harvest, j job, p *playbook.Paging, next *tree.Value) (*replay.Call, error) {
 	if p.Kind == playbook.ByLink {
-		return j.call.Follow(r.session.Site, next.Text)
+		return r.session.Follow(j.call, next.Text)
 	}
 	if p.In != playbook.InBody {
 		j.args.Query = j.args.Query.With(p.Param, next)

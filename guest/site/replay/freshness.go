@@ -2,7 +2,9 @@ package replay
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 
 	"airlock/guest/site/infer"
 	"airlock/guest/site/playbook"
@@ -22,14 +24,20 @@ func (s *Session) judge(c *Call, r *Reply) {
 	if outcome.Stale == "" && !r.Worked() {
 		return
 	}
-	at := slices.IndexFunc(s.Outcomes, func(o playbook.Outcome) bool { return o.Route == outcome.Route })
-	if at >= 0 {
+	if slices.Contains(s.judged, c.Endpoint) {
 		return // in a flow, the first answer speaks for the rest
 	}
-	if outcome.Stale == "" {
-		compare(c, r, &outcome)
+	s.judged = append(s.judged, c.Endpoint)
+	if outcome.Stale != "" || compare(c, r, &outcome) || !s.hasJustWorked(c.Endpoint) {
+		s.Outcomes = append(s.Outcomes, outcome)
 	}
-	s.Outcomes = append(s.Outcomes, outcome)
+}
+
+// hasJustWorked spares the playbook being written for nothing but a time within the same minute.
+func (s *Session) hasJustWorked(e *playbook.Endpoint) bool {
+	const minute = len("2006-01-02T15:04")
+	isSound := e.Stale == "" && len(e.Changes) == 0 && e.Response != nil && e.Response.ContentType != ""
+	return isSound && len(s.Now) > minute && strings.HasPrefix(e.LastWorked, s.Now[:minute])
 }
 
 // Gone says why the endpoint seems to exist no more, or "" if the reply does not suggest that.
@@ -47,10 +55,11 @@ func Gone(c *Call, r *Reply) string {
 	return ""
 }
 
-func compare(c *Call, r *Reply, outcome *playbook.Outcome) {
+// compare reports whether the answer differs from the known shape, or adds to it.
+func compare(c *Call, r *Reply, outcome *playbook.Outcome) bool {
 	outcome.Response = &playbook.Response{ContentType: r.MediaType}
 	if !r.Whole || r.JSON == nil {
-		return
+		return false
 	}
 	var known *shape.Shape
 	if c.Endpoint.Response != nil {
@@ -73,4 +82,5 @@ func compare(c *Call, r *Reply, outcome *playbook.Outcome) {
 	} else {
 		outcome.Response.Shape = now.Notation().Raw()
 	}
+	return len(r.Changes) > 0 || !reflect.DeepEqual(shape.Union(known, now), known)
 }

@@ -108,23 +108,55 @@ func (s *Session) Build(p *playbook.Playbook, e *playbook.Endpoint, args Args) (
 	if err := cmp.Or(c.fillURL(args.Charset), c.fillBody(args.Body), s.attachFiles(c)); err != nil {
 		return nil, err
 	}
-	return c, c.classify(s.Site, args)
+	return c, s.classify(c)
 }
 
-func (c *Call) classify(site abi.Site, args Args) error {
+// verdict is what the host will make of a request.
+type verdict struct {
+	url                string
+	isRead, isStanding bool
+}
+
+func (s *Session) verdictOn(c *Call) (verdict, error) {
+	// The variables do not change what a GraphQL document does, and a flow would parse it for each record.
+	e, key := c.Endpoint, [2]string{}
+	isGraphQL := e.Body != nil && e.Body.Kind == playbook.BodyGraphQL && c.Request.Body != ""
+	if isGraphQL {
+		key = [2]string{e.ID, c.Request.URL}
+		if known, found := s.verdicts[key]; found {
+			return known, nil
+		}
+	}
 	u, err := weburl.Parse(c.Request.URL)
+	if err != nil {
+		return verdict{}, err
+	}
+	request := effect.Request{Method: c.Request.Method, URL: u, Headers: c.Request.Headers, Body: c.Request.Body}
+	if e.Operation != "" && (!isGraphQL || u.Query != "") {
+		if asked := request.Operation(); asked != "" && asked != e.Operation {
+			return verdict{}, invalid("other-operation", "these values turn %s into the operation %q", e.ID, asked).
+				Fix("Leave the operation's name out, or use that operation's own endpoint.")
+		}
+	}
+	v := verdict{url: u.String(), isRead: s.Site.Rules.Classify(request).IsRead()}
+	v.isStanding = !v.isRead && s.Site.Rules.Standing(s.Site.Origin, request)
+	if isGraphQL {
+		if s.verdicts == nil {
+			s.verdicts = map[[2]string]verdict{}
+		}
+		s.verdicts[key] = v
+	}
+	return v, nil
+}
+
+func (s *Session) classify(c *Call) error {
+	v, err := s.verdictOn(c)
 	if err != nil {
 		return err
 	}
-	c.Request.URL = u.String()
-	request := effect.Request{Method: c.Request.Method, URL: u, Headers: c.Request.Headers, Body: c.Request.Body}
-	if asked, e := request.Operation(), c.Endpoint; e.Operation != "" && asked != "" && asked != e.Operation {
-		return invalid("other-operation", "these values turn %s into the operation %q", e.ID, asked).
-			Fix("Leave the operation's name out, or use that operation's own endpoint.")
-	}
+	args := c.args
 	uploads := isGiven(args.Files)
-	c.IsRead = !uploads && site.Rules.Classify(request).IsRead()
-	c.NeedsApproval = uploads || !c.IsRead && !site.Rules.Standing(site.Origin, request)
+	c.Request.URL, c.IsRead, c.NeedsApproval = v.url, v.isRead && !uploads, uploads || !v.isRead && !v.isStanding
 	if !c.IsRead && strings.Contains(args.Params.String()+args.Query.String()+args.Body.String(), secret.Mask) {
 		return invalid("masked-value", "the write holds %s, which would replace the real secret", secret.Mask).
 			Fix("Leave that field out, or use an endpoint that changes only the fields that you give.")

@@ -27,7 +27,9 @@ type Session struct {
 	Features []string
 	// AllowWrite is the caller's flag.
 	AllowWrite bool
-	// Outcomes has one for each endpoint that was called.
+	// Now is the time of the call, in RFC 3339.
+	Now string
+	// Outcomes has one for each endpoint whose answer tells the playbook something.
 	Outcomes []playbook.Outcome
 	// Requests counts what was sent, retries too.
 	Requests int
@@ -39,6 +41,10 @@ type Session struct {
 	refreshed bool
 	// cookieless holds the endpoints that CORS allows only without credentials.
 	cookieless []string
+	// verdicts holds those on GraphQL calls, by endpoint and URL.
+	verdicts map[[2]string]verdict
+	// judged holds the endpoints whose first answer has been compared with the playbook.
+	judged []*playbook.Endpoint
 }
 
 // Offers reports whether the host has a feature.

@@ -64,11 +64,11 @@ func (c *Call) fillURL(charset string) error {
 
 // locate reads a URL or a path of the site.
 func (s *Session) locate(address string) (*weburl.URL, error) {
-	home, err := weburl.Parse(s.Site.Origin)
-	if err != nil {
-		return nil, err
+	if !strings.HasPrefix(address, "http:") && !strings.HasPrefix(address, "https:") {
+		resolved, _ := weburl.Resolve(s.Site.Origin, address) // one that is no URL is refused next
+		address = cmp.Or(resolved, address)
 	}
-	u, err := home.Join(address)
+	u, err := weburl.Parse(address)
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +160,7 @@ func escaperFor(charset string) (escaper, error) {
 }
 
 // Follow returns the call for a next-page link, which must stay on the endpoint's origin.
-func (c *Call) Follow(site abi.Site, link string) (*Call, error) {
+func (s *Session) Follow(c *Call, link string) (*Call, error) {
 	here, err := weburl.Parse(c.Request.URL)
 	if err != nil {
 		return nil, err
@@ -178,5 +178,5 @@ func (c *Call) Follow(site abi.Site, link string) (*Call, error) {
 		next.form = nil
 		next.Request = abi.Request{Method: "GET", URL: target.String(), Headers: map[string]string{"accept": acceptPage}, Charset: c.Request.Charset}
 	}
-	return &next, next.classify(site, Args{})
+	return &next, s.classify(&next)
 }
