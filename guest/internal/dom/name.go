@@ -61,8 +61,10 @@ func (n *Node) appendContent(text []byte, withPictures bool) []byte {
 	}
 	for child := n.First; child != nil && len(text) < maxName; child = child.Next {
 		switch {
+		case child.IsGap():
+			text = AppendText(text, " ")
 		case !child.Shows || child.Tag == "select" || child.Tag == "textarea":
-		case child.Tag == "" || child.Is(abi.NodeInline) && child.Tag != "br":
+		case child.Tag == "" || child.Is(abi.NodeInline):
 			text = child.appendContent(text, withPictures)
 		default:
 			text = AppendText(child.appendContent(AppendText(text, " "), withPictures), " ")

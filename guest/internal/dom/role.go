@@ -143,6 +143,11 @@ func (n *Node) IsControl() bool {
 	return n.IsField()
 }
 
+// IsGap reports whether the node is a line break or a space, which parts words even where it has no area.
+func (n *Node) IsGap() bool {
+	return n.Is(abi.NodeVisible) && (n.Tag == "br" || n.Tag == "" && strings.TrimSpace(n.Text) == "")
+}
+
 // IsCell reports whether the element is a cell of a table or a grid.
 func (n *Node) IsCell() bool {
 	return n.Role == "cell" || n.Role == "columnheader" || n.Role == "gridcell" || n.Role == "rowheader"

@@ -105,7 +105,7 @@ func editorText(n *dom.Node) string {
 	n.Find(func(inner *dom.Node) bool {
 		if inner.Tag == "" && inner.Shows {
 			text = dom.AppendText(text, inner.Text)
-		} else if !inner.Is(abi.NodeInline) || inner.Tag == "br" {
+		} else if !inner.Is(abi.NodeInline) || inner.IsGap() {
 			text = dom.AppendText(text, " ")
 		}
 		return false

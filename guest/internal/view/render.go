@@ -136,7 +136,12 @@ func (r *renderer) node(n *dom.Node) {
 	switch {
 	case n.IsRoot() && n.Document.Nodes == "" && n.Document.ID != r.document:
 		r.say("(a frame or popup of " + dom.Tidy(n.Document.URL) + ", which is not shown)")
+	case n.Tag == "br" && n.IsGap():
+		r.endLine()
 	case !n.Shows:
+		if n.IsGap() {
+			r.text(" ")
+		}
 	case n.Tag == "" && (len(r.labels) == 0 || !r.labels[n]):
 		r.text(n.Text)
 	case n.Tag != "" && (len(r.hoisted) == 0 || !r.hoisted[n]):
@@ -148,7 +153,7 @@ func (r *renderer) node(n *dom.Node) {
 }
 
 func (r *renderer) element(n *dom.Node) {
-	isBlock := !n.Is(abi.NodeInline) && n.Is(abi.NodeVisible) || n.Tag == "br" || n.IsFrame()
+	isBlock := !n.Is(abi.NodeInline) && n.Is(abi.NodeVisible) || n.IsFrame()
 	if isBlock {
 		r.endLine()
 		defer r.endLine()
@@ -261,7 +266,7 @@ func (r *renderer) preformatted(n *dom.Node) {
 	n.Find(func(inner *dom.Node) bool {
 		if inner.Tag == "br" {
 			whole.WriteByte('\n')
-		} else if inner.Tag == "" && inner.Shows {
+		} else if inner.Tag == "" && (inner.Shows || inner.IsGap()) {
 			whole.WriteString(inner.Text)
 		}
 		return false
