@@ -43,7 +43,7 @@ type folding struct{ rows, lineBytes int }
 // hides returns the outermost row around a line that is folded away, or nil.
 func (f folding) hides(l line) (hidden *item) {
 	for i := l.item; i != nil; i = i.outer {
-		if i.index >= f.rows && i.count > f.rows+2 {
+		if rows := max(f.rows, i.least); i.index >= rows && i.count > rows+2 {
 			hidden = i
 		}
 	}
@@ -79,7 +79,7 @@ func (v *View) fit(chosen []int, space room) (part Part) {
 		offsets[i+1] = offsets[i] + utf8.RuneCountInString(l.text) + 1
 	}
 	const whole = math.MaxInt / 2
-	for _, f := range []folding{{whole, whole}, {25, 2000}, {12, 600}, {6, 400}, {3, 240}} {
+	for _, f := range []folding{{whole, whole}, {10, 1000}, {5, 400}, {3, 240}} {
 		var fits bool
 		if part, fits = v.fold(chosen, offsets, f, space); fits {
 			return part
@@ -200,9 +200,10 @@ func (v *View) matches(matching []int, maxBytes int) (part Part) {
 }
 
 func (v *View) withHeaders(chosen []int) []int {
-	all := slices.Clone(chosen)
-	for at, i := range chosen {
-		if header := v.lines[i].header; header > 0 && (at == 0 || v.lines[chosen[at-1]].header != header) {
+	all, added := slices.Clone(chosen), map[int]bool{}
+	for _, i := range chosen {
+		for header := v.lines[i].header; header > 0 && !added[header]; header = v.lines[header-1].header {
+			added[header] = true
 			all = append(all, header-1)
 		}
 	}

@@ -43,7 +43,9 @@ type line struct {
 // item is one of the count siblings that look alike.
 type item struct {
 	index, count int
-	outer        *item
+	// least is how many are shown however little room there is.
+	least int
+	outer *item
 }
 
 type renderer struct {
@@ -56,6 +58,7 @@ type renderer struct {
 	current line
 	// oneLine counts the rows around that are written as one line, and inControl the controls.
 	oneLine, inControl int
+	leastRows          int
 	// lastText and column say what a text is the value of.
 	lastText, column string
 	columns          []string
@@ -80,6 +83,7 @@ func Render(page *dom.Page, refs *Refs) *View {
 	}
 	if len(dialogs) > 0 {
 		r.say("Behind that, the page:")
+		r.current.header = len(r.lines)
 	}
 	for root := range page.Roots() {
 		r.node(root)
@@ -127,9 +131,10 @@ func (r *renderer) dialog(n *dom.Node) {
 	}
 	r.say(title + ":")
 	r.current.header = len(r.lines)
+	r.leastRows = menuRows
 	r.children(n)
 	r.endLine()
-	r.current.header = 0
+	r.current.header, r.leastRows = 0, 0
 }
 
 func (r *renderer) node(n *dom.Node) {

@@ -13,6 +13,8 @@ const (
 	minRows       = 6
 	minInlineRows = 12
 	minFieldRows  = 30
+	// menuRows are never folded in a dialog or a menu, whose rows are its choices.
+	menuRows = 25
 	// maxItemText is the most text of a list's item that is written as one line.
 	maxItemText = 300
 )
@@ -93,7 +95,7 @@ func (r *renderer) children(parent *dom.Node) {
 		outer := r.current
 		r.current.list = list
 		if repeats {
-			r.current.item = &item{index: written[l], count: counts[l], outer: outer.item}
+			r.current.item = &item{index: written[l], count: counts[l], least: r.leastRows, outer: outer.item}
 			written[l]++
 		}
 		if child.Size <= maxItemText && !child.HasStructure && child.Role != "row" && !r.hoisted[child] {

@@ -41,7 +41,9 @@ func markdown(p *page.Page) string {
 func randomPage(random *rand.Rand) (p *page.Page, phrases int) {
 	p, phrases = &page.Page{Box: paper}, random.IntN(150)
 	columns, rows, pitch := 1+random.IntN(8), 1+random.IntN(40), float32(4+random.IntN(12))
-	place := func() (x, y float32) { return float32(20 + random.IntN(columns)*480/columns), 150 + pitch*float32(random.IntN(rows)) }
+	place := func() (x, y float32) {
+		return float32(20 + random.IntN(columns)*480/columns), 150 + pitch*float32(random.IntN(rows))
+	}
 	forms := []string{"W%03dw", "7%03d7", "• w%03dw", "1. W%03dw", "w%03dw and more of the same words", "Table 1 w%03dw", "W%03dw ......", "(7%03d7)"}
 	for i := range phrases {
 		x, y := place()
