@@ -59,7 +59,7 @@ func (s *Sandbox) instantiate(ahead bool) (*Instance, error) {
 	i := &Instance{sandbox: s, ctx: s.ctx}
 	// WASI's defaults are a stopped clock and the same random bytes in every instance.
 	config := wazero.NewModuleConfig().WithSysWalltime().WithSysNanotime().WithRandSource(rand.Reader).
-		WithNanosleep(i.sleep).WithOsyield(i.stopIfDone).WithStdin(stdin{i}).WithStderr(&i.stderr)
+		WithNanosleep(i.sleep).WithOsyield(i.stopIfDone).WithStdin(stdin{i}).WithStdout(stdout{i}).WithStderr(&i.stderr)
 	memory, err := engine.Reserve(2, s.memoryPages()*pageSize) // for Extism's kernel, and then the guest
 	if err != nil {
 		s.live.Done()
@@ -200,6 +200,16 @@ func (s stdin) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	return s.instance.capabilities.Read(p)
+}
+
+// stdout discards what the guest writes, unless the call's capabilities take it.
+type stdout struct{ instance *Instance }
+
+func (s stdout) Write(p []byte) (int, error) {
+	if writer, ok := s.instance.capabilities.(io.Writer); ok {
+		return writer.Write(p)
+	}
+	return len(p), nil
 }
 
 // firstBytes keeps the start of what is written to it.
