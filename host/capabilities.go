@@ -3,10 +3,14 @@ package host
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
+	"slices"
 
+	"airlock/host/internal/modules"
 	"airlock/host/sandbox"
 	"airlock/hostfuncs"
 	"airlock/hostfuncs/browser"
+	"airlock/shared/abi"
 )
 
 // Capabilities is all that a module could do in this host. Each part is read from the module, or from
@@ -24,6 +28,21 @@ type Capabilities struct {
 	Commands    []string `json:"browserCommands"`
 	CDPMethods  []string `json:"cdpMethods"`
 	PageScripts []string `json:"pageScripts"`
+	// Modules is what [DescribeModules] gives, for a caller that has them.
+	Modules []ModuleCapabilities `json:"modules,omitempty"`
+}
+
+// ModuleCapabilities describes a separate module. Its imports reach no file, variable or socket.
+type ModuleCapabilities struct {
+	Name   string `json:"name"`
+	SHA256 string `json:"sha256"`
+	Bytes  int    `json:"bytes"`
+	// Imports lists functions by namespace.
+	Imports map[string][]string `json:"imports"`
+	// Types are the document types that need it.
+	Types []string `json:"types,omitempty"`
+	// Refused says why the host would not run the module.
+	Refused string `json:"refused,omitempty"`
 }
 
 // ToolGrant is the most that one tool's guest is granted. A tool with no Export runs no guest.
@@ -53,6 +72,33 @@ func Describe(module []byte) (*Capabilities, error) {
 	}
 	for _, tool := range tools {
 		described.Grants = append(described.Grants, ToolGrant{tool.Name, tool.export, append([]string{}, tool.functions...), tool.writesPlaybook})
+	}
+	return described, nil
+}
+
+// DescribeModules describes the modules of [Options.Modules] without running them.
+func DescribeModules(sources map[string]func() ([]byte, error)) (described []ModuleCapabilities, err error) {
+	for _, name := range slices.Sorted(maps.Keys(sources)) {
+		module, err := sources[name]()
+		if err != nil {
+			return nil, err
+		}
+		surface, err := sandbox.Inspect(module)
+		if err != nil {
+			return nil, err
+		}
+		m := ModuleCapabilities{
+			Name: name, SHA256: fmt.Sprintf("%x", sha256.Sum256(module)), Bytes: len(module), Imports: surface.Imports,
+		}
+		if err := modules.Check(surface); err != nil {
+			m.Refused = err.Error()
+		}
+		for _, t := range abi.DocumentTypes() {
+			if slices.Contains(t.Modules, name) {
+				m.Types = append(m.Types, t.Name)
+			}
+		}
+		described = append(described, m)
 	}
 	return described, nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"airlock/host"
 	"airlock/shared/fault"
+	"airlock/wasm"
 )
 
 func (c *cli) capabilities() *cobra.Command {
@@ -30,6 +31,9 @@ func (c *cli) capabilities() *cobra.Command {
 				return err
 			}
 			described, err := host.Describe(module)
+			if err == nil && len(args) == 0 {
+				described.Modules, err = host.DescribeModules(wasm.Modules())
+			}
 			if err != nil {
 				return err
 			}
@@ -67,7 +71,25 @@ func capabilitiesText(d *host.Capabilities) string {
 	writeNames(&text, "Browser commands, which the guest sends through cdp_call", d.Commands)
 	writeNames(&text, "CDP methods, which only the host sends", d.CDPMethods)
 	writeNames(&text, "Page scripts", d.PageScripts)
+	for _, module := range d.Modules {
+		writeModule(&text, module)
+	}
 	return text.String()
+}
+
+func writeModule(text *strings.Builder, m host.ModuleCapabilities) {
+	fmt.Fprintf(text, "\nSeparate module %s: sha256 %s, %d bytes\n", m.Name, m.SHA256, m.Bytes)
+	if m.Refused != "" {
+		fmt.Fprintf(text, "  Refused: %s\n", m.Refused)
+	} else {
+		fmt.Fprintln(text, "  It is metered, and gets no host function, file, variable or socket.")
+	}
+	if len(m.Types) > 0 {
+		fmt.Fprintf(text, "  Document types: %s\n", strings.Join(m.Types, ", "))
+	}
+	for _, namespace := range slices.Sorted(maps.Keys(m.Imports)) {
+		writeNames(text, "Module "+m.Name+" imports from "+plainName(namespace), m.Imports[namespace])
+	}
 }
 
 func writeNames(text *strings.Builder, title string, names []string) {
