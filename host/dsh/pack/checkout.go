@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -65,11 +66,13 @@ func (c checkout) build(p platform, path string) error {
 	return c.goTool(p, "build", "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/shim")
 }
 
-func (c checkout) goTool(p platform, args ...string) error {
+func (c checkout) goTool(p platform, args ...string) error { return c.goToolTo(os.Stderr, p, args...) }
+
+func (c checkout) goToolTo(output io.Writer, p platform, args ...string) error {
 	cmd := exec.Command("go", args...)
 	cmd.Dir = c.root
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+p.os, "GOARCH="+p.arch)
-	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
+	cmd.Stdout, cmd.Stderr = output, os.Stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("go %s for %s/%s: %w", args[0], p.os, p.arch, err)
 	}

@@ -1,7 +1,7 @@
 // Pack builds what Airlock ships. It runs anywhere inside a checkout.
 //
 //	pack package   the DSH package for this platform
-//	pack release   the binaries and DSH packages of every platform, the guest and checksums
+//	pack release   the binaries and DSH packages of every platform, the Wasm modules, licences and checksums
 //	pack prepare   the guest and host/dsh/bin/airlock, when DSH installs from a git URL
 //
 // package and release expect the guest to be built, and write to dist/ or to the folder given with -o.
@@ -12,6 +12,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -98,6 +99,16 @@ func release(c checkout, out string) error {
 	if err := publish("airlock-"+c.version+".wasm", guest, 0o644); err != nil {
 		return err
 	}
+	if err := publishModules(c, publish); err != nil {
+		return err
+	}
+	licenses, err := c.licenses(released...)
+	if err != nil {
+		return err
+	}
+	if err := publish(licensesFile, licenses, 0o644); err != nil {
+		return err
+	}
 	for _, p := range released {
 		binary, err := c.binary(p)
 		if err != nil {
@@ -119,8 +130,34 @@ func release(c checkout, out string) error {
 	return write(out, "SHA256SUMS", list, 0o644)
 }
 
+// publishModules publishes the separate modules, for hosts in other languages.
+func publishModules(c checkout, publish func(name string, data []byte, mode os.FileMode) error) error {
+	dir := os.DirFS(c.path("wasm", "modules"))
+	names, err := fs.Glob(dir, "*.wasm.zst")
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		module, err := fs.ReadFile(dir, name)
+		if err != nil {
+			return err
+		}
+		if err := publish("airlock-"+c.version+"-"+name, module, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func prepare(c checkout) error {
 	if err := c.goTool(native, "generate", "./wasm"); err != nil {
+		return err
+	}
+	licenses, err := c.licenses(native)
+	if err != nil {
+		return err
+	}
+	if err := write(c.path(bundleDir, "bin"), licensesFile, licenses, 0o644); err != nil {
 		return err
 	}
 	return c.build(native, c.path(bundleDir, "bin", native.executable("airlock")))

@@ -32,6 +32,11 @@ func (c checkout) tarball(p platform, binary []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	licenses, err := c.licenses(p)
+	if err != nil {
+		return nil, err
+	}
+	members = append(members, member{licensesFile, 0o644, licenses})
 	members = append(members, member{"package.json", 0o644, manifest}, member{p.executable("bin/airlock"), 0o755, binary})
 
 	var out bytes.Buffer
