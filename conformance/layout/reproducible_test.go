@@ -13,7 +13,7 @@ import (
 )
 
 // The rebuild has another path, no git history, another time zone and an empty build cache for the
-// guest, so nothing of the first build can carry over.
+// guest and the modules, so nothing of the first build can carry over.
 func TestTheGuestBuildsReproducibly(t *testing.T) {
 	built, err := wasm.Module()
 	if err != nil {
@@ -39,11 +39,20 @@ func TestTheGuestBuildsReproducibly(t *testing.T) {
 	}
 	builder := filepath.Join(t.TempDir(), "build.exe")
 	run(nil, "go", "build", "-o", builder, "./wasm/build")
-	run([]string{"GOCACHE=" + t.TempDir(), "TZ=Asia/Tokyo"}, builder, "-o", "rebuilt.wasm", "./guest")
+	run([]string{"GOCACHE=" + t.TempDir(), "TZ=Asia/Tokyo"}, builder, "-o", "rebuilt.wasm", "-modules", ".", "./guest")
 
 	if rebuilt := read(t, elsewhere, "rebuilt.wasm"); !bytes.Equal(rebuilt, built) {
 		t.Errorf("the rebuilt guest is %x, and wasm/airlock.wasm is %x; if the sources changed since, run `go generate ./wasm`",
 			sha256.Sum256(rebuilt), sha256.Sum256(built))
+	}
+	modules, _ := filepath.Glob(filepath.Join(elsewhere, "*.wasm.zst"))
+	if len(modules) == 0 || len(modules) != len(wasm.Modules()) {
+		t.Errorf("%d modules were rebuilt, and %d are embedded", len(modules), len(wasm.Modules()))
+	}
+	for _, module := range modules {
+		if name := filepath.Base(module); !bytes.Equal(read(t, elsewhere, name), read(t, root, "wasm/modules/"+name)) {
+			t.Errorf("the rebuilt %s differs; if the sources changed since, run `go generate ./wasm`", name)
+		}
 	}
 }
 

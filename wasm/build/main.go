@@ -23,7 +23,8 @@ func main() {
 	}
 	guest := target{source: goPackage(flag.Arg(0)), outputs: []file{{path: *output}}}
 	if *compressed != "" {
-		guest.outputs = append(guest.outputs, file{*compressed, func(module []byte) []byte { return s2.EncodeBetter(nil, module) }})
+		encode := func(module []byte) []byte { return s2.EncodeBetter(nil, module) }
+		guest.outputs = append(guest.outputs, file{*compressed, encode})
 	}
 	err := guest.build()
 	if *modules != "" {
