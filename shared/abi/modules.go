@@ -28,7 +28,7 @@ type ConvertInput struct {
 	Section string `msgpack:"section,omitempty"`
 	// OutlineOnly lets a PDF that has bookmarks give no text.
 	OutlineOnly bool `msgpack:"outlineOnly,omitempty"`
-	// SoftLimitMs is the time after which a PDF ends with the pages that it has, and names the next.
+	// SoftLimitMs is the time by which a PDF or a sheet ends with the pages or rows that it has, and says so.
 	SoftLimitMs int `msgpack:"softLimitMs,omitempty"`
 	// MaxBytes bounds the text. Zero means [MaxConvertedBytes], which is also the most.
 	MaxBytes int `msgpack:"maxBytes,omitempty"`

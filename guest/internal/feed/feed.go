@@ -44,7 +44,8 @@ func Convert(in abi.ConvertInput, data []byte) (*abi.Converted, error) {
 	out := &abi.Converted{Title: mdtext.Line(r.text(own(channel, "title")), longestTitle), Author: author(channel)}
 
 	var text strings.Builder
-	text.WriteString("# " + mdtext.Link(mdtext.Inline(cmp.Or(out.Title, "Feed")), r.link(channel, "alternate", base)) + "\n\n")
+	heading := mdtext.Link(mdtext.Inline(cmp.Or(out.Title, "Feed")), r.link(channel, "alternate", base))
+	text.WriteString("# " + heading + "\n\n")
 	if about := r.summary(channel); about != "" && about != out.Title {
 		text.WriteString(mdtext.Start(mdtext.Inline(about)) + "\n\n")
 	}
@@ -122,7 +123,8 @@ func (r *reader) link(parent *xmltree.Node, relation, base string) string {
 			candidates = append(candidates, n.Attr("url"))
 		}
 	}
-	if id := parent.Child("guid"); relation == "alternate" && id.Bool("isPermaLink", true) && strings.Contains(id.Text(), "://") {
+	id := parent.Child("guid")
+	if relation == "alternate" && id.Bool("isPermaLink", true) && strings.Contains(id.Text(), "://") {
 		candidates = append(candidates, id.Text())
 	}
 	if r.in.Plain {

@@ -72,7 +72,7 @@ type writer struct {
 func Convert(in abi.ConvertInput, data []byte) (*abi.Converted, error) {
 	var f file
 	if err := json.Unmarshal(charset.Decode(data, charset.Declared{}, false), &f); err != nil {
-		return nil, fault.New(fault.UnsupportedType, abi.ReasonDamaged, "this notebook is cut short or malformed: %.200v", err).
+		return nil, fault.New(fault.UnsupportedType, abi.ReasonDamaged, "this notebook is malformed: %.200v", err).
 			Fix(`Format "raw" gives its source.`)
 	}
 	if f.Cells == nil {
@@ -94,10 +94,11 @@ func Convert(in abi.ConvertInput, data []byte) (*abi.Converted, error) {
 	out := &abi.Converted{Text: mdtext.Head(text, in.MaxBytes), Title: mdtext.Line(title, 200)}
 	if len(out.Text) < len(text) {
 		out.Cut = true
-		out.Notes = append(out.Notes, fmt.Sprintf("The notebook is longer: its text stops at the limit of %d bytes.", in.MaxBytes))
+		out.Notes = append(out.Notes, fmt.Sprintf("The text stops at the limit of %d bytes.", in.MaxBytes))
 	}
 	if w.omitted {
-		out.Notes = append(out.Notes, `Pictures, encoded data and the middle of long outputs are left out where marked; format "raw" has them.`)
+		out.Notes = append(out.Notes,
+			`Pictures, encoded data and the middle of long outputs are left out where marked; format "raw" has them.`)
 	}
 	return out, nil
 }
@@ -162,8 +163,9 @@ func (w *writer) output(o output) {
 	onlyNamed := text == "" || strings.HasPrefix(text, "<") && strings.HasSuffix(text, ">") && !strings.Contains(text, "\n")
 	if onlyNamed {
 		page := markdown.Convert([]byte(o.Data["text/html"]), markdown.Options{URL: w.in.URL}).Text
-		if rich := cmp.Or(string(o.Data["text/markdown"]), string(o.Data["text/latex"]), page, string(o.Data["application/json"])); rich != "" {
-			text, onlyNamed = rich, false
+		rich := cmp.Or(o.Data["text/markdown"], o.Data["text/latex"], lines(page), o.Data["application/json"])
+		if rich != "" {
+			text, onlyNamed = string(rich), false
 		}
 	}
 	if len(unread) > 0 {
@@ -205,16 +207,21 @@ func (w *writer) withoutBase64(text string) string {
 	const longestWord = 200
 	var out strings.Builder
 	for text != "" {
-		length := encodedLength(text, strings.HasSuffix(out.String(), ";base64,"))
+		declared := strings.HasSuffix(out.String(), ";base64,")
+		length := encodedLength(text, declared)
 		run := text[:max(length, 1)]
 		text = text[len(run):]
-		mixed := length > longestWord && strings.ContainsAny(run, "0123456789") && run != strings.ToLower(run) && run != strings.ToUpper(run)
-		if mixed || length > 0 && strings.HasSuffix(out.String(), ";base64,") {
+		if length > 0 && declared || length > longestWord && isMixed(run) {
 			run, w.omitted = "…", true
 		}
 		out.WriteString(run)
 	}
 	return out.String()
+}
+
+// isMixed tells base64 from a gene or a long number.
+func isMixed(run string) bool {
+	return strings.ContainsAny(run, "0123456789") && run != strings.ToLower(run) && run != strings.ToUpper(run)
 }
 
 // encodedLength measures the base64 that text starts with. Where it is declared, it may be wrapped in long lines.

@@ -33,6 +33,28 @@ func (s *section) findMinutes() {
 	}
 }
 
+// westernYears shows the year of a Japanese era (g, e) or of the Buddhist calendar (b) as the Western one.
+func (s *section) westernYears() {
+	previous := ""
+	for i := range s.tokens {
+		t := &s.tokens[i]
+		if t.kind != era {
+			previous = ""
+			continue
+		}
+		letter := strings.ToLower(t.text)
+		switch {
+		case !s.isDate:
+			t.kind = 0
+		case letter == "g", letter == previous:
+			*t = token{}
+		default:
+			*t = token{'y', "yyyy"}
+		}
+		previous = letter
+	}
+}
+
 // moment is a serial number taken apart.
 type moment struct {
 	year, day int

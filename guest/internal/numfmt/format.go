@@ -13,7 +13,8 @@ import (
 type Format struct {
 	numbers []section
 	// text is the section for cells of text, if there is one.
-	text *section
+	text      *section
+	isGeneral bool
 }
 
 // section is the part of a code between semicolons.
@@ -38,6 +39,7 @@ const (
 	minute   = 'n'
 	elapsed  = '['
 	meridiem = 'A'
+	era      = 'g'
 	weekday  = 'a' // in Chinese
 )
 
@@ -61,9 +63,10 @@ func Parse(code string) *Format {
 		}
 		code = code[sections[len(sections)-1].read(code):]
 	}
-	f := &Format{}
+	f := &Format{isGeneral: len(sections) == 1 && len(sections[0].tokens) == 1 && sections[0].has(general)}
 	for i := range sections {
 		s := &sections[i]
+		s.westernYears()
 		s.findMinutes()
 		if s.has('@') || i == 3 {
 			f.text = s
@@ -109,6 +112,8 @@ func (s *section) read(code string) int {
 		return add(exponent, 2)
 	case strings.IndexByte("0#?.,%/@", c) >= 0:
 		return add(c, 1)
+	case strings.IndexByte("gebGEB", c) >= 0:
+		return add(era, 1)
 	case strings.IndexByte("ymdhsYMDHS", c) >= 0, startsWith("aaa"):
 		s.isDate = true
 		return add(c|0x20, len(code)-len(strings.TrimLeft(code, string([]byte{c | 0x20, c &^ 0x20}))))
@@ -183,6 +188,29 @@ func (f *Format) choose(value float64) (_ *section, signed bool) {
 		}
 	}
 	return nil, false
+}
+
+// ShowsAsWritten reports whether the format leaves this number, in the digits of a workbook's XML, as it is.
+// It spares most cells of an export the way through a float.
+func (f *Format) ShowsAsWritten(digits string) bool {
+	const longest = 10 // so that it is neither rounded nor small enough for an exponent
+	if !f.isGeneral || digits == "" || len(digits) > longest {
+		return false
+	}
+	whole, fraction, hasPoint := strings.Cut(digits, ".")
+	if whole == "" || whole[0] == '0' && len(whole) > 1 || hasPoint && (fraction == "" || fraction[len(fraction)-1] == '0') {
+		return false
+	}
+	return isDigits(whole) && isDigits(fraction)
+}
+
+func isDigits(text string) bool {
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			return false
+		}
+	}
+	return true
 }
 
 // IsDate reports whether the format shows a date or a time.

@@ -205,7 +205,7 @@ func scientific(mantissa []token, mark string, powerPlaces []token, d decimal) s
 // fraction shows value under a code such as "# ??/??" or "?/8", given the tokens on each side of its slash.
 func fraction(above, below []token, value float64) (text string, isFraction bool) {
 	end := 0
-	for end < len(below) && (isPlace(below[end]) || len(below[end].text) == 1 && '1' <= below[end].text[0] && below[end].text[0] <= '9') {
+	for end < len(below) && (isPlace(below[end]) || len(below[end].text) == 1 && isDigits(below[end].text)) {
 		end++
 	}
 	if end == 0 {

@@ -30,19 +30,24 @@ type archive struct {
 	err      error
 }
 
+func unreadable(reason, format string, args ...any) *fault.Error {
+	return fault.New(fault.UnsupportedType, reason, format, args...)
+}
+
 func damaged(cause any) error {
-	return fault.New(fault.UnsupportedType, abi.ReasonDamaged, "this Office file is damaged: %.300v", cause).
+	return unreadable(abi.ReasonDamaged, "this Office file is damaged: %.300v", cause).
 		Fix("Its download may have been cut short. Fetch it again, or look for another copy.")
 }
 
 func tooLarge() error {
-	return fault.New(fault.TooLarge, abi.ReasonTooLarge, "this Office file unpacks to more than the limit of %d MB for a part, or %d MB in all",
-		maxPartBytes>>20, maxUnpackedBytes>>20).Fix("Look for a smaller export of it, or ask for one sheet or a few slides with pages.")
+	const message = "this Office file unpacks to more than the limit of %d MB for a part, or %d MB in all"
+	return fault.New(fault.TooLarge, abi.ReasonTooLarge, message, maxPartBytes>>20, maxUnpackedBytes>>20).
+		Fix("Look for a smaller export of it, or ask for one sheet or a few slides with pages.")
 }
 
 func openArchive(data []byte) (*archive, error) {
 	if !bytes.HasPrefix(data, []byte("PK")) {
-		return nil, fault.New(fault.UnsupportedType, abi.ReasonOtherType, "this is not an Office file: it starts with %+.20q", data).
+		return nil, unreadable(abi.ReasonOtherType, "this is not an Office file: it starts with %+.20q", data).
 			Fix("The server may have sent an error or a sign-in page under the file's type.")
 	}
 	reader, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
@@ -156,7 +161,8 @@ func (p *part) readRelations() {
 		return
 	}
 	listing.stream(1, func(n *xmltree.Node) bool {
-		r := relation{kind: path.Base(n.Attr("Type")), target: n.Attr("Target"), external: n.Attr("TargetMode") == "External"}
+		r := relation{kind: path.Base(n.Attr("Type")), target: n.Attr("Target")}
+		r.external = n.Attr("TargetMode") == "External"
 		if !r.external {
 			r.target = p.archive.resolve(dir, r.target)
 		}

@@ -107,7 +107,8 @@ func (p *page) drawnText(paragraph *xmltree.Node) string {
 		switch n.Name {
 		case "r", "fld":
 			properties := n.Child("rPr")
-			l := look{bold: properties.Bool("b", false), italic: properties.Bool("i", false), raised: properties.Int("baseline", 0) > 0}
+			l := look{bold: properties.Bool("b", false), italic: properties.Bool("i", false)}
+			l.raised = properties.Int("baseline", 0) > 0
 			l.struck = properties.Attr("strike") == "sngStrike" || properties.Attr("strike") == "dblStrike"
 			target := p.part.link(properties.Child("hlinkClick").PrefixedAttr("id"))
 			text.add(l, p.linked(target, escaped(n.Child("t").Text())))
@@ -159,13 +160,13 @@ func (p *page) chart(chart *xmltree.Node) {
 	for i, series := range all {
 		values := points(cmp.Or(series.Child("val"), series.Child("yVal")))
 		own := points(cmp.Or(series.Child("cat"), series.Child("xVal")))
-		name := cmp.Or(strings.Join(points(series.Child("tx")), " "), series.Child("tx", "v").Text(), "Series "+strconv.Itoa(i+1))
+		name := cmp.Or(strings.Join(points(series.Child("tx")), " "), series.Child("tx", "v").Text())
 		if i == 0 {
 			labels = own
 		} else if len(own) > 0 && !slices.Equal(own, labels) {
 			rows = addColumn(rows, "", own)
 		}
-		rows = addColumn(rows, name, values)
+		rows = addColumn(rows, cmp.Or(name, "Series "+strconv.Itoa(i+1)), values)
 	}
 	if len(rows) == 1 {
 		p.omitted["charts without saved values"]++

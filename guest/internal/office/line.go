@@ -1,6 +1,7 @@
 package office
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,12 +20,28 @@ type line struct {
 	target string
 	// linkedTo is the address of the <hyperlink> that is being read.
 	linkedTo string
+	// fields are those that are open. Ending them with the paragraph keeps a broken one from hiding the rest.
+	fields []field
+	// floating is what hangs on the paragraph and is written after it: text boxes, pictures, charts.
+	floating []*xmltree.Node
 }
 
 // field is an instruction such as HYPERLINK or PAGE, followed by the text that it last gave.
 type field struct {
 	instruction string
 	inResult    bool
+}
+
+// linkOf reads the words of HYPERLINK "address" \l "fragment".
+func linkOf(words []string) string {
+	if len(words) < 2 || strings.HasPrefix(words[1], `\`) {
+		return ""
+	}
+	fragment := ""
+	if at := slices.Index(words, `\l`); at > 0 && at+1 < len(words) {
+		fragment = words[at+1]
+	}
+	return withFragment(strings.Trim(words[1], `"`), strings.Trim(fragment, `"`))
 }
 
 func (l *line) finish() string {
@@ -45,8 +62,8 @@ func (l *line) add(s runStyle, markup string) {
 		case len(words) == 0:
 		case words[0] == "PAGE", words[0] == "NUMPAGES", words[0] == "SECTIONPAGES":
 			markup = "#" // a header has one saved number for all of its pages
-		case words[0] == "HYPERLINK" && len(words) > 1 && !strings.HasPrefix(words[1], `\`):
-			target = strings.Trim(words[1], `"`)
+		case words[0] == "HYPERLINK":
+			target = linkOf(words)
 		}
 	}
 	if s.hidden {

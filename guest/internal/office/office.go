@@ -28,6 +28,7 @@ type document struct {
 	out abi.Converted
 	// omitted counts what has no text to give, by its name in the plural.
 	omitted map[string]int
+	began   time.Time
 }
 
 // Convert finds out which kind of file data is, and converts it. in.MaxBytes must be set.
@@ -39,13 +40,13 @@ func Convert(in abi.ConvertInput, data []byte) (*abi.Converted, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &document{archive: a, in: in, omitted: map[string]int{}}
+	d := &document{archive: a, in: in, omitted: map[string]int{}, began: time.Now()}
 	root := a.part("")
 	main := root.related("officeDocument")
 	switch kind := a.kindOf(main); {
 	case a.err != nil:
 	case in.Rows && kind != "workbook" && kind != "":
-		err = fault.New(fault.UnsupportedType, abi.ReasonOtherType, "this Office file is not a workbook, so it has no sheet of rows").
+		err = unreadable(abi.ReasonOtherType, "this Office file is not a workbook, so it has no sheet of rows").
 			Fix("Read it as text instead.")
 	case kind == "document":
 		d.convertText(main)
@@ -54,7 +55,7 @@ func Convert(in abi.ConvertInput, data []byte) (*abi.Converted, error) {
 	case kind == "presentation":
 		err = d.convertSlides(main)
 	default:
-		err = fault.New(fault.UnsupportedType, abi.ReasonOtherType, "this zip file is not a DOCX, XLSX or PPTX file").
+		err = unreadable(abi.ReasonOtherType, "this zip file is not a DOCX, XLSX or PPTX file").
 			Fix("OpenDocument, XLSB and other archives are not read. Look for a PDF, DOCX, XLSX or CSV version.")
 	}
 	d.describe(root.related("core-properties"))
@@ -69,11 +70,11 @@ func Convert(in abi.ConvertInput, data []byte) (*abi.Converted, error) {
 func explainCompoundFile(data []byte) error {
 	const stream = "E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00a\x00c\x00k\x00a\x00g\x00e\x00"
 	if bytes.Contains(data, []byte(stream)) {
-		return fault.New(fault.UnsupportedType, abi.ReasonPassword, "this Office file is encrypted, by a password or by rights management").
+		return unreadable(abi.ReasonPassword, "this Office file is encrypted, by a password or by rights management").
 			Fix("Airlock opens no encrypted file. Ask the user for a copy without the protection.")
 	}
-	return fault.New(fault.UnsupportedType, abi.ReasonLegacy, "this is an Office file in an old binary format (.doc, .xls or .ppt)").
-		Fix("Only DOCX, XLSX and PPTX are read. Look for such a version, or a PDF or CSV; or the user can save it again as one.")
+	return unreadable(abi.ReasonLegacy, "this is an Office file in an old binary format (.doc, .xls or .ppt)").
+		Fix("Only DOCX, XLSX and PPTX are read. Look for such a version or a PDF, or the user can save it as one.")
 }
 
 func (d *document) describe(core *part) {
@@ -107,6 +108,11 @@ func (d *document) noteOmissions() {
 		slices.Sort(counts)
 		d.out.Notes = append(d.out.Notes, "Left out: "+strings.Join(counts, ", ")+".")
 	}
+}
+
+// isLate says that reading must stop, to leave time for writing what has been read.
+func (d *document) isLate() bool {
+	return d.in.SoftLimitMs > 0 && time.Since(d.began).Milliseconds() >= int64(d.in.SoftLimitMs)*2/3
 }
 
 // choosePages records how many slides or sheets there are, and returns those that were asked for.

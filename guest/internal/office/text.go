@@ -16,13 +16,9 @@ type textDocument struct {
 	lists  numbering
 	// cited are the footnotes, endnotes and comments that the text has referred to, in order, by kind.
 	cited map[string][]string
-	// fields are those that are open. One may span paragraphs.
-	fields []field
 	// joined is the text of a paragraph whose end was deleted, and which so goes on in the next.
-	joined string
-	// floating is what hangs on the current paragraph and is written after it: text boxes, pictures, charts.
-	floating []*xmltree.Node
-	inTable  bool
+	joined  string
+	inTable bool
 }
 
 func (d *document) convertText(main *part) {
@@ -43,7 +39,10 @@ func (d *document) convertText(main *part) {
 	text := t.markdown()
 	d.out.Text = mdtext.Head(text, d.in.MaxBytes)
 	if !whole || len(d.out.Text) < len(text) {
-		d.noteCut("The document is longer: its text stops at the limit of %s.", byteCount(d.in.MaxBytes))
+		d.noteCut("The document is over the limit of length, so its text stops after %d bytes.", len(d.out.Text))
+	}
+	if text == "" {
+		d.note("The document has no text.")
 	}
 }
 
@@ -56,7 +55,7 @@ func (t *textDocument) blocks(parent *xmltree.Node) {
 
 // endJoined writes a paragraph whose end was deleted, where no other follows it.
 func (t *textDocument) endJoined() {
-	if t.joined != "" || len(t.floating) > 0 {
+	if t.joined != "" {
 		t.paragraph(nil)
 	}
 }
@@ -95,13 +94,13 @@ func (t *textDocument) paragraph(n *xmltree.Node) {
 	t.joined = ""
 	if mark := properties.Child("rPr"); mark.Child("del") != nil || mark.Child("moveFrom") != nil {
 		t.noteChanges()
-		t.joined = content
-		return
+		if len(line.floating) == 0 {
+			t.joined = content
+			return
+		}
 	}
 	t.write(s, styleID, content)
-	floating := t.floating
-	t.floating = nil
-	for _, object := range floating {
+	for _, object := range line.floating {
 		t.object(object)
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"airlock/guest/internal/office/sheet"
 	"airlock/guest/internal/xmltree"
 	"airlock/shared/abi"
-	"airlock/shared/fault"
 )
 
 // workbook holds what the sheets share.
@@ -181,8 +180,11 @@ func (w *workbook) writeMarkdown(sheets []sheetEntry) {
 }
 
 func (w *workbook) noteStop(s sheetEntry) {
-	w.noteCut("Sheet %v stops after row %d, at the limit of %s of text or %d MB of a sheet's XML.",
-		s, w.writer.LastRow, byteCount(w.in.MaxBytes), maxPartBytes>>20)
+	limit := fmt.Sprintf("%s of text or %d MB of a sheet's XML", byteCount(w.in.MaxBytes), maxPartBytes>>20)
+	if w.isLate() {
+		limit = "time"
+	}
+	w.noteCut("Sheet %v stops after row %d, at the limit of %s.", s, w.writer.LastRow, limit)
 }
 
 func byteCount(count int) string {
@@ -209,27 +211,39 @@ func (w *workbook) annotations(p *part) string {
 	return ""
 }
 
-// writeRows writes the main table of the first sheet that has one.
+// writeRows writes the main table of the first sheet that has one. A cover's column of remarks counts last.
 func (w *workbook) writeRows(sheets []sheetEntry) error {
+	var (
+		chosen int
+		table  sheet.Table
+		others []sheet.Table
+		whole  bool
+	)
 	for i, s := range sheets {
-		rows, whole := w.readSheet(s)
-		table, others := sheet.Main(sheet.Layout(rows))
-		if len(table.Columns) == 0 {
-			continue
+		rows, complete := w.readSheet(s)
+		main, rest := sheet.Main(sheet.Layout(rows))
+		if len(main.Columns) > min(len(table.Columns), 1) {
+			chosen, table, others, whole = i, main, rest, complete
 		}
-		w.writer.CSV(table)
-		w.out.FirstPage, w.out.LastPage = s.number, s.number
-		if !whole || w.writer.Full {
-			w.noteStop(s)
+		if len(table.Columns) > 1 {
+			break
 		}
-		if rest := slices.Concat(sheets[:i], sheets[i+1:]); len(rest) > 0 {
-			w.note("These are the rows of sheet %v. The other sheets are %s.", s, listed(rest))
-		}
-		w.noteOutside(table, others)
-		return nil
 	}
-	return fault.New(fault.UnsupportedType, abi.ReasonNoPage, "no visible sheet of this workbook holds a table").
-		Fix("Read it as text to see what it holds.")
+	if len(table.Columns) == 0 {
+		return unreadable(abi.ReasonNoPage, "no visible sheet of this workbook holds a table").
+			Fix("Read it as text to see what it holds.")
+	}
+	s := sheets[chosen]
+	w.writer.CSV(table)
+	w.out.FirstPage, w.out.LastPage = s.number, s.number
+	if !whole || w.writer.Full {
+		w.noteStop(s)
+	}
+	if rest := slices.Concat(sheets[:chosen], sheets[chosen+1:]); len(rest) > 0 {
+		w.note("These are the rows of sheet %v. The other sheets are %s.", s, listed(rest))
+	}
+	w.noteOutside(table, others)
+	return nil
 }
 
 func (w *workbook) noteOutside(table sheet.Table, others []sheet.Table) {

@@ -39,6 +39,8 @@ type worksheet struct {
 	// mergedTo and links are by a range's first cell.
 	mergedTo map[position]position
 	links    map[position]string
+	// headers and ends are the first and last rows of the tables that the sheet declares.
+	headers, ends map[int]bool
 	// hanging are the merged cells that reach below the last row read.
 	hanging []hangingCell
 	lastRow int
@@ -59,9 +61,11 @@ func (w *workbook) readSheet(entry sheetEntry) (rows []sheet.Row, whole bool) {
 	}
 	data, whole := entry.part.start(maxPartBytes)
 	s := &worksheet{workbook: w, entry: entry, room: w.writer.Limit - w.writer.Len()}
+	s.readTables()
 	if whole {
 		s.readRanges(data)
 	}
+	stopped := false
 	_, err := xmltree.Stream(data, 2, func(n *xmltree.Node) bool {
 		switch n.Name {
 		case "row":
@@ -69,7 +73,8 @@ func (w *workbook) readSheet(entry sheetEntry) (rows []sheet.Row, whole bool) {
 		case "col":
 			s.noteIfHidden(n)
 		}
-		return s.room >= 0
+		stopped = s.room < 0 || len(s.rows)%256 == 255 && s.isLate()
+		return !stopped
 	})
 	switch {
 	case !whole && len(s.rows) == 0:
@@ -79,7 +84,18 @@ func (w *workbook) readSheet(entry sheetEntry) (rows []sheet.Row, whole bool) {
 	case err != nil:
 		w.fail(damaged(err))
 	}
-	return s.rows, whole && s.room >= 0
+	return s.rows, whole && !stopped
+}
+
+func (s *worksheet) readTables() {
+	s.headers, s.ends = map[int]bool{}, map[int]bool{}
+	for _, p := range s.entry.part.allRelated("table") {
+		table := p.tree()
+		from, to, _ := strings.Cut(table.Attr("ref"), ":")
+		if table.Int("headerRowCount", 1) > 0 {
+			s.headers[parsePosition(from).row], s.ends[parsePosition(to).row] = true, true
+		}
+	}
 }
 
 // readRanges reads the merged cells and links, which are written after the rows that they change.
@@ -97,7 +113,8 @@ func (s *worksheet) readRanges(data []byte) {
 		case "mergeCell":
 			s.mergedTo[parsePosition(from)] = parsePosition(to)
 		case "hyperlink":
-			s.links[parsePosition(from)] = s.address(withFragment(s.entry.part.link(n.PrefixedAttr("id")), n.Attr("location")))
+			target := withFragment(s.entry.part.link(n.PrefixedAttr("id")), n.Attr("location"))
+			s.links[parsePosition(from)] = s.address(target)
 		}
 		return true
 	})
@@ -140,14 +157,22 @@ func (s *worksheet) readRow(n *xmltree.Node) {
 	s.noteIfHidden(n)
 	cells = s.merge(cells)
 	for _, cell := range cells {
-		s.room -= len(cell.Text) + 1
+		s.room -= len(cell.Text) + s.separatorBytes()
 	}
-	s.rows = append(s.rows, sheet.Row{Number: s.lastRow, Cells: cells})
+	s.rows = append(s.rows, sheet.Row{Number: s.lastRow, Cells: cells, Heads: s.headers[at.row], Ends: s.ends[at.row]})
+}
+
+func (w *workbook) separatorBytes() int {
+	if w.in.Rows {
+		return len(",")
+	}
+	return len("|  ")
 }
 
 // merge repeats the cells that are merged down into this row, and drops those that a merged cell hides.
 func (s *worksheet) merge(cells []sheet.Cell) []sheet.Cell {
 	s.hanging = slices.DeleteFunc(s.hanging, func(h hangingCell) bool { return h.lastRow < s.lastRow })
+	own := len(cells)
 	for _, h := range s.hanging {
 		h.Repeated = true
 		cells = append(cells, h.Cell)
@@ -155,12 +180,10 @@ func (s *worksheet) merge(cells []sheet.Cell) []sheet.Cell {
 			s.note("A number that is merged over several rows is repeated in each, so count it once.")
 		}
 	}
-	slices.SortStableFunc(cells, func(a, b sheet.Cell) int {
-		if a.Column == b.Column && a.Repeated {
-			return -1
-		}
-		return int(a.Column - b.Column)
-	})
+	if len(cells) > own {
+		cells = slices.Concat(cells[own:], cells[:own]) // so that, in one column, the repeated cell comes first
+	}
+	slices.SortStableFunc(cells, func(a, b sheet.Cell) int { return int(a.Column - b.Column) })
 	shown := cells[:0]
 	for _, cell := range cells {
 		if len(shown) > 0 && cell.Column <= shown[len(shown)-1].LastColumn {
@@ -222,6 +245,9 @@ func (s *worksheet) sharedString(value string) string {
 
 // number shows a number, or a date that was saved as ISO 8601.
 func (s *worksheet) number(value string, format *numfmt.Format) (string, sheet.Kind) {
+	if len(value) != len("2025") && format.ShowsAsWritten(value) {
+		return value, sheet.Number
+	}
 	number, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
 	if err != nil {
 		date, isDate := parseTime(value)

@@ -24,7 +24,7 @@ var (
 func Parse(data []byte) (*Node, error) { return Stream(data, -1, nil) }
 
 // Stream is [Parse], but hands each whole element at a depth to visit in place of keeping it, until visit
-// returns false. The root's children are at depth 1.
+// returns false. The root's children are at depth 1. visit may keep an element's strings, but none of its nodes.
 func Stream(data []byte, depth int, visit func(*Node) bool) (*Node, error) {
 	b := builder{open: []opened{{node: &Node{}}}, streamed: depth, visit: visit}
 	document := b.open[0].node
@@ -73,19 +73,38 @@ type builder struct {
 	streamed int
 	visit    func(*Node) bool
 	done     bool
-	// Nodes and attributes are allocated many at a time, since allocation is what costs most in Wasm.
+	// Nodes and attributes are allocated many at a time, and used again after each visit, since allocation is what
+	// costs most in Wasm.
 	nodes      []Node
 	attributes []attribute
 }
 
-const batch = 128
+const (
+	smallestBatch = 64
+	largestBatch  = 4096
+)
+
+// withRoom returns batch, or a new and larger one if it lacks room for count more.
+func withRoom[T any](batch []T, count int) []T {
+	if cap(batch)-len(batch) >= count {
+		return batch
+	}
+	return make([]T, 0, max(min(2*cap(batch), largestBatch), smallestBatch, 2*count))
+}
+
+// isKept says whether a node at this depth outlives the visits.
+func (b *builder) isKept(depth int) bool { return depth < b.streamed }
+
+func (b *builder) newNode() *Node {
+	if b.isKept(len(b.open) - 1) {
+		return &Node{}
+	}
+	b.nodes = append(withRoom(b.nodes, 1), Node{})
+	return &b.nodes[len(b.nodes)-1]
+}
 
 func (b *builder) add() *Node {
-	if len(b.nodes) == 0 {
-		b.nodes = make([]Node, batch)
-	}
-	node, parent := &b.nodes[0], &b.open[len(b.open)-1]
-	b.nodes = b.nodes[1:]
+	node, parent := b.newNode(), &b.open[len(b.open)-1]
 	switch {
 	case len(b.open)-1 == b.streamed:
 		return node
@@ -102,10 +121,6 @@ func (b *builder) start(name string) {
 	node := b.add()
 	node.Prefix, node.Name = splitName(name)
 	b.open = append(b.open, opened{node: node})
-	if cap(b.attributes)-len(b.attributes) < 8 {
-		b.attributes = make([]attribute, 0, batch)
-	}
-	b.attributes = b.attributes[len(b.attributes):]
 }
 
 func (b *builder) attribute(name, quoted string) {
@@ -113,9 +128,17 @@ func (b *builder) attribute(name, quoted string) {
 		quoted = quoted[1 : len(quoted)-1]
 	}
 	prefix, name := splitName(name)
-	if prefix != "xmlns" {
-		b.attributes = append(b.attributes, attribute{prefix, name, unescape(quoted)})
-		b.open[len(b.open)-1].node.attributes = b.attributes
+	node, a := b.open[len(b.open)-1].node, attribute{prefix, name, unescape(quoted)}
+	switch count := len(node.attributes) + 1; {
+	case prefix == "xmlns":
+	case b.isKept(len(b.open) - 2):
+		node.attributes = append(node.attributes, a)
+	default:
+		if len(b.attributes) == cap(b.attributes) {
+			b.attributes = append(withRoom(b.attributes, count), node.attributes...)
+		}
+		b.attributes = append(b.attributes, a)
+		node.attributes = b.attributes[len(b.attributes)-count:]
 	}
 }
 
@@ -136,8 +159,9 @@ func (b *builder) end(name string) {
 }
 
 func (b *builder) closeDownTo(level int) {
-	if at := b.streamed + 1; level <= at && at < len(b.open) && !b.visit(b.open[at].node) {
-		b.done = true
+	if at := b.streamed + 1; level <= at && at < len(b.open) {
+		b.done = !b.visit(b.open[at].node)
+		b.nodes, b.attributes = b.nodes[:0], b.attributes[:0]
 	}
 	b.open = b.open[:level]
 	b.done = b.done || level == 1

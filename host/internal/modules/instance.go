@@ -207,7 +207,8 @@ func (i *Instance) outOfTime(limit time.Duration) error {
 }
 
 func (i *Instance) outOfMemory() error {
-	return fault.New(fault.GuestFailed, ReasonMemory, "the %s module ran out of its %d MB of memory", i.name, i.limits.Memory>>20).
+	megabytes := i.limits.Memory >> 20
+	return fault.New(fault.GuestFailed, ReasonMemory, "the %s module ran out of its %d MB of memory", i.name, megabytes).
 		Fix(limitFix)
 }
 

@@ -32,12 +32,13 @@ func convert(in abi.ConvertInput, document []byte) (*abi.Converted, error) {
 	case in.Type == abi.TypeOffice:
 		return office.Convert(in, document)
 	case in.Rows:
-		return nil, fault.New(fault.UnsupportedType, abi.ReasonOtherType, "a %.20s has no sheet of rows", in.Type).Fix("Read it as text instead.")
+		return nil, fault.New(fault.UnsupportedType, abi.ReasonOtherType, "a %.20s has no sheet of rows", in.Type).
+			Fix("Read it as text instead.")
 	case in.Type == abi.TypeFeed:
 		return feed.Convert(in, document)
 	case in.Type == abi.TypeNotebook:
 		return notebook.Convert(in, document)
 	}
-	return nil, fault.New(fault.UnsupportedType, abi.ReasonOtherType, "this module does not convert the type %.20q", in.Type).
+	return nil, fault.New(fault.UnsupportedType, abi.ReasonOtherType, "this module cannot read %.20q", in.Type).
 		Fix("The host must choose the module by the table of document types.")
 }

@@ -2,6 +2,7 @@
 package sheet
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -32,6 +33,8 @@ type Cell struct {
 type Row struct {
 	Number int
 	Cells  []Cell
+	// Heads and Ends say that the workbook declares a table which starts or ends with this row.
+	Heads, Ends bool
 }
 
 // Table is a header and its rows, with the lines of text around them. A sheet of notes has only Above.
@@ -51,6 +54,8 @@ func Layout(rows []Row) (tables []Table) {
 	}
 	return tables
 }
+
+func isHead(r Row) bool { return r.Heads }
 
 func followsGap(rows []Row, i int) bool { return rows[i].Number > rows[i-1].Number+1 }
 
@@ -80,8 +85,13 @@ func (r Row) couldBeHeader() bool { return !r.has(Number) && r.Cells[0].Kind == 
 func tableEnd(rows []Row) int {
 	used := map[int32]bool{}
 	wideRows, lastWide, title := 0, 0, -1
+	inDeclared := false
 	for i, row := range rows {
-		if wideRows > 1 && followsGap(rows, i) && (title < 0 || isLine(row)) {
+		if row.Heads && wideRows > 1 && (title >= 0 || followsGap(rows, i) || slices.ContainsFunc(rows[:i], isHead)) {
+			return cmp.Or(max(title, 0), i)
+		}
+		inDeclared = row.Heads || inDeclared && !rows[i-1].Ends
+		if !inDeclared && wideRows > 1 && followsGap(rows, i) && (title < 0 || isLine(row)) {
 			title = i
 		}
 		if isLine(row) {
@@ -109,7 +119,8 @@ func startsTable(row, before, next Row, titled bool, used map[int32]bool) bool {
 		return false
 	}
 	widens := slices.ContainsFunc(row.Cells, func(c Cell) bool { return !used[c.Column] })
-	headsValues := row.isText() && slices.ContainsFunc(next.Cells, func(c Cell) bool { return c.Kind != Text && row.covering(c.Column) != nil })
+	isValue := func(c Cell) bool { return c.Kind != Text && row.covering(c.Column) != nil }
+	headsValues := row.isText() && slices.ContainsFunc(next.Cells, isValue)
 	return widens || row.isBold() && !before.isBold() && !next.isBold() || titled && headsValues
 }
 
@@ -126,7 +137,10 @@ func (r Row) covering(column int32) *Cell {
 
 func newTable(rows []Row) Table {
 	width := usualWidth(rows)
-	first := firstWide(rows, width)
+	first := slices.IndexFunc(rows, isHead)
+	if first < 0 {
+		first = firstWide(rows, width)
+	}
 	if first < 0 || len(rows) == 1 && width == 1 {
 		return Table{Above: rows}
 	}
@@ -137,7 +151,8 @@ func newTable(rows []Row) Table {
 	for end < len(rows) && !followsGap(rows, end) && continuesHeader(rows[end-1], rows[end]) {
 		end++
 	}
-	if end == first+1 && !rows[first].isBold() && !rows[first].couldBeHeader() && !isCornerless(rows, first) {
+	top := rows[first]
+	if end == first+1 && !top.Heads && !top.isBold() && !top.couldBeHeader() && !isCornerless(rows, first) {
 		end = first // it is data
 	}
 	below := len(rows)
@@ -145,6 +160,11 @@ func newTable(rows []Row) Table {
 		if followsGap(rows, i) {
 			below = i
 		}
+	}
+	// Rows may have been added below a declared table without joining it, but remarks hold only text.
+	last := slices.IndexFunc(rows, func(r Row) bool { return r.Ends })
+	if last >= end && !slices.ContainsFunc(rows[last+1:], func(r Row) bool { return !r.isText() || len(r.Cells) >= width }) {
+		below = last + 1
 	}
 	t := Table{Above: rows[:first], Header: rows[first:end], Body: rows[end:below], Below: rows[below:]}
 	t.nameColumns()

@@ -1,0 +1,262 @@
+package office
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"strings"
+	"testing"
+
+	"airlock/shared/abi"
+	"airlock/shared/fault"
+)
+
+func sample(t testing.TB, name string) []byte {
+	data, err := os.ReadFile("testdata/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func convert(in abi.ConvertInput, data []byte) (*abi.Converted, error) {
+	in.MaxBytes = cmp.Or(in.MaxBytes, abi.MaxConvertedBytes)
+	return Convert(in, data)
+}
+
+// read returns the text, and then each note in brackets.
+func read(t *testing.T, in abi.ConvertInput, data []byte) (string, *abi.Converted) {
+	t.Helper()
+	out, err := convert(in, data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := strings.TrimSpace(out.Text)
+	for _, note := range out.Notes {
+		text += "\n[" + note + "]"
+	}
+	return text, out
+}
+
+func equal(t *testing.T, what string, got, want any) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s:\n%v\nwant:\n%v", what, got, want)
+	}
+}
+
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is not in:\n%s", part, text)
+		}
+	}
+}
+
+// testdata/make has LibreOffice write these files.
+func TestFilesWrittenByLibreOffice(t *testing.T) {
+	for _, c := range []struct {
+		file, want string
+		rows       bool
+	}{{"report.docx", "report.txt", false}, {"sales.xlsx", "sales.txt", false}, {"sales.xlsx", "sales-rows.txt", true}, {"talk.pptx", "talk.txt", false}} {
+		text, _ := read(t, abi.ConvertInput{Rows: c.rows}, sample(t, c.file))
+		equal(t, c.want, text+"\n", strings.ReplaceAll(string(sample(t, "want/"+c.want)), "\r\n", "\n"))
+	}
+	text, out := read(t, abi.ConvertInput{Plain: true}, sample(t, "report.docx"))
+	equal(t, "metadata", out.Title+", "+out.Author+", "+out.Published, "Harbour report, Harbour office, 2025-03-04")
+	equal(t, "an address in plain text", strings.Contains(text, "https:"), false)
+}
+
+func TestPagesChooseSheetsAndSlides(t *testing.T) {
+	text, _ := read(t, abi.ConvertInput{FirstPage: 2, LastPage: 2}, sample(t, "sales.xlsx"))
+	equal(t, "a hidden sheet", text, "## Salaries\n\n| Role | Pay |\n|---|---|\n| Pilot | 100 |")
+	text, _ = read(t, abi.ConvertInput{FirstPage: 3, LastPage: 3, Rows: true}, sample(t, "sales.xlsx"))
+	contains(t, text, "Product,2024 H1,2024 H2,2025 H1,2025 H2\nRope,1,2,3,4\n", `left out: 7 "Staff", 8 "Role", 9 "Pilot".`)
+	text, out := read(t, abi.ConvertInput{FirstPage: 3, LastPage: 9}, sample(t, "talk.pptx"))
+	equal(t, "slides", fmt.Sprint(out.FirstPage, out.LastPage, out.TotalPages, out.NextPage, " "+text[:10]), "3 3 3 0 ## Slide 3")
+}
+
+func TestNothingIsCutInSilence(t *testing.T) {
+	for _, c := range []struct {
+		file       string
+		limit      int
+		rows       bool
+		want, says string
+	}{
+		{"report.docx", 100, false, "true 0", "its text stops after"},
+		{"sales.xlsx", 250, false, "true 3", `Sheet 1 "Orders" stops after row 5, at the limit of 250 bytes`},
+		{"sales.xlsx", 130, true, "true 0", `Sheet 1 "Orders" stops after row 5`},
+		{"talk.pptx", 40, false, "true 2", "Slide 1 stops"},
+		{"talk.pptx", 200, false, "false 2", "Start with the tide."},
+	} {
+		text, out := read(t, abi.ConvertInput{MaxBytes: c.limit, Rows: c.rows}, sample(t, c.file))
+		equal(t, c.file+": cut, and the next page", fmt.Sprint(out.Cut, out.NextPage), c.want)
+		equal(t, c.file+": within the limit", len(out.Text) <= c.limit, true)
+		contains(t, text, c.says)
+	}
+}
+
+// pack writes a file whose main part is main. Each other part is related to that, with its name as kind and id.
+func pack(main string, parts map[string]string) []byte {
+	relations := ""
+	files := map[string]string{
+		"_rels/.rels": `<Relationships><Relationship Type="x/officeDocument" Target="/main.xml"/></Relationships>`, "main.xml": main,
+	}
+	for name, content := range parts {
+		relations += fmt.Sprintf(`<Relationship Id="%[1]s" Type="x/%[1]s" Target="%[1]s.xml"/>`, name)
+		files[name+".xml"] = content
+	}
+	files["_rels/main.xml.rels"] = "<Relationships>" + relations + "</Relationships>"
+	var data bytes.Buffer
+	archive := zip.NewWriter(&data)
+	for name, content := range files {
+		size := uint64(len(content))
+		header := &zip.FileHeader{Name: name, CRC32: crc32.ChecksumIEEE([]byte(content)), CompressedSize64: size, UncompressedSize64: size}
+		if content == "huge" {
+			header.UncompressedSize64 = 1 << 30
+		}
+		file, _ := archive.CreateRaw(header)
+		_, _ = file.Write([]byte(content))
+	}
+	_ = archive.Close()
+	return data.Bytes()
+}
+
+func word(body string) []byte {
+	return pack("<w:document><w:body>"+body+"</w:body></w:document>", map[string]string{
+		"styles": `<styles><style styleId="1"><name val="heading 2"/></style><style styleId="Own"><basedOn val="1"/></style>
+			<style styleId="Loop"><basedOn val="Loop"/></style></styles>`,
+		"numbering": `<numbering><abstractNum abstractNumId="0">
+			<lvl ilvl="0"><start val="10"/><numFmt val="chineseCounting"/><lvlText val="第%1条"/></lvl>
+			<lvl ilvl="1"><start val="4"/><numFmt val="upperRoman"/><lvlText val="%2."/></lvl></abstractNum>
+			<num numId="1"><abstractNumId val="0"/></num>
+			<num numId="2"><abstractNumId val="0"/><lvlOverride ilvl="0"><startOverride val="101"/></lvlOverride></num></numbering>`,
+	})
+}
+
+func excel(properties, rows string) []byte {
+	return pack(`<workbook>`+properties+`<sheets><sheet name="S" r:id="sheet"/></sheets></workbook>`, map[string]string{
+		"sheet":         "<x:worksheet><x:sheetData>" + rows + "</x:worksheet>",
+		"styles":        `<styleSheet><cellXfs><xf/><xf numFmtId="14"/></cellXfs></styleSheet>`,
+		"sharedStrings": `<sst><si><r><t>東</t></r><r><t>京_x000D__x005F_x0041_</t></r><rPh><t>とう</t></rPh></si></sst>`,
+	})
+}
+
+func TestWhatWordWrites(t *testing.T) {
+	const accepted = "\n[The document has tracked changes. This is its text with all of them accepted.]"
+	run := func(text string) string { return "<r><t>" + text + "</t></r>" }
+	mark := func(kind string) string { return `<r><fldChar fldCharType="` + kind + `"/></r>` }
+	item := func(list, level int) string {
+		return fmt.Sprintf(`<p><pPr><numPr><ilvl val="%d"/><numId val="%d"/></numPr></pPr>%s</p>`, level, list, run("x"))
+	}
+	box := "<txbxContent><p>" + run("box") + "</p></txbxContent>"
+	for _, c := range [][2]string{
+		{`<p><pPr><pStyle val="Own"/></pPr>` + run("Head") + `</p><p><pPr><pStyle val="Loop"/></pPr>` + run("a") + "</p>", "## Head\n\na"},
+		{"<p><r><rPr><b/></rPr><t>sp</t></r><proofErr/><r><rPr><b/></rPr><t>lit</t></r></p>", "**split**"},
+		{item(1, 0) + item(1, 1) + item(1, 0) + item(1, 1) + item(2, 0), "- 第十条 x\n  - IV. x\n- 第十一条 x\n  - IV. x\n- 第一百零一条 x"},
+		{"<p><pPr><rPr><del/></rPr></pPr>" + run("one ") + "</p><p>" + run("line") + "</p>", "one line" + accepted},
+		{"<p><moveFrom>" + run("old") + "</moveFrom><moveTo>" + run("new") + "</moveTo></p>", "new" + accepted},
+		{"<tbl><tr><trPr><del/></trPr><tc><p>" + run("gone") + "</p></tc></tr></tbl><p>" + run("a") + "</p>", "a" + accepted},
+		{"<sdt><sdtPr><alias/></sdtPr><sdtContent><p>" + run("inside") + "</p></sdtContent></sdt>", "inside"},
+		{"<p><r><AlternateContent><Choice><drawing>" + box + "</drawing></Choice><Fallback><pict>" + box + "</pict></Fallback></AlternateContent></r></p>", "box"},
+		{"<p>" + mark("begin") + "</p><p>" + run("after a broken field") + "</p>", "after a broken field"},
+		{`<p><fldSimple instr='HYPERLINK "javascript:go()"'>` + run("no link") + "</fldSimple></p>", "no link"},
+		{`<p><r><fldChar fldCharType="begin"><ffData><checkBox><checked/></checkBox></ffData></fldChar></r>` + mark("end") + run(" yes") + "</p>", "☒ yes"},
+		{`<p>` + run("5 ") + `<r><sym font="Symbol" char="F06D"/></r>` + run("g") + "</p>", "5 μg"},
+		{"<altChunk/>", "\n[The document has no text.]\n[Left out: embedded documents (1).]"},
+	} {
+		text, _ := read(t, abi.ConvertInput{}, word(c[0]))
+		equal(t, c[0], text, c[1])
+	}
+}
+
+func TestWhatExcelAndExportersWrite(t *testing.T) {
+	const header = `<row><c t="inlineStr"><is><t>a</t></is></c><c t="str"><v>b</v></c></row>`
+	for _, c := range [][3]string{
+		{"", `<row><c t="s"><v>0</v></c><c t="b"><v>1</v></c></row></x:sheetData>`, "| 東京\\_x0041\\_ | TRUE |"},
+		{`<workbookPr date1904="1"/>`, `<row><c s="1"><v>1</v></c><c s="1" t="d"><v>2025-01-15T00:00:00Z</v></c></row></x:sheetData>`, "| 1904-01-02 | 2025-01-15 |"},
+		{"", `<row><c><f>SUM(C1:C2)</f></c></row></x:sheetData>`, "| =SUM(C1:C2) | |\n[Some formulas were saved without a result"},
+		{"", `<row><c t="str"><f>HYPERLINK("https://example.com/a b","go")</f><v>go</v></c></row></x:sheetData>`, "[go](https://example.com/a%20b)"},
+		{"", `<row r="1048576"><c r="A1048576"><v>1</v></c><c r="XFD1048576"><v>2</v></c></row></x:sheetData>`, "| a | b | XFD |\n|---|---|---|\n| 1 | | 2 |"},
+		{"", `<row><c><v>1</v></c><c><v>7</v></c></row><row><c><v>2</v></c><c><v>99</v></c></row></x:sheetData><mergeCells><mergeCell ref="B2:B3"/></mergeCells>`,
+			"| 1 | 7 |\n| 2 | 7 |\n[A number that is merged over several rows is repeated in each, so count it once.]"},
+	} {
+		text, _ := read(t, abi.ConvertInput{}, excel(c[0], header+c[1]))
+		contains(t, text, c[2])
+	}
+}
+
+func TestRowsPassOverACoverSheet(t *testing.T) {
+	row := func(cells string) string {
+		return "<row>" + strings.ReplaceAll(cells, "x", `<c t="str"><v>x</v></c>`) + "</row>"
+	}
+	text, _ := read(t, abi.ConvertInput{Rows: true}, pack(
+		`<workbook><sheets><sheet name="Cover" r:id="a"/><sheet name="Data" r:id="b"/></sheets></workbook>`, map[string]string{
+			"a": "<worksheet><sheetData>" + row("x") + row("x") + "</sheetData></worksheet>",
+			"b": "<worksheet><sheetData>" + row("xx") + row("xx") + "</sheetData></worksheet>",
+		}))
+	equal(t, "rows", text, "x,x\nx,x\n"+`[These are the rows of sheet 2 "Data". The other sheets are 1 "Cover".]`)
+}
+
+func TestASlowSheetGivesTheRowsThatItHas(t *testing.T) {
+	slow := excel("", strings.Repeat("<row><c><v>1</v></c></row>", 1000)+"</x:sheetData>")
+	text, out := read(t, abi.ConvertInput{SoftLimitMs: 1}, slow)
+	equal(t, "cut", out.Cut, true)
+	contains(t, text, "stops after row 255, at the limit of time.")
+}
+
+func TestWhatCannotBeReadIsNamed(t *testing.T) {
+	report := sample(t, "report.docx")
+	for name, c := range map[string]struct {
+		data   []byte
+		in     abi.ConvertInput
+		reason string
+	}{
+		"an old format":     {data: sample(t, "note.doc"), reason: abi.ReasonLegacy},
+		"a password":        {data: sample(t, "locked.docx"), reason: abi.ReasonPassword},
+		"OpenDocument":      {data: sample(t, "note.odt"), reason: abi.ReasonOtherType},
+		"a sign-in page":    {data: []byte("<html>"), reason: abi.ReasonOtherType},
+		"nothing":           {reason: abi.ReasonOtherType},
+		"half a file":       {data: report[:len(report)/2], reason: abi.ReasonDamaged},
+		"a changed byte":    {data: bytes.Replace(word("<p>100</p>"), []byte("<p>100"), []byte("<p>900"), 1), reason: abi.ReasonDamaged},
+		"unfinished XML":    {data: pack("<document><body><p>", nil), reason: abi.ReasonDamaged},
+		"endless nesting":   {data: word(strings.Repeat("<sdt>", 100_000)), reason: abi.ReasonDamaged},
+		"a missing string":  {data: excel("", `<row><c t="s"><v>5</v></c></row></x:sheetData>`), reason: abi.ReasonDamaged},
+		"a missing sheet":   {data: pack(`<workbook><sheets><sheet/></sheets></workbook>`, nil), reason: abi.ReasonDamaged},
+		"a missing slide":   {data: pack(`<presentation><sldIdLst><sldId/></sldIdLst></presentation>`, nil), reason: abi.ReasonDamaged},
+		"a huge part":       {data: pack("<document/>", map[string]string{"styles": "huge"}), reason: abi.ReasonTooLarge},
+		"a slide past them": {sample(t, "talk.pptx"), abi.ConvertInput{FirstPage: 4}, abi.ReasonNoPage},
+		"rows of a text":    {report, abi.ConvertInput{Rows: true}, abi.ReasonOtherType},
+		"rows of no table":  {excel("", "</x:sheetData>"), abi.ConvertInput{Rows: true}, abi.ReasonNoPage},
+	} {
+		if _, err := convert(c.in, c.data); err == nil || fault.From(err).Reason != c.reason || fault.From(err).Hint == "" {
+			t.Errorf("%s: %v, want %s with a fix", name, err, c.reason)
+		}
+	}
+}
+
+func FuzzParts(f *testing.F) {
+	for _, name := range []string{"report.docx", "sales.xlsx", "talk.pptx"} {
+		a, _ := openArchive(sample(f, name))
+		for _, name := range []string{"word/document.xml", "xl/worksheets/sheet1.xml", "ppt/slides/slide2.xml"} {
+			if p := a.part(name); p.size() > 0 {
+				data, _ := p.start(maxPartBytes)
+				f.Add(string(data))
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		parts := map[string]string{"part": content, "styles": content, "numbering": content}
+		for _, main := range []string{
+			content, `<workbook><sheets><sheet r:id="part"/></sheets></workbook>`, `<presentation><sldIdLst><sldId r:id="part"/></sldIdLst></presentation>`,
+		} {
+			if out, err := convert(abi.ConvertInput{MaxBytes: 500}, pack(main, parts)); err == nil && len(out.Text) > 500 {
+				t.Errorf("%d bytes", len(out.Text))
+			}
+		}
+	})
+}
