@@ -25,6 +25,7 @@ func listedHosts(format string) string {
 // proxyScript compares a script with the proxy setting, through the same proxy.
 func proxyScript(t *testing.T, figures *table) {
 	serveSmallPage(t)
+	lab.Resolve(t, "*", lab.Serve(t, lab.PublicIP(), lab.TrustedCA().TLS(t, "*.small.test"), http.NotFoundHandler()).IP)
 	proxy := lab.Squid(t, nil)
 	answer := fmt.Sprintf("%q", "PROXY "+proxy.HostPort+"; DIRECT")
 	plain := lab.NewHome(t, lab.Object{"proxy": proxy.URL}).Serve(t, nil)
@@ -58,8 +59,6 @@ func proxyScript(t *testing.T, figures *table) {
 					lab.Equal(t, "proxy", session.NetFetch(t, "https://"+name).Fetched(t).Proxy, true)
 				}
 			}
-			site := lab.Serve(t, lab.PublicIP(), lab.TrustedCA().TLS(t, "*.small.test"), http.NotFoundHandler())
-			lab.Resolve(t, "*", site.IP)
 			times = inTurns(10, newHost(scripted), newHost(plain))
 			figures.note("  to the first fetch of a host", "%.1f ms", times[0]-times[1])
 			figures.note("  airlock fetch with it, cached", "%.0f ms", commandMs)
