@@ -54,3 +54,5 @@ func (rehearsal) Read(request abi.ReadRequest) (*abi.Body, error) {
 	const page = `<meta charset="utf-8"><title>a</title><h1>b</h1><p>c &eacute; <a href="/d">e</a>`
 	return replied(abi.Body{Data: []byte(page), End: abi.EndComplete}), nil
 }
+
+func (rehearsal) Keep(...string) error { return nil }

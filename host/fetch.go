@@ -101,6 +101,9 @@ func (c *call) fetch(ctx context.Context, arguments fetchArguments, input abi.Fe
 		PreferMarkdown: input.Format == abi.FormatMain || input.Format == abi.FormatText,
 		Types:          c.documentTypes(), DocumentBytes: input.MaxDocumentBytes, Convert: c.convert,
 	}
+	if input.Keep {
+		reading.WriteBytes = abi.MaxRenditionBytes
+	}
 	grant := hostfuncs.Grant{
 		Network: c.network, Rules: rules, UserAgent: c.settings.UserAgent,
 		Requests: input.MaxRedirects + 1, Bytes: input.MaxBytes, Reading: reading,
@@ -145,9 +148,7 @@ func (c *call) checkPage(out *abi.Output, input *abi.FetchInput) error {
 			extras += len(match.Heading) + len(`{"heading":"","offset":0},`)
 		}
 	}
-	kept := page.Rendition
-	if extras > maxPageExtras+3*c.settings.MaxURLLength ||
-		kept != nil && (len(kept.Key) > abi.MaxRenditionKeyBytes || len(kept.Data) > abi.MaxRenditionBytes) {
+	if extras > maxPageExtras+3*c.settings.MaxURLLength || len(page.Rendition) > abi.MaxRenditionKeyBytes {
 		return overBudget
 	}
 	return nil

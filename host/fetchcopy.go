@@ -99,7 +99,7 @@ func (c *call) keepCopy(arguments fetchArguments, reading *hostfuncs.Reading, he
 			Guarantee: page.Guarantee, Response: download.Response,
 		}})
 	}
-	if page.Rendition != nil {
-		c.reader.copies.Add(download, page.Rendition)
+	if page.Rendition != "" {
+		c.reader.copies.Add(download, page.Rendition, reading.Written)
 	}
 }

@@ -36,6 +36,9 @@ type Reading struct {
 	Download *Download
 	// Renditions holds what earlier guests made of that Download, by their own keys.
 	Renditions map[string][]byte
+	// Written is the guest's standard output, which holds a new rendition. It is kept up to WriteBytes, and no further.
+	Written    []byte
+	WriteBytes int
 	// Requested lists the URLs that the call asked for.
 	Requested []*weburl.URL
 
@@ -152,4 +155,12 @@ func (r *Reading) read(ctx context.Context, request abi.ReadRequest) ([]byte, ab
 	text := []byte(converted.Text)
 	converted.Text, body.Converted = "", converted
 	return text, body, nil
+}
+
+// Write takes the guest's standard output. Nothing shows it, and only a later guest reads it.
+func (c *Call) Write(p []byte) (int, error) {
+	if r := c.grant.Reading; r != nil {
+		r.Written = append(r.Written, p[:min(len(p), r.WriteBytes-len(r.Written))]...)
+	}
+	return len(p), nil
 }

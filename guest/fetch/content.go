@@ -25,6 +25,8 @@ type content struct {
 	facts
 	// refresh is where an empty page sends its reader.
 	refresh string
+	// key is set if making it was work worth keeping.
+	key string
 }
 
 // facts is what a conversion learned beside the text. Its fields are exported for a rendition's encoding.
@@ -115,7 +117,7 @@ func (c *call) readText(media mediaType) (*content, error) {
 		made.Incomplete, made.Notes = true, append(made.Notes, downloadNote(body))
 	}
 	if !isAsSent || unsafe.StringData(made.text) != unsafe.SliceData(source) {
-		c.keep(key, made)
+		made.key = key
 	}
 	return made, nil
 }

@@ -106,10 +106,10 @@ func (c *call) readDocument(media mediaType) (*content, error) {
 			Fix("Try again.")
 	}
 	made := documentContent(asString(body.Data), body.Converted, input)
+	made.key = key
 	if made.Pages.IsOutline {
-		key = outlineKey
+		made.key = outlineKey
 	}
-	c.keep(key, made)
 	return made, nil
 }
 

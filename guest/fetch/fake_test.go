@@ -33,6 +33,7 @@ type web struct {
 	requested []string
 	reads     int
 	current   answer
+	kept      string
 }
 
 func (w *web) Resolve(url string) (*abi.Resolved, error) {
@@ -66,6 +67,9 @@ func (w *web) Read(request abi.ReadRequest) (*abi.Body, error) {
 	if w.reads++; request.Body != uint32(len(w.requested)) {
 		return nil, fault.New(fault.GuestFailed, "bad-handle", "a stale body")
 	}
+	if request.Rendition != "" {
+		return &abi.Body{Data: []byte(w.kept), End: abi.EndComplete}, nil
+	}
 	body := &abi.Body{Data: []byte(w.current.body), End: abi.EndComplete, ElapsedMs: 212}
 	switch {
 	case len(body.Data) > request.Max:
@@ -74,6 +78,11 @@ func (w *web) Read(request abi.ReadRequest) (*abi.Body, error) {
 		body.End = abi.EndBroken
 	}
 	return body, nil
+}
+
+func (w *web) Keep(parts ...string) error {
+	w.kept = strings.Join(parts, "")
+	return nil
 }
 
 func serving(a answer) *web { return &web{answers: map[string]answer{home: a}} }

@@ -17,6 +17,8 @@ import (
 type Network interface {
 	route.Dialer
 	Read(abi.ReadRequest) (*abi.Body, error)
+	// Keep hands the host the parts of one rendition.
+	Keep(parts ...string) error
 }
 
 // call is one fetch on its way.
@@ -45,6 +47,7 @@ func Fetch(in abi.FetchInput, network Network) (abi.Output, error) {
 	var text string
 	content, err := c.load()
 	if err == nil {
+		c.keep(content)
 		text, err = c.result(content)
 	}
 	// A part that is not there leaves the download good, and worth keeping for the next try.
@@ -103,7 +106,6 @@ func (c *call) load() (*content, error) {
 		if err != nil || content.refresh == "" || !c.in.Refresh || c.bytesRead >= c.in.MaxBytes || c.response.Status/100 != 2 {
 			return content, err
 		}
-		c.page.Rendition = nil
 		if err := c.redirect([]byte(content.refresh)); err != nil {
 			return nil, err
 		}

@@ -18,13 +18,14 @@ func renditionKey(parts ...string) string {
 	return string(key)
 }
 
-// keep offers the host a content, so that a later call need not convert the body again.
-func (c *call) keep(key string, made *content) {
-	if !c.in.Keep || len(key) > abi.MaxRenditionKeyBytes || len(made.text) > abi.MaxRenditionBytes {
+// keep hands the host the content that this call made, so that a later one need not convert the body again.
+func (c *call) keep(made *content) {
+	if !c.in.Keep || made.key == "" || len(made.key) > abi.MaxRenditionKeyBytes {
 		return
 	}
-	if data := encodeRendition(made); len(data) <= abi.MaxRenditionBytes {
-		c.page.Rendition = &abi.Rendition{Key: key, Data: data}
+	start := renditionStart(made)
+	if len(start)+len(made.text) <= abi.MaxRenditionBytes && c.network.Keep(asString(start), made.text) == nil {
+		c.page.Rendition = made.key
 	}
 }
 
@@ -40,60 +41,68 @@ func (c *call) kept(key string) *content {
 	return decodeRendition(body.Data)
 }
 
-// encodeRendition writes the facts, the text and the anchors. A manual has thousands of anchors, for
-// which reflection would take longer in Wasm than all the rest of a call.
-func encodeRendition(made *content) []byte {
-	const anchorBytes = 40
+// renditionStart is what precedes the text: the facts, the text's length, and the anchors. A manual has
+// thousands of anchors, for which reflection would take longer in Wasm than all the rest of a call.
+func renditionStart(made *content) []byte {
 	encoded := abi.Encode(&made.facts)
-	data := make([]byte, 0, len(encoded)+len(made.text)+anchorBytes*(len(made.anchors)+1))
-	appendText := func(text string) {
-		data = append(binary.AppendUvarint(data, uint64(len(text))), text...)
-	}
-	appendText(asString(encoded))
-	appendText(made.text)
+	data := append(appendNumbers(nil, len(encoded)), encoded...)
+	data = appendNumbers(data, len(made.text), len(made.anchors))
 	for _, anchor := range made.anchors {
-		appendText(anchor.ID)
 		isTerm := 0
 		if anchor.Term {
 			isTerm = 1
 		}
-		for _, number := range [...]int{anchor.At, anchor.End, isTerm} {
-			data = binary.AppendUvarint(data, uint64(max(number, 0)))
-		}
+		data = append(appendNumbers(data, anchor.At, anchor.End, isTerm, len(anchor.ID)), anchor.ID...)
 	}
 	return data
 }
 
-// decodeRendition returns nil for what encodeRendition did not write. The content shares data's memory.
+func appendNumbers(data []byte, numbers ...int) []byte {
+	for _, number := range numbers {
+		data = binary.AppendUvarint(data, uint64(max(number, 0)))
+	}
+	return data
+}
+
+// decodeRendition returns nil for a rendition that is not whole. The content shares data's memory.
 func decodeRendition(data []byte) *content {
-	isDamaged := false
-	number := func(most int) int {
-		value, size := binary.Uvarint(data)
-		if size <= 0 || value > uint64(max(most, 0)) {
-			isDamaged = true
-			return 0
-		}
-		data = data[size:]
-		return int(value) //nolint:gosec // it is at most most
-	}
-	field := func() []byte {
-		length := number(len(data) - 1)
-		length = min(length, len(data))
-		field := data[:length]
-		data = data[length:]
-		return field
-	}
+	source := renditionReader{rest: data}
 	var made content
-	if abi.DecodeTrusted(field(), &made.facts) != nil {
+	if abi.DecodeTrusted(source.bytes(), &made.facts) != nil {
 		return nil
 	}
-	made.text = asString(field())
-	for len(data) > 0 && !isDamaged {
-		made.anchors = append(made.anchors,
-			reading.Anchor{ID: asString(field()), At: number(len(made.text)), End: number(len(made.text)), Term: number(1) == 1})
+	length := source.number(len(data))
+	made.anchors = make([]reading.Anchor, source.number(len(data)))
+	for i := range made.anchors {
+		made.anchors[i] = reading.Anchor{
+			At: source.number(length), End: source.number(length), Term: source.number(1) == 1, ID: asString(source.bytes()),
+		}
 	}
-	if isDamaged {
+	if source.isDamaged || len(source.rest) != length {
 		return nil
 	}
+	made.text = asString(source.rest)
 	return &made
+}
+
+type renditionReader struct {
+	rest      []byte
+	isDamaged bool
+}
+
+func (r *renditionReader) number(most int) int {
+	value, size := binary.Uvarint(r.rest)
+	if size <= 0 || value > uint64(max(most, 0)) {
+		r.isDamaged = true
+		return 0
+	}
+	r.rest = r.rest[size:]
+	return int(value) //nolint:gosec // it is at most most
+}
+
+func (r *renditionReader) bytes() []byte {
+	length := r.number(len(r.rest))
+	field := r.rest[:min(length, len(r.rest))]
+	r.rest = r.rest[len(field):]
+	return field
 }

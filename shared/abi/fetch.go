@@ -55,7 +55,7 @@ type FetchInput struct {
 	Refresh bool `msgpack:"refresh,omitempty"`
 	// CanRender says that the host's net_fetch takes render.
 	CanRender bool `msgpack:"canRender,omitempty"`
-	// Keep asks for a [Rendition].
+	// Keep asks for a rendition on standard output: one copy, where Extism's memory takes a call for every eight bytes.
 	Keep bool `msgpack:"keep,omitempty"`
 	// Held, if set, is the answer to URL, so that no request is made.
 	Held *Held `msgpack:"held,omitempty"`
@@ -77,13 +77,7 @@ type Held struct {
 	Renditions []string `msgpack:"renditions,omitempty"`
 }
 
-// Rendition is a converted body, which a host may keep beside that body. Only the guest reads it.
-type Rendition struct {
-	Key  string `msgpack:"key"`
-	Data []byte `msgpack:"data"`
-}
-
-// The most that a [Rendition] holds.
+// A rendition is a converted body, which a host may keep beside that body under a key. Only the guest reads it.
 const (
 	MaxRenditionKeyBytes = 1000
 	MaxRenditionBytes    = MaxConvertedBytes + 1<<20
@@ -116,8 +110,9 @@ type Page struct {
 	RetryAfter int    `msgpack:"retryAfter,omitempty"`
 	NextURL    string `msgpack:"nextUrl,omitempty"`
 	// Found is set after a find.
-	Found     *Found     `msgpack:"found,omitempty"`
-	Rendition *Rendition `msgpack:"rendition,omitempty"`
+	Found *Found `msgpack:"found,omitempty"`
+	// Rendition is the key of the one that the guest wrote.
+	Rendition string `msgpack:"rendition,omitempty"`
 }
 
 // Found lists the passages of a find, the best first.

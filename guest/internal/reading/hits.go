@@ -83,6 +83,9 @@ func (r *reader) hits(q *query, wanted span) (hits []hit, searched int) {
 		}
 		for candidates &^= addressBit; candidates != 0; candidates &= candidates - 1 {
 			i := bits.TrailingZeros32(candidates)
+			if len(hits) > 0 && hits[len(hits)-1].hasEnough(i, at) {
+				continue
+			}
 			quality, end := q.terms[i].match(text, at)
 			if quality == 0 {
 				continue
@@ -104,6 +107,12 @@ func (r *reader) hits(q *query, wanted span) (hits []hit, searched int) {
 		}
 	}
 	return hits, wanted.end
+}
+
+// hasEnough reports that one more match of a term at this place would hardly change the line's score.
+func (h *hit) hasEnough(term, at int) bool {
+	const repeats = 4
+	return at < h.end && h.quality[term] == exact && h.count >= repeats
 }
 
 func (h *hit) record(term int, quality uint8, isName bool, place span) {

@@ -96,7 +96,7 @@ func (s *Store) Put(fresh Copy) {
 }
 
 // Add keeps a rendition with the copy of a download, if that is still there.
-func (s *Store) Add(download *hostfuncs.Download, rendition *abi.Rendition) {
+func (s *Store) Add(download *hostfuncs.Download, key string, rendition []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	at := slices.IndexFunc(s.copies, func(c *Copy) bool { return c.Download == download })
@@ -106,10 +106,10 @@ func (s *Store) Add(download *hostfuncs.Download, rendition *abi.Rendition) {
 	c := s.copies[at]
 	// Calls in progress hold the old map.
 	renditions := map[string][]byte{}
-	if len(c.Renditions) < maxRenditions && c.size()+cap(rendition.Data) <= Budget {
+	if len(c.Renditions) < maxRenditions && c.size()+cap(rendition) <= Budget {
 		maps.Copy(renditions, c.Renditions)
 	}
-	renditions[rendition.Key] = rendition.Data
+	renditions[key] = rendition
 	c.Renditions = renditions
 	s.trim()
 }

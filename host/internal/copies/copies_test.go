@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"airlock/hostfuncs"
-	"airlock/shared/abi"
 )
 
 func put(s *Store, url string, size int) *hostfuncs.Download {
@@ -52,7 +51,7 @@ func TestTheBudgetDropsWhatWasUsedLongestAgo(t *testing.T) {
 	has(&s, "a")
 	c := put(&s, "c", Budget/4)
 	put(&s, "too large", Budget)
-	s.Add(c, &abi.Rendition{Key: "main", Data: make([]byte, Budget/8)})
+	s.Add(c, "main", make([]byte, Budget/8))
 	if !has(&s, "a") || has(&s, "b") || !has(&s, "c") || has(&s, "too large") {
 		t.Error("the wrong copies are left")
 	}
@@ -69,7 +68,7 @@ func TestARenditionNeverJoinsALaterDownload(t *testing.T) {
 	defer s.Close()
 	earlier := put(&s, "a", 10)
 	put(&s, "a", 10)
-	s.Add(earlier, &abi.Rendition{Key: "main", Data: []byte("old")})
+	s.Add(earlier, "main", []byte("old"))
 	if kept, _ := s.Get(Key{URL: "a"}); len(kept.Renditions) > 0 {
 		t.Error(kept.Renditions)
 	}
