@@ -62,7 +62,7 @@ func (c *Call) dropResponse() {
 func readBody(ctx context.Context, u *use, request abi.ReadRequest) (any, error) {
 	reading := cmp.Or(u.grant.Reading, &Reading{})
 	target, reason := "", "within-budget"
-	isLive := u.response != nil && u.response.head.Body == request.Body
+	isLive := u.response != nil && u.response.head.Body == request.Body && request.Rendition == ""
 	switch {
 	case isLive:
 		target = u.response.target

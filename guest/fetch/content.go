@@ -114,7 +114,7 @@ func (c *call) readText(media mediaType) (*content, error) {
 		made.Notes = append(made.Notes, c.charsetNote())
 	}
 	if body.End != abi.EndComplete && c.in.Select == "" {
-		made.Incomplete, made.Notes = true, append(made.Notes, downloadNote(body))
+		made.Incomplete, made.Notes = true, slices.Insert(made.Notes, 0, downloadNote(body))
 	}
 	if !isAsSent || unsafe.StringData(made.text) != unsafe.SliceData(source) {
 		made.key = key
@@ -125,10 +125,14 @@ func (c *call) readText(media mediaType) (*content, error) {
 func (c *call) readBody(request abi.ReadRequest) (*abi.Body, error) {
 	request.Body = c.response.Body
 	body, err := c.network.Read(request)
-	if err == nil {
-		c.page.ElapsedMs = body.ElapsedMs
+	if err != nil {
+		return nil, err
 	}
-	return body, err
+	c.page.ElapsedMs = body.ElapsedMs
+	if held := c.in.Held; held != nil && !held.Cached { // rendering came before this call's clock started
+		c.page.ElapsedMs += c.response.ElapsedMs
+	}
+	return body, nil
 }
 
 func (c *call) tooLarge(limit int, setting string) error {

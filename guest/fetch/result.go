@@ -34,7 +34,7 @@ func (c *call) result(made *content) (string, error) {
 
 	top := c.firstLine()
 	byline := c.within(strings.Join(nonEmpty(page.Title, page.Author, page.Published), " | "))
-	notes := c.within(strings.Join(nonEmpty(slices.Concat(c.signals(made), made.Notes, []string{c.routeNote})...), " "))
+	notes := c.within(strings.Join(nonEmpty(slices.Concat(c.warnings(made), []string{c.routeNote, c.nextPage()})...), " "))
 	part, err := c.cut(made, top+byline+notes)
 	if err != nil {
 		return "", err
@@ -106,7 +106,7 @@ func (c *call) explain(failure *fault.Error, made *content) error {
 		causes = append(causes, "Only pages up to "+strconv.Itoa(made.Pages.Last)+" of "+strconv.Itoa(made.Pages.Total)+
 			" were read; the next are pages "+c.pages.from(made.Pages.Next)+".")
 	}
-	causes = slices.Concat([]string{failure.Hint}, causes, c.signals(made), made.Notes)
+	causes = slices.Concat([]string{failure.Hint}, causes, c.warnings(made))
 	return failure.Fix("%s", c.within(strings.Join(nonEmpty(causes...), " ")))
 }
 
@@ -148,22 +148,29 @@ func (c *call) shortcut(made *content, part *reading.Part) string {
 	return "To go straight to one part, use net_fetch's find."
 }
 
-// signals gives what the response's head tells a reader, and notes it in the page.
-func (c *call) signals(made *content) []string {
-	var challenge, retry, next string
-	headers := c.response.Headers
-	if made.IsChallenge || declaresChallenge(headers) {
+// warnings says why the text may not be the page, or not all of it. The gravest come first, since a low limit clips the rest.
+func (c *call) warnings(made *content) []string {
+	var challenge, retry string
+	if made.IsChallenge || declaresChallenge(c.response.Headers) {
 		challenge = "This looks like a bot challenge, not the page that was asked for. " +
 			"Look for another source, or ask the user to open the page."
 	}
-	c.page.RetryAfter, retry = retryAfter(headers)
-	if target, found := nextLink(headers["link"]); found {
-		if to, err := c.url.Join(target); err == nil && len(to.String()) <= c.in.Network.Policy.MaxURLLength {
-			c.page.NextURL = to.String()
-			next = "The server's next page is " + c.page.NextURL + " (nextUrl)."
-		}
+	c.page.RetryAfter, retry = retryAfter(c.response.Headers)
+	return append([]string{challenge, retry}, made.Notes...)
+}
+
+// nextPage notes the Link header's next page, and words it.
+func (c *call) nextPage() string {
+	target, found := nextLink(c.response.Headers["link"])
+	if !found {
+		return ""
 	}
-	return []string{challenge, retry, next}
+	to, err := c.url.Join(target)
+	if err != nil || len(to.String()) > c.in.Network.Policy.MaxURLLength {
+		return ""
+	}
+	c.page.NextURL = to.String()
+	return "The server's next page (nextUrl) is " + strconv.Quote(c.page.NextURL) + "."
 }
 
 func (c *call) firstLine() string {

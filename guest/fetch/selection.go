@@ -35,6 +35,6 @@ func (c *call) selection(source, end string) (*content, error) {
 }
 
 func (c *call) notJSON() error {
-	return fault.New(fault.InvalidArgs, "not-json", "select is a path into JSON, and %s did not answer with JSON", c.url.Origin()).
-		Fix("Use find or section instead. For a CSS id, section takes the id.")
+	return fault.New(fault.InvalidArgs, "not-json", "select is a path into JSON, and %s did not answer with valid JSON", c.url.Origin()).
+		Fix("Leave out select to see the answer, or use find. For an element's id, use section.")
 }

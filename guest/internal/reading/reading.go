@@ -157,9 +157,10 @@ func (r *reader) page(wanted span) {
 	switch {
 	case end < wanted.end:
 		r.note(place + ". " + r.goOn(next))
+	case r.Unfinished && end == len(r.Text): // only the caller knows how it goes on
 	case r.Section != "":
 		r.note(place + ": the section ends here.")
-	case wanted.start > 0 && !r.Unfinished:
+	case wanted.start > 0:
 		r.note(place + ": the end.")
 	}
 }
