@@ -42,7 +42,7 @@ func installedPDFs(t *testing.T) string {
 func servePDFs(t *testing.T, dir string) func(name string, args lab.Object) string {
 	t.Helper()
 	lab.NewSite(t, "pdf.test", http.FileServer(http.Dir(dir)))
-	session := lab.NewHome(t, nil).Serve(t, nil)
+	session := lab.NewHome(t, lab.Object{"maxBodyChars": wholePage}).Serve(t, nil)
 	return func(name string, args lab.Object) string {
 		fetched := session.NetFetch(t, "http://pdf.test/"+name, lab.Object{"maxChars": wholePage}, args).Fetched(t)
 		if args["pages"] == nil && fetched.Truncated {

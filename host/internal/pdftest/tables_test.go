@@ -97,3 +97,10 @@ func TestListsAndContentsAreNoTables(t *testing.T) {
 	drawRows(&contents, []float64{72, 200}, "Boats ..........|1", "Nets ...........|14", "Tides ..........|27")
 	wantPage(t, contents, "Boats … 1", "Nets … 14", "Tides … 27")
 }
+
+func TestATableNoWiderThanItsText(t *testing.T) {
+	rows := []string{"Boat|Trade|Port", "Tern|Herring|Hull", "Gannet|Mackerel|Cork", "Skua|Whiting|Bergen"}
+	var page pdfkit.Page
+	drawRows(&page, []float64{72, 108, 152}, rows...)
+	wantPage(t, page, markdownTable(rows...))
+}

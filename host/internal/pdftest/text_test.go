@@ -149,3 +149,8 @@ func TestTextStaysText(t *testing.T) {
 	page.Text(pdfkit.Mono, 10, 72, 400, "```")
 	wantPage(t, page, `\<!-- page 9 -->`, `\# not a heading`, "![x\\](https://a.test/) \\*b\\* \\`c\\`", `\| a | b |`, "````\n```\n````")
 }
+
+func TestAnAccentDrawnOverItsLetter(t *testing.T) {
+	page := pdfkit.Page{Content: `BT /R 10 Tf 72 500 Td [(Einf) -111 (\250) 444 (uhrung)] TJ ET`}
+	wantPage(t, page, "Einführung")
+}

@@ -16,6 +16,10 @@ func (r *reader) takeAlignedTables(lines []*line) []*line {
 	for i, l := range lines {
 		cut[i] = r.cellsOf(l)
 	}
+	cutAtTabs(cut)
+	for i := range cut {
+		cut[i].cells = joinStretched(cut, i)
+	}
 	var kept []*line
 	done := 0
 	for i := 0; i < len(cut); i++ {
@@ -144,10 +148,16 @@ func sharesColumns(above []tableLine, l tableLine) bool {
 
 func (l tableLine) alignsWith(c cell) bool {
 	return slices.ContainsFunc(l.cells, func(other cell) bool {
+		if startsLower(c.text) { // the words of justified prose often come near by chance
+			return startTogether(other, c)
+		}
 		return areAligned(other.Box, c.Box, l.size) ||
 			c.isFigure() && other.isFigure() && overlap(c.Box, other.Box) > 0.7*least(c.Width(), other.Width())
 	})
 }
+
+// startTogether reports whether two cells are set flush left, or centred, in one column.
+func startTogether(a, b cell) bool { return abs(a.Left-b.Left) < 0.5 || abs(a.MidX()-b.MidX()) < 0.5 }
 
 // areAligned reports whether two boxes share their left edge, right edge or middle.
 func areAligned(a, b page.Box, em float32) bool {
@@ -195,53 +205,4 @@ func (r *reader) alignedTable(lines []tableLine) *table {
 		return nil
 	}
 	return t
-}
-
-func (r *reader) looksTabular(lines []tableLine, box page.Box) bool {
-	var rows, cells, aligned, figures, code, contents int
-	for i, l := range lines {
-		if l.has(page.Monospace) {
-			code++
-		}
-		if !l.isRow() {
-			continue
-		}
-		rows, cells = rows+1, cells+len(l.cells)
-		figures += count(l.cells[1:], cell.isFigure)
-		aligned += count(l.cells[1:], func(c cell) bool {
-			isAligned := func(other tableLine) bool { return other.line != l.line && other.alignsWith(c) }
-			return slices.ContainsFunc(lines[max(0, i-12):min(len(lines), i+13)], isAligned)
-		})
-		if l.isContentsEntry() {
-			contents++
-		}
-	}
-	values := cells - rows
-	isRuled := r.rules.ruledShare(box, box.Top-r.em, box.Bottom+r.em) > 0.8
-	isSmall := rows < 3 && !(rows == 2 && (values >= 4 && figures >= 2 || isRuled))
-	isCode := !r.typewritten && !isRuled && 10*code >= 7*len(lines)
-	return !isSmall && !isCode && 10*aligned >= 6*values && 2*contents < rows && !r.isChart(box) &&
-		(isRuled || !isFormula(lines))
-}
-
-// isFormula reports whether lines are displayed mathematics: they have its signs, and numbers at the right or
-// parts that stand above each other.
-func isFormula(lines []tableLine) bool {
-	var signs, numbered, stacked int
-	for i, l := range lines {
-		signs += count(l.cells, func(c cell) bool { return !c.isFigure() && strings.ContainsAny(c.text, "=+×∑∫∂") })
-		if end := last(l.cells).text; len(end) <= 8 && firstRune(end) == '(' && lastRune(end) == ')' && strings.ContainsFunc(end, isDigit) {
-			numbered++
-		}
-		if i > 0 && l.base-lines[i-1].base < 0.8*most(l.size, lines[i-1].size) {
-			stacked++
-		}
-	}
-	return 5*signs >= len(lines) && (numbered > 0 && 2*signs >= numbered || 3*stacked >= len(lines))
-}
-
-// isContentsEntry reports whether a line is a title with dots that lead to its page's number.
-func (l tableLine) isContentsEntry() bool {
-	n := len(l.cells)
-	return n <= 3 && last(l.cells[n-2].words).leader && strings.Trim(l.cells[n-1].text, "0123456789ivx, ") == ""
 }

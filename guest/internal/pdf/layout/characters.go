@@ -72,44 +72,6 @@ func symbol(code byte) rune {
 	return 0xF000 + rune(code)
 }
 
-// combining returns the combining form of an accent, or zero.
-func combining(accent rune) rune {
-	switch accent {
-	case '`':
-		return 0x300
-	case '´':
-		return 0x301
-	case 'ˆ':
-		return 0x302
-	case '˜':
-		return 0x303
-	case '¯':
-		return 0x304
-	case '˘':
-		return 0x306
-	case '˙':
-		return 0x307
-	case '¨':
-		return 0x308
-	case '˚':
-		return 0x30A
-	case '˝':
-		return 0x30B
-	case 'ˇ':
-		return 0x30C
-	case '¸':
-		return 0x327
-	}
-	return 0
-}
-
-func composed(letter, mark rune) string {
-	if letter == 'ı' {
-		letter = 'i'
-	}
-	return norm.NFC.String(string([]rune{letter, mark}))
-}
-
 func isLetter(r rune) bool { return r|0x20 >= 'a' && r|0x20 <= 'z' || r >= 0x80 && unicode.IsLetter(r) }
 
 func isDigit(r rune) bool { return r >= '0' && r <= '9' }
@@ -139,56 +101,6 @@ func startsLower(text string) bool { return unicode.IsLower(firstRune(text)) }
 func endsSentence(text string) bool {
 	return strings.ContainsRune(".!?:。！？：", lastRune(strings.TrimRight(text, `)]"'”’）`)))
 }
-
-// isFigure reports whether text is a number as tables write it, or a sign that stands for a missing one.
-func isFigure(text string) bool {
-	digits, letters := 0, 0
-	for _, r := range text {
-		if isDigit(r) {
-			digits++
-		} else if isLetter(r) {
-			letters++
-		}
-	}
-	if digits > 0 {
-		return letters == 0 || letters <= 2 && letters <= digits && !isLetter(firstRune(text))
-	}
-	switch text {
-	case "-", "–", "—", "−", "--", "..", "...", "…", "*", "†", "‡", "#", "NA", "N/A", "n/a", "n.a.", "(NA)", "(X)":
-		return true
-	}
-	return false
-}
-
-// isYear reports whether text starts with a year. A row of years is a table's header, not its data.
-func isYear(text string) bool {
-	isCentury := strings.HasPrefix(text, "19") || strings.HasPrefix(text, "20")
-	return isCentury && len(text)-len(strings.TrimLeft(text, "0123456789")) == 4
-}
-
-func isBullet(text string) bool {
-	r, size := utf8.DecodeRuneInString(text)
-	return size == len(text) && (strings.ContainsRune("•◦▪▫■●○◆◇♦‣⁃·∙►▶➢➤❖-–—", r) || r >= 0xE000 && r <= 0xF8FF)
-}
-
-// isMarker reports whether text starts an item of a list. Those that are no bullet say something, and are kept.
-func isMarker(text string) bool {
-	return isBullet(text) || isEnumerator(text) || utf8.RuneCountInString(text) == 1 && strings.Contains("✓✔✗☑☒☐□", text)
-}
-
-// isEnumerator reports whether text numbers an item of a list: 1. 1) (1) [1] a. (a) iv) 1、
-func isEnumerator(text string) bool {
-	closed := strings.TrimRight(text, ".)]、）")
-	name := strings.TrimLeft(closed, "([（")
-	if closed == text || name == "" || len(name) > 4 {
-		return false
-	}
-	isNumber := len(name) <= 3 && strings.Trim(name, "0123456789") == ""
-	return isNumber || len(name) == 1 && isLetter(rune(name[0])) || strings.Trim(name, "ivx") == ""
-}
-
-// isDashes reports whether text is a rule that was typed.
-func isDashes(text string) bool { return len(text) >= 5 && strings.Trim(text, "-_=—–─ ") == "" }
 
 // Key returns the letters and digits of a text in lower case, by which titles are compared.
 func Key(text string) string {

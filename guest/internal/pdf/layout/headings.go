@@ -53,7 +53,10 @@ func (r *reader) markBookmarked(passages []*passage, texts []string) {
 	for _, bookmark := range r.Bookmarks {
 		var best *passage
 		for i, p := range passages {
-			if p.kind != Heading && texts[i] != "" && SameTitle(texts[i], bookmark.Title) && (best == nil || p.size() > best.size()+0.5) {
+			if p.kind == Heading || texts[i] == "" || !bears(p, texts[i], bookmark.Title) {
+				continue
+			}
+			if best == nil || p.size() > best.size()+0.5 || best.kind == Code && p.kind != Code {
 				best = p
 			}
 		}
@@ -61,6 +64,12 @@ func (r *reader) markBookmarked(passages []*passage, texts []string) {
 			best.kind, best.level = Heading, bookmark.Level
 		}
 	}
+}
+
+// bears reports whether a passage is a title. A reference manual sets a name apart, with a summary beside it.
+func bears(p *passage, text, title string) bool {
+	phrases := p.lines[0].phrases
+	return SameTitle(text, title) || len(phrases) == 2 && plainText(phrases[0].words) == title
 }
 
 // SameTitle reports whether two titles are the same, but for case, punctuation and a number before one of them.

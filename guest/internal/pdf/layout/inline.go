@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -121,62 +120,4 @@ func (r *reader) writeRun(out *strings.Builder, pieces []piece) {
 		out.WriteByte(' ') // or it would be an image
 	}
 	out.WriteString("[" + strings.NewReplacer("[", `\[`, "]", `\]`).Replace(escape(text, false)) + "](" + link + ")")
-}
-
-// Escape keeps text from being read as inline Markdown or HTML.
-func Escape(text string) string { return escape(text, true) }
-
-func escape(text string, brackets bool) string {
-	var out []byte
-	done := 0
-	for i := range len(text) {
-		if c := text[i]; c < 'a' && isMarkup(text, i, brackets) || c == '~' {
-			out, done = append(append(out, text[done:i]...), '\\'), i
-		}
-	}
-	if out == nil {
-		return text
-	}
-	return string(append(out, text[done:]...))
-}
-
-func isMarkup(text string, i int, brackets bool) bool {
-	switch text[i] {
-	case '`':
-		return true
-	case '\\':
-		return i+1 == len(text) || !isLetter(firstRune(text[i+1:]))
-	case '*':
-		return !strings.HasSuffix(text[:i], " ") || !strings.HasPrefix(text[i+1:], " ")
-	case '_':
-		isWordy := func(r rune) bool { return isLetter(r) || isDigit(r) }
-		return !isWordy(lastRune(text[:i])) || !isWordy(firstRune(text[i+1:]))
-	case '<':
-		next := firstRune(text[i+1:])
-		return i+1 == len(text) || isLetter(next) || strings.ContainsRune("/!?", next)
-	case ']':
-		return brackets && (strings.HasPrefix(text[i+1:], "(") || strings.HasPrefix(text[i+1:], ":"))
-	case '&':
-		name, _, isEntity := strings.Cut(text[i+1:min(len(text), i+34)], ";")
-		return isEntity && name != "" && !strings.Contains(name, " ")
-	}
-	return false
-}
-
-// safeAddress returns a link's address as Markdown can hold it, or nothing for one that leads to no site or mailbox.
-func safeAddress(address string) string {
-	address = strings.TrimSpace(address)
-	scheme, _, _ := strings.Cut(strings.ToLower(address), ":")
-	if scheme != "http" && scheme != "https" && scheme != "ftp" && scheme != "mailto" || len(scheme) == len(address) {
-		return ""
-	}
-	var safe strings.Builder
-	for _, c := range []byte(address) {
-		if c <= ' ' || c >= 0x7F || strings.IndexByte("()<>\\|`\"", c) >= 0 {
-			fmt.Fprintf(&safe, "%%%02X", c)
-		} else {
-			safe.WriteByte(c)
-		}
-	}
-	return safe.String()
 }

@@ -53,6 +53,10 @@ func hasMarker(l *line) bool {
 
 // leadsToPage reports whether a line ends with a number that stands apart, as in a table of contents.
 func (l *line) leadsToPage() bool {
+	if words := l.words(); len(words) > 3 && pageNumber(last(words).text) > 0 &&
+		words[len(words)-2].text == "." && words[len(words)-3].text == "." {
+		return true // a long title leaves room for only a few dots
+	}
 	if len(l.phrases) < 2 {
 		return false
 	}

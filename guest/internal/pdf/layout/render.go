@@ -39,21 +39,6 @@ func wordsOf(lines []*line) [][]word {
 	return words
 }
 
-// EscapeStart keeps the start of a line from being read as a heading, list, quotation or table.
-func EscapeStart(text string) string {
-	if strings.ContainsRune("#>|+-=", firstRune(text)) {
-		return `\` + text
-	}
-	if rest := strings.TrimLeft(text, "0123456789"); rest != text && isListStop(rest) {
-		return text[:len(text)-len(rest)] + `\` + rest
-	}
-	return text
-}
-
-func isListStop(text string) bool {
-	return text == "." || text == ")" || strings.HasPrefix(text, ". ") || strings.HasPrefix(text, ") ")
-}
-
 // list holds the open items of a nested list, the outermost first.
 type list []openItem
 

@@ -2,7 +2,6 @@ package layout
 
 import (
 	"slices"
-	"strings"
 
 	"airlock/guest/internal/pdf/page"
 )
@@ -82,7 +81,7 @@ func (r *reader) appendCell(cells []cell, c cell) []cell {
 	isNear := c.Left-before.Right < wideGap(&end) && !end.leader &&
 		(c.Left-before.Right < figureGap*end.size || !isFigure(end.text) || !c.isFigure())
 	// Accounts set the currency at the column's left, far from its amount.
-	isAmount := strings.Contains("$€£¥", before.text) && c.isFigure()
+	isAmount := isCurrency(before.text) && c.isFigure()
 	isItem := isBullet(before.text) && !before.isFigure() && !isBullet(c.text) && c.Left-before.Right < 3*end.size
 	if (isNear || isAmount || isItem) && !r.rules.uprightBetween(before.Right-0.5, c.Left+0.5, c.MidY()) {
 		cells[len(cells)-1] = before.joined(c)

@@ -31,6 +31,8 @@ type wordReader struct {
 	ends []int
 	// previous is the last glyph. Until the end, it and the words lie in their own direction of writing.
 	previous page.Glyph
+	// tracking is the last gap inside the word, or more than any while the word has one glyph.
+	tracking float32
 	// unmapped says that the page's fonts give only places. Such text is legible only if TeX set it.
 	unmapped bool
 }
@@ -39,6 +41,7 @@ type wordReader struct {
 func readWords(p *page.Page) ([]word, string) {
 	r := wordReader{words: make([]word, 0, len(p.Glyphs)/4), text: make([]byte, 0, len(p.Glyphs)*5/4)}
 	r.unmapped = p.IsUnmapped()
+	p.Glyphs = joinAccents(p.Glyphs)
 	shown, links := p.Box.Grown(2), newLinkFinder(p.Links)
 	for i := 0; i < len(p.Glyphs); i++ {
 		g := p.Glyphs[i]
@@ -92,8 +95,6 @@ func (r *wordReader) add(g *page.Glyph, link string) {
 		r.start(g, link)
 	} else if w := &r.words[len(r.words)-1]; g.Turn != w.turn || w.leader {
 		r.start(g, link)
-	} else if r.accent(g) {
-		return
 	} else {
 		r.follow(w, g, link)
 	}
@@ -112,10 +113,15 @@ func (r *wordReader) follow(w *word, g *page.Glyph, link string) {
 	if g.Box.Right < w.Left+0.3*em && isRightToLeft(g.Rune) {
 		gap = w.Left - g.Box.Right
 	}
-	touches := gap < 0.2*em && gap > -1.1*em && (!g.AfterSpace || gap < 0.12*em && abs(rise) > 0.1*em)
+	space := 0.2 * em
+	if isLetter(g.Rune) && !isUnspaced(g.Rune) && g.Style == r.previous.Style {
+		space = least(space, r.tracking+0.12*em) // tightly set lines have narrower spaces than PDFium finds
+	}
+	touches := gap < space && gap > -1.1*em && (!g.AfterSpace || gap < 0.12*em && abs(rise) > 0.1*em)
 	isSameSize := abs(g.Size-em) < 0.1*em
 	switch {
 	case touches && abs(rise) < 0.15*em && link == w.link && (isSameSize || g.Size < em):
+		r.tracking = most(gap, 0)
 		w.Left, w.Right = least(w.Left, g.Box.Left), most(w.Right, g.Box.Right)
 		if isLetter(g.Rune) {
 			w.style &= g.Style
@@ -134,30 +140,8 @@ func (r *wordReader) follow(w *word, g *page.Glyph, link string) {
 	}
 }
 
-// accent joins a letter and an accent that is drawn over it, as TeX does, and reports whether g is used up.
-func (r *wordReader) accent(g *page.Glyph) bool {
-	letter, accent := &r.previous, g
-	if g.Rune < 0x80 && r.previous.Rune < 0x80 && g.Rune != '`' && r.previous.Rune != '`' {
-		return false
-	}
-	if isLetter(g.Rune) && combining(g.Rune) == 0 {
-		letter, accent = g, &r.previous
-	}
-	mark, x := combining(accent.Rune), accent.Box.MidX()
-	if mark == 0 || !isLetter(letter.Rune) || x < letter.Box.Left || x > letter.Box.Right || abs(g.Y-r.previous.Y) > 0.5*g.Size {
-		return false
-	}
-	_, size := utf8.DecodeLastRune(r.text)
-	r.text = append(r.text[:len(r.text)-size], composed(letter.Rune, mark)...)
-	r.ends[len(r.ends)-1] = len(r.text)
-	w := &r.words[len(r.words)-1]
-	w.Right, w.base = most(w.Right, letter.Box.Right), letter.Y
-	r.previous = *letter
-	return true
-}
-
 func (r *wordReader) start(g *page.Glyph, link string) {
-	r.text = append(r.text, ' ')
+	r.text, r.tracking = append(r.text, ' '), g.Size
 	r.ends = append(r.ends, len(r.text))
 	r.words = append(r.words, word{Box: g.Box, base: g.Y, size: g.Size, link: link, style: g.Style, turn: g.Turn})
 }
@@ -174,40 +158,4 @@ func (r *wordReader) finish() ([]word, string) {
 		}
 	}
 	return r.words, text
-}
-
-// linkFinder gives the address under each glyph. It keeps the links of the last baseline at hand.
-type linkFinder struct {
-	links, onLine []page.Link
-	y             float32
-}
-
-func newLinkFinder(links []page.Link) *linkFinder {
-	f := &linkFinder{y: -1e9}
-	for _, link := range links {
-		if link.URL = safeAddress(link.URL); link.URL != "" {
-			f.links = append(f.links, link)
-		}
-	}
-	return f
-}
-
-func (f *linkFinder) at(g *page.Glyph) string {
-	if len(f.links) == 0 || g.Turn != 0 {
-		return ""
-	}
-	if y := g.Y - 0.3*g.Size; y != f.y {
-		f.y, f.onLine = y, f.onLine[:0]
-		for _, link := range f.links {
-			if link.Box.Top <= y && y <= link.Box.Bottom {
-				f.onLine = append(f.onLine, link)
-			}
-		}
-	}
-	for i := range f.onLine {
-		if box, x := &f.onLine[i].Box, g.Box.MidX(); box.Left <= x && x <= box.Right {
-			return f.onLine[i].URL
-		}
-	}
-	return ""
 }

@@ -40,13 +40,16 @@ func (d document) Property(name string) string {
 }
 
 func (d document) Bookmarks(limit int) []abi.Bookmark {
-	const maxDepth = 32
+	const maxDepth, fewBookmarks = 32, 50
 	var found []abi.Bookmark
 	seen := map[uint32]bool{0: true} // a file can link its bookmarks in a ring
 	var walk func(parent uint32, level int)
 	walk = func(parent uint32, level int) {
 		for at := firstBookmark(d.handle, parent); !seen[at] && len(found) < limit; at = nextBookmark(d.handle, at) {
 			seen[at] = true
+			if len(found) == fewBookmarks {
+				d.indexPages()
+			}
 			found = append(found, abi.Bookmark{
 				Level: level,
 				Title: scratchUTF16(bookmarkTitle(at, scratch, scratchBytes)),
@@ -59,6 +62,15 @@ func (d document) Bookmarks(limit int) []abi.Bookmark {
 	}
 	walk(0, 1)
 	return found
+}
+
+// indexPages has PDFium note where each page is. Until then it walks the tree of pages for every bookmark.
+func (d document) indexPages() {
+	for index := range pageCount(d.handle) {
+		if pageSize(d.handle, index, scratch) == 0 {
+			return
+		}
+	}
 }
 
 func (d document) Page(number int, p *page.Page) bool {

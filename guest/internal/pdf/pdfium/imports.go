@@ -37,6 +37,9 @@ func bookmarkDestination(document, bookmark uint32) uint32
 //go:wasmimport pdfium FPDFDest_GetDestPageIndex
 func destinationPage(document, destination uint32) int32
 
+//go:wasmimport pdfium FPDF_GetPageSizeByIndexF
+func pageSize(document uint32, index int32, size uint32) int32
+
 //go:wasmimport pdfium FPDF_LoadPage
 func loadPage(document uint32, index int32) uint32
 
