@@ -126,7 +126,8 @@ func (d Document) Bytes() []byte {
 	var pages []int
 	for _, p := range d.Pages {
 		content := o.stream("", p.Content)
-		page := o.add("<</Type/Page /Parent 1 0 R /MediaBox [0 0 612 792] /Resources 2 0 R /Contents %d 0 R /Annots [%s]>>", content, p.Annotations)
+		page := o.add("<</Type/Page /Parent 1 0 R /MediaBox [0 0 612 792] /Resources 2 0 R /Contents %d 0 R /Annots [%s]>>",
+			content, p.Annotations)
 		pages, kids = append(pages, page), kids+fmt.Sprintf("%d 0 R ", page)
 	}
 	o[tree], o[forms] = fmt.Sprintf("<</Type/Pages /Count %d /Kids [%s]>>", len(pages), kids), "<<"+names+">>"

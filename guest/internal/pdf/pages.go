@@ -120,7 +120,7 @@ func (c *converter) mendLastWord(blocks []layout.Block, number int) {
 		return
 	}
 	ending, rest, _ := strings.Cut(next[start].Markdown, " ")
-	if strings.TrimLeftFunc(ending, unicode.IsLower) != ending {
+	if strings.TrimLeftFunc(ending, unicode.IsLower) != ending && !strings.Contains(ending, "[") {
 		blocks[end].Markdown, next[start].Markdown = stem+ending, layout.EscapeStart(rest)
 	}
 }
@@ -128,7 +128,8 @@ func (c *converter) mendLastWord(blocks []layout.Block, number int) {
 // withHeading makes sure that a bookmark's page has a heading in the bookmark's own words.
 func withHeading(blocks []layout.Block, bookmark abi.Bookmark) []layout.Block {
 	const deepest = 6
-	heading := layout.Block{Kind: layout.Heading, Markdown: strings.Repeat("#", min(bookmark.Level, deepest)) + " " + layout.Escape(bookmark.Title)}
+	marks := strings.Repeat("#", min(bookmark.Level, deepest))
+	heading := layout.Block{Kind: layout.Heading, Markdown: marks + " " + layout.Escape(bookmark.Title)}
 	at := slices.IndexFunc(blocks, func(block layout.Block) bool {
 		return block.Kind == layout.Heading && layout.SameTitle(strings.TrimLeft(block.Markdown, "# "), bookmark.Title)
 	})

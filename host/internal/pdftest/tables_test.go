@@ -20,7 +20,8 @@ func drawRows(page *pdfkit.Page, xs []float64, lines ...string) {
 
 func markdownTable(rows ...string) string {
 	lines := []string{rows[0], strings.Repeat("---|", strings.Count(rows[0], "|")) + "---"}
-	return "| " + strings.ReplaceAll(strings.ReplaceAll(strings.Join(append(lines, rows[1:]...), "\n"), "|", " | "), "\n", " |\n| ") + " |"
+	lines = append(lines, rows[1:]...)
+	return "| " + strings.NewReplacer("|", " | ", "\n", " |\n| ").Replace(strings.Join(lines, "\n")) + " |"
 }
 
 func TestOneTableInEveryDress(t *testing.T) {
@@ -52,10 +53,12 @@ func TestOneTableInEveryDress(t *testing.T) {
 			dress(&page)
 			page.Lines(72, 180, "Table 1. The catch")
 			drawRows(&page, []float64{72, 240, 330},
-				"|Weight|Price", "Fish|in tons|a ton", "Herring|1,204|$310", "Cod and other fish of the", "northern banks|87|$1,150", "Eel|-|$95")
+				"|Weight|Price", "Fish|in tons|a ton", "Herring|1,204|$310",
+				"Cod and other fish of the", "northern banks|87|$1,150", "Eel|-|$95")
 			page.Lines(72, 276, "Source: the harbour office.")
 			wantPage(t, page, "Table 1. The catch",
-				markdownTable("Fish|Weight in tons|Price a ton", "Herring|1,204|$310", "Cod and other fish of the northern banks|87|$1,150", "Eel|-|$95"),
+				markdownTable("Fish|Weight in tons|Price a ton", "Herring|1,204|$310",
+					"Cod and other fish of the northern banks|87|$1,150", "Eel|-|$95"),
 				"Source: the harbour office.")
 		})
 	}
@@ -74,7 +77,8 @@ func TestAStatisticalTable(t *testing.T) {
 
 func TestATypedTable(t *testing.T) {
 	var page pdfkit.Page
-	for i, line := range []string{"Port       Boats  Crews", "-----------------------", "Bergen     1,041 20,100", "Hull          12    603", "Cork         172    810"} {
+	for i, line := range []string{"Port       Boats  Crews", "-----------------------",
+		"Bergen     1,041 20,100", "Hull          12    603", "Cork         172    810"} {
 		page.Text(pdfkit.Mono, 10, 72, float64(200+12*i), line)
 	}
 	wantPage(t, page, markdownTable("Port|Boats|Crews", "Bergen|1,041|20,100", "Hull|12|603", "Cork|172|810"))

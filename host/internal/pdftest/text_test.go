@@ -2,6 +2,7 @@ package pdftest_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -104,7 +105,7 @@ func TestRunningHeadsGoAndTitlesStay(t *testing.T) {
 
 func TestAManuscriptsLineNumbersGo(t *testing.T) {
 	var page pdfkit.Page
-	lines := append(leftColumn[:5:5], rightColumn...)
+	lines := slices.Concat(leftColumn, rightColumn)
 	for i, line := range lines {
 		page.Lines(40, float64(200+12*i), fmt.Sprint(31+i))
 		page.Lines(72, float64(200+12*i), line)

@@ -28,7 +28,8 @@ func plainRune(r rune, style page.Style) rune {
 		return symbol(byte(r))
 	case r == 0x200C || r == 0x200D:
 		return r
-	case !utf8.ValidRune(r) || r == 0xFFFE || r == 0xFFFF || unicode.IsControl(r) || unicode.IsSpace(r) || r > 0x2000 && unicode.Is(unicode.Cf, r):
+	case !utf8.ValidRune(r) || r == 0xFFFE || r == 0xFFFF,
+		unicode.IsControl(r), unicode.IsSpace(r), r > 0x2000 && unicode.Is(unicode.Cf, r):
 		return 0
 	}
 	return r

@@ -129,7 +129,7 @@ func (r *reader) levelByLook(p *passage, text string) int {
 	scale, depth := p.size()/r.em, numberDepth(text)
 	isBold := all(p.lines, func(l *line) bool { return l.has(page.Bold) })
 	isCapitals := letters >= 4 && text == strings.ToUpper(text) && text != strings.ToLower(text)
-	isSentence := strings.ContainsRune(".,;:。，；：", lastRune(text)) && !(depth > 0 && isCapitals) || startsLower(text)
+	isSentence := strings.ContainsRune(".,;:。，；：", lastRune(text)) && (depth == 0 || !isCapitals) || startsLower(text)
 	isSetApart := isBold || depth > 0 && isCapitals || depth > 1 && p.lines[0].has(page.Italic)
 	switch {
 	case len(p.lines[0].phrases) > 2, p.kind == Code && scale < 1.15:

@@ -25,7 +25,7 @@ func (r *reader) inline(lines [][]word) string {
 	var out strings.Builder
 	for len(pieces) > 0 {
 		n := 1
-		for n < len(pieces) && pieces[n].link == pieces[0].link {
+		for n < len(pieces) && (r.Plain || pieces[n].link == pieces[0].link) {
 			n++
 		}
 		r.writeRun(&out, pieces[:n])

@@ -44,7 +44,10 @@ func randomPage(random *rand.Rand) (p *page.Page, phrases int) {
 	place := func() (x, y float32) {
 		return float32(20 + random.IntN(columns)*480/columns), 150 + pitch*float32(random.IntN(rows))
 	}
-	forms := []string{"W%03dw", "7%03d7", "• w%03dw", "1. W%03dw", "w%03dw and more of the same words", "Table 1 w%03dw", "W%03dw ......", "(7%03d7)"}
+	forms := []string{
+		"W%03dw", "7%03d7", "• w%03dw", "1. W%03dw",
+		"w%03dw and more of the same words", "Table 1 w%03dw", "W%03dw ......", "(7%03d7)",
+	}
 	for i := range phrases {
 		x, y := place()
 		size := []float32{10, 10, 10, 7, 14}[random.IntN(5)]
@@ -76,7 +79,8 @@ func FuzzNoTextIsLostOrDoubled(f *testing.F) {
 
 func TestTextNeverBecomesMarkup(t *testing.T) {
 	parts := []string{"a", "b", "1", " ", " ", "*", "_", "`", "~", "[", "]", "(", ")", "<", ">", "!", "#", "&amp;", `\`, "|", ":", "=", "+", "/"}
-	parser, paragraph := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough)), regexp.MustCompile(`^<p>([^<]*)</p>\n$`)
+	parser := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough))
+	paragraph := regexp.MustCompile(`^<p>([^<]*)</p>\n$`)
 	random := rand.New(rand.NewPCG(1, 0))
 	for range 3000 {
 		var text string

@@ -132,12 +132,13 @@ func (r *reader) extends(p *passage, l *line, pitches map[int]float32, right flo
 		return isFull && l.Left < above.Left+0.5*em && !strings.HasSuffix(end.text, ":")
 	case kind == Item && startsItem(p, l, isFull):
 		return false
-	case above.has(page.Bold) != l.has(page.Bold) && !(isFull && startsLower(l.first().text)):
+	case above.has(page.Bold) != l.has(page.Bold) && (!isFull || !startsLower(l.first().text)):
 		return false
 	case isCentred || l.size > 1.15*r.em && kind != Item:
 		return true
 	case !isFull:
-		return startsLower(l.first().text) && !endsSentence(end.text) && above.Width() > 0.7*(right-l.Left) && above.Width() > proseWidth*em
+		return startsLower(l.first().text) && !endsSentence(end.text) &&
+			above.Width() > 0.7*(right-l.Left) && above.Width() > proseWidth*em
 	case len(p.lines) == 1:
 		// The first line may be indented, or hang.
 		return p.kind != Item || l.Left > above.Left+0.5*em || !endsSentence(end.text)
@@ -150,7 +151,8 @@ func startsItem(p *passage, l *line, isFull bool) bool {
 	above := last(p.lines)
 	isSureBullet := isBullet(l.first().text) && !isFigure(l.first().text)
 	isNext := p.kind == Item && l.Left < p.lines[0].Left+0.5*l.size
-	return !isFull || isSureBullet || isNext || strings.HasSuffix(above.last().text, ":") || l.Left > above.Left+0.5*l.size && len(p.lines) > 1
+	isIndented := l.Left > above.Left+0.5*l.size && len(p.lines) > 1
+	return !isFull || isSureBullet || isNext || isIndented || strings.HasSuffix(above.last().text, ":")
 }
 
 // appendRegion adds the passages of the next region, and joins a paragraph that goes on from the last column.

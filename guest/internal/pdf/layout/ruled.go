@@ -34,7 +34,8 @@ func (r *reader) takeRuledTables(phrases []*phrase) []*phrase {
 			continue
 		}
 		if t := r.ruledTable(g, inside, outside); t != nil {
-			phrases = append(outside, &phrase{Box: g.Box, base: g.Top + r.em, size: r.em, order: inside[0].order, table: t})
+			phrases = outside
+			phrases = append(phrases, &phrase{Box: g.Box, base: g.Top + r.em, size: r.em, order: inside[0].order, table: t})
 		}
 	}
 	return phrases

@@ -78,7 +78,10 @@ func (r *reader) newRowFinder(lines []tableLine) *rowFinder {
 
 // looksWrapped reports whether a cell's text reads as the rest of another's.
 func (f *rowFinder) looksWrapped(c cell) bool {
-	return !c.isFigure() && utf8.RuneCountInString(c.text) > 1 && (startsLower(c.text) && !f.lowerCase[c.first] || strings.HasPrefix(c.text, "(") && !isEnumerator(c.words[0].text))
+	if c.isFigure() || utf8.RuneCountInString(c.text) == 1 {
+		return false
+	}
+	return startsLower(c.text) && !f.lowerCase[c.first] || strings.HasPrefix(c.text, "(") && !isEnumerator(c.words[0].text)
 }
 
 // isUnfinished reports whether a cell's text must go on.

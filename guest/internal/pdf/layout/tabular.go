@@ -29,7 +29,7 @@ func (r *reader) looksTabular(lines []tableLine, box page.Box) bool {
 	}
 	values := cells - rows
 	isRuled := r.rules.ruledShare(box, box.Top-r.em, box.Bottom+r.em) > 0.8
-	isSmall := rows < 3 && !(rows == 2 && (values >= 4 && figures >= 2 || isRuled))
+	isSmall := rows < 2 || rows == 2 && !isRuled && (values < 4 || figures < 2)
 	isCode := !r.typewritten && !isRuled && 10*code >= 7*len(lines)
 	return !isSmall && !isCode && 10*aligned >= 6*values && 2*contents < rows && !r.isChart(box) &&
 		(isRuled || !isFormula(lines))
@@ -41,7 +41,8 @@ func isFormula(lines []tableLine) bool {
 	var signs, numbered, stacked int
 	for i, l := range lines {
 		signs += count(l.cells, func(c cell) bool { return !c.isFigure() && strings.ContainsAny(c.text, "=+×∑∫∂") })
-		if end := last(l.cells).text; len(end) <= 8 && firstRune(end) == '(' && lastRune(end) == ')' && strings.ContainsFunc(end, isDigit) {
+		end := last(l.cells).text
+		if len(end) <= 8 && firstRune(end) == '(' && lastRune(end) == ')' && strings.ContainsFunc(end, isDigit) {
 			numbered++
 		}
 		if i > 0 && l.base-lines[i-1].base < 0.8*most(l.size, lines[i-1].size) {

@@ -32,17 +32,23 @@ func isYear(text string) bool {
 }
 
 func isCurrency(text string) bool {
-	return text == "$" || text == "€" || text == "£" || text == "¥"
+	return isOneOf("$€£¥", text)
 }
 
 func isBullet(text string) bool {
 	r, size := utf8.DecodeRuneInString(text)
-	return size == len(text) && (strings.ContainsRune("•◦▪▫■●○◆◇♦‣⁃·∙►▶➢➤❖-–—", r) || r >= 0xE000 && r <= 0xF8FF)
+	isPrivate := size == len(text) && r >= 0xE000 && r <= 0xF8FF
+	return isPrivate || isOneOf("•◦▪▫■●○◆◇♦‣⁃·∙►▶➢➤❖-–—", text)
 }
 
 // isMarker reports whether text starts an item of a list. Those that are no bullet say something, and are kept.
 func isMarker(text string) bool {
-	return isBullet(text) || isEnumerator(text) || utf8.RuneCountInString(text) == 1 && strings.Contains("✓✔✗☑☒☐□", text)
+	return isBullet(text) || isEnumerator(text) || isOneOf("✓✔✗☑☒☐□", text)
+}
+
+func isOneOf(signs, text string) bool {
+	r, size := utf8.DecodeRuneInString(text)
+	return size == len(text) && strings.ContainsRune(signs, r)
 }
 
 // isEnumerator reports whether text numbers an item of a list: 1. 1) (1) [1] a. (a) iv) 1、

@@ -126,7 +126,8 @@ func (r *wordReader) follow(w *word, g *page.Glyph, link string) {
 		if isLetter(g.Rune) {
 			w.style &= g.Style
 		}
-	case em > 1.8*g.Size && rise > 0.8*g.Size && rise < em && gap > -g.Size && gap < g.Size && isLetter(r.previous.Rune) && w.Width() < 1.2*em:
+	case em > 1.8*g.Size && rise > 0.8*g.Size && rise < em && gap > -g.Size && gap < g.Size &&
+		isLetter(r.previous.Rune) && w.Width() < 1.2*em:
 		// A drop capital starts the first of the lines beside it.
 		w.base, w.size, w.Right = g.Y, g.Size, g.Box.Right
 	default:
