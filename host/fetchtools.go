@@ -18,8 +18,9 @@ var fetchTools = []Tool{
 	},
 	{
 		Name: "net_fetch", ReadOnly: true, export: abi.ExportFetch, functions: fetchFunctions, run: decode((*call).netFetch),
-		Description: "GET a public URL, through the user's proxy if any, following redirects. HTML, PDF, Office and feeds come as Markdown. " +
-			"In a long page use find or section before paging. Works where the shell has no network.",
+		Description: "GET a public URL, through the user's proxy if any, following redirects. " +
+			"HTML, PDF and Office come as Markdown. In a long page use find or section before paging. " +
+			"Works where the shell has no network.",
 		arguments: schema.Object(schema.Fields{
 			"url":           urlArgument,
 			"find?":         schema.String("Words or a name: gives only the best passages"),
@@ -31,7 +32,7 @@ var fetchTools = []Tool{
 			"allowPrivate?": schema.Boolean("Ask the user to allow this private or localhost address"),
 			"maxBytes?":     schema.Integer("Lowers the download limit", 1),
 			"timeoutMs?":    schema.Integer("Lowers the time limit", 1),
-			"format?": schema.String("main content, text (main without link addresses), outline (headings), full page, raw source",
+			"format?": schema.String("main content, text (no link addresses), outline (headings), full page, raw source",
 				abi.FormatMain, abi.FormatText, abi.FormatOutline, abi.FormatFull, abi.FormatRaw),
 			"offset?":   schema.Integer("The character to start at", 0),
 			"maxChars?": schema.Integer("The most characters to return", 1),

@@ -61,11 +61,11 @@ func (c *Call) dropResponse() {
 
 func readBody(ctx context.Context, u *use, request abi.ReadRequest) (any, error) {
 	reading := cmp.Or(u.grant.Reading, &Reading{})
-	target, reason := "", "within-budget"
+	var target, reason string
 	isLive := u.response != nil && u.response.head.Body == request.Body && request.Rendition == ""
 	switch {
 	case isLive:
-		target = u.response.target
+		target, reason = u.response.target, "within-budget"
 	case reading.holds(request.Body):
 		target, reason = reading.Download.Target, "kept-copy"
 	default:

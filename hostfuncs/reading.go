@@ -23,7 +23,8 @@ const (
 	maxConversions = 2
 )
 
-// Reading is the part of a [Grant] for a call that reads a page. It serves one call, and afterwards says what that call fetched.
+// Reading is the part of a [Grant] for a call that reads a page. It serves one call, and afterwards
+// says what that call fetched.
 type Reading struct {
 	// PreferMarkdown asks servers for Markdown before HTML.
 	PreferMarkdown bool

@@ -55,7 +55,9 @@ type pageFacts struct {
 }
 
 func (c *call) isTextDocument() bool {
-	return slices.ContainsFunc(abi.DocumentTypes(), func(t abi.DocumentType) bool { return t.Text && t.Name == c.response.Document })
+	return slices.ContainsFunc(abi.DocumentTypes(), func(t abi.DocumentType) bool {
+		return t.Text && t.Name == c.response.Document
+	})
 }
 
 func (c *call) wantsConverter() bool {
@@ -102,7 +104,8 @@ func (c *call) readDocument(media mediaType) (*content, error) {
 	case body.End == abi.EndLimit:
 		return nil, c.tooLarge(limit, "maxDocumentBytes")
 	case body.Converted == nil:
-		return nil, fault.New(fault.ProviderError, "bad-body", "the download from %s broke off, and part of a document cannot be read", c.url.Origin()).
+		return nil, fault.New(fault.ProviderError, "bad-body",
+			"the download from %s broke off, and part of a document cannot be read", c.url.Origin()).
 			Fix("Try again.")
 	}
 	made := documentContent(asString(body.Data), body.Converted, input)

@@ -73,7 +73,7 @@ func nextHop(in *abi.FetchInput, from *weburl.URL, location []byte, followed int
 	}
 	if followed >= in.MaxRedirects {
 		return nil, fault.New(fault.RedirectBlocked, "too-many-redirects", "the redirect to %.300s is over the limit of %d redirects", to, in.MaxRedirects).
-			Fix("The site may be looping, or waiting for a cookie. If not, fetch that URL, or the user can raise the maxRedirects setting.")
+			Fix("The site may be looping. If not, fetch that URL, or the user can raise the maxRedirects setting.")
 	}
 	if !permits(in.Redirects, from, to) {
 		wider := abi.RedirectsAny

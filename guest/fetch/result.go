@@ -179,7 +179,8 @@ func (c *call) firstLine() string {
 	if page.Proxied {
 		way = "via proxy"
 	}
-	line := "[" + strconv.Itoa(page.Status) + "] " + c.within(c.url.Href()) + " (" + way + ") " + strconv.Itoa(page.ElapsedMs) + "ms"
+	line := "[" + strconv.Itoa(page.Status) + "] " + c.within(c.url.Href()) +
+		" (" + way + ") " + strconv.Itoa(page.ElapsedMs) + "ms"
 	if held := c.in.Held; held != nil && held.Rendered {
 		line += ", rendered"
 	}

@@ -25,7 +25,8 @@ func (c *call) selection(source, end string) (*content, error) {
 		if end == abi.EndLimit {
 			why = "The download was cut at maxBytes, or the maxResponseBytes setting."
 		}
-		return nil, fault.New(fault.TooLarge, "cut-json", "%.200q does not end within the part of the JSON that was read", c.in.Select).
+		return nil, fault.New(fault.TooLarge, "cut-json",
+			"%.200q does not end within the part of the JSON that was read", c.in.Select).
 			Fix("%s Select an earlier part such as [0:100], ask the server for less, or use find.", why)
 	case selected == nil:
 		return nil, fault.New(fault.InvalidArgs, "no-such-path", "the JSON has nothing at %.200q", c.in.Select).
@@ -35,6 +36,7 @@ func (c *call) selection(source, end string) (*content, error) {
 }
 
 func (c *call) notJSON() error {
-	return fault.New(fault.InvalidArgs, "not-json", "select is a path into JSON, and %s did not answer with valid JSON", c.url.Origin()).
+	return fault.New(fault.InvalidArgs, "not-json",
+		"select is a path into JSON, and %s did not answer with valid JSON", c.url.Origin()).
 		Fix("Leave out select to see the answer, or use find. For an element's id, use section.")
 }

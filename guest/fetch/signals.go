@@ -61,7 +61,8 @@ func nextLink(header string) (target string, found bool) {
 
 // declaresChallenge reads the headers by which Cloudflare, AWS and Vercel mark their bot checks.
 func declaresChallenge(headers map[string]string) bool {
-	return prose.Mentions(headers["cf-mitigated"]+headers["x-amzn-waf-action"]+headers["x-vercel-mitigated"], "challenge", "captcha")
+	marks := headers["cf-mitigated"] + headers["x-amzn-waf-action"] + headers["x-vercel-mitigated"]
+	return prose.Mentions(marks, "challenge", "captcha")
 }
 
 // looksLikeChallenge recognises a short page that asks whether its reader is a person. With a status
@@ -73,7 +74,8 @@ func looksLikeChallenge(status int, source []byte, text string) bool {
 		return false
 	}
 	if prose.Mentions(text, "verify you are human", "verify that you are human", "verifying you are human", "you're not a bot",
-		"are you a robot", "checking your browser", "enable javascript and cookies to continue", "人机验证", "完成验证后") {
+		"are you a robot", "checking your browser", "enable javascript and cookies to continue",
+		"人机验证", "完成验证后") {
 		return true
 	}
 	marks := []string{"_cf_chl_opt", "captcha-delivery.com", "px-captcha", "cf-turnstile", "h-captcha", "g-recaptcha"}

@@ -2,6 +2,7 @@ package reading
 
 import (
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 )
@@ -220,15 +221,13 @@ func (r *reader) passageTop(at int) (nearest, top string) {
 
 // tableHeader is the first two lines of the table that has a later row at at.
 func (r *reader) tableHeader(at int) string {
-	if !r.Markdown || !strings.HasPrefix(r.Text[at:], "|") {
+	tables := r.structure().tables
+	table := sort.SearchInts(tables, at+1) - 1
+	if table < 0 || !strings.HasPrefix(r.Text[at:], "|") {
 		return ""
 	}
-	start := 0
-	if gap := strings.LastIndex(r.Text[:at], "\n\n"); gap >= 0 {
-		start = gap + len("\n\n")
-	}
-	lines := strings.SplitAfterN(r.Text[start:at], "\n", 3)
-	if len(lines) < 3 || !strings.HasPrefix(lines[0], "|") || len(lines[0])+len(lines[1]) > passageBytes {
+	lines := strings.SplitAfterN(r.Text[tables[table]:at], "\n", 3)
+	if len(lines) < 3 || len(lines[0])+len(lines[1]) > passageBytes {
 		return ""
 	}
 	return lines[0] + lines[1]

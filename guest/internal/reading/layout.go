@@ -13,6 +13,8 @@ type layout struct {
 	headings []heading
 	fences   []span
 	terms    []Anchor
+	// tables holds where each starts.
+	tables []int
 }
 
 // heading spans its whole section.
@@ -42,10 +44,11 @@ func (r *reader) structure() *layout {
 
 func (l *layout) scan(text string) {
 	var fence string
-	for at, end := 0, 0; at < len(text); at = end + 1 {
-		end = lineEnd(text, at)
+	wasRow := false
+	for at := 0; at < len(text); {
+		end := lineEnd(text, at)
 		line := text[at:end]
-		marks := fenceMarks(line, fence == "")
+		marks, isRow := fenceMarks(line, fence == ""), strings.HasPrefix(line, "|")
 		switch {
 		case fence == "" && marks != "":
 			fence = marks
@@ -54,10 +57,14 @@ func (l *layout) scan(text string) {
 			if level := headingLevel(line); level > 0 {
 				l.addHeading(heading{span: span{at, len(text)}, level: level})
 			}
+			if isRow && !wasRow {
+				l.tables = append(l.tables, at)
+			}
 		case strings.HasPrefix(marks, fence):
 			fence = ""
 			l.fences[len(l.fences)-1].end = end
 		}
+		at, wasRow = end+1, isRow
 	}
 }
 

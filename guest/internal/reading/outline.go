@@ -64,13 +64,14 @@ func (r *reader) contents() string {
 				more++
 			}
 		}
-		if more > 0 {
-			if len(best) < fewest {
-				best = append(lines, "… and "+strconv.Itoa(more)+" more\n")
-			}
+		if more > 0 && len(best) >= fewest {
 			break
 		}
 		best = lines
+		if more > 0 {
+			best = append(best, "… and "+strconv.Itoa(more)+" more\n")
+			break
+		}
 	}
 	if len(best) < fewest {
 		return ""

@@ -145,7 +145,7 @@ func splitWords(text string) []string {
 // stemLength leaves off an English ending, so that "removing" finds "removed".
 func stemLength(word string) int {
 	const shortest = 3
-	for _, ending := range [...]string{"ations", "ation", "ively", "ions", "ing", "ies", "ied", "ion", "ed", "es", "ly", "e", "s", "y"} {
+	for ending := range strings.FieldsSeq("ations ation ively ions ing ies ied ion ed es ly e s y") {
 		stem, found := strings.CutSuffix(word, ending)
 		if found && len(stem) >= shortest && (len(stem) > shortest || len(ending) == 1 || ending == "ing") {
 			return len(stem)
@@ -156,7 +156,8 @@ func stemLength(word string) int {
 
 // isUnspaced reports whether r is a letter of Thai, Chinese, Japanese or Korean, where spaces do not mark words.
 func isUnspaced(r rune) bool {
-	return r >= 0x0E00 && r <= 0x0E7F || r >= 0x3040 && r <= 0xD7FF || r >= 0xF900 && r <= 0xFAFF || r >= 0x20000 && r <= 0x3FFFF
+	return r >= 0x0E00 && r <= 0x0E7F || r >= 0x3040 && r <= 0xD7FF ||
+		r >= 0xF900 && r <= 0xFAFF || r >= 0x20000 && r <= 0x3FFFF
 }
 
 func isSpacedLetter(r rune) bool {

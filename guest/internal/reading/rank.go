@@ -151,7 +151,8 @@ func (r *reader) definingGain(q *query, h *hit, isTitle bool) float64 {
 	}
 	_, isCode := r.structure().fenceAt(h.start)
 	isSentence := strings.HasSuffix(rest, ".") || strings.HasSuffix(rest, ":")
-	if isLink || isCode || isSentence || strings.HasPrefix(lead, "|") || strings.Contains(rest, "](") && strings.Contains(lead, "[") {
+	isLink = isLink || strings.Contains(lead, "[") && strings.Contains(rest, "](")
+	if isLink || isCode || isSentence || strings.HasPrefix(lead, "|") {
 		gain *= asideShare
 	}
 	return gain
