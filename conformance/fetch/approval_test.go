@@ -129,3 +129,19 @@ func countLookups(t *testing.T, name string, ip netip.Addr) *atomic.Int32 {
 	})
 	return &count
 }
+
+func TestAnApprovalCoversOnlyTheAddressThatWasShown(t *testing.T) {
+	shown, other := lab.PrivateIP(), tripwires(t, lab.PrivateIP())
+	var approved atomic.Bool
+	lab.ResolveFunc(t, "wiki.test", func(lab.Query) []netip.Addr {
+		if approved.Load() {
+			return []netip.Addr{other}
+		}
+		return []netip.Addr{shown}
+	})
+	session := lab.NewHome(t, nil).Serve(t, func(question string) bool {
+		approved.Store(true)
+		return strings.Contains(question, shown.String())
+	})
+	session.NetFetch(t, "http://wiki.test/", allowPrivate).Fails(t, blocked, "another address")
+}

@@ -66,3 +66,8 @@ func TestTheEnvironmentsSettingsWinKeyByKey(t *testing.T) {
 	lab.Equal(t, "the body", session.NetFetch(t, "https://a.test").Fetched(t).Body, "he")
 	session.NetFetch(t, "https://b.test").Fails(t, "WEB_HOST_NOT_ALLOWED")
 }
+
+func TestAnErrorCannotDriveTheTerminal(t *testing.T) {
+	said := lab.NewHome(t, nil).Run(t, "fetch", "http://a.test", "--config", "absent\x1b[2J").Want(t, 1).Stderr
+	lab.Contains(t, said, `absent\u001b[2J`)
+}

@@ -9,8 +9,8 @@ import (
 	"airlock/host/sandbox"
 )
 
-// reporter's exports end the instance with a number that WASI gave them: "random" with four random bytes, and
-// "clock" with the upper half of the time in nanoseconds.
+// reporter's exports end the instance with a number: "random" with four random bytes, "clock" with the
+// upper half of the time in nanoseconds, and "grow" with the most pages of memory that it could get.
 var reporter = func() []byte {
 	const wasi = "wasi_snapshot_preview1"
 	types := "\x04" + "\x60\x00\x00" + "\x60\x01\x7f\x00" + "\x60\x02\x7f\x7f\x01\x7f" + "\x60\x03\x7f\x7e\x7f\x01\x7f"
@@ -19,12 +19,13 @@ var reporter = func() []byte {
 	const exitWithBytes4To7 = "\x1a\x41\x04\x28\x02\x00\x10\x00\x0b"
 	random := "\x00\x41\x04\x41\x04\x10\x01" + exitWithBytes4To7
 	clock := "\x00\x41\x00\x42\x00\x41\x00\x10\x02" + exitWithBytes4To7
-	return []byte("\x00asm\x01\x00\x00\x00" + "\x01" + vector(types) + "\x02" + vector(imports) + "\x03" + vector("\x02\x00\x00") +
-		"\x05" + vector("\x01\x00\x01") + "\x07" + vector("\x02"+vector("random")+"\x00\x03"+vector("clock")+"\x00\x04") +
-		"\x0a" + vector("\x02"+vector(random)+vector(clock)))
+	grow := "\x00\x03\x40\x41\x01\x40\x00\x41\x7f\x47\x0d\x00\x0b\x3f\x00\x10\x00\x0b"
+	exports := "\x03" + vector("random") + "\x00\x03" + vector("clock") + "\x00\x04" + vector("grow") + "\x00\x05"
+	return []byte("\x00asm\x01\x00\x00\x00" + "\x01" + vector(types) + "\x02" + vector(imports) + "\x03" + vector("\x03\x00\x00\x00") +
+		"\x05" + vector("\x01\x00\x01") + "\x07" + vector(exports) + "\x0a" + vector("\x03"+vector(random)+vector(clock)+vector(grow)))
 }()
 
-func TestAnInstanceGetsARealClockAndRealRandomBytes(t *testing.T) {
+func TestAnInstanceGetsARealClockRealRandomBytesAndBoundedMemory(t *testing.T) {
 	s, err := sandbox.Load(reporter, sandbox.Options{MemoryLimit: 16 << 20})
 	if err != nil {
 		t.Fatal(err)
@@ -42,6 +43,9 @@ func TestAnInstanceGetsARealClockAndRealRandomBytes(t *testing.T) {
 	}
 	if first, second := reported("random"), reported("random"); first == second {
 		t.Errorf("two instances both drew %d", first)
+	}
+	if pages := reported("grow"); pages<<16 != 16<<20 {
+		t.Errorf("the memory grew to %d pages", pages)
 	}
 	if off := time.Since(time.Unix(0, reported("clock")<<32)).Abs(); off > time.Minute {
 		t.Errorf("the clock is off by %v", off)
