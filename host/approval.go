@@ -3,18 +3,13 @@ package host
 import (
 	"context"
 	"fmt"
-	"maps"
 	"net/netip"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"airlock/hostfuncs/audit"
-	"airlock/hostfuncs/browser"
 	"airlock/shared/fault"
-	"airlock/shared/weburl"
 )
 
 // maxQuestionChars is the most that a person can be expected to read before saying yes.
@@ -58,52 +53,6 @@ func (c *call) ask(ctx context.Context, q question) error {
 			Fix("Do not ask again unless the user says so. %s", q.otherwise)
 	}
 	return nil
-}
-
-// writesQuestion shows each write whole. private holds the site's non-public origins.
-func writesQuestion(site string, private map[string][]netip.Addr, writes []browser.Write) question {
-	q := question{action: "write", what: "a write to " + site}
-	if len(writes) > 1 {
-		q.what = fmt.Sprintf("%d writes to %s", len(writes), site)
-	}
-	q.otherwise = "The user can run the same command with --allow-write at a terminal, or give one endpoint a standing approval with `airlock site allow " + shellWord(site) + " ENDPOINT`."
-	lines := []string{"Send " + q.what + whereItIs(private[site]) + " from your signed-in browser?"}
-	var previousHeaders []string
-	for i, write := range writes {
-		line := escape(write.Method + " " + write.URL)
-		if u, err := weburl.Parse(write.URL); err == nil {
-			if q.target == "" {
-				q.target = audit.Target(u)
-			}
-			if u.Origin() != site {
-				line += whereItIs(private[u.Origin()])
-			}
-		}
-		lines = append(lines, strconv.Itoa(i+1)+". "+line)
-		headers := headerLines(write)
-		if !slices.Equal(headers, previousHeaders) {
-			if len(headers) == 0 {
-				lines = append(lines, "   (no headers)")
-			}
-			lines = append(lines, headers...)
-		}
-		previousHeaders = headers // a flow repeats them, so they stand once until they change
-		if write.Body != "" {
-			lines = append(lines, "   body: "+escape(write.Body))
-		}
-	}
-	q.text = strings.Join(lines, "\n")
-	return q
-}
-
-func headerLines(write browser.Write) (lines []string) {
-	if write.ContentType != "" {
-		lines = append(lines, "   content-type: "+escape(write.ContentType))
-	}
-	for _, name := range slices.Sorted(maps.Keys(write.Headers)) {
-		lines = append(lines, "   header "+escape(name+": "+write.Headers[name]))
-	}
-	return lines
 }
 
 // whereItIs says whether an origin is private, given its non-public addresses.

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"airlock/host/internal/modules"
 	"airlock/host/internal/proxyscript"
@@ -57,6 +58,8 @@ type Host struct {
 	// fetches holds a token for each fetch in progress.
 	fetches chan struct{}
 	reader  reader
+	// unreported maps a site to what a cancelled call could not tell of its writes.
+	unreported sync.Map
 }
 
 // New checks the settings and the module's imports. It returns while the module still compiles.

@@ -16,7 +16,7 @@ import (
 const playbookLimit = 20 * time.Second
 
 func (c *call) siteInput(site abi.Site, playbook abi.File) *abi.SiteInput {
-	return &abi.SiteInput{Site: site, Args: string(c.arguments), Playbook: playbook, Now: now()}
+	return &abi.SiteInput{Site: site, Args: string(c.arguments), Playbook: playbook, Now: now(), MaxResultBytes: c.maxResultBytes()}
 }
 
 // usePlaybook runs an export that needs no browser, and so no authorisation: a playbook is only knowledge.
@@ -56,7 +56,7 @@ func (c *call) keep(ctx context.Context, site *weburl.URL, base abi.File, out ab
 	}
 	// What was learned is kept even if the caller has gone.
 	err := c.savePlaybook(context.WithoutCancel(ctx), site, base, out)
-	if err == nil || failure != nil || fault.Is(err, fault.GuestFailed) || c.tool.export != abi.ExportReplay && c.tool.export != abi.ExportFlow {
+	if err == nil || failure != nil || fault.Is(err, fault.GuestFailed) || len(c.tool.functions) == 0 {
 		return plainResult(out, cmp.Or(failure, err))
 	}
 	// The requests were sent, and an error would invite sending a write again.

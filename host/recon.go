@@ -3,7 +3,6 @@ package host
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"time"
 
 	"airlock/host/internal/store"
@@ -11,6 +10,7 @@ import (
 	"airlock/hostfuncs/browser"
 	"airlock/hostfuncs/egress"
 	"airlock/shared/abi"
+	"airlock/shared/fault"
 	"airlock/shared/weburl"
 )
 
@@ -21,10 +21,12 @@ const (
 	minBrowserLimit = 2 * time.Minute
 )
 
+// features are those of this host's browser.
+var features = []string{abi.FeaturePage, abi.FeatureReplayAll, abi.FeatureForms, abi.FeatureFiles, abi.FeatureDocuments}
+
 type browseArguments struct {
 	URL        string
 	Site       string
-	Interact   json.RawMessage
 	AllowWrite bool
 }
 
@@ -36,10 +38,13 @@ func (h *Host) browserLimit() time.Duration {
 // browserGrant opens a site to the browser, and allows nothing in it yet.
 func (c *call) browserGrant(site *store.Site) browser.Grant {
 	return browser.Grant{
-		Site: browser.Site{Site: site.Record(), Private: site.Private}, Rules: c.rules(false), Trail: c.trail,
-		Authorized: func() bool {
+		Site: browser.Site{Site: site.Record(), Private: site.Private, Certificates: site.Certificates}, Rules: c.rules(false), Trail: c.trail,
+		Check: func() error {
 			current, err := c.store.Site(site.Origin)
-			return err == nil && current.Active()
+			if err == nil && !current.Active() {
+				return browser.Revoked(site.Origin)
+			}
+			return err
 		},
 		Approve: func(ctx context.Context, writes []browser.Write) error {
 			return c.approve(ctx, writesQuestion(site.Origin, site.Private, writes))
@@ -75,16 +80,31 @@ func (c *call) closeBrowser(context.Context) (*Result, error) {
 }
 
 func (c *call) recon(ctx context.Context, arguments browseArguments) (*Result, error) {
-	steps, err := parseSteps(arguments.Interact)
+	return c.visit(ctx, arguments, "interact", false)
+}
+
+func (c *call) page(ctx context.Context, arguments browseArguments) (*Result, error) {
+	if arguments.URL+arguments.Site == "" {
+		return nil, fault.New(fault.InvalidArgs, "bad-arguments", "url or site is needed").Fix("Give url to open a page, or site to go on with its open page.")
+	}
+	return c.visit(ctx, arguments, "steps", true)
+}
+
+// visit grants the caller's URL, or the site's open page, and the caller's steps.
+func (c *call) visit(ctx context.Context, arguments browseArguments, stepsArgument string, keepOpen bool) (*Result, error) {
+	steps, err := c.parseSteps(stepsArgument)
 	if err != nil {
 		return nil, err
 	}
-	u, site, err := c.activeSite(arguments.URL)
+	u, site, err := c.activeSite(cmp.Or(arguments.URL, arguments.Site))
 	if err != nil {
 		return nil, err
 	}
 	grant := c.browserGrant(site)
-	grant.URL, grant.Steps, grant.AllowWrite = u.Href(), steps, arguments.AllowWrite
+	grant.Steps, grant.KeepOpen, grant.AllowWrite, grant.Files = steps, keepOpen, arguments.AllowWrite, c.pageFiles(steps)
+	if arguments.URL != "" {
+		grant.URL = u.Href()
+	}
 	return c.browse(ctx, u, grant, c.browserLimit())
 }
 
@@ -96,8 +116,8 @@ func replaying(budget int) func(*call, context.Context, browseArguments) (*Resul
 			return nil, err
 		}
 		grant, limit := c.browserGrant(site), c.browserLimit()
-		grant.Replays, grant.AllowWrite = budget, arguments.AllowWrite
-		if budget <= abi.MaxReplayRequests {
+		grant.Replays, grant.AllowWrite, grant.Files = budget, arguments.AllowWrite, c.replayFiles()
+		if budget <= abi.MaxFormRequests && !grant.Files.SaveAnswer && len(grant.Files.Uploads) == 0 {
 			limit = milliseconds(c.settings.TimeoutMs)
 		}
 		return c.browse(ctx, u, grant, limit)
@@ -106,12 +126,31 @@ func replaying(budget int) func(*call, context.Context, browseArguments) (*Resul
 
 // browse runs the tool's export with the CDP socket, and stores what it learned, even if it then failed.
 func (c *call) browse(ctx context.Context, u *weburl.URL, grant browser.Grant, limit time.Duration) (*Result, error) {
+	socket := &socket{call: c, grant: grant}
+	defer socket.close()
+	if err := socket.queue(ctx); err != nil {
+		return nil, err
+	}
 	playbook, err := c.store.Playbook(u)
 	if err != nil {
 		return nil, err
 	}
-	socket := &socket{call: c, grant: grant}
-	defer socket.close()
-	out, err := c.runGuest(ctx, c.tool.export, c.siteInput(grant.Site.Site, playbook), hostfuncs.Grant{Browser: socket}, limit)
-	return c.keep(ctx, u, playbook, out, cmp.Or(socket.explain(err), socket.saveLearned()))
+	input := c.siteInput(grant.Site.Site, playbook)
+	earlier := socket.takeUnreported()
+	input.Features, input.MaxResultBytes = features, input.MaxResultBytes-len(earlier)
+	out, err := c.runGuest(ctx, c.tool.export, input, hostfuncs.Grant{Browser: socket}, limit)
+	if earlier != "" && err != nil {
+		c.unreported.Store(grant.Site.Origin, earlier)
+	}
+	out.Text = earlier + out.Text
+	return c.keep(ctx, u, playbook, out, cmp.Or(socket.explain(ctx, err), socket.saveLearned()))
+}
+
+// render runs a page's scripts in the throw-away browser, under a fetch's rules.
+func (c *call) render(ctx context.Context, url string, rules egress.Rules, maxBytes int) (browser.Rendered, error) {
+	u, err := weburl.Parse(url)
+	if err != nil {
+		return browser.Rendered{}, err
+	}
+	return c.browser.Render(ctx, u, rules, c.trail, maxBytes)
 }

@@ -3,7 +3,6 @@ package host
 import (
 	"context"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -14,16 +13,12 @@ import (
 	"airlock/shared/weburl"
 )
 
-const (
-	maxAPIOrigins = 20
-	maxNoteBytes  = 2000
-)
-
 type siteArguments struct {
-	Origin     string
-	APIOrigins []string
-	Note       string
-	Endpoint   string
+	Origin                                   string
+	APIOrigins, SignInOrigins, ReadEndpoints []string
+	TrustCertificate                         bool
+	Note                                     string
+	Endpoint                                 string
 }
 
 // siteResult is what a caller may see of an authorisation.
@@ -31,6 +26,9 @@ type siteResult struct {
 	Origin           string   `json:"origin"`
 	APIOrigins       []string `json:"apiOrigins"`
 	AllowedEndpoints []string `json:"allowedEndpoints"`
+	SignInOrigins    []string `json:"signInOrigins,omitempty"`
+	ReadEndpoints    []string `json:"readEndpoints,omitempty"`
+	Certificate      string   `json:"certificate,omitempty"`
 	Note             string   `json:"note,omitempty"`
 	AuthorizedAt     string   `json:"authorizedAt"`
 	RevokedAt        string   `json:"revokedAt,omitempty"`
@@ -38,7 +36,8 @@ type siteResult struct {
 
 func describeSite(site *store.Site) siteResult {
 	return siteResult{
-		site.Origin, append([]string{}, site.APIOrigins...), append([]string{}, site.AllowedEndpoints...), site.Note, site.AuthorizedAt, site.RevokedAt,
+		site.Origin, append([]string{}, site.APIOrigins...), append([]string{}, site.AllowedEndpoints...),
+		site.SignInOrigins, site.ReadEndpoints, site.Certificates[site.Origin], site.Note, site.AuthorizedAt, site.RevokedAt,
 	}
 }
 
@@ -52,6 +51,15 @@ func (s siteResult) String() string {
 	}
 	if len(s.AllowedEndpoints) > 0 {
 		text += "; standing approvals " + strings.Join(s.AllowedEndpoints, ", ")
+	}
+	if len(s.SignInOrigins) > 0 {
+		text += "; sign-in origins " + strings.Join(s.SignInOrigins, ", ")
+	}
+	if len(s.ReadEndpoints) > 0 {
+		text += "; POSTs that only read " + strings.Join(s.ReadEndpoints, ", ")
+	}
+	if s.Certificate != "" {
+		text += "; trusted certificate " + s.Certificate
 	}
 	if s.Note != "" {
 		text += fmt.Sprintf("; note %q", s.Note)
@@ -99,73 +107,6 @@ func (c *call) changeSite(origin, action string, change func(*store.Site) error)
 	return &Result{Text: changed.String(), Structured: changed}, nil
 }
 
-// authorizeSite adds to a current authorisation. The question shows all that will then be authorised.
-func (c *call) authorizeSite(ctx context.Context, arguments siteArguments) (*Result, error) {
-	u, err := weburl.Parse(arguments.Origin)
-	if err != nil {
-		return nil, err
-	}
-	current, err := c.store.Site(u.Origin())
-	if err != nil {
-		return nil, err
-	}
-	if current.Active() {
-		arguments.APIOrigins = slices.Concat(current.APIOrigins, arguments.APIOrigins)
-	}
-	granted, q, err := c.surveySite(ctx, u, arguments)
-	if err != nil {
-		return nil, err
-	}
-	if err := c.approve(ctx, q); err != nil {
-		return nil, err
-	}
-	return c.changeSite(granted.Origin, "authorize", func(site *store.Site) error {
-		site.APIOrigins, site.Private, site.AuthorizedAt, site.RevokedAt = granted.APIOrigins, granted.Private, now(), ""
-		if arguments.Note != "" {
-			site.Note = arguments.Note
-		}
-		return nil
-	})
-}
-
-// surveySite finds where each of a site's origins lies, and words the question.
-func (c *call) surveySite(ctx context.Context, u *weburl.URL, arguments siteArguments) (*store.Site, question, error) {
-	site, origins := &store.Site{Origin: u.Origin(), Private: map[string][]netip.Addr{}}, []*weburl.URL{u}
-	for _, text := range arguments.APIOrigins {
-		api, err := weburl.Parse(text)
-		if err != nil {
-			return nil, question{}, err
-		}
-		if !site.Covers(api.Origin()) {
-			site.APIOrigins, origins = append(site.APIOrigins, api.Origin()), append(origins, api)
-		}
-	}
-	if len(site.APIOrigins) > maxAPIOrigins || len(arguments.Note) > maxNoteBytes {
-		return nil, question{}, fault.New(fault.InvalidArgs, "site-limits", "a site takes at most %d API origins and a note of %d bytes", maxAPIOrigins, maxNoteBytes).
-			Fix("Give fewer or a shorter note. Revoking the site clears its API origins.")
-	}
-	q := question{action: "authorize-site", target: site.Origin, what: "authorising " + site.Origin}
-	command, rules := "airlock site authorize "+shellWord(site.Origin), c.rules(false)
-	for _, origin := range origins {
-		found, err := c.surveyHost(ctx, rules, origin, false)
-		if err != nil {
-			return nil, question{}, err
-		}
-		if len(found.private) > 0 {
-			site.Private[origin.Origin()] = found.private
-		}
-		if origin == u {
-			q.text = "Let the agent use " + site.Origin + found.String() + " in Airlock's browser, as whoever is signed in there?"
-			continue
-		}
-		q.text += "\nIt may also call " + origin.Origin() + found.String() + " for that site."
-		command += " --api-origin " + shellWord(origin.Origin())
-	}
-	q.text += "\nIt can read all that you can until you revoke this. Each write asks you again."
-	q.otherwise = "The user can run `" + command + "` at a terminal."
-	return site, q, nil
-}
-
 func (c *call) revokeSite(ctx context.Context, arguments siteArguments) (*Result, error) {
 	u, err := weburl.Parse(arguments.Origin)
 	if err != nil {
@@ -177,7 +118,7 @@ func (c *call) revokeSite(ctx context.Context, arguments siteArguments) (*Result
 			return fault.New(fault.OriginNotAuthorized, "unauthorised-origin", "%s was never authorised", site.Origin).Fix("web_site_list (airlock site list) gives the origins.")
 		}
 		if site.Active() {
-			site.RevokedAt, site.AllowedEndpoints = now(), nil
+			site.RevokedAt, site.AllowedEndpoints, site.ReadEndpoints, site.Certificates = now(), nil, nil, nil
 		}
 		revoked = *site
 		return nil
@@ -256,12 +197,13 @@ func (c *call) disallowEndpoint(_ context.Context, arguments siteArguments) (*Re
 		return nil, err
 	}
 	return c.changeSite(u.Origin(), "disallow", func(site *store.Site) error {
-		at := slices.Index(site.AllowedEndpoints, id.Text(site.Origin))
-		if at < 0 {
+		before := len(site.AllowedEndpoints) + len(site.ReadEndpoints)
+		site.AllowedEndpoints = slices.DeleteFunc(site.AllowedEndpoints, func(e string) bool { return e == id.Text(site.Origin) })
+		site.ReadEndpoints = slices.DeleteFunc(site.ReadEndpoints, func(e string) bool { return e == id.Text("") })
+		if len(site.AllowedEndpoints)+len(site.ReadEndpoints) == before {
 			return fault.New(fault.EndpointNotFound, "no-standing-approval", "%s has no standing approval for %q", site.Origin, id.Text(site.Origin)).
 				Fix("`airlock site list` gives those that it has.")
 		}
-		site.AllowedEndpoints = slices.Delete(site.AllowedEndpoints, at, at+1)
 		return nil
 	})
 }

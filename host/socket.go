@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"airlock/host/internal/store"
 	"airlock/hostfuncs/browser"
@@ -23,17 +24,29 @@ type socket struct {
 	session *browser.Session
 	openErr error
 	replays int
-	// approved counts the writes that the user agreed to.
-	approved int
+	// leave gives up the call's place among those that may use the browser.
+	leave func()
+}
+
+// withTurnLimit bounds a wait for the browser, which is not counted against the call's own limit.
+func (s *socket) withTurnLimit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, s.call.browserLimit(),
+		fault.New(fault.BrowserBusy, "no-turn", "the browser did not become free in time").Fix("Call again when the other call or Airlock process has finished."))
+}
+
+func (s *socket) queue(ctx context.Context) (err error) {
+	ctx, cancel := s.withTurnLimit(ctx)
+	defer cancel()
+	s.leave, err = s.call.browser.Admit(ctx)
+	return err
 }
 
 func (s *socket) open(ctx context.Context) error {
 	if s.session != nil || s.openErr != nil {
 		return s.openErr
 	}
-	defer s.call.clock.pause()() // waiting for a turn has its own limit
-	ctx, cancel := context.WithTimeoutCause(ctx, s.call.browserLimit(),
-		fault.New(fault.BrowserBusy, "no-turn", "the browser did not become free in time").Fix("Call again when the other call or Airlock process has finished."))
+	defer s.call.clock.pause()()
+	ctx, cancel := s.withTurnLimit(ctx)
 	defer cancel()
 	s.session, s.openErr = s.call.browser.Open(ctx, s.grant)
 	return s.openErr
@@ -47,11 +60,7 @@ func (s *socket) Do(ctx context.Context, command abi.Command) (*abi.Result, erro
 		egress.Doing(ctx, step)
 		s.call.progress(step)
 	}
-	result, err := s.session.Do(ctx, command)
-	if command.Name == abi.CommandApprove && err == nil {
-		s.approved = len(command.Requests)
-	}
-	return result, err
+	return s.session.Do(ctx, command)
 }
 
 func (s *socket) Events(ctx context.Context, request abi.EventsRequest) (*abi.Events, error) {
@@ -70,22 +79,49 @@ func (s *socket) describe(command abi.Command) string {
 		return fmt.Sprintf("taking step %d of %d", command.Step, len(s.grant.Steps))
 	case abi.CommandCapture:
 		return "reading the page's traffic"
-	case abi.CommandControls:
+	case abi.CommandControls, abi.CommandSnapshot:
 		return "reading the page's controls"
-	case abi.CommandReplay:
-		if s.replays++; s.replays%requestsPerReport == 0 {
+	case abi.CommandReplay, abi.CommandReplayAll:
+		before := s.replays
+		if s.replays += max(len(command.Requests), 1); s.replays/requestsPerReport > before/requestsPerReport {
 			return fmt.Sprintf("sending request %d", s.replays)
 		}
 	}
 	return ""
 }
 
-// explain warns that approved writes may have been sent, where the guest was stopped before it could say which.
-func (s *socket) explain(err error) error {
-	if _, guestSpoke := errors.AsType[guestError](err); err == nil || guestSpoke || s.approved == 0 {
+// explain adds what only the host knows to a failure: why a sign-in will not last, and which writes were
+// sent before the guest was stopped.
+func (s *socket) explain(ctx context.Context, err error) error {
+	site := s.grant.Site.Origin
+	_, guestSpoke := errors.AsType[guestError](err)
+	if fault.Is(err, fault.SessionExpired) || fault.Is(err, fault.OriginNotAuthorized) {
+		if advice := s.call.browser.SignInAdvice(site); advice != "" {
+			return guestError{fault.From(err).Fix("%s %s", fault.From(err).Hint, advice)}
+		}
+	}
+	if s.session == nil || ctx.Err() == nil && (err == nil || guestSpoke) || len(s.session.Sent()) == 0 {
 		return err
 	}
-	return fault.From(err).Fix("Some of the %d approved writes may have been sent, each at most once. `airlock audit` lists them; check the app before sending any again.", s.approved)
+	const mostNamed = 30
+	sent := s.session.Sent()
+	named := strings.Join(sent[max(0, len(sent)-mostNamed):], ", ")
+	if len(sent) > mostNamed {
+		named = "the last of them " + named
+	}
+	told := fmt.Sprintf("%d of its writes had been sent, each once: %s. No other was. Check the app before sending any again; `airlock audit` lists them.", len(sent), named)
+	if ctx.Err() == nil {
+		return fault.From(err).Fix("%s", told)
+	}
+	// A client drops the answer to a call that it has cancelled, so the site's next result says it too.
+	s.call.unreported.Store(site, "An earlier call was cancelled. "+told+"\n")
+	return fault.New(fault.Aborted, "cancelled-after-writes", "the call was cancelled").Fix("%s", told)
+}
+
+func (s *socket) takeUnreported() string {
+	stored, _ := s.call.unreported.LoadAndDelete(s.grant.Site.Origin)
+	text, _ := stored.(string)
+	return text
 }
 
 // saveLearned stores the tokens and GraphQL URLs that the host saw, beside any that another process stored meanwhile.
@@ -114,5 +150,8 @@ func (s *socket) saveLearned() error {
 func (s *socket) close() {
 	if s.session != nil {
 		s.session.Close()
+	}
+	if s.leave != nil {
+		s.leave()
 	}
 }

@@ -3,52 +3,66 @@ package host
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"airlock/host/internal/schema"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 )
 
-var stepsSchema = schema.List("", schema.Object(schema.Fields{
-	"action": schema.String("", "click", "type", "choose", "press", "wait"), "selector?": schema.String(""),
-	"role?": schema.String(""), "name?": schema.String(""), "value?": schema.String(""), "ms?": schema.Integer("", 0),
-}))
+var (
+	actions = []string{"click", "dblclick", "rightclick", "hover", "check", "uncheck", "type", "choose", "press", "scroll", "upload", "back", "wait"}
+	// pageActions need no element.
+	pageActions = []string{"press", "scroll", "back", "wait"}
 
-// parseSteps reads the interact argument: a selector to click, or a list of steps.
-func parseSteps(interact json.RawMessage) ([]abi.Step, error) {
+	stepsSchema = schema.List("", schema.Object(schema.Fields{
+		"action": schema.String("", actions...), "ref?": schema.String(""), "selector?": schema.String(""),
+		"role?": schema.String(""), "name?": schema.String(""), "value?": schema.String(""), "ms?": schema.Integer("", 0),
+	}))
+)
+
+// parseSteps reads the named argument, a selector to click or a list of steps. The guest gets the steps as they were read.
+func (c *call) parseSteps(argument string) ([]abi.Step, error) {
+	var arguments map[string]json.RawMessage
+	if err := json.Unmarshal(c.arguments, &arguments); err != nil {
+		return nil, err
+	}
 	var selector string
-	if len(interact) == 0 || json.Unmarshal(interact, &selector) == nil {
+	if given := arguments[argument]; len(given) == 0 || json.Unmarshal(given, &selector) == nil {
 		if selector == "" {
 			return nil, nil
 		}
 		return []abi.Step{{Action: "click", Selector: selector}}, nil
 	}
 	var steps []abi.Step
-	checked, err := stepsSchema.Check("interact", interact)
+	checked, err := stepsSchema.Check(argument, arguments[argument])
 	if err == nil {
 		err = json.Unmarshal(checked, &steps)
 	}
 	if err == nil {
-		err = checkSteps(steps)
+		err = checkSteps(argument, steps)
 	}
 	if err != nil {
 		return nil, fault.New(fault.InvalidArgs, "bad-steps", "%v", err).
-			Fix(`interact takes a CSS selector, or steps such as [{"action":"type","role":"textbox","name":"Search","value":"x"},{"action":"press","value":"Enter"}].`)
+			Fix(`%s takes steps such as [{"action":"type","role":"textbox","name":"Search","value":"x"},{"action":"press","value":"Enter"}].`, argument)
 	}
-	return steps, nil
+	arguments[argument] = checked
+	c.arguments, err = json.Marshal(arguments)
+	return steps, err
 }
 
-func checkSteps(steps []abi.Step) error {
+func checkSteps(argument string, steps []abi.Step) error {
 	if len(steps) > abi.MaxSteps {
-		return fmt.Errorf("interact has %d steps, over the limit of %d", len(steps), abi.MaxSteps)
+		return fmt.Errorf("%s has %d steps, over the limit of %d", argument, len(steps), abi.MaxSteps)
 	}
 	for i, step := range steps {
-		hasTarget := step.Selector != "" || step.Role != "" || step.Name != ""
 		switch {
-		case !hasTarget && step.Action != "press" && step.Action != "wait":
-			return fmt.Errorf("interact[%d] needs a selector, or a role and a name", i)
+		case step.Ref+step.Selector+step.Role+step.Name == "" && !slices.Contains(pageActions, step.Action):
+			return fmt.Errorf("%s[%d] needs a ref, a selector, or a role and a name", argument, i)
 		case step.Value == "" && step.Action == "press":
-			return fmt.Errorf("interact[%d] needs the key as its value", i)
+			return fmt.Errorf("%s[%d] needs the key as its value", argument, i)
+		case step.Value == "" && step.Action == "upload":
+			return fmt.Errorf("%s[%d] needs the file's path as its value", argument, i)
 		}
 	}
 	return nil

@@ -6,11 +6,14 @@ func (c *cli) site() *cobra.Command {
 	return group("site", "Authorise sites for recon and replay",
 		c.tool("authorize ORIGIN", "Authorise a site, once you approve it at the terminal", "web_site_authorize", "origin").
 			list("api-origin", "apiOrigins", "another `ORIGIN` that replay may call for the site", asIs).
+			list("sign-in-origin", "signInOrigins", "an `ORIGIN` of the site's sign-in provider", asIs).
+			list("read-endpoint", "readEndpoints", "the `ID` of a POST endpoint that only reads", asIs).
+			toggle("trust-certificate", "trustCertificate", "trust the certificate that the origin shows now").
 			text("note", "note", "`TEXT` to keep with the record", asIs).Command,
 		c.tool("revoke ORIGIN", "End a site's authorisation and clear its session", "web_site_revoke", "origin").Command,
 		c.tool("list", "List the authorised and revoked sites", "web_site_list").Command,
 		c.tool("allow ORIGIN ENDPOINT", "Give an endpoint a standing approval, such as a search that is a POST", "site_allow", "origin", "endpoint").Command,
-		c.tool("disallow ORIGIN ENDPOINT", "End a standing approval", "site_disallow", "origin", "endpoint").Command)
+		c.tool("disallow ORIGIN ENDPOINT", "End a standing approval, or make a read endpoint a write again", "site_disallow", "origin", "endpoint").Command)
 }
 
 func (c *cli) login() *cobra.Command {
@@ -20,6 +23,13 @@ func (c *cli) login() *cobra.Command {
 func (c *cli) recon() *cobra.Command {
 	return c.tool("recon URL", "Learn a page's API, and add it to the site's playbook", "web_recon", "url").
 		text("interact", "interact", "click `SELECTOR`, or take a JSON list of steps", asInteract).allowWrite()
+}
+
+func (c *cli) page() *cobra.Command {
+	return c.tool("page URL", "Show a page of a site, after any steps, and learn its API", "web_page", "url").
+		text("steps", "steps", "the steps to take, as a `JSON` list", asJSON).
+		text("find", "find", "show only the parts with these `WORDS`", asIs).
+		number("offset", "offset", "start the view at `N`").allowWrite()
 }
 
 func (c *cli) playbook() *cobra.Command {

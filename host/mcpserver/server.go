@@ -32,7 +32,7 @@ func Serve(ctx context.Context, open func() (*host.Host, error)) error {
 	defer h.close()
 
 	server := mcp.NewServer(&mcp.Implementation{Name: "airlock", Version: host.Version}, &mcp.ServerOptions{
-		Instructions: host.Guidance, SupportedProtocolVersions: protocols, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		Instructions: host.Instructions, SupportedProtocolVersions: protocols, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	// Go would keep a burst's garbage for minutes, and a server spends its life idle.
 	trim := time.AfterFunc(idleAfter, debug.FreeOSMemory)

@@ -1,29 +1,44 @@
-// Package browser is the CDP socket capability. [Browser.Open] gives one call a [Session] on one
-// site, in a dedicated Chrome whose every request is paused here for a verdict and whose every
-// connection is made by package gate.
+// Package browser is the CDP socket capability. [Browser.Open] gives one call a [Session] on one site,
+// under a [Grant], in a dedicated Chrome. It joins the packages under internal/, which import one way:
+//
+//   - writes: the write gate, one pure function that decides every request
+//   - credentials: locating, filling and masking tokens
+//   - chrome: the process and its pages, on cdp (the pipe) and relay (the loopback proxy)
+//
+// Its own files:
 //
 //   - grant.go, session.go: what a call may do, and the table of the guest's commands
-//   - pass.go, traffic.go, steps.go, look.go: a recon pass
-//   - permit.go, replay.go: the write gate and replay
-//   - secrets.go, evidence.go, locate.go, fill.go: hiding tokens, finding where they live, and sending them
-//   - browser.go, login.go, profile.go, chrome.go, tab.go, paused.go, find.go: the process and its pages
+//   - page.go, traffic.go, recording.go, steps.go, look.go, capture.go, released.go: a running app
+//   - permit.go, replay.go, answer.go, forms.go, tokens.go: replay
+//   - question.go, files.go, notes.go: what the user is shown; uploads and downloads; what outlives a call
+//   - browser.go, login.go, render.go: taking turns, the sign-in window, the throw-away browser
 package browser
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"airlock/hostfuncs/browser/internal/chrome"
+	"airlock/hostfuncs/browser/internal/credentials"
+	"airlock/hostfuncs/browser/internal/writes"
 	"airlock/hostfuncs/egress"
 	"airlock/shared/fault"
 )
 
 const (
 	idlePoll = 100 * time.Millisecond
-	// idleLimit is how long an unused browser keeps its memory.
+	// idleLimit is how long an unused browser or open page keeps its memory.
 	idleLimit = 10 * time.Minute
+	// Of the calls that want the browser, maxAdmitted may have a guest running. The rest cost nearly nothing.
+	maxAdmitted = 4
+	maxQueued   = 256
 )
 
 // Config describes the dedicated browser.
@@ -41,49 +56,135 @@ type Config struct {
 // Close it when done.
 type Browser struct {
 	config  Config
-	profile *profile
-	logins  basicLogins
+	profile *chrome.Profile
+	logins  chrome.Logins
+	// notes maps a site's origin to its *siteNotes.
+	notes sync.Map
 	// turn is full while a call, or a sign-in window, has the browser.
-	turn chan struct{}
+	turn, admitted chan struct{}
+	queued         atomic.Int32
+	// documents counts those that guests have been shown, so that no two share a number.
+	documents atomic.Int64
+	// renderer is the throw-away browser. It has none itself.
+	renderer *Browser
 
 	mu       sync.Mutex
-	chrome   *chrome
+	run      *run
 	lastUsed time.Time
+}
+
+// run is one launch of the browser, on one site.
+type run struct {
+	*chrome.Chrome
+	site    string
+	record  *writes.Record
+	stopped chan struct{}
+
+	// blank takes its own requests, and watcher all others. With neither, they fail.
+	blank   atomic.Pointer[chrome.Blank]
+	watcher atomic.Pointer[func(*chrome.Paused)]
+	// storedIsCurrent says that no page has run since cookies and items were read.
+	storedIsCurrent atomic.Bool
+
+	// Only the holder of the turn touches the rest.
+	open           *page
+	cookies, items []credentials.Spot
+	// known holds the tokens that cost a request to find.
+	known map[credentials.Key]string
+}
+
+func (r *run) dispatch(p *chrome.Paused) {
+	if blank := r.blank.Load(); blank != nil && blank.Take(p) {
+		return
+	}
+	if watcher := r.watcher.Load(); watcher != nil {
+		(*watcher)(p)
+		return
+	}
+	p.Fail()
+}
+
+func (r *run) watch(watcher func(*chrome.Paused)) { r.watcher.Store(&watcher) }
+
+// tidy closes every page but the blank one and the open one, and leaves the requests to those.
+func (r *run) tidy() {
+	var kept []*chrome.Tab
+	if blank := r.blank.Load(); blank != nil {
+		kept = append(kept, blank.Tab)
+	}
+	if r.open == nil {
+		r.ClosePages(kept...)
+		r.watcher.Store(nil)
+		return
+	}
+	r.ClosePages(append(kept, r.open.tab)...)
+	r.watch(r.open.watch)
+}
+
+// closeOpenPage ends the open page, if there is one.
+func (r *run) closeOpenPage() {
+	if open := r.open; open != nil {
+		r.open = nil
+		r.watch(open.watch)
+		open.close()
+	}
 }
 
 // New returns a Browser, and starts nothing.
 func New(config Config) *Browser {
-	return &Browser{config: config, profile: newProfile(config.Profile), turn: make(chan struct{}, 1)}
+	b := newBrowser(config)
+	config.Profile = filepath.Join(filepath.Dir(config.Profile), "throw-away-"+rand.Text()[:10])
+	b.renderer = newBrowser(config)
+	return b
+}
+
+func newBrowser(config Config) *Browser {
+	return &Browser{config: config, profile: chrome.NewProfile(config.Profile), turn: make(chan struct{}, 1), admitted: make(chan struct{}, maxAdmitted)}
 }
 
 // Close ends the browser at once, under any call or sign-in window, and keeps the sign-ins.
 // The next call starts it again.
 func (b *Browser) Close() error {
-	b.stop()
+	b.renderer.stop(nil)
+	b.stop(nil)
 	return nil
 }
 
+// Admit waits until few enough calls are using the browser or waiting for it. Call it before a guest is
+// made, since that is what takes memory.
+func (b *Browser) Admit(ctx context.Context) (leave func(), err error) {
+	defer b.queued.Add(-1)
+	if b.queued.Add(1) > maxQueued {
+		return nil, fault.New(fault.ConcurrencyLimit, "browser-queue", "%d calls are waiting for the browser, which is the limit", maxQueued).
+			Fix("Call again when some have ended. One web_flow can make many requests.")
+	}
+	select {
+	case b.admitted <- struct{}{}:
+		return func() { <-b.admitted }, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
 // take waits for the turn and returns a browser that is on the grant's site. Follow it with giveBack.
-func (b *Browser) take(ctx context.Context, grant *Grant, visible bool) (*chrome, error) {
-	egress.Doing(ctx, "waiting for the browser, which another call is using")
-	for waiting := true; waiting; {
-		if err := b.profile.checkNoWindow(); err != nil {
-			return nil, err
-		}
+func (b *Browser) take(ctx context.Context, grant *Grant, visible bool) (*run, error) {
+	for wait := time.Millisecond; ; wait = idlePoll {
 		select {
 		case b.turn <- struct{}{}:
-			waiting = false
-		case <-time.After(idlePoll):
+			r, err := b.ready(ctx, grant, visible)
+			if err != nil {
+				<-b.turn
+			}
+			return r, explain(err)
+		case <-time.After(wait):
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}
+		egress.Doing(ctx, "waiting for the browser, which another call is using")
+		if err := b.profile.CheckFree(); err != nil {
+			return nil, err
+		}
 	}
-	c, err := b.ready(ctx, grant, visible)
-	if err != nil {
-		<-b.turn
-		return nil, explain(err)
-	}
-	return c, nil
 }
 
 func (b *Browser) giveBack() {
@@ -95,53 +196,73 @@ func (b *Browser) giveBack() {
 
 // ready restarts the browser for another site, so that no page, worker or tunnel of the last one
 // lives to use this one's grant.
-func (b *Browser) ready(ctx context.Context, grant *Grant, visible bool) (*chrome, error) {
-	site := fmt.Sprint(grant.Site.origins(), grant.Site.Private)
+func (b *Browser) ready(ctx context.Context, grant *Grant, visible bool) (*run, error) {
+	site := fmt.Sprint(grant.Site.origins(), grant.Site.SignInOrigins, grant.Site.Private, grant.Site.Certificates)
 	b.mu.Lock()
-	c := b.chrome
+	r := b.run
 	b.mu.Unlock()
-	if c != nil && c.site == site && !visible && !b.profile.wanted() && c.answers(ctx) {
-		return c, nil
+	if r != nil && r.site == site && !visible && !b.profile.Wanted() && r.Answers(ctx) {
+		return r, nil
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	b.stop()
+	b.stop(nil)
 	path, err := Find(b.config.ChromePath)
 	if err != nil {
 		return nil, err
 	}
-	if err := b.profile.acquire(ctx); err != nil {
+	if err := b.profile.Acquire(ctx); err != nil {
 		return nil, err
 	}
 	egress.Doing(ctx, "starting the browser")
-	if c, err = b.launch(ctx, path, visible); err != nil {
-		b.profile.release()
+	r = &run{site: site, stopped: make(chan struct{}), known: map[credentials.Key]string{}}
+	r.record, err = writes.OpenRecord(b.profile.File(heldFile, grant.Site.Origin))
+	if err == nil {
+		r.Chrome, err = chrome.Launch(ctx, chrome.Options{
+			Path: path, Profile: b.profile, Network: b.config.Network, ExtraRoots: b.config.ExtraRoots,
+			Trusted: grant.Site.Certificates, Logins: &b.logins, Visible: visible, Watch: r.dispatch,
+		})
+	}
+	if err != nil {
+		b.release()
 		return nil, err
 	}
-	c.site = site
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.chrome = c
-	go b.stopWhenIdle(c)
-	return c, nil
+	b.run = r
+	go b.stopWhenIdle(r)
+	return r, nil
 }
 
-func (b *Browser) stop() {
+// stop ends the browser. If one was running, then runs before any other process can have the profile.
+func (b *Browser) stop(then func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.chrome != nil {
-		b.chrome.stop()
-		b.chrome = nil
-		b.profile.release()
+	if b.run == nil {
+		return
+	}
+	b.run.Stop()
+	close(b.run.stopped)
+	b.run = nil
+	if then != nil {
+		then()
+	}
+	b.release()
+}
+
+func (b *Browser) release() {
+	b.profile.Release()
+	if b.renderer == nil {
+		_ = os.RemoveAll(b.profile.Dir) // it holds nothing of any page
 	}
 }
 
-// stopWhenIdle gives the profile up between calls if another process wants it, or if c is dead or long unused.
-func (b *Browser) stopWhenIdle(c *chrome) {
+// stopWhenIdle gives the profile up between calls if another process wants it, or if r is dead or long unused.
+func (b *Browser) stopWhenIdle(r *run) {
 	for {
 		select {
-		case <-c.stopped:
+		case <-r.stopped:
 			return
 		case <-time.After(idlePoll):
 		}
@@ -151,27 +272,23 @@ func (b *Browser) stopWhenIdle(c *chrome) {
 			continue
 		}
 		b.mu.Lock()
-		current, unused := b.chrome == c, time.Since(b.lastUsed) > idleLimit
+		current, unused := b.run == r, time.Since(b.lastUsed)
 		b.mu.Unlock()
-		if current && (unused || isClosed(c.Closed()) || b.profile.wanted()) {
-			b.stop()
+		switch {
+		case !current:
+		case unused > idleLimit || b.renderer == nil && unused > rendererIdleLimit || r.Gone() || b.profile.Wanted():
+			b.stop(nil)
+		case r.open != nil && time.Since(r.open.lastUsed) > idleLimit:
+			r.closeOpenPage()
 		}
 		<-b.turn
 	}
 }
 
-func isClosed(channel <-chan struct{}) bool {
-	select {
-	case <-channel:
-		return true
-	default:
-		return false
-	}
-}
-
 // explain gives a failure of the browser itself a code and a hint.
 func explain(err error) error {
-	if _, known := errors.AsType[*fault.Error](err); known || err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+	_, known := errors.AsType[*fault.Error](err)
+	if known || err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
 	return fault.New(fault.ProviderError, "browser-failed", "the browser failed: %v", err).

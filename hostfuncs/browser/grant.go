@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"io"
 	"net/netip"
 	"slices"
 
@@ -23,45 +24,68 @@ type Site struct {
 	// Private maps each of the site's origins to the non-public addresses that it had when the user
 	// approved it. An origin that has none here must stay public.
 	Private map[string][]netip.Addr
+	// Certificates maps an origin to the fingerprint of the one certificate that the user trusts for it.
+	Certificates map[string]string
 }
 
-// Write is a request as it will really be sent, with its tokens masked.
-type Write struct {
-	Method, URL, ContentType, Body string
-	// Headers has lower-case names, and leaves out the content type and what the browser adds.
-	Headers map[string]string
-}
-
-// Grant is the authority of one call on one site.
+// Grant is the authority of one call on one site. It is for a page or for replays, never both.
 type Grant struct {
 	Site  Site
 	Rules egress.Rules
 	Trail audit.Trail
 
-	// URL is the one page that a recon pass or a sign-in window may open. Steps are the pass's.
+	// URL is the one page that the call or a sign-in window may open. Steps are those that it may take.
 	URL   string
 	Steps []abi.Step
-	// Replays is the budget of replayed requests; zero for a pass.
+	// KeepOpen makes that page the site's open page. With no URL, it lets the call go on with the open page.
+	KeepOpen bool
+	// Replays is the budget of replayed requests.
 	Replays int
+	Files   Files
 
-	// AllowWrite is the caller's flag. No write leaves without it.
+	// AllowWrite is the caller's flag. Without it, only a page's load may POST.
 	AllowWrite bool
 	// Approve asks the user, and returns nil for yes. A nil Approve means that nobody can be asked.
 	Approve func(context.Context, []Write) error
 	// Authorized reports false once the site is revoked. It is called for each command, and from
 	// another goroutine while a sign-in window is open.
 	Authorized func() bool
+	// Check is the same, but can also say that the authorisation cannot be read: an error other than
+	// [Revoked] fails the command and closes nothing.
+	Check func() error
+}
+
+// Files is what a call may read from and write to the user's disk. The zero value allows nothing.
+type Files struct {
+	// MaxBytes bounds one upload or download.
+	MaxBytes int64
+	// Save writes a new file in the download folder, and leaves none if content fails.
+	Save func(name string, content io.Reader) (abi.SavedFile, error)
+	// SaveAnswer lets one replayed answer be saved. ItemsName lets the guest save one file, of that name.
+	SaveAnswer bool
+	ItemsName  string
+	// Uploads lists the paths that the caller gave. Open reads one, or says why it may not be sent.
+	Uploads []string
+	Open    func(path string) (content io.ReadCloser, realPath string, err error)
+	// Convert turns a document of up to MaxDocumentBytes into text.
+	Convert          func(context.Context, abi.ConvertInput, []byte) (*abi.Converted, error)
+	MaxDocumentBytes int
 }
 
 func (s Site) origins() []string { return append([]string{s.Origin}, s.APIOrigins...) }
 
 func (s Site) has(u *weburl.URL) bool { return slices.Contains(s.origins(), u.Origin()) }
 
-// reach is where the browser may connect: public hosts, and the site's own origins at their approved addresses.
-func (g *Grant) reach() egress.Rules {
+func (s Site) signsInAt(u *weburl.URL) bool {
+	return !s.has(u) && slices.Contains(s.SignInOrigins, u.Origin())
+}
+
+// reach is where the browser may connect: public hosts, and the site's own origins and any more that are
+// given, at their approved addresses.
+func (g *Grant) reach(more ...string) egress.Rules {
 	rules := g.Rules
 	rules.Policy.Private, rules.Policy.MaxURLLength = nil, maxBrowserURL
-	for _, origin := range g.Site.origins() {
+	for _, origin := range append(g.Site.origins(), more...) {
 		u, err := weburl.Parse(origin)
 		if err != nil || len(g.Site.Private[origin]) == 0 {
 			continue
@@ -84,35 +108,39 @@ func (g *Grant) onSite(raw string) (*weburl.URL, error) {
 	return u, err
 }
 
+const reasonRevoked = "revoked"
+
 func (g *Grant) checkAuthorized() error {
+	if g.Check != nil {
+		if err := g.Check(); err != nil {
+			return err
+		}
+	}
 	if g.Authorized == nil || g.Authorized() {
 		return nil
 	}
-	return fault.New(fault.OriginNotAuthorized, "revoked", "the authorisation of %s has been revoked", g.Site.Origin).
-		Fix("If the user wants it back, call web_site_authorize (airlock site authorize).")
+	return Revoked(g.Site.Origin)
 }
 
-func (g *Grant) ask(ctx context.Context, writes []Write) error {
-	if g.Approve == nil {
-		return fault.New(fault.ApprovalRequired, "nobody-to-ask", "a write needs the user's approval, and nobody can be asked").
-			Fix("The user can run the command at a terminal, or give a standing approval with `airlock site allow`.")
-	}
-	return g.Approve(ctx, writes)
+// Revoked is the error of a grant whose site is no longer authorised.
+func Revoked(origin string) error {
+	return fault.New(fault.OriginNotAuthorized, reasonRevoked, "the authorisation of %s has been revoked", origin).
+		Fix("If the user wants it back, call web_site_authorize (airlock site authorize).")
 }
 
 func offSite(origin, format string) error {
 	return fault.New(fault.OriginNotAuthorized, "off-site", format, origin).
-		Fix("If that is a sign-in page, call web_browser_login (airlock login). Otherwise the user can authorise it with web_site_authorize (airlock site authorize), as a site or among apiOrigins.")
+		Fix("If that is where the user signs in, add it to signInOrigins with web_site_authorize (airlock site authorize) and call " +
+			"web_browser_login (airlock login). Otherwise the user can authorise it as a site, or among apiOrigins.")
 }
 
-func hosts(site abi.Site) []string {
-	var names []string
-	for _, origin := range (Site{Site: site}).origins() {
-		if u, err := weburl.Parse(origin); err == nil && !slices.Contains(names, u.Host) {
-			names = append(names, u.Host)
+func hostsOf(origins []string) (hosts []string) {
+	for _, origin := range origins {
+		if u, err := weburl.Parse(origin); err == nil && !slices.Contains(hosts, u.Host) {
+			hosts = append(hosts, u.Host)
 		}
 	}
-	return names
+	return hosts
 }
 
 // checkStart refuses, before any browser starts, a grant that is revoked or whose URL is out of bounds.
@@ -121,7 +149,8 @@ func (g *Grant) checkStart() (*weburl.URL, error) {
 	if err == nil {
 		err = g.checkAuthorized()
 	}
-	if rules := g.reach(); err == nil {
+	if err == nil {
+		rules := g.reach()
 		err = rules.Policy.Check(u)
 	}
 	return u, err

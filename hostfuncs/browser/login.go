@@ -2,27 +2,42 @@ package browser
 
 import (
 	"context"
-	"encoding/json"
+	"crypto/x509"
 	"errors"
 	"io/fs"
 	"net/http"
 	"os"
 	"runtime"
-	"sync"
 	"time"
 
 	"airlock/hostfuncs/audit"
-	"airlock/hostfuncs/browser/internal/cdp"
-	"airlock/hostfuncs/browser/internal/gate"
+	"airlock/hostfuncs/browser/internal/chrome"
+	"airlock/hostfuncs/browser/internal/relay"
+	"airlock/hostfuncs/browser/internal/writes"
 	"airlock/shared/fault"
+	"airlock/shared/secret"
 	"airlock/shared/weburl"
 )
 
-// windowPoll is how soon a sign-in window's closing, or its site's revocation, is noticed.
-const windowPoll = 200 * time.Millisecond
+const (
+	// windowPoll is how soon a sign-in window's closing, or its site's revocation, is noticed.
+	windowPoll = 200 * time.Millisecond
+	// firstPageWait is how long Login waits to see where the site sends the user.
+	firstPageWait = 3 * time.Second
+	windowExit    = 5 * time.Second
+)
 
-// Login opens a visible window on the grant's URL, from which the user may roam public sites.
-// closed is closed once the window has gone and the sign-in is saved.
+// window is the sign-in window.
+type window struct {
+	run   *run
+	grant *Grant
+	notes *siteNotes
+	// arrived hears of each page that the window comes to: nil, or why it was kept from it.
+	arrived chan error
+}
+
+// Login opens a visible window on the grant's URL, from which the user may roam public sites and the
+// site's sign-in origins. closed is closed once the window has gone and the sign-in is saved.
 func (b *Browser) Login(ctx context.Context, grant Grant) (closed <-chan struct{}, err error) {
 	u, err := grant.checkStart()
 	if err != nil {
@@ -35,149 +50,165 @@ func (b *Browser) Login(ctx context.Context, grant Grant) (closed <-chan struct{
 	if err := grant.Trail.Allow("browser", "login", audit.Target(u), "authorized-origin"); err != nil {
 		return nil, err
 	}
-	c, err := b.take(ctx, &grant, true)
+	r, err := b.take(ctx, &grant, true)
 	if err != nil {
 		return nil, err
 	}
+	w := &window{run: r, grant: &grant, notes: b.notesOf(grant.Site.Origin), arrived: make(chan error, 1)}
 	done := make(chan struct{})
 	finish := func() {
-		b.stop()
-		_ = b.profile.window.Unlock() // closing the file releases it regardless
+		b.stop(func() { b.markSession(grant.Site.Origin) })
 		b.giveBack()
 		close(done)
 	}
-	if err := b.showWindow(ctx, c, &grant, u); err != nil {
+	if err = b.profile.MarkWindow(ctx); err == nil {
+		err = w.show(u)
+	}
+	if err != nil {
 		finish()
 		return nil, explain(err)
 	}
 	go func() {
 		defer finish()
-		for c.hasPages() && !isClosed(c.Closed()) && grant.checkAuthorized() == nil {
+		for w.isOpen() {
 			time.Sleep(windowPoll)
 		}
 	}()
 	return done, nil
 }
 
-func (b *Browser) showWindow(ctx context.Context, c *chrome, grant *Grant, u *weburl.URL) error {
-	if _, err := b.profile.window.TryLockContext(ctx, lockPoll); err != nil {
+func (w *window) show(u *weburl.URL) error {
+	w.notes.locked(func() { w.notes.refusedSignIn = "" })
+	w.run.Relay.Open(w.grant.reach(w.grant.Site.SignInOrigins...), w.grant.Trail)
+	w.run.watch(w.watch)
+	for _, tab := range w.run.Pages() {
+		tab.Show(u.Href())
+	}
+	select {
+	case err := <-w.arrived:
 		return err
+	case <-time.After(firstPageWait):
+		return nil
 	}
-	c.gate.Open(grant.reach(), grant.Trail)
-	c.watch((*paused).resume)
-	t, err := c.newTab(ctx)
-	if err == nil {
-		err = t.call(ctx, "Network.enable", nil, nil) // for noteLogin
-	}
-	if err == nil { // not awaited: an HTTP sign-in holds the navigation until the user has typed
-		c.Post(t.session, "Page.navigate", cdp.Params{"url": u.Href()})
-	}
-	return err
 }
 
-func (c *chrome) hasPages() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return len(c.pages) > 0
+// watch lets the user do as they like, but keeps the app from sending what it was refused before.
+func (w *window) watch(p *chrome.Paused) {
+	facts := writes.Facts{Source: writes.Window, Method: p.Method, Effect: w.grant.Site.Rules.Classify(p.Request.Request)}
+	if mark := writes.MarkOf(p.Request); p.Method == http.MethodPost { // the route may be that of the sign-in itself
+		facts.HeldBefore = w.run.record.HasExactly(mark)
+	} else {
+		facts.HeldBefore = w.run.record.Has(mark)
+	}
+	switch verdict := writes.Decide(facts); {
+	case p.PassPreflight():
+	case verdict.Action() != writes.Send:
+		_ = w.grant.Trail.Refuse("browser", p.Method, p.URL.Origin(), fault.New(fault.ApprovalRequired, verdict.Reason(), "held"))
+		p.Hold()
+	case p.Kind == "Document" && w.run.IsPage(p.Frame):
+		p.Send(verdict, w.answered)
+	default:
+		p.Send(verdict, nil)
+	}
 }
 
-// Forget clears the cookies and storage of the site's origins.
+func (w *window) answered(r chrome.Response) {
+	origin := r.URL.Origin()
+	var refusal error
+	if r.Status == 0 && fault.Is(w.run.Relay.Failures()[origin], fault.PrivateAddress) && !w.grant.Site.has(r.URL) {
+		w.notes.locked(func() { w.notes.refusedSignIn = origin })
+		refusal = fault.New(fault.OriginNotAuthorized, "sign-in-origin", "the sign-in goes on to %s, a private address that is not authorised", origin).
+			Fix("If the user signs in there, add it to signInOrigins with web_site_authorize (--sign-in-origin), and sign in again.")
+		r.Fulfil(http.StatusForbidden, refusal.Error(), "content-type", "text/plain; charset=utf-8")
+	} else {
+		r.Deliver()
+	}
+	if r.Location() == "" {
+		select {
+		case w.arrived <- refusal:
+		default:
+		}
+	}
+}
+
+// isOpen also copies the site's sessionStorage, which dies with the window.
+func (w *window) isOpen() bool {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	pages := w.run.Pages()
+	for _, tab := range pages {
+		_ = tab.InPage(ctx, func(world chrome.World) error { return w.notes.keepSession(ctx, world, w.grant.Site.Origin) }) // it is tried again
+	}
+	err := w.grant.checkAuthorized()
+	return len(pages) > 0 && !w.run.Gone() && (err == nil || fault.From(err).Reason != reasonRevoked)
+}
+
+// markSession lets another process name the cause when it finds itself signed out.
+func (b *Browser) markSession(origin string) {
+	mark := b.profile.File(sessionFile, origin)
+	_ = os.Remove(mark)
+	for key, value := range b.notesOf(origin).sessionItems() {
+		if secret.Named(key) || secret.Opaque(value) {
+			_ = os.WriteFile(mark, nil, 0o600) // it is only advice
+		}
+	}
+}
+
+// Forget clears the cookies and storage of the site's origins, all that the process knows of the site, and
+// the profile's caches, history and typed text.
 func (b *Browser) Forget(ctx context.Context, grant Grant) error {
-	if _, err := os.Stat(b.profile.dir); errors.Is(err, fs.ErrNotExist) {
+	b.notes.Delete(grant.Site.Origin)
+	if _, err := os.Stat(b.profile.Dir); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	// A sign-in window on this site is about to close, now that its site is revoked.
-	for began := time.Now(); b.profile.checkNoWindow() != nil && time.Since(began) < answerTimeout; {
-		if err := sleep(ctx, windowPoll); err != nil {
+	for began := time.Now(); b.profile.CheckFree() != nil && time.Since(began) < windowExit; {
+		if err := chrome.Sleep(ctx, windowPoll); err != nil {
 			return err
 		}
 	}
-	c, err := b.take(ctx, &grant, false)
+	r, err := b.take(ctx, &grant, false)
 	if err != nil {
 		return err
 	}
 	defer b.giveBack()
-	defer b.stop() // which writes the deletions to disk
-	t, err := c.newTab(ctx)
-	if err != nil {
-		return explain(err)
-	}
-	cookies, err := c.cookies(ctx, grant.Site.Site)
-	for _, k := range cookies {
-		params := cdp.Params{"name": k.Name, "domain": k.Domain, "path": k.Path}
-		if k.PartitionKey != nil {
-			params["partitionKey"] = k.PartitionKey
+	r.closeOpenPage()
+	origins := append(grant.Site.origins(), grant.Site.SignInOrigins...)
+	err = r.Clear(ctx, hostsOf(origins), origins)
+	b.stop(func() { // which writes the deletions to disk
+		if err == nil { // the record must outlive any outbox
+			err = errors.Join(b.profile.Sweep(), os.RemoveAll(b.profile.File(heldFile, origins[0])), os.RemoveAll(b.profile.File(sessionFile, origins[0])))
 		}
-		err = errors.Join(err, t.call(ctx, "Network.deleteCookies", params, nil))
-	}
-	for _, origin := range grant.Site.origins() {
-		b.logins.Delete(origin)
-		err = errors.Join(err, t.call(ctx, "Storage.clearDataForOrigin", cdp.Params{"origin": origin, "storageTypes": "all"}, nil))
-	}
+	})
 	if err != nil {
 		return grant.Trail.Fail("browser", "forget", grant.Site.Origin, explain(err))
 	}
-	return grant.Trail.Allow("browser", "forget", grant.Site.Origin, "revoked")
+	return grant.Trail.Allow("browser", "forget", grant.Site.Origin, reasonRevoked)
 }
 
-// basicLogins maps origins to the Authorization header of an HTTP Basic sign-in. Chrome forgets
-// those with its window, so they are kept here, in memory only.
-type basicLogins struct{ sync.Map }
-
-func (l *basicLogins) get(origin string) (header, user, password string) {
-	if stored, ok := l.Load(origin); ok {
-		header, _ = stored.(string)
+// Certificate returns the one that the grant's origin shows now, and its fingerprint, for the user to judge.
+func (b *Browser) Certificate(ctx context.Context, grant Grant) (certificate *x509.Certificate, fingerprint string, err error) {
+	u, err := grant.checkStart()
+	if err != nil {
+		return nil, "", err
 	}
-	user, password, _ = (&http.Request{Header: http.Header{"Authorization": {header}}}).BasicAuth()
-	return header, user, password
-}
-
-// noteLogin keeps what the user typed for an origin that has asked for an HTTP sign-in.
-func (c *chrome) noteLogin(params json.RawMessage) {
-	var sent struct {
-		Headers struct {
-			Authorization, Host string
-			Authority           string `json:":authority"`
-		}
+	rules := grant.reach()
+	path, err := b.config.Network.Find(ctx, &rules, u)
+	if err == nil {
+		err = grant.Trail.Allow("browser", "read-certificate", u.Origin(), path.Reason())
 	}
-	if json.Unmarshal(params, &sent) != nil || sent.Headers.Authorization == "" {
-		return
+	if err != nil {
+		return nil, "", err
 	}
-	for _, scheme := range []string{"http://", "https://"} {
-		if origin := scheme + sent.Headers.Host + sent.Headers.Authority; c.wasChallenged(origin) {
-			c.logins.Store(origin, sent.Headers.Authorization)
-		}
+	server, err := b.config.Network.Connect(ctx, path)
+	if err != nil {
+		return nil, "", err
 	}
-}
-
-func (c *chrome) wasChallenged(origin string) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.challenged[origin]
-}
-
-// authenticate answers the gate's challenge with its secret, and a site's with what the user typed.
-func (c *chrome) authenticate(params json.RawMessage) {
-	var event struct {
-		RequestID     string
-		AuthChallenge struct{ Source, Origin, Scheme string }
+	defer server.Close()
+	conn, err := relay.Greet(ctx, u, server, nil)
+	if err != nil {
+		return nil, "", err
 	}
-	if json.Unmarshal(params, &event) != nil {
-		return
-	}
-	challenge, answer := event.AuthChallenge, cdp.Params{"response": "CancelAuth"}
-	_, user, password := c.logins.get(challenge.Origin)
-	c.mu.Lock()
-	switch {
-	case challenge.Source == "Proxy":
-		if challenge.Origin == "http://"+c.gate.Address {
-			answer = cdp.Params{"response": "ProvideCredentials", "username": gate.User, "password": c.gate.Secret}
-		}
-	case c.visible:
-		c.challenged[challenge.Origin], answer = true, cdp.Params{"response": "Default"}
-	case user+password != "" && challenge.Scheme == "basic" && !c.loginsTried[event.RequestID]:
-		c.loginsTried[event.RequestID], answer = true, cdp.Params{"response": "ProvideCredentials", "username": user, "password": password}
-	}
-	c.mu.Unlock()
-	c.Post("", "Fetch.continueWithAuth", cdp.Params{"requestId": event.RequestID, "authChallengeResponse": answer})
+	certificate = conn.ConnectionState().PeerCertificates[0]
+	return certificate, relay.Fingerprint(certificate), nil
 }

@@ -1,26 +1,28 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
 
-	"airlock/hostfuncs"
-	"airlock/hostfuncs/browser/internal/gate"
+	"airlock/hostfuncs/browser/internal/chrome"
+	"airlock/hostfuncs/browser/internal/credentials"
 	"airlock/hostfuncs/egress"
 	"airlock/shared/abi"
+	"airlock/shared/effect"
 	"airlock/shared/fault"
-	"airlock/shared/secret"
 )
 
 const (
-	maxNodes = 10000
-	maxText  = 300
-	maxURL   = 8 << 10
-	// sampleWait is how long the first look waits for answers that are still arriving.
-	sampleWait = 500 * time.Millisecond
+	maxText = 300
+	maxNews = 1000
+	maxURL  = 8 << 10
+	// providerWait is how long a sign-in provider has to send the page back.
+	providerWait = 5 * time.Second
 )
 
 // survey is what scripts/survey.js returns.
@@ -30,214 +32,233 @@ type survey struct {
 	Links      []abi.Link
 }
 
-// look admits a command that reads the page. The first one seals the pass: nothing more is recorded,
-// and every token is located, so that each can be removed from all that the guest gets.
-func (s *Session) look(ctx context.Context) error {
-	if err := s.checkNavigated(); err != nil {
+// frames returns the page's documents, if its main one is the site's or an error page.
+func (s *Session) frames(ctx context.Context) (frames []chrome.Frame, err error) {
+	t := s.visit.page
+	for began := time.Now(); ; {
+		var provider string
+		t.locked(func() { provider = t.provider })
+		if provider == "" {
+			break
+		}
+		if time.Since(began) > providerWait {
+			t.locked(func() { t.strayed = provider })
+			return nil, fault.New(fault.SessionExpired, "signed-out", "%s sent the page to sign in at %s, whose session has ended too", s.site.Origin, provider).
+				Fix("Ask the user to sign in again: web_browser_login (airlock login).")
+		}
+		if err := chrome.Sleep(ctx, eventBatch); err != nil {
+			return nil, err
+		}
+	}
+	err = chrome.Retry(ctx, func() (err error) {
+		frames, err = t.tab.Frames(ctx)
+		return err
+	})
+	// Another site's service worker can serve its page with no request for the host to refuse.
+	if err == nil && frames[0].Origin != "" && !s.owns(frames[0]) {
+		err = offSite(frames[0].Origin, "%s is not an authorised origin of this site")
+	}
+	return frames, err
+}
+
+// owns reports whether a document is the site's. No other is read or acted on: it may be signed in too.
+func (s *Session) owns(f chrome.Frame) bool { return slices.Contains(s.grant.Site.origins(), f.Origin) }
+
+// inFrames runs work in each of the site's documents. A frame may go at any time, and is then passed over.
+func (s *Session) inFrames(ctx context.Context, work func(chrome.Frame, chrome.World) error) error {
+	return chrome.Retry(ctx, func() error {
+		frames, err := s.frames(ctx)
+		for i, f := range frames {
+			if err != nil || !s.owns(f) {
+				continue
+			}
+			w, failure := f.World(ctx)
+			if failure == nil {
+				failure = work(f, w)
+			}
+			if i == 0 {
+				err = failure
+			}
+		}
+		return cmp.Or(err, context.Cause(ctx))
+	})
+}
+
+// locate finds every token that the page now has or has sent, so that each can be masked, and adds those
+// that it sent to the site's record. It comes after the page is read and before anything is handed over.
+func (s *Session) locate(ctx context.Context, more ...abi.Token) error {
+	t := s.visit.page
+	spots, err := s.cookieSpots(ctx)
+	if err != nil {
 		return err
 	}
+	err = s.inFrames(ctx, func(f chrome.Frame, w chrome.World) error {
+		var found []credentials.Spot
+		err := w.Run(ctx, "spots", &found, map[string]any{})
+		s.vault.AddSpots(found, s.site.Tokens)
+		if f.Origin == s.site.Origin && !f.Popup && err == nil && len(s.notes.sessionItems()) > 0 {
+			err = s.notes.keepSession(ctx, w, s.site.Origin) // the app may have renewed its token
+		}
+		// Replay reads only the storage of the site's own origin, and only pages that have a URL.
+		spots = append(spots, slices.DeleteFunc(found, func(p credentials.Spot) bool {
+			return !strings.HasPrefix(p.Page, "http") || f.Origin != s.site.Origin && credentials.IsStored(abi.Token{Source: p.TokenSource})
+		})...)
+		return err
+	})
+	t.locked(func() {
+		t.locator.Saw(spots)
+		found := t.locator.Locate(s.vault, s.site.Tokens)
+		for _, token := range found {
+			if token.Source.Kind == abi.SourceApp {
+				s.run.known[credentials.KeyOf(token)] = t.locator.Latest(token)
+			}
+		}
+		s.site.Tokens = credentials.Merge(s.vault, s.site, t.url, append(found, more...))
+		s.site.Rules.GraphQL = slices.DeleteFunc(effect.MergeGraphQL(s.site.Rules.GraphQL, t.rules.GraphQL...), func(g effect.GraphQLURL) bool {
+			return slices.ContainsFunc(slices.Concat([]string{g.URL}, g.QueryKeys, slices.Collect(maps.Keys(g.Mutations))), s.vault.Holds)
+		})
+	})
+	return err
+}
+
+// beginLook admits a command that reads the page.
+func (s *Session) beginLook(ctx context.Context) error {
 	if err := s.allow("granted"); err != nil {
 		return err
 	}
 	egress.Doing(ctx, "reading the page")
-	if s.pass.seen != nil {
-		return nil
-	}
-	t := s.pass.traffic
-	if err := s.decideWrites(ctx); err != nil {
-		return err
-	}
-	for began, sampling := time.Now(), true; sampling && time.Since(began) < sampleWait; time.Sleep(time.Millisecond) {
-		t.locked(func() { sampling = t.sampling > 0 })
-	}
-	t.close()
-	var seen survey
-	if err := t.tab.inPage(ctx, func(w world) error { return w.run(ctx, "survey", &seen) }); err != nil {
-		return err
-	}
-	if err := s.gatherSpots(ctx); err != nil {
-		return err
-	}
-	t.locked(func() {
-		if _, err := s.grant.onSite(seen.URL); err != nil && t.document != nil { // Chrome's own error page
-			seen = survey{URL: t.document.URL.String()}
-		}
-		s.learn(t, &seen)
-	})
-	s.pass.seen = &seen
+	s.askAboutWrites(ctx, s.visit.page)
 	return nil
 }
 
-func (s *Session) capture(ctx context.Context, _ abi.Command) (*abi.Result, error) {
-	if err := s.look(ctx); err != nil {
+func (s *Session) snapshot(ctx context.Context, _ abi.Command) (*abi.Result, error) {
+	if err := s.beginLook(ctx); err != nil {
 		return nil, err
 	}
-	t, seen := s.pass.traffic, s.pass.seen
-	capture := &abi.Capture{URL: s.secrets.clip(seen.URL, maxURL), Title: s.secrets.clip(seen.Title, maxText), Site: s.site}
-	var exchanges []exchange
-	var refused []string
-	t.locked(func() {
-		refused = slices.Clone(t.blocked)
-		for _, x := range t.exchanges {
-			exchanges = append(exchanges, *x)
+	var frames, own []chrome.Frame
+	var contents []chrome.Content
+	err := chrome.Retry(ctx, func() (err error) {
+		// The frames come first: if one navigates meanwhile, its elements are stale and never wrong.
+		if frames, err = s.frames(ctx); err == nil {
+			own = slices.DeleteFunc(slices.Clone(frames), func(f chrome.Frame) bool { return !s.owns(f) })
+			contents, err = chrome.Snapshot(ctx, own)
 		}
-	})
-	for _, x := range exchanges {
-		if len(x.request.URL.String()) <= maxURL {
-			capture.Exchanges = append(capture.Exchanges, s.show(x))
-		}
-	}
-	for origin, err := range s.chrome.gate.Failures() {
-		if gate.Refusal(err) && (fault.Is(err, fault.PrivateAddress) || t.requestedOrigin(origin)) {
-			refused = append(refused, origin)
-		}
-	}
-	for _, origin := range slices.Compact(slices.Sorted(slices.Values(refused))) {
-		capture.Refused = append(capture.Refused, s.secrets.scrub(origin))
-	}
-	return &abi.Result{Capture: capture}, nil
-}
-
-// requestedOrigin tells the page's origins from those that Chrome calls by itself.
-func (t *traffic) requestedOrigin(origin string) (found bool) {
-	t.locked(func() {
-		found = slices.ContainsFunc(slices.Collect(maps.Keys(t.routes)), func(route string) bool { return strings.Contains(route, " "+origin+" ") })
-	})
-	return found
-}
-
-// show is an exchange as the guest may see it.
-func (s *Session) show(x exchange) abi.Exchange {
-	p := x.request
-	shown := abi.Exchange{
-		Type: p.kind, Method: s.secrets.scrub(p.Method), URL: s.secrets.scrub(p.URL.String()), Headers: map[string]string{},
-		Cookies: p.Headers["cookie"] != "", Body: s.secrets.scrub(p.Body), Step: x.step, Held: x.held, Response: s.secrets.scrubPart(x.sample, x.cut),
-	}
-	for _, v := range p.values() {
-		_, isToken := tokenFor(s.site.Tokens, p.URL, v.TokenUse)
-		switch {
-		case isToken && !slices.Contains(shown.Tokens, v.TokenUse):
-			shown.Tokens = append(shown.Tokens, v.TokenUse)
-		case !isToken && v.In == abi.InHeader && !secret.Named(v.Name) && !s.secrets.holds(v.Name):
-			shown.Headers[v.Name] = s.secrets.clip(v.value, maxURL)
-		}
-	}
-	if x.response != nil && x.response.status != 0 {
-		shown.Status, shown.ResponseHeaders = x.response.status, x.response.shownResponse(&s.secrets)
-	}
-	return shown
-}
-
-func (s *Session) controls(ctx context.Context, _ abi.Command) (*abi.Result, error) {
-	if err := s.look(ctx); err != nil {
-		return nil, err
-	}
-	result := &abi.Result{}
-	err := s.pass.traffic.tab.inPage(ctx, func(w world) (err error) {
-		result.Nodes, result.NodeCount, err = w.accessibilityTree(ctx)
 		return err
 	})
-	if err == nil { // the page runs on, and may have shown a token that it got since the seal
-		err = s.gatherSpots(ctx)
+	if err == nil {
+		err = s.locate(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
-	result.Nodes, s.pass.nodes = result.Nodes[:min(len(result.Nodes), maxNodes)], map[int]bool{}
-	for i, node := range result.Nodes {
-		result.Nodes[i].Name, s.pass.nodes[node.ID] = s.secrets.clip(node.Name, maxText), true
+	numbers := s.number(frames)
+	result := &abi.Result{}
+	for _, f := range frames {
+		document := abi.Document{ID: numbers[f.Loader], URL: s.vault.Scrub(f.Origin), Popup: f.Popup}
+		if at := slices.Index(own, f); at >= 0 {
+			content := contents[at]
+			document.URL, document.Title = s.vault.Clip(f.URL, maxURL), s.vault.Clip(content.Title, maxText)
+			document.Nodes, document.Cut = s.vault.Scrub(content.Nodes), content.Cut
+			if content.Owner != 0 {
+				document.Owner = &abi.Element{Document: numbers[own[content.Parent].Loader], Node: content.Owner}
+			}
+		}
+		result.Documents = append(result.Documents, document)
 	}
 	return result, nil
 }
 
-// accessibilityTree returns the nodes that are more than text or layout, in the page's order, and counts all.
-func (t *tab) accessibilityTree(ctx context.Context) (nodes []abi.Node, count int, err error) {
-	type axNode struct {
-		NodeID           string
-		ChildIDs         []string
-		Ignored          bool
-		BackendDOMNodeID int
-		Role, Name       struct{ Value string }
-		Properties       []struct {
-			Name  string
-			Value struct{ Value any }
-		}
+// number gives each document its number, by its loader, and forgets those that have gone.
+func (s *Session) number(frames []chrome.Frame) map[string]int {
+	t, numbers := s.visit.page, map[string]int{}
+	for number, loader := range t.documents {
+		numbers[loader] = number
 	}
-	var tree struct{ Nodes []*axNode }
-	if err := t.call(ctx, "Accessibility.getFullAXTree", nil, &tree); err != nil || len(tree.Nodes) == 0 {
-		return nil, 0, err
-	}
-	unvisited := map[string]*axNode{}
-	for _, n := range tree.Nodes {
-		unvisited[n.NodeID] = n
-	}
-	var visit func(id string)
-	visit = func(id string) {
-		n := unvisited[id]
-		if n == nil {
-			return
+	clear(t.documents)
+	for _, f := range frames {
+		if numbers[f.Loader] == 0 {
+			numbers[f.Loader] = int(s.browser.documents.Add(1))
 		}
-		delete(unvisited, id)
-		plain := slices.Contains([]string{"StaticText", "InlineTextBox", "LineBreak", "ListMarker", "RootWebArea", "generic", "none"}, n.Role.Value)
-		if !n.Ignored && !plain && n.BackendDOMNodeID != 0 {
-			node := abi.Node{ID: n.BackendDOMNodeID, Role: n.Role.Value, Name: n.Name.Value}
-			for _, property := range n.Properties {
-				node.Disabled = node.Disabled || property.Name == "disabled" && property.Value.Value == true
-			}
-			nodes = append(nodes, node)
-		}
-		for _, child := range n.ChildIDs {
-			visit(child)
-		}
+		t.documents[numbers[f.Loader]] = f.Loader
 	}
-	visit(tree.Nodes[0].NodeID)
-	return nodes, len(tree.Nodes), nil
+	return numbers
 }
 
-func (s *Session) selectors(ctx context.Context, c abi.Command) (*abi.Result, error) {
-	if len(c.Nodes) > abi.MaxSelectors || slices.ContainsFunc(c.Nodes, func(id int) bool { return !s.pass.nodes[id] }) {
-		return nil, hostfuncs.Violation("unknown-node", "it asked for too many selectors, or for a node that it was not given")
+// survey reads the forms and links of the site's documents, and locates the tokens, the forms' among them.
+func (s *Session) survey(ctx context.Context) (seen survey, err error) {
+	if err := s.beginLook(ctx); err != nil {
+		return seen, err
 	}
-	if err := s.look(ctx); err != nil {
-		return nil, err
-	}
-	result := &abi.Result{}
-	err := s.pass.traffic.tab.inPage(ctx, func(w world) error {
-		elements := make([]any, len(c.Nodes))
-		for i, node := range c.Nodes {
-			var err error
-			if elements[i], err = w.resolve(ctx, node); err != nil && !isRefusal(err) { // a node may have gone since
-				return err
-			}
+	var tokens []abi.Token
+	err = s.inFrames(ctx, func(_ chrome.Frame, w chrome.World) error {
+		var part survey
+		err := w.Run(ctx, "survey", &part)
+		for _, form := range part.Forms {
+			tokens = append(tokens, s.formTokens(form)...)
 		}
-		return w.run(ctx, "selectors", &result.Selectors, elements...)
+		if seen.URL == "" {
+			seen.URL, seen.Title = part.URL, part.Title
+		}
+		seen.Forms, seen.Links = append(seen.Forms, part.Forms...), append(seen.Links, part.Links...)
+		return err
 	})
-	for i, selector := range result.Selectors {
-		if s.secrets.holds(selector) {
-			result.Selectors[i] = ""
+	if err != nil {
+		return seen, err
+	}
+	return seen, s.locate(ctx, tokens...)
+}
+
+// formTokens blanks the hidden fields that are tokens, and returns their records.
+func (s *Session) formTokens(form abi.Form) (tokens []abi.Token) {
+	action, err := s.grant.onSite(form.Action)
+	in := abi.InForm
+	if form.Method == http.MethodGet {
+		in = abi.InQuery
+	}
+	for i, field := range form.Fields {
+		isTwin := slices.ContainsFunc(form.Fields, func(f abi.Field) bool { return f.Name == field.Name && f.Type != "hidden" })
+		if isTwin || !credentials.IsTokenField(field.Name, field.Value) {
+			continue
+		}
+		s.vault.Add(field.Value)
+		form.Fields[i].Value, form.Fields[i].Token = "", true
+		if err == nil {
+			source := abi.TokenSource{Kind: abi.SourceInput, Key: field.Name, Page: form.Page}
+			tokens = append(tokens, abi.Token{Origin: action.Origin(), In: in, Name: field.Name, Path: action.Path, Source: source})
 		}
 	}
-	return result, err
+	return tokens
 }
 
 func (s *Session) forms(ctx context.Context, _ abi.Command) (*abi.Result, error) {
-	if err := s.look(ctx); err != nil {
-		return nil, err
-	}
-	result := &abi.Result{}
-	for _, form := range s.pass.seen.Forms {
-		shown := abi.Form{Method: form.Method, Enctype: form.Enctype, Action: s.secrets.clip(form.Action, maxURL), Label: s.secrets.clip(form.Label, maxText)}
-		for _, field := range form.Fields {
-			field.Name, field.Value, field.Options = s.secrets.clip(field.Name, maxText), s.secrets.clip(field.Value, maxURL), slices.Clone(field.Options)
-			for i, option := range field.Options {
-				field.Options[i] = s.secrets.clip(option, maxText)
-			}
-			shown.Fields = append(shown.Fields, field)
+	seen, err := s.survey(ctx)
+	for i := range seen.Forms {
+		form := &seen.Forms[i]
+		s.clip(maxURL, &form.Action, &form.Page)
+		s.clip(maxText, &form.Label)
+		for j := range form.Fields {
+			field := &form.Fields[j]
+			s.clip(maxURL, &field.Value)
+			s.clip(maxText, &field.Name, &field.Label)
+			field.Options, field.OptionLabels = s.clipAll(maxText, field.Options), s.clipAll(maxText, field.OptionLabels)
 		}
-		result.Forms = append(result.Forms, shown)
 	}
-	for _, link := range s.pass.seen.Links {
-		result.Links = append(result.Links, abi.Link{URL: s.secrets.clip(link.URL, maxURL), Text: s.secrets.clip(link.Text, maxText)})
+	for i := range seen.Links {
+		s.clip(maxURL, &seen.Links[i].URL)
+		s.clip(maxText, &seen.Links[i].Text)
 	}
-	return result, nil
+	return &abi.Result{Forms: seen.Forms, Links: seen.Links}, err
+}
+
+func (s *Session) clip(limit int, texts ...*string) {
+	for _, text := range texts {
+		*text = s.vault.Clip(*text, limit)
+	}
+}
+
+func (s *Session) clipAll(limit int, texts []string) (clipped []string) {
+	for _, text := range texts {
+		clipped = append(clipped, s.vault.Clip(text, limit))
+	}
+	return clipped
 }

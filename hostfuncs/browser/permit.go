@@ -1,12 +1,12 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,177 +14,209 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"airlock/hostfuncs"
+	"airlock/hostfuncs/browser/internal/credentials"
+	"airlock/hostfuncs/browser/internal/writes"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/fault"
 	"airlock/shared/secret"
 )
 
-const maxHeaders = 50
+const (
+	maxHeaders = 50
+	maxFiles   = 20
+)
 
 // outgoing is a request to the site, before its tokens have values.
 type outgoing struct {
 	effect.Request
 	tokens []abi.Token
 	omit   bool
+	files  []upload
+	// form is set where the request is a live form's. Request is then only what it is judged by.
+	form *filledForm
+}
+
+func invalid(reason, format string, args ...any) error {
+	return fault.New(fault.InvalidArgs, reason, format, args...).Fix("Correct the arguments, or the endpoint in the playbook.")
 }
 
 // check turns the guest's request into one that stays on the site and sets only what is the guest's to set.
-func (s *Session) check(r *abi.Request) (*outgoing, error) {
-	if r == nil {
+func (s *Session) check(ctx context.Context, r *abi.Request) (out *outgoing, err error) {
+	switch {
+	case r == nil:
 		return nil, hostfuncs.Violation("malformed-message", "its command has no request")
+	case r.Form != nil:
+		out, err = s.checkForm(ctx, r)
+	default:
+		out, err = s.checkRequest(r)
 	}
-	u, err := s.grant.onSite(r.URL)
-	if s.aim(u); err != nil {
+	if err != nil {
 		return nil, err
+	}
+	if len(r.Files) > maxFiles || len(r.Files) > 1 && out.MediaType() != writes.MultipartType || len(r.Files) > 0 && out.Method == http.MethodGet {
+		return nil, invalid("bad-files", "a request takes up to %d files in a multipart form, or one as its body", maxFiles)
+	}
+	for _, field := range slices.Sorted(maps.Keys(r.Files)) {
+		file, err := s.readUpload(r.Files[field])
+		if err != nil {
+			return nil, err
+		}
+		file.Field = field
+		out.files = append(out.files, file)
 	}
 	rules := s.grant.reach()
-	if err := rules.Policy.Check(u); err != nil {
-		return nil, err
-	}
-	invalid := func(reason, format string, args ...any) (*outgoing, error) {
-		return nil, fault.New(fault.InvalidArgs, reason, format, args...).Fix("Correct the arguments, or the endpoint in the playbook.")
-	}
+	return out, rules.Policy.Check(out.URL)
+}
+
+func (s *Session) checkRequest(r *abi.Request) (*outgoing, error) {
+	u, err := s.grant.onSite(r.URL)
+	s.aim(u)
 	switch {
+	case err != nil:
+		return nil, err
 	case !effect.IsMethod(r.Method):
-		return invalid("bad-method", "%.40q is not a method that a page can send", r.Method)
+		return nil, invalid("bad-method", "%.40q is not a method that a page can send", r.Method)
 	case r.Body != "" && (r.Method == http.MethodGet || r.Method == http.MethodHead):
-		return invalid("bad-body", "a %s request has no body", r.Method)
+		return nil, invalid("bad-body", "a %s request has no body", r.Method)
 	case !utf8.ValidString(r.Body):
-		return invalid("bad-body", "the body is not UTF-8 text")
+		return nil, invalid("bad-body", "the body is not UTF-8 text")
 	case len(r.Headers)+len(r.Tokens) > maxHeaders:
-		return invalid("bad-header", "the request has over %d headers and tokens", maxHeaders)
+		return nil, invalid("bad-header", "the request has over %d headers and tokens", maxHeaders)
 	}
-	out := &outgoing{Request: effect.Request{Method: r.Method, URL: u, Headers: map[string]string{}, Body: r.Body}, tokens: s.headerTokens(u.Origin()), omit: r.OmitCredentials}
+	out := &outgoing{Request: effect.Request{Method: r.Method, URL: u, Headers: map[string]string{}, Body: r.Body}, omit: r.OmitCredentials}
+	out.tokens = credentials.HeaderTokens(s.site.Tokens, u.Origin())
 	for given, value := range r.Headers {
 		name := strings.ToLower(given)
 		_, repeated := out.Headers[name]
-		if repeated || !httpguts.ValidHeaderFieldName(name) || !isHeaderValue(value) || reserved(name) || name == "authorization" {
-			return invalid("bad-header", "a replay cannot set the header %.80q, or not to that value", given)
+		if repeated || !httpguts.ValidHeaderFieldName(name) || !credentials.IsHeaderValue(value) || credentials.Reserved(name) || name == "authorization" {
+			return nil, invalid("bad-header", "a replay cannot set the header %.80q, or not to that value", given)
 		}
 		out.Headers[name] = value
 	}
-	if r.Body != "" && out.MediaType() == "" {
+	switch {
+	case out.MediaType() == writes.MultipartType:
+		out.Headers["content-type"] = writes.MultipartType // the browser adds the boundary
+	case len(r.Files) > 0 && r.Body != "":
+		return nil, invalid("bad-files", "only a multipart form can have both fields and files")
+	case r.Body != "" && out.MediaType() == "":
 		out.Headers["content-type"] = "text/plain;charset=UTF-8" // as fetch would
 	}
 	for _, use := range r.Tokens {
-		token, onRecord := tokenFor(s.site.Tokens, u, use)
+		token, onRecord := credentials.TokenFor(s.site.Tokens, u, use)
 		switch {
 		case !onRecord:
 			return nil, fault.New(fault.InvalidArgs, "token-not-on-record", "no page was seen to send a token to %s as the %.20s %.80q", u.Origin(), use.In, use.Name).
 				Fix("Run web_recon on the page that makes this request. Editing a playbook cannot add a token.")
-		case use.In == abi.InForm && out.MediaType() != formType && out.MediaType() != multipartType:
-			return invalid("bad-body", "a token field needs a form body")
+		case use.In == abi.InForm && !(writes.Request{Request: out.Request}).IsForm():
+			return nil, invalid("bad-body", "a token field needs a form body")
 		case use.In != abi.InHeader:
 			out.tokens = append(out.tokens, token)
 		}
 	}
+	bare := writes.Request{Request: credentials.Fill(out.Request, out.tokens, func(abi.Token) string { return "token" })}
+	hasMask := slices.ContainsFunc(bare.BodyFields(), func(f writes.Field) bool { return strings.Contains(f.Value, secret.Mask) })
+	if hasMask && !s.site.Rules.Classify(out.masked()).IsRead() {
+		return nil, maskedValue()
+	}
 	return out, nil
 }
 
-func isHeaderValue(value string) bool {
-	return len(value) <= maxTokenBytes && !strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' })
-}
-
-func (s *Session) headerTokens(origin string) []abi.Token {
-	return slices.DeleteFunc(slices.Clone(s.site.Tokens), func(t abi.Token) bool { return t.In != abi.InHeader || t.Origin != origin })
-}
-
-// filled is the request with each token that has a value in its place.
-func (o *outgoing) filled(value func(abi.Token) string) effect.Request {
-	r, u := o.Request, *o.URL
-	r.URL, r.Headers = &u, maps.Clone(r.Headers)
-	for _, token := range o.tokens {
-		switch v := value(token); {
-		case v == "":
-		case token.In == abi.InHeader:
-			r.Headers[token.Name] = v
-		case token.In == abi.InQuery:
-			u.Query = setPair(u.Query, token.Name, v)
-		default:
-			r.Body = setPair(r.Body, token.Name, v)
-		}
-	}
-	return r
-}
-
-func setPair(encoded, name, value string) string {
-	kept := slices.DeleteFunc(strings.Split(encoded, "&"), func(pair string) bool { return pair == "" || pairs(pair).Has(name) })
-	if value != secret.Mask {
-		value = url.QueryEscape(value)
-	}
-	return strings.Join(append(kept, url.QueryEscape(name)+"="+value), "&")
+func maskedValue() error {
+	return fault.New(fault.InvalidArgs, "masked-value", "the write holds %s, which would replace a real value", secret.Mask).
+		Fix("Leave that field out, or give its real value.")
 }
 
 // masked is the request as it is judged, shown to the user and matched to their approval.
 func (o *outgoing) masked() effect.Request {
-	return o.filled(func(abi.Token) string { return secret.Mask })
+	return credentials.Fill(o.Request, o.tokens, func(abi.Token) string { return secret.Mask })
+}
+
+// shown is the request as the user is asked about it. The guest has no secret to put into it.
+func (o *outgoing) shown() Write {
+	w := show(writes.Request{Request: o.masked()}, "", func(abi.TokenUse, string) bool { return false })
+	if o.form != nil {
+		w.IsForm, w.Changes, w.Fields, w.Button = true, o.form.changes, o.form.unchanged, o.form.button
+	}
+	for _, file := range o.files {
+		w.Files = append(w.Files, file.File)
+	}
+	return w
 }
 
 func (o *outgoing) digest() [sha256.Size]byte {
-	r := o.masked()
-	return sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %v %v", r.Method, r.URL, r.Headers, r.Body, o.omit, o.tokens))
+	return sha256.Sum256(fmt.Appendf(nil, "%#v %v %#v", o.shown(), o.omit, o.tokens))
 }
 
-// standing returns the reason why o needs no question, if there is one. No write goes without the caller's flag.
-func (s *Session) standing(o *outgoing) (reason string, err error) {
+// decide puts a replayed request to the write gate.
+func (s *Session) decide(o *outgoing, answer writes.Answer) writes.Verdict {
 	r := o.masked()
-	switch kind := s.site.Rules.Classify(r); {
-	case kind.IsRead():
-		return string(kind), nil
-	case !s.grant.AllowWrite:
-		return "", fault.New(fault.ApprovalRequired, "no-write-flag", "%s %s is a write (%s)", r.Method, s.secrets.target(r.URL), kind).
-			Fix("If the user wants it sent, call again with allowWrite: true (--allow-write); they will be asked.")
-	case s.site.Rules.Standing(s.site.Origin, r):
-		return "standing-approval", nil
+	kind := s.site.Rules.Classify(r)
+	if len(o.files) > 0 { // whatever the endpoint does with it, the file leaves this machine
+		kind = effect.UnsafeMethod
 	}
-	return "", nil
+	return writes.Decide(writes.Facts{
+		Source: writes.Replay, Method: r.Method, Effect: kind, OnSite: s.grant.Site.has(r.URL), AllowWrite: s.grant.AllowWrite,
+		Standing: !kind.IsRead() && s.site.Rules.Standing(s.site.Origin, r), HasFile: len(o.files) > 0, Answer: answer,
+	})
 }
 
-// approve puts all of the call's writes to the user, in its one question.
+func isRead(verdict writes.Verdict) bool { return effect.Effect(verdict.Reason()).IsRead() }
+
+func (s *Session) refusal(o *outgoing, verdict writes.Verdict) error {
+	if verdict.Reason() == writes.NoFlag {
+		return fault.New(fault.ApprovalRequired, writes.NoFlag, "%s %s is a write (%s)", o.Method, s.vault.Target(o.URL), s.site.Rules.Classify(o.masked())).
+			Fix("If the user wants it sent, call again with allowWrite: true (--allow-write); they will be asked.")
+	}
+	return fault.New(fault.ApprovalRequired, verdict.Reason(), "%s %s is a write that the user has not approved, or that has been sent already", o.Method, s.vault.Target(o.URL)).
+		Fix("Each write is shown to the user and sent once. Call again to have them asked.")
+}
+
+// approve puts all of the call's writes to the user, in its one question. Other calls have the browser meanwhile.
 func (s *Session) approve(ctx context.Context, c abi.Command) (*abi.Result, error) {
 	if s.replays.approved != nil || len(c.Requests) > min(abi.MaxFlowWrites, s.grant.Replays) {
 		return nil, hostfuncs.Violation("approval-budget", "it asked for approval twice, or for too many writes")
 	}
 	s.replays.approved = map[[sha256.Size]byte]int{}
 	asked := map[[sha256.Size]byte]int{}
-	var writes []Write
+	var shown []Write
 	for _, request := range c.Requests {
-		out, err := s.check(&request)
+		out, err := s.check(ctx, &request)
 		if err != nil {
 			return nil, err
 		}
-		if reason, err := s.standing(out); err != nil {
-			return nil, err
-		} else if reason != "" {
-			continue
+		switch verdict := s.decide(out, writes.Unasked); verdict.Action() {
+		case writes.Send:
+		case writes.Ask:
+			w := out.shown()
+			w.Partial = c.Partial
+			shown = append(shown, w)
+			asked[out.digest()]++
+		default:
+			return nil, s.refusal(out, verdict)
 		}
-		r := out.masked()
-		contentType := r.Headers["content-type"]
-		delete(r.Headers, "content-type")
-		writes = append(writes, Write{Method: r.Method, URL: r.URL.String(), ContentType: contentType, Body: r.Body, Headers: r.Headers})
-		asked[out.digest()]++
 	}
-	if len(writes) == 0 {
+	if len(shown) == 0 {
 		return &abi.Result{}, s.allow("nothing-to-ask")
 	}
-	if err := s.ask(ctx, writes); err != nil {
+	s.leave()
+	refusal := s.ask(ctx, shown)
+	if err := cmp.Or(refusal, s.enter(ctx)); err != nil {
 		return nil, err
 	}
 	s.replays.approved = asked
-	return &abi.Result{}, s.allow("approved")
+	return &abi.Result{}, s.allow(writes.Approved)
 }
 
-// permit returns the reason why o may be sent, and uses up its approval.
-func (s *Session) permit(o *outgoing) (reason string, err error) {
-	if reason, err := s.standing(o); reason != "" || err != nil {
-		return reason, err
+// permit returns the verdict that lets o go, and uses up its approval.
+func (s *Session) permit(o *outgoing) (writes.Verdict, error) {
+	verdict := s.decide(o, writes.Unasked)
+	if verdict.Action() == writes.Ask && s.replays.approved[o.digest()] > 0 {
+		s.replays.approved[o.digest()]--
+		verdict = s.decide(o, writes.Yes)
 	}
-	digest := o.digest()
-	if s.replays.approved[digest] == 0 {
-		return "", fault.New(fault.ApprovalRequired, "not-approved", "%s %s is a write that the user has not approved, or that has been sent already", o.Method, s.secrets.target(o.URL)).
-			Fix("Each write is shown to the user and sent once. Call again to have them asked.")
+	if verdict.Action() != writes.Send {
+		return verdict, s.refusal(o, verdict)
 	}
-	s.replays.approved[digest]--
-	return "approved", nil
+	return verdict, nil
 }

@@ -1,27 +1,26 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"net/http"
 	"slices"
-	"strings"
-	"sync/atomic"
 	"time"
 
 	"airlock/hostfuncs"
-	"airlock/hostfuncs/browser/internal/cdp"
+	"airlock/hostfuncs/browser/internal/chrome"
+	"airlock/hostfuncs/browser/internal/credentials"
+	"airlock/hostfuncs/browser/internal/writes"
 	"airlock/hostfuncs/egress"
 	"airlock/shared/abi"
-	"airlock/shared/effect"
 	"airlock/shared/fault"
+	"airlock/shared/weburl"
 )
 
 const (
 	maxRedirects = 10
-	// lightPage stands in for the app: it has the site's origin, and runs and loads nothing.
-	lightPage = `<!doctype html><link rel="icon" href="data:,">`
+	readsAtOnce  = 4
 )
 
 // replays is the state of a replay call.
@@ -30,216 +29,246 @@ type replays struct {
 	booted bool
 	// approved counts the writes that the user agreed to and that are not yet sent. It is nil until they are asked.
 	approved map[[sha256.Size]byte]int
+	// written names the writes that have left, and posted those that the app sent as it loaded.
+	written, posted []string
+	// toProvider is the latest redirect to a sign-in origin.
+	toProvider *weburl.URL
+	forms      []*liveForm
+	formBytes  int
+	items      []byte
 }
 
-// reply is the outcome of one request: what the host saw of it, and what the page could read.
-type reply struct {
-	// head is nil where no response came.
-	head *paused
-	// The rest is what scripts/request.js returns.
-	Failed, Binary, Cut bool
-	Body                string
-	Size                int
+// call is a request on its way, with the redirects that follow it.
+type call struct {
+	out    *outgoing
+	answer abi.Answer
+	// carries says which of the site's tokens go with it.
+	carries func(abi.Token) bool
+	// arrived delivers what became of the present hop.
+	arrived chan arrival
+}
+
+type arrival struct {
+	chrome.Reply
+	err error
 }
 
 func (s *Session) replay(ctx context.Context, c abi.Command) (*abi.Result, error) {
-	out, err := s.check(c.Request)
+	started, err := s.start(ctx, c.Request, false)
 	if err != nil {
 		return nil, err
 	}
-	if s.replays.sent++; s.replays.sent > s.grant.Replays {
-		return nil, hostfuncs.Violation("request-budget", "it has used up the call's requests")
-	}
-	reason, err := s.permit(out)
-	if err == nil {
-		err = s.allow(reason)
-	}
-	if err == nil && c.Request.Refresh {
-		err = s.boot(ctx, s.site.Tokens)
-	}
-	if err != nil {
-		return nil, err
-	}
-	answer := &abi.Answer{}
-	got, err := s.follow(ctx, out, answer, func(abi.Token) bool { return true })
-	if err == nil {
-		err = s.describe(ctx, got, answer)
-	}
-	answer.NowMs = s.clock.ms(time.Now())
+	answer, err := s.finish(ctx, started, c.Request)
 	return &abi.Result{Answer: answer}, err
 }
 
-// follow sends out, and then each redirect that is a read on the site. Every hop is a request of its
-// own, with only its own origin's tokens, so that none travels and no write is repeated.
-func (s *Session) follow(ctx context.Context, out *outgoing, answer *abi.Answer, carries func(abi.Token) bool) (*reply, error) {
+// replayAll keeps a few reads in flight. Only the waiting overlaps: each is checked, filled and masked in its turn.
+func (s *Session) replayAll(ctx context.Context, c abi.Command) (*abi.Result, error) {
+	if len(c.Requests) > abi.MaxBatch {
+		return nil, hostfuncs.Violation("request-budget", "its batch is too long")
+	}
+	result, room := &abi.Result{}, 2*s.browser.config.MaxResponseBytes
+	var started []*call
+	var startErr, err error
+	for done := 0; done < len(c.Requests); done++ {
+		for len(started) < min(done+readsAtOnce, len(c.Requests)) && room > 0 && startErr == nil && err == nil {
+			s.begin(abi.CommandReplay)
+			var next *call
+			if next, startErr = s.start(ctx, &c.Requests[len(started)], true); startErr == nil {
+				started = append(started, next)
+			}
+		}
+		if done == len(started) {
+			break
+		}
+		answer, failure := s.finish(ctx, started[done], &c.Requests[done])
+		if err = cmp.Or(err, failure); err == nil {
+			result.Answers = append(result.Answers, *answer)
+			room -= answer.Size
+		}
+	}
+	if len(result.Answers) > 0 { // the guest meets the failure when it asks for the rest
+		return result, nil
+	}
+	return result, cmp.Or(err, startErr)
+}
+
+func (s *Session) spend() error {
+	if s.replays.sent++; s.replays.sent > s.grant.Replays {
+		return hostfuncs.Violation("request-budget", "it has used up the call's requests")
+	}
+	return nil
+}
+
+// start checks one of the guest's requests, and sends it.
+func (s *Session) start(ctx context.Context, r *abi.Request, onlyRead bool) (*call, error) {
+	out, err := s.check(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	if onlyRead && (out.form != nil || !isRead(s.decide(out, writes.Unasked))) {
+		return nil, hostfuncs.Violation("write-in-batch", "writes and forms are sent one by one")
+	}
+	if r.Save && !s.grant.Files.SaveAnswer {
+		return nil, hostfuncs.Violation("not-granted", "the caller did not ask for a file, or it has been saved")
+	}
+	if err := s.spend(); err != nil {
+		return nil, err
+	}
+	verdict, err := s.permit(out)
+	if err == nil && r.Refresh {
+		err = s.renew(ctx)
+	}
+	if err == nil && out.form != nil {
+		out, err = s.refill(ctx, r, out)
+	}
+	if err == nil {
+		err = s.allow(verdict.Reason())
+	}
+	if err != nil {
+		return nil, err
+	}
+	c := &call{out: out, carries: func(abi.Token) bool { return true }}
+	return c, s.send(ctx, c, verdict)
+}
+
+func (s *Session) finish(ctx context.Context, c *call, r *abi.Request) (*abi.Answer, error) {
+	reply, err := s.follow(ctx, c)
+	if err == nil {
+		err = s.describe(ctx, reply, r, &c.answer)
+	}
+	c.answer.Posted, s.replays.posted = s.replays.posted, nil
+	c.answer.NowMs = s.clock.ms(time.Now())
+	return &c.answer, err
+}
+
+// send fills in the tokens of the call's present hop, and lets it go.
+func (s *Session) send(ctx context.Context, c *call, verdict writes.Verdict) error {
+	out, isWrite := c.out, !isRead(verdict)
+	out.tokens = slices.DeleteFunc(out.tokens, func(t abi.Token) bool { return !c.carries(t) })
+	request, missing, err := s.fill(ctx, out, isWrite)
+	if err != nil {
+		return err
+	}
+	c.answer.URL = out.URL.String()
+	c.answer.MissingTokens = slices.Compact(slices.Sorted(slices.Values(append(c.answer.MissingTokens, missing...))))
+	blank, err := s.blank(ctx)
+	if err != nil {
+		return err
+	}
+	outgoing := chrome.Outgoing{Request: request, Verdict: verdict, Once: isWrite, Omit: out.omit, Seen: s.vault.AddHeaders}
+	if out.form != nil {
+		outgoing.URL, outgoing.Form = out.form.action, &out.form.Form
+	}
+	for _, file := range out.files {
+		outgoing.Files = append(outgoing.Files, writes.Field{Name: file.Field, Value: file.copyPath})
+	}
+	if isWrite {
+		s.replays.written = append(s.replays.written, out.Method+" "+s.vault.Target(out.URL))
+	}
+	egress.Doing(ctx, "waiting for the answer of "+out.URL.Authority())
+	arrived := make(chan arrival, 1)
+	c.arrived = arrived
+	go func() {
+		reply, err := blank.Send(ctx, outgoing)
+		arrived <- arrival{reply, err}
+	}()
+	return nil
+}
+
+// follow waits for the answer, and sends each redirect that is a read on the site. Every hop is a request
+// of its own, with only its own origin's tokens, so that none travels and no write is repeated.
+// The reply has no Head if no answer came.
+func (s *Session) follow(ctx context.Context, c *call) (chrome.Reply, error) {
 	for hops := 0; ; hops++ {
-		out.tokens = slices.DeleteFunc(out.tokens, func(t abi.Token) bool { return !carries(t) })
-		isWrite := !s.site.Rules.Classify(out.masked()).IsRead()
-		request, missing, err := s.fill(ctx, out, isWrite)
-		if err != nil {
-			return nil, err
+		got := <-c.arrived
+		if got.err != nil {
+			s.run.blank.Store(nil) // so that the page is closed, and its request with it
+			return chrome.Reply{}, got.err
 		}
-		answer.URL, answer.Redirected = out.URL.String(), hops > 0
-		answer.MissingTokens = slices.Compact(slices.Sorted(slices.Values(append(answer.MissingTokens, missing...))))
-		got, err := s.send(ctx, request, out.omit, isWrite)
-		if err != nil || got.head == nil || !isRedirect(got.head) {
-			return got, err
+		if got.Head.Paused == nil || got.Head.Status == 0 {
+			got.Close()
+			// A connection that broke may have carried the request, which the guest must be able to say.
+			if err := s.run.Relay.Failures()[c.out.URL.Origin()]; err != nil && fault.From(err).Reason != "bad-response" {
+				return chrome.Reply{}, err
+			}
+			return chrome.Reply{}, nil
 		}
-		next, err := s.redirected(out, got.head)
+		// A paused response does not show the cookies that it has set, and its body may repeat them.
+		if _, err := s.cookieSpots(ctx); err != nil {
+			got.Close()
+			return chrome.Reply{}, err
+		}
+		if got.Head.Location() == "" {
+			return got.Reply, nil
+		}
+		got.Close()
+		next, verdict, err := s.redirected(c.out, got.Head)
 		if err == nil && hops == maxRedirects {
 			err = fault.New(fault.RedirectBlocked, "too-many-redirects", "too many redirects")
 		}
 		if err != nil {
-			answer.RefusedRedirect = "a URL that is not http or https"
+			c.answer.RefusedRedirect = "a URL that is not http or https"
 			if next != nil {
-				answer.RefusedRedirect = s.secrets.target(next.URL)
+				c.answer.RefusedRedirect = s.vault.Target(next.URL)
 			}
-			_ = s.grant.Trail.Refuse(hostfuncs.CDP, "redirect", answer.RefusedRedirect, err)
-			return &reply{head: got.head}, nil
+			_ = s.grant.Trail.Refuse(hostfuncs.CDP, "redirect", c.answer.RefusedRedirect, err)
+			return chrome.Reply{Head: got.Head, Body: http.NoBody, Close: func() {}}, nil
 		}
-		if err := s.grant.Trail.Allow(hostfuncs.CDP, "redirect", s.secrets.target(next.URL), "authorized-origin"); err != nil {
-			return nil, err
+		if err := s.grant.Trail.Allow(hostfuncs.CDP, "redirect", s.vault.Target(next.URL), "authorized-origin"); err != nil {
+			return chrome.Reply{}, err
 		}
-		out = next
+		c.out, c.answer.Redirected = next, true
+		if err := s.send(ctx, c, verdict); err != nil {
+			return chrome.Reply{}, err
+		}
 	}
-}
-
-func isRedirect(p *paused) bool {
-	return p.response["location"] != "" && slices.Contains([]int{301, 302, 303, 307, 308}, p.status)
 }
 
 // redirected returns the request that a browser would send next, and an error if it may not be sent.
-func (s *Session) redirected(out *outgoing, head *paused) (*outgoing, error) {
-	u, err := out.URL.Join(head.response["location"])
+func (s *Session) redirected(out *outgoing, head chrome.Response) (next *outgoing, verdict writes.Verdict, err error) {
+	u, err := out.URL.Join(head.Location())
 	if err != nil {
-		return nil, err
+		return nil, verdict, err
 	}
-	next := &outgoing{Request: out.Request, tokens: s.headerTokens(u.Origin()), omit: out.omit}
+	next = &outgoing{Request: out.Request, tokens: credentials.HeaderTokens(s.site.Tokens, u.Origin()), omit: out.omit}
 	next.URL = u
-	if head.status == http.StatusSeeOther && out.Method != http.MethodHead || head.status <= http.StatusFound && out.Method == http.MethodPost {
+	if head.Status == http.StatusSeeOther && out.Method != http.MethodHead || head.Status <= http.StatusFound && out.Method == http.MethodPost {
 		next.Method, next.Body, next.Headers = http.MethodGet, "", map[string]string{}
 		if accept := out.Headers["accept"]; accept != "" {
 			next.Headers["accept"] = accept
 		}
 	}
+	if out.form != nil {
+		next.Headers = map[string]string{"accept": acceptPage}
+	}
+	if s.grant.Site.signsInAt(u) {
+		s.replays.toProvider = u
+	}
+	verdict = s.decide(next, writes.Unanswered)
 	switch {
 	case !s.grant.Site.has(u):
-		return next, offSite(u.Origin(), "%s")
-	case !s.site.Rules.Classify(next.Request).IsRead():
-		return next, fault.New(fault.RedirectBlocked, "write-not-resent", "a write is sent once")
+		err = offSite(u.Origin(), "%s")
+	case !isRead(verdict):
+		err = fault.New(fault.RedirectBlocked, "write-not-resent", "a write is sent once")
 	}
-	return next, nil
+	return next, verdict, err
 }
 
-// send makes one request from the light page. Nothing else leaves the browser meanwhile.
-func (s *Session) send(ctx context.Context, r effect.Request, omit, isWrite bool) (*reply, error) {
-	c := s.chrome
-	w, err := s.lightWorld(ctx)
+// blank returns the page that replays are sent from, which is kept between calls.
+func (s *Session) blank(ctx context.Context) (*chrome.Blank, error) {
+	if blank := s.run.blank.Load(); blank != nil && !blank.Tab.Gone() {
+		return blank, nil
+	}
+	tab, err := s.run.NewTab(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var sent string // only the watcher touches it
-	var head atomic.Pointer[paused]
-	c.watch(func(p *paused) {
-		switch {
-		case p.frame != w.id || p.URL.Origin() != r.URL.Origin():
-			p.fail()
-		case p.answered:
-			s.secrets.addHeaders(p.response)
-			if p.id == sent {
-				head.CompareAndSwap(nil, p) // cutting the body short pauses it again, as a failure
-			}
-			p.resume()
-		case p.isPreflight():
-			p.resume()
-		case p.Method == r.Method && sent == "":
-			sent = p.id
-			// Not the guest's headers: by seeing which of its guesses get masked, it could spell out a token.
-			s.secrets.addHeaders(map[string]string{"cookie": p.Headers["cookie"]})
-			if isWrite {
-				c.gate.Ration(r.URL.HostPort())
-			}
-			p.follow()
-		default:
-			p.fail()
-		}
-	})
-	defer c.gate.Unration()
-	defer c.watch(nil)
-
-	egress.Doing(ctx, "waiting for the answer of "+r.URL.Authority())
-	got := &reply{}
-	err = w.run(ctx, "request", got, cdp.Params{
-		"method": r.Method, "url": r.URL.String(), "headers": r.Headers, "body": r.Body,
-		"multipart": r.MediaType() == multipartType, "omit": omit, "limit": s.browser.config.MaxResponseBytes,
-	})
-	if err != nil {
-		c.light = nil // so that Close ends the page, and its request
+	blank := chrome.NewBlank(tab)
+	s.run.blank.Store(blank)
+	if err := blank.Open(ctx, s.site.Origin, s.notes.sessionItems()); err != nil {
+		s.run.blank.Store(nil)
 		return nil, err
 	}
-	if p := head.Load(); p != nil && p.status != 0 {
-		got.head = p
-		return got, nil
-	}
-	// A connection that broke may have carried the request, which the guest must be able to say.
-	if err := c.gate.Failures()[r.URL.Origin()]; err != nil && fault.From(err).Reason != "bad-response" {
-		return nil, err
-	}
-	return &reply{Failed: true}, nil
-}
-
-// lightWorld returns the world of the light page, which is kept between calls.
-func (s *Session) lightWorld(ctx context.Context) (world, error) {
-	c := s.chrome
-	if c.light != nil && !isClosed(c.light.gone) {
-		return *c.light, nil
-	}
-	t, err := c.newTab(ctx)
-	if err != nil {
-		return world{}, err
-	}
-	c.watch(func(p *paused) {
-		if p.frame == t.id && p.kind == "Document" {
-			p.fulfil(http.StatusOK, lightPage, "content-type", "text/html")
-		} else {
-			p.fail()
-		}
-	})
-	defer c.watch(nil)
-	// The app's service worker could answer for the page, or repeat a write later.
-	err = errors.Join(
-		t.call(ctx, "Network.enable", cdp.Params{"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 1}, nil),
-		t.call(ctx, "Network.setBypassServiceWorker", cdp.Params{"bypass": true}, nil))
-	if err != nil {
-		return world{}, err
-	}
-	if failure, err := t.navigate(ctx, s.site.Origin+"/"); err != nil {
-		return world{}, err
-	} else if failure != "" {
-		return world{}, errors.New("it could not open a page on the site: " + failure)
-	}
-	var w world
-	if err := t.inPage(ctx, func(current world) error { w = current; return nil }); err != nil {
-		return world{}, err
-	}
-	c.light = &w
-	return w, nil
-}
-
-// describe completes the answer, less every secret that is known by now or that the answer itself brings.
-func (s *Session) describe(ctx context.Context, got *reply, answer *abi.Answer) error {
-	if answer.Failed = got.Failed; !got.Failed {
-		if _, err := s.spotsIn(ctx, got); err != nil {
-			return err
-		}
-		head := got.head
-		answer.Status, answer.Headers = head.status, head.shownResponse(&s.secrets)
-		answer.Body, answer.Binary, answer.Size, answer.Cut = s.secrets.scrubPart(got.Body, got.Cut), got.Binary, got.Size, got.Cut
-		answer.BasicAuth = head.status == http.StatusUnauthorized && strings.Contains(strings.ToLower(head.response["www-authenticate"]), "basic")
-		if slices.Contains([]int{400, 401, 403, 409, 419}, head.status) { // how apps turn down a stale token
-			s.forgetFetchedTokens()
-		}
-	}
-	answer.URL = s.secrets.scrub(answer.URL)
-	return nil
+	return blank, nil
 }

@@ -1,181 +1,178 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"maps"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"airlock/hostfuncs"
-	"airlock/hostfuncs/browser/internal/cdp"
+	"airlock/hostfuncs/browser/internal/chrome"
+	"airlock/hostfuncs/browser/internal/writes"
 	"airlock/hostfuncs/egress"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 )
 
-// elementWait is how long a step's element may take to appear.
-const elementWait = 3 * time.Second
+const (
+	// elementWait is how long a selector's element may take to appear.
+	elementWait  = 3 * time.Second
+	staleElement = chrome.Problem("stale-element")
+)
 
-// keyCodes lists the keys that a step may press.
-var keyCodes = map[string]int{
-	"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "Space": 32, "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36,
-	"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Delete": 46,
-}
-
-// step takes the caller's next step. The guest chooses only when.
+// step takes the caller's next step. The guest chooses when, and may choose the element; the verb and the
+// text are the caller's.
 func (s *Session) step(ctx context.Context, c abi.Command) (*abi.Result, error) {
-	if err := s.checkNavigated(); err != nil {
-		return nil, err
-	}
-	if s.pass.seen != nil || c.Step != s.pass.steps+1 || c.Step > min(len(s.grant.Steps), abi.MaxSteps) {
-		return nil, hostfuncs.Violation("not-the-callers-step", "only the caller's steps are taken: once each, in order, before the first look")
+	if c.Step != s.visit.steps+1 || c.Step > min(len(s.grant.Steps), abi.MaxSteps) {
+		return nil, hostfuncs.Violation("not-the-callers-step", "only the caller's steps are taken: once each, and in order")
 	}
 	if err := s.allow("callers-step"); err != nil {
 		return nil, err
 	}
 	egress.Doing(ctx, "taking a step in the page")
-	s.pass.steps++
-	step, t := s.grant.Steps[c.Step-1], s.pass.traffic
-	if err := s.gatherSpots(ctx); err != nil { // the step may leave this page
-		return nil, err
+	step := s.grant.Steps[c.Step-1]
+	err := s.perform(ctx, c, step)
+	problem, isProblem := errors.AsType[chrome.Problem](err)
+	switch {
+	case err == nil:
+		s.visit.steps++
+	case problem != staleElement: // which did nothing, so the guest may choose again
+		s.visit.steps = abi.MaxSteps // later steps count on this one
 	}
-	t.locked(func() { t.step, t.typed = c.Step, t.typed || step.Action == "type" })
-	err := t.tab.perform(ctx, step)
-	if problem, ok := errors.AsType[*fault.Error](err); ok && problem.Code == fault.InvalidArgs {
-		s.pass.steps = abi.MaxSteps // later steps count on this one
-		err = fault.New(problem.Code, problem.Reason, "step %d (%s): %s", c.Step, step.Action, problem.Message).Fix("%s", problem.Hint)
+	if isProblem {
+		what, fix := explainStep(problem, step)
+		err = fault.New(fault.InvalidArgs, string(problem), "step %d (%s): %s", c.Step, step.Action, what).Fix("%s", fix)
 	}
 	return &abi.Result{}, err
 }
 
-func (t *tab) perform(ctx context.Context, step abi.Step) error {
+func (s *Session) perform(ctx context.Context, c abi.Command, step abi.Step) error {
+	t := s.visit.page
+	s.askAboutWrites(ctx, t)
+	if err := s.locate(ctx); err != nil { // the step may leave this page
+		return err
+	}
+	t.locked(func() {
+		if t.moment == writes.Loading {
+			t.tab.ForgetHistory()
+			t.answer = writes.Unasked // a no to the load's writes is none to the caller's
+		}
+		t.moment, t.step, t.typed = writes.Acting, c.Step, t.typed || step.Action == "type" || step.Action == "upload"
+	})
+	s.run.AllowDownloads(s.grant.Files.MaxBytes)
 	if step.Action == "wait" {
-		return sleep(ctx, time.Duration(step.Ms)*time.Millisecond)
+		return chrome.Sleep(ctx, time.Duration(step.Ms)*time.Millisecond)
 	}
-	var outcome struct {
-		Problem string
-		// Aim is where a click lands. It is absent where something covers the element, and the script has clicked.
-		Aim *struct{ X, Y float64 }
-	}
-	w, target, err := t.await(ctx, step)
-	if err == nil {
-		err = w.run(ctx, "act", &outcome, target, step.Action, step.Value)
-	}
-	switch {
-	case err != nil:
-		return err
-	case outcome.Problem != "":
-		return stepProblem(outcome.Problem, step)
-	case step.Action == "type":
-		return t.call(ctx, "Input.insertText", cdp.Params{"text": step.Value}, nil)
-	case step.Action == "press":
-		return t.press(ctx, step)
-	case outcome.Aim == nil:
-		return nil
-	}
-	mouse := func(kind, button string) error {
-		return t.call(ctx, "Input.dispatchMouseEvent", cdp.Params{"type": kind, "x": outcome.Aim.X, "y": outcome.Aim.Y, "button": button, "clickCount": 1}, nil)
-	}
-	return errors.Join(mouse("mouseMoved", "none"), mouse("mousePressed", "left"), mouse("mouseReleased", "left"))
-}
-
-func (t *tab) press(ctx context.Context, step abi.Step) error {
-	code, known := keyCodes[step.Value]
-	if !known {
-		return stepProblem("unknown-key", step)
-	}
-	key := cdp.Params{"type": "keyDown", "key": step.Value, "code": step.Value, "windowsVirtualKeyCode": code}
-	switch step.Value {
-	case "Enter":
-		key["text"] = "\r"
-	case "Space":
-		key["key"], key["text"] = " ", " "
-	}
-	if err := t.call(ctx, "Input.dispatchKeyEvent", key, nil); err != nil {
+	w, target, err := s.await(ctx, step, c.Element)
+	if err != nil {
 		return err
 	}
-	key["type"] = "keyUp"
-	return t.call(ctx, "Input.dispatchKeyEvent", key, nil)
+	value := step.Value
+	if step.Action == "upload" {
+		if value, err = s.offerToPage(ctx, t, step.Value); err != nil {
+			return err
+		}
+	}
+	return w.Act(ctx, target, step.Action, value)
 }
 
-// await finds a step's element. A key needs none: it goes to whatever has the focus.
-func (t *tab) await(ctx context.Context, step abi.Step) (w world, target element, err error) {
-	optional := step.Action == "press" && step.Selector+step.Role+step.Name == ""
+// await finds a step's element. A step that names none works on the document that has the focus.
+func (s *Session) await(ctx context.Context, step abi.Step, chosen *abi.Element) (w chrome.World, target chrome.Element, err error) {
+	named := step.Selector+step.Role+step.Name+step.Ref != ""
+	if chosen != nil && named {
+		return s.resolve(ctx, *chosen)
+	}
 	for began := time.Now(); ; {
-		err = t.inPage(ctx, func(current world) (err error) {
-			if w = current; !optional {
-				target, err = w.find(ctx, step)
+		err = s.inFrames(ctx, func(_ chrome.Frame, current chrome.World) (err error) {
+			switch {
+			case target != "" || !named && w.Tab != nil:
+			case !named:
+				w = current
+			case step.Selector != "":
+				w, err = current, current.Run(ctx, "query", &target, step.Selector)
+			case w.Tab == nil && step.Ref == "":
+				w = current
+				target, err = findByName(ctx, w, step)
 			}
 			return err
 		})
-		if err != nil || target != "" || optional {
+		switch {
+		case errors.Is(err, chrome.ErrThrown):
+			return w, "", chrome.Problem("bad-selector")
+		case err != nil || target != "" || !named && w.Tab != nil:
 			return w, target, err
+		case time.Since(began) > elementWait:
+			return w, "", chrome.Problem("no-element")
 		}
-		if time.Since(began) > elementWait {
-			return w, "", stepProblem("no-element", step)
-		}
-		if err := sleep(ctx, busyAfter); err != nil {
+		w = chrome.World{}
+		if err := chrome.Sleep(ctx, busyAfter); err != nil {
 			return w, "", err
 		}
 	}
 }
 
-func (w world) find(ctx context.Context, step abi.Step) (target element, err error) {
-	if step.Selector != "" {
-		if err = w.run(ctx, "query", &target, step.Selector); errors.Is(err, errThrown) {
-			err = stepProblem("bad-selector", step)
+// resolve finds an element of a snapshot, in the very document that the snapshot was of.
+func (s *Session) resolve(ctx context.Context, chosen abi.Element) (w chrome.World, target chrome.Element, err error) {
+	loader := s.visit.page.documents[chosen.Document]
+	find := func() (chrome.Frame, error) {
+		frames, err := s.frames(ctx)
+		at := slices.IndexFunc(frames, func(f chrome.Frame) bool { return f.Loader == loader && loader != "" && s.owns(f) })
+		if at < 0 || err != nil {
+			return chrome.Frame{}, cmp.Or(err, error(staleElement))
 		}
-		return target, err
+		return frames[at], nil
 	}
-	nodes, _, err := w.accessibilityTree(ctx)
-	if err != nil {
-		return "", err
+	frame, err := find()
+	if err == nil {
+		w, err = frame.World(ctx)
 	}
-	// A part of a name will do only if it fits one element: "Delete" must not pick one of several.
-	var partial []int
-	wanted := foldName(step.Name)
-	for _, node := range nodes {
-		switch name := foldName(node.Name); {
-		case step.Role != "" && !strings.EqualFold(node.Role, step.Role):
-		case name == wanted || wanted == "":
-			return w.resolve(ctx, node.ID)
-		case strings.Contains(name, wanted):
-			partial = append(partial, node.ID)
-		}
+	if err == nil {
+		target, err = w.Resolve(ctx, chosen.Node)
 	}
-	if len(partial) != 1 {
-		return "", nil
+	if err == nil { // a new document numbers its nodes afresh
+		_, err = find()
 	}
-	return w.resolve(ctx, partial[0])
+	if chrome.IsRefusal(err) || err == nil && target == "" {
+		err = staleElement
+	}
+	return w, target, err
 }
 
-// foldName drops case, extra space, and the private-use characters of icon fonts.
-func foldName(name string) string {
-	return strings.ToLower(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Co, r) }), " "))
-}
-
-func stepProblem(reason string, step abi.Step) error {
-	subject := strings.TrimSpace(step.Selector + " " + step.Role + " " + step.Name)
-	problem := func(format string, args ...any) *fault.Error {
-		return fault.New(fault.InvalidArgs, reason, format, args...)
-	}
-	const pick = "Pick a control from the playbook (web_playbook_get); only the main frame is searched."
-	switch reason {
+func explainStep(problem chrome.Problem, step abi.Step) (what, fix string) {
+	subject := quote(strings.Join(strings.Fields(step.Ref+" "+step.Selector+" "+step.Role+" "+step.Name), " "))
+	const look = "web_page shows what can be acted on."
+	switch problem {
 	case "no-element":
-		return problem("no element matches %.200q", subject).Fix(pick)
+		return "no element matches " + subject, look
+	case staleElement:
+		return subject + " is no longer on the page", look
 	case "bad-selector":
-		return problem("%.200q is not a CSS selector", subject).Fix(pick)
+		return subject + " is not a CSS selector", look
+	case "disabled":
+		return subject + " is disabled", "The page may want a field filled in first."
 	case "password-field":
-		return problem("Airlock never types into a password field").Fix("The user signs in themselves, with web_browser_login (airlock login).")
+		return "Airlock never types into a password field", "The user signs in themselves, with web_browser_login (airlock login)."
 	case "not-editable":
-		return problem("%.200q takes no text", subject).Fix(pick)
+		return subject + " takes no text", look
+	case "bad-value":
+		return subject + " does not take " + quote(step.Value), "Give a date as 2030-12-31, and a time as 23:59."
+	case "not-checkable":
+		return subject + " is not a checkbox, a radio button or a switch", "Click it."
 	case "no-option":
-		return problem("%.200q is not a <select> that offers %.200q", subject, step.Value).Fix("Give an option's text or value. For a menu made of other elements, click it and then the option.")
+		return subject + " is not a <select> that offers " + quote(step.Value), "Give an option's text or value. For a menu made of other elements, click it and then the option."
 	case "unknown-key":
-		return problem("%.40q is not a key that can be pressed", step.Value).Fix("Use one of %s; for text, use type.", strings.Join(slices.Sorted(maps.Keys(keyCodes)), ", "))
+		return quote(step.Value) + " is not a key that can be pressed", "Use one of " + strings.Join(chrome.Keys(), ", ") + "; for text, use type."
+	case "bad-scroll":
+		return quote(step.Value) + " is not a way to scroll", "Use up, down, top or bottom."
+	case "no-history":
+		return "there is no earlier page", "Open one with url."
+	case "no-chooser":
+		return subject + " did not ask for a file", "Name the file field, or the button that opens the file chooser."
 	}
-	return problem("there is no such action").Fix("Use click, type, choose, press or wait.")
+	return "there is no such action", "See the tool's description."
 }
+
+func quote(text string) string { return fmt.Sprintf("%.200q", text) }

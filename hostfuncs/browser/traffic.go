@@ -1,304 +1,320 @@
 package browser
 
 import (
-	"context"
-	"encoding/base64"
-	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
-	"airlock/hostfuncs/browser/internal/cdp"
+	"airlock/hostfuncs/browser/internal/chrome"
+	"airlock/hostfuncs/browser/internal/credentials"
+	"airlock/hostfuncs/browser/internal/writes"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/fault"
+	"airlock/shared/weburl"
 )
 
-// What one page can make the host keep.
+// What one page can make the host keep, or log, in a call.
 const (
-	maxExchanges     = 1000
-	maxPerRoute      = 8
-	maxRoutes        = 5000
-	maxEvents        = 5000
-	maxHeldLogged    = 100
+	maxParked        = 200
 	maxWaitingWrites = 20
-	maxRequestBody   = 64 << 10
-	maxSample        = 128 << 10
-	maxSampleSource  = 16 << 20
-	maxSampleTotal   = 6 << 20
+	maxHeldLogged    = 100
+	maxLoadWrites    = 500
 )
 
-// traffic decides and records the requests of a running app: those of its pages, frames and workers.
-// watch runs on the goroutine that reads the browser, so all fields below mu need it.
-type traffic struct {
+// page is a running app, with its frames, workers and popups. It puts each of their requests to the write
+// gate. watch runs on the goroutine that reads the browser, so all fields below mu need it.
+type page struct {
+	run     *run
+	tab     *chrome.Tab
+	vault   *credentials.Vault
+	uploads *uploads
+	// asks is signalled when a write waits for the user.
+	asks chan struct{}
+	// url is what the page was opened on. roams lets it leave the site, which a rendered page has none of.
+	url   string
+	roams bool
+
+	// Only the holder of the turn touches these. documents maps a number to its document's loader.
+	documents map[int]string
+	lastUsed  time.Time
+
+	mu sync.Mutex
+	recording
 	grant   *Grant
-	secrets *secrets
-	tab     *tab
-	// stirred is signalled at each event.
-	stirred chan struct{}
-
-	mu    sync.Mutex
-	rules effect.Rules
-	// step is the latest step. From the first on, writes are held.
-	step int
+	locator credentials.Locator
+	rules   effect.Rules
+	moment  writes.Moment
+	// answer stands for every write that would be asked about: after a no, or once the call may ask no more.
+	answer writes.Answer
+	step   int
 	// typed says that the caller has put text into the page, which could make it seem to speak GraphQL.
-	typed bool
-	// sealed says that nothing more is recorded, and no write is put to the user.
-	sealed, declined bool
+	// hasUpload says that the user has let it have a file, and closing that it sends nothing more.
+	typed, hasUpload, closing bool
+	charset                   string
 
-	events    []event
-	routes    map[string]int
-	perRoute  map[int]int
-	exchanges []*exchange
-	byShape   map[string]*exchange
-	inFlight  map[string]*exchange
-	waiting   []*exchange
-	evidence  evidence
-	lastRoute time.Time
+	parked  []*chrome.Paused
+	waiting []*exchange
+	// loaded holds the bodies of the load's POSTs. A poll that repeats one is not a write to remember.
+	loaded map[string]bool
+	// posted names the load's POSTs, and written the other writes that were sent.
+	posted, written []string
+	held            int
 
-	held, sampling, sampled int
-	// document is the latest answer to the main frame. strayed is the first origin that it was kept from before any step.
-	document *paused
+	// document is the latest answer to the main frame. strayed is the origin that it was kept from as it loaded.
+	document chrome.Response
 	strayed  string
 	blocked  []string
+	// provider is the sign-in origin that the main frame has gone to. If it is at home, it is empty.
+	provider string
+	// stopAtHome keeps a page that has come back from the provider from running.
+	stopAtHome bool
 }
 
-type event struct {
-	abi.Event
-	at time.Time
-}
-
-type exchange struct {
-	request, response *paused
-	route, step       int
-	kept, held, cut   bool
-	sample            string
-}
-
-// watchNewTab opens a page whose traffic is recorded.
-func (s *Session) watchNewTab(ctx context.Context) (*traffic, error) {
-	tab, err := s.chrome.newTab(ctx)
-	if err != nil {
-		return nil, err
-	}
-	t := newTraffic(&s.grant, &s.secrets, tab)
-	s.chrome.watch(t.watch)
-	return t, nil
-}
-
-func newTraffic(grant *Grant, secrets *secrets, tab *tab) *traffic {
-	return &traffic{
-		grant: grant, secrets: secrets, tab: tab, rules: grant.Site.Rules, stirred: make(chan struct{}, 1), lastRoute: time.Now(),
-		routes: map[string]int{}, perRoute: map[int]int{}, byShape: map[string]*exchange{}, inFlight: map[string]*exchange{},
+func newPage(r *run, tab *chrome.Tab, grant *Grant, vault *credentials.Vault) *page {
+	return &page{
+		run: r, tab: tab, grant: grant, vault: vault, rules: grant.Site.Rules, moment: writes.Loading, uploads: &uploads{},
+		asks: make(chan struct{}, 1), recording: newRecording(), loaded: map[string]bool{}, documents: map[int]string{},
 	}
 }
 
-func (t *traffic) watch(p *paused) {
+// locked runs f with the page held still.
+func (t *page) locked(f func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	f()
+}
+
+func (t *page) watch(p *chrome.Paused) { t.locked(func() { t.requested(p) }) }
+
+func (t *page) requested(p *chrome.Paused) {
+	t.vault.AddHeaders(p.Headers)
+	if !t.typed {
+		t.rules = t.rules.Learn(p.Request.Request)
+	}
+	x := &exchange{Paused: p, mark: writes.MarkOf(p.Request), step: t.step}
+	verdict := t.decide(x, t.answer)
 	switch {
-	case p.answered:
-		t.answered(p)
-	case p.isPreflight():
-		p.resume()
-	case p.kind == "Document" && !t.grant.Site.has(p.URL) && t.tab.chrome.isPage(p.frame):
+	case verdict.Action() == writes.Wait && len(t.parked) < maxParked && !t.closing:
+		t.parked = append(t.parked, p)
+	case verdict.Action() == writes.Wait || t.closing:
+		t.abandon(x)
+	case !t.mayGoTo(p):
 		t.keepOnSite(p)
+	case p.PassPreflight():
 	default:
-		t.requested(p)
+		// What passes during a sign-in holds credentials, and is nothing to learn.
+		if t.provider == "" && !isAsset(p.Kind) {
+			t.locator.Sent(p.Request)
+		}
+		t.note(x, t.provider == "", x.isWrite)
+		t.carryOut(x, verdict)
 	}
 }
 
-func (t *traffic) keepOnSite(p *paused) {
+// decide gathers the facts for the write gate.
+func (t *page) decide(x *exchange, answer writes.Answer) writes.Verdict {
+	r := x.Request.Request
+	facts := writes.Facts{Source: writes.Page, Moment: t.moment, Method: r.Method, Effect: t.rules.Classify(r), Answer: answer}
+	if x.isWrite = !facts.Effect.IsRead(); x.isWrite {
+		x.heldBefore = t.run.record.Has(x.mark)
+		facts.OnSite, facts.AllowWrite, facts.HeldBefore = t.grant.Site.has(r.URL), t.grant.AllowWrite, x.heldBefore
+		facts.Standing = t.rules.Standing(t.grant.Site.Origin, r)
+		// Bytes that cannot be shown are asked about only where the user has been shown a file for this page.
+		facts.HasFile, facts.Unshowable = x.Binary || len(x.Files) > 0, x.Binary && !t.hasUpload
+	}
+	return writes.Decide(facts)
+}
+
+func (t *page) carryOut(x *exchange, verdict writes.Verdict) {
+	switch {
+	case verdict.Action() == writes.Ask && len(t.waiting) < maxWaitingWrites:
+		t.waiting = append(t.waiting, x)
+		signal(t.asks)
+	case verdict.Action() != writes.Send:
+		t.hold(x, verdict.Reason())
+	case !x.isWrite:
+		t.send(x, verdict)
+	case verdict.Reason() == writes.PageLoad && len(t.posted) >= maxLoadWrites:
+		t.refuse(x, "too-many-posts")
+	case t.grant.Trail.Allow("browser", t.vault.Scrub(x.Method), t.vault.Target(x.URL), verdict.Reason()) != nil:
+		t.hold(x, "audit-log")
+	default:
+		name := t.vault.Scrub(x.Method) + " " + t.vault.Target(x.URL)
+		if verdict.Reason() == writes.PageLoad {
+			_ = t.run.record.Loaded(x.mark) // without the entry more is held, never less
+			t.loaded[x.mark.Body], t.posted = true, append(t.posted, name)
+		} else if len(t.written) < maxLoadWrites {
+			t.written = append(t.written, name)
+		}
+		x.outcome, x.reason = abi.OutcomeSent, verdict.Reason()
+		t.send(x, verdict)
+	}
+}
+
+func (t *page) send(x *exchange, verdict writes.Verdict) {
+	t.began(x)
+	x.Send(verdict, func(r chrome.Response) { t.locked(func() { t.answered(x, r) }) })
+}
+
+// hold puts a write on record before the page can hear of it, so that no later load can send it.
+func (t *page) hold(x *exchange, reason string) {
+	t.remember(x)
+	t.refuse(x, reason)
+}
+
+func (t *page) remember(x *exchange) {
+	if !t.loaded[x.mark.Body] && t.run.record.Held(x.mark) != nil {
+		t.say("The record of held writes cannot be stored, so after this process ends the page could send one as it loads.")
+	}
+}
+
+func (t *page) refuse(x *exchange, reason string) {
+	if t.held++; t.held <= maxHeldLogged {
+		_ = t.grant.Trail.Refuse("browser", t.vault.Scrub(x.Method), t.vault.Target(x.URL), fault.New(fault.ApprovalRequired, reason, "held"))
+	}
+	x.outcome, x.reason = abi.OutcomeHeld, reason
+	if reason == writes.Denied {
+		x.outcome = abi.OutcomeDeclined
+	}
+	x.Hold()
+	t.ended(x)
+}
+
+// abandon fails a request that no call will decide. The app may queue a write that fails, so one that
+// its load would not have sent goes on record.
+func (t *page) abandon(x *exchange) {
+	if x.isWrite && t.moment != writes.Loading {
+		t.remember(x)
+	}
+	x.Fail()
+}
+
+// mayGoTo keeps every top-level page on the site, except on the way through a sign-in as it loads.
+// Nothing else reaches a provider on a private address.
+func (t *page) mayGoTo(p *chrome.Paused) bool {
+	site := t.grant.Site
+	isMain := p.Kind == "Document" && p.Frame == t.tab.ID
+	switch {
+	case t.roams || site.has(p.URL):
+		return true
+	case isMain && site.signsInAt(p.URL) && t.moment == writes.Loading:
+		t.provider = p.URL.Origin()
+		t.run.Relay.SetRules(t.grant.reach(site.SignInOrigins...))
+		return true
+	case site.signsInAt(p.URL) && len(site.Private[p.URL.Origin()]) > 0:
+		return t.provider != "" && t.document.Paused != nil && site.signsInAt(t.document.URL)
+	}
+	return p.Kind != "Document" || !t.run.IsPage(p.Frame)
+}
+
+func (t *page) keepOnSite(p *chrome.Paused) {
 	origin := p.URL.Origin()
-	if t.step == 0 && t.strayed == "" && p.frame == t.tab.id {
+	if t.moment == writes.Loading && t.strayed == "" && p.Kind == "Document" && p.Frame == t.tab.ID {
 		t.strayed = origin
 	}
 	if !slices.Contains(t.blocked, origin) && len(t.blocked) < maxHeldLogged {
 		t.blocked = append(t.blocked, origin)
-		_ = t.grant.Trail.Refuse("browser", "navigate", t.secrets.scrub(origin), offSite(origin, "%s"))
+		_ = t.grant.Trail.Refuse("browser", "navigate", t.vault.Scrub(origin), offSite(origin, "%s"))
 	}
-	p.fail()
+	p.Fail()
 }
 
-func (t *traffic) requested(p *paused) {
-	t.secrets.addHeaders(p.Headers)
-	x := &exchange{request: p, step: t.step, route: t.routeOf(p)}
-	if !t.typed {
-		t.rules = t.rules.Learn(p.Request)
-	}
-	if !t.sealed && !isAsset(p.kind) {
-		t.evidence.request(p)
-		t.keep(x)
-	}
-	t.emit(x, false)
-	switch {
-	case t.step == 0 || t.rules.Classify(p.Request).IsRead():
-		t.send(x)
-	case !t.grant.AllowWrite:
-		t.hold(x, "no-write-flag")
-	case !t.grant.Site.has(p.URL):
-		t.hold(x, "off-site")
-	case p.unreadable:
-		t.hold(x, "body-not-text")
-	case t.rules.Standing(t.grant.Site.Origin, p.Request):
-		t.release(x, "standing-approval")
-	case t.sealed || t.declined || len(t.waiting) >= maxWaitingWrites:
-		t.hold(x, "not-approved")
-	default:
-		t.waiting = append(t.waiting, x)
-	}
-}
-
-func (t *traffic) send(x *exchange) {
-	if len(t.inFlight) < maxEvents { // a request that the page cancels never leaves the map
-		t.inFlight[x.request.id] = x
-	}
-	x.request.dropLongBody()
-	x.request.follow()
-}
-
-// release sends a write, on a new connection: Chrome repeats a request when one that it has used breaks.
-func (t *traffic) release(x *exchange, reason string) {
-	p := x.request
-	if t.grant.Trail.Allow("browser", p.Method, t.secrets.target(p.URL), reason) != nil {
-		t.hold(x, "audit-log")
+// leaveProvider shuts the sign-in origins again.
+func (t *page) leaveProvider() {
+	if t.provider == "" {
 		return
 	}
-	if p.URL.Scheme == "https" && reason != "standing-approval" {
-		t.tab.chrome.gate.Cut(p.URL.HostPort())
-	}
-	t.send(x)
-}
-
-func (t *traffic) hold(x *exchange, reason string) {
-	p := x.request
-	if t.held++; t.held <= maxHeldLogged {
-		_ = t.grant.Trail.Refuse("browser", t.secrets.scrub(p.Method), t.secrets.target(p.URL), fault.New(fault.ApprovalRequired, reason, "held"))
-	}
-	x.held = true
-	p.dropLongBody()
-	p.hold()
-	t.emit(x, true)
-}
-
-func (t *traffic) answered(p *paused) {
-	t.secrets.addHeaders(p.response)
-	x := t.inFlight[p.id]
-	delete(t.inFlight, p.id)
-	if x == nil {
-		p.resume()
-		return
-	}
-	if p.kind == "Document" && p.frame == t.tab.id {
-		t.document = p
-	}
-	t.emit(x, true)
-	if t.sealed || isAsset(p.kind) {
-		p.resume()
-		return
-	}
-	p.dropLongBody()
-	t.evidence.response(p)
-	if x.response = p; !x.kept || !worthSampling(p) || t.sampled+t.sampling*maxSample >= maxSampleTotal {
-		p.resume()
-		return
-	}
-	t.sampling++
-	go t.sample(x, p)
-}
-
-func worthSampling(p *paused) bool {
-	mediaType := effect.Request{Headers: p.response}.MediaType()
-	length, _ := strconv.Atoi(p.response["content-length"])
-	return p.kind != "Document" && p.status >= 200 && p.status/100 != 3 && length <= maxSampleSource &&
-		(strings.HasSuffix(mediaType, "/json") || strings.HasSuffix(mediaType, "+json") || mediaType == "text/plain")
-}
-
-// sample keeps the start of an answer. The page gets it only once it is complete.
-func (t *traffic) sample(x *exchange, p *paused) {
-	defer p.resume()
-	var got struct {
-		Body          string
-		Base64Encoded bool
-	}
-	ctx, cancel := t.tab.lifetime(context.Background())
-	defer cancel()
-	_ = p.conn.Call(ctx, "", "Fetch.getResponseBody", cdp.Params{"requestId": p.id}, &got) // without one the endpoint is still learned
-	body := []byte(got.Body[:min(len(got.Body), 2*maxSample)])
-	if got.Base64Encoded {
-		body, _ = base64.StdEncoding.AppendDecode(nil, body)
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	x.sample, x.cut = string(body[:min(len(body), maxSample)]), len(body) > maxSample
-	t.sampling, t.sampled = t.sampling-1, t.sampled+len(x.sample)
-}
-
-// keep records x unless one of its shape has been answered well, or is still waiting.
-func (t *traffic) keep(x *exchange) {
-	p := x.request
-	keys := slices.Sorted(maps.Keys(pairs(p.URL.Query)))
-	shape := strings.Join(append(keys, strconv.Itoa(x.route), p.URL.Path, p.kind), " ")
-	switch earlier := t.byShape[shape]; {
-	case earlier == nil && t.perRoute[x.route] < maxPerRoute && len(t.exchanges) < maxExchanges:
-		t.perRoute[x.route]++
-		t.exchanges = append(t.exchanges, x)
-	case earlier != nil && earlier.response != nil && (earlier.response.status == 0 || earlier.response.status >= 400):
-		t.exchanges[slices.Index(t.exchanges, earlier)] = x
-	default:
-		return
-	}
-	x.kept, t.byShape[shape] = true, x
-}
-
-func (t *traffic) routeOf(p *paused) int {
-	route := strings.Join([]string{p.Method, p.URL.Origin(), pathShape(p.URL.Path), p.Operation()}, " ")
-	if t.routes[route] == 0 && len(t.routes) < maxRoutes {
-		t.routes[route], t.lastRoute = len(t.routes)+1, time.Now()
-	}
-	return t.routes[route]
-}
-
-// pathShape leaves out the segments that have digits, other than a version such as v2.
-func pathShape(path string) string {
-	segments := strings.Split(path, "/")
-	for i, segment := range segments {
-		if strings.ContainsAny(segment, "0123456789") && strings.TrimRight(segment, "0123456789.") != "v" {
-			segments[i] = "*"
+	t.provider = ""
+	t.run.Relay.SetRules(t.grant.reach())
+	for _, origin := range t.grant.Site.SignInOrigins {
+		if u, err := weburl.Parse(origin); err == nil && t.grant.Site.signsInAt(u) {
+			t.run.Relay.Cut(u.HostPort())
 		}
 	}
-	return strings.Join(segments, "/")
 }
 
-func isAsset(kind string) bool {
-	return slices.Contains([]string{"Script", "Stylesheet", "Image", "Font", "Media", "Manifest", "TextTrack", "CSPViolationReport"}, kind)
-}
-
-func (t *traffic) emit(x *exchange, done bool) {
-	if len(t.events) < maxEvents {
-		t.events = append(t.events, event{abi.Event{Route: x.route, Type: x.request.kind, Done: done}, time.Now()})
+func (t *page) answered(x *exchange, r chrome.Response) {
+	// A third party's answer must not choose what is masked.
+	onSite := t.grant.Site.has(r.URL)
+	if onSite {
+		t.vault.AddHeaders(r.Response)
 	}
-	select {
-	case t.stirred <- struct{}{}:
-	default:
+	if onSite && !isAsset(r.Kind) {
+		t.locator.Received(x.Request, r.Status, r.Response)
 	}
+	isMain := r.Kind == "Document" && r.Frame == t.tab.ID
+	if isMain {
+		t.document = r
+	}
+	if isMain && onSite && t.provider != "" {
+		t.say("The session was renewed through " + t.provider + ".")
+		t.leaveProvider()
+	}
+	if isMain && onSite && t.stopAtHome && r.Location() == "" {
+		r.Fail()
+		t.ended(x)
+		return
+	}
+	t.sample(x, r)
 }
 
-// close stops the recording, and holds the writes that were never put to the user.
-func (t *traffic) close() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+// rest holds what was never put to the user, and has all that follows wait for the next call.
+func (t *page) rest() {
+	t.locked(func() {
+		t.holdWaiting()
+		t.leaveProvider()
+		t.moment, t.lastUsed = writes.Frozen, time.Now()
+	})
+}
+
+// wake lets the page go on under a new grant.
+func (t *page) wake(grant *Grant) {
+	t.locked(func() {
+		t.rules.Allowed, t.rules.Reads = grant.Site.Rules.Allowed, grant.Site.Rules.Reads
+		t.grant, t.moment, t.answer, t.step, t.held, t.written = grant, writes.Acting, writes.Unasked, 0, 0, nil
+		t.events, t.strayed = nil, ""
+		for _, p := range t.parked {
+			t.requested(p)
+		}
+		t.parked = nil
+	})
+	t.tab.Thaw()
+}
+
+func (t *page) isWaiting() (waiting bool) {
+	t.locked(func() { waiting = len(t.parked) > 0 })
+	return waiting
+}
+
+func (t *page) holdWaiting() {
 	for _, x := range t.waiting {
 		t.hold(x, "not-approved")
 	}
-	t.sealed, t.waiting = true, nil
+	t.waiting = nil
 }
 
-// locked runs f with the recording held still.
-func (t *traffic) locked(f func()) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	f()
+// close ends the page. It stays the watcher until it is gone, for what it sends as it closes.
+func (t *page) close() {
+	t.locked(func() {
+		t.holdWaiting()
+		t.leaveProvider()
+		t.closing = true
+		for _, p := range t.parked {
+			t.requested(p)
+		}
+	})
+	t.run.tidy()
+	if t.run.open == nil { // a worker's WebSocket would outlive it
+		t.run.Relay.Cut("")
+	}
+	t.run.storedIsCurrent.Store(false)
+	t.uploads.remove()
+}
+
+func signal(channel chan struct{}) {
+	select {
+	case channel <- struct{}{}:
+	default:
+	}
 }

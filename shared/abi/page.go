@@ -51,7 +51,8 @@ const (
 	NodeFloating              // its position is fixed or absolute
 	NodeChecked               // a checked box or a selected option
 	NodeSecret                // a password field, whose value is left out
-	NodeEmpty                 // its box has no area, is transparent, or lies wholly left of or above the page
+	NodeEmpty                 // its box has no area, is transparent, or lies wholly left of or above the page, or inside one that hides it
+	NodeShadow                // it is inside an open shadow root
 )
 
 // Element names a node of a [Document].

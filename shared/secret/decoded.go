@@ -19,18 +19,6 @@ func (d decoded) original(i int) int {
 	return int(d.source[i])
 }
 
-// find appends the original's spans in which form stands.
-func (d decoded) find(form string, spans []span) []span {
-	for from := 0; ; {
-		at := strings.Index(d.text[from:], form)
-		if at < 0 {
-			return spans
-		}
-		from += at + len(form)
-		spans = append(spans, span{d.original(from - len(form)), d.original(from)})
-	}
-}
-
 // unescape undoes one layer of %XX and \u00XX.
 func (d decoded) unescape() (next decoded, changed bool) {
 	if !strings.Contains(d.text, "%") && !strings.Contains(d.text, `\u00`) {

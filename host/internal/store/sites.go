@@ -39,9 +39,14 @@ type Site struct {
 	// Private holds the non-public addresses that each origin had when the user approved it.
 	Private          map[string][]netip.Addr `json:"private,omitempty"`
 	AllowedEndpoints []string                `json:"allowedEndpoints"`
-	GraphQL          []effect.GraphQLURL     `json:"graphql,omitempty"`
-	Tokens           []abi.Token             `json:"tokens,omitempty"`
-	Unknown          jsontext.Value          `json:",embed"`
+	// SignInOrigins may be reached only to sign in. ReadEndpoints are ids, each with its origin.
+	SignInOrigins []string `json:"signInOrigins,omitempty"`
+	ReadEndpoints []string `json:"readEndpoints,omitempty"`
+	// Certificates maps an origin to the SHA-256 of the certificate that the user trusts for it.
+	Certificates map[string]string   `json:"certificates,omitempty"`
+	GraphQL      []effect.GraphQLURL `json:"graphql,omitempty"`
+	Tokens       []abi.Token         `json:"tokens,omitempty"`
+	Unknown      jsontext.Value      `json:",embed"`
 }
 
 // Active reports whether s is a current authorisation. s may be nil.
@@ -54,7 +59,10 @@ func (s *Site) Covers(origin string) bool {
 
 // Record is what the guest and the browser may know of the site.
 func (s *Site) Record() abi.Site {
-	return abi.Site{Origin: s.Origin, APIOrigins: s.APIOrigins, Tokens: s.Tokens, Rules: effect.Rules{GraphQL: s.GraphQL, Allowed: s.AllowedEndpoints}}
+	return abi.Site{
+		Origin: s.Origin, APIOrigins: s.APIOrigins, SignInOrigins: s.SignInOrigins, Tokens: s.Tokens,
+		Rules: effect.Rules{GraphQL: s.GraphQL, Allowed: s.AllowedEndpoints, Reads: s.ReadEndpoints},
+	}
 }
 
 type sitesFile struct {

@@ -4,28 +4,37 @@ package cdp
 
 import (
 	"bufio"
+	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Methods lists every method that may be sent.
 func Methods() []string {
 	return []string{
-		"Accessibility.getFullAXTree",
-		"Browser.close", "Browser.getVersion", "Browser.setDownloadBehavior",
-		"DOM.resolveNode",
-		"Fetch.continueRequest", "Fetch.continueWithAuth", "Fetch.enable", "Fetch.failRequest", "Fetch.fulfillRequest", "Fetch.getResponseBody",
+		"Accessibility.queryAXTree",
+		"Browser.cancelDownload", "Browser.close", "Browser.getVersion", "Browser.setDownloadBehavior",
+		"DOM.resolveNode", "DOM.setFileInputFiles", "DOMSnapshot.captureSnapshot",
+		"Debugger.disable", "Debugger.enable", "Debugger.pause",
+		"Emulation.setFocusEmulationEnabled", "Emulation.setScriptExecutionDisabled",
+		"Fetch.continueRequest", "Fetch.continueResponse", "Fetch.continueWithAuth", "Fetch.enable", "Fetch.failRequest",
+		"Fetch.fulfillRequest", "Fetch.getResponseBody", "Fetch.takeResponseBodyAsStream",
+		"IO.close", "IO.read",
 		"Input.dispatchKeyEvent", "Input.dispatchMouseEvent", "Input.insertText",
-		"Network.deleteCookies", "Network.enable", "Network.setBypassServiceWorker", "Network.setUserAgentOverride",
+		"Network.deleteCookies", "Network.disable", "Network.enable", "Network.setBypassServiceWorker", "Network.setUserAgentOverride",
 		"Page.createIsolatedWorld", "Page.enable", "Page.getFrameTree", "Page.handleJavaScriptDialog", "Page.navigate",
-		"Runtime.callFunctionOn",
+		"Page.resetNavigationHistory", "Page.setInterceptFileChooserDialog",
+		"Runtime.callFunctionOn", "Runtime.enable", "Runtime.runIfWaitingForDebugger", "Runtime.terminateExecution",
 		"Storage.clearDataForOrigin", "Storage.getCookies",
-		"Target.attachToTarget", "Target.closeTarget", "Target.createTarget", "Target.setDiscoverTargets",
+		"Target.closeTarget", "Target.createBrowserContext", "Target.createTarget", "Target.disposeBrowserContext",
+		"Target.setAutoAttach", "Target.setDiscoverTargets",
 	}
 }
 
@@ -37,9 +46,9 @@ type Params map[string]any
 
 // Event is a message that answers no call.
 type Event struct {
-	Session string          `json:"sessionId"`
-	Method  string          `json:"method"`
-	Params  json.RawMessage `json:"params"`
+	Session string         `json:"sessionId"`
+	Method  string         `json:"method"`
+	Params  jsontext.Value `json:"params"`
 }
 
 // Error is the browser's refusal of a call.
@@ -51,9 +60,19 @@ func (e *Error) Error() string { return e.Message }
 
 type message struct {
 	Event
-	ID     int             `json:"id"`
-	Result json.RawMessage `json:"result"`
-	Error  *Error          `json:"error"`
+	ID     int            `json:"id"`
+	Result jsontext.Value `json:"result"`
+	Error  *Error         `json:"error"`
+}
+
+// Decode reads an event's parameters or a result, whose strings a page may have filled with anything.
+func Decode(text []byte, value any) (err error) {
+	defer func() {
+		if bug := recover(); bug != nil {
+			err = fmt.Errorf("a message cannot be read: %v", bug)
+		}
+	}()
+	return json.Unmarshal(text, value, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
 
 // Conn is one end of the protocol. It is safe for concurrent use.
@@ -103,7 +122,7 @@ func (c *Conn) Call(ctx context.Context, session, method string, params Params, 
 		if result == nil {
 			return nil
 		}
-		return json.Unmarshal(m.Result, result)
+		return Decode(m.Result, result)
 	}
 }
 
@@ -124,8 +143,8 @@ func (c *Conn) send(id int, session, method string, params Params) error {
 		ID      int    `json:"id"`
 		Session string `json:"sessionId,omitempty"`
 		Method  string `json:"method"`
-		Params  Params `json:"params,omitempty"`
-	}{id, session, method, params})
+		Params  Params `json:"params,omitzero"`
+	}{id, session, method, params}, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
 	}
@@ -137,10 +156,12 @@ func (c *Conn) send(id int, session, method string, params Params) error {
 	return nil
 }
 
-// Read delivers answers, and events in their order, until in ends. Pages decide how long messages
-// are, so one over limit bytes is dropped, and fails the call that it answers.
+// Read delivers answers, and events in their order, until in ends. Pages decide how long messages are,
+// so an answer over limit bytes fails its call, and a long event is dropped or loses its request's body.
+// If handle panics the connection ends, and with it the browser, but not the process.
 func (c *Conn) Read(in io.Reader, limit int, handle func(Event)) {
 	defer close(c.closed)
+	defer func() { _ = recover() }()
 	reader := bufio.NewReaderSize(in, 64<<10)
 	for {
 		text, err := readMessage(reader, limit)
@@ -148,7 +169,7 @@ func (c *Conn) Read(in io.Reader, limit int, handle func(Event)) {
 			return
 		}
 		var m message
-		if len(text) > limit || json.Unmarshal(text, &m) != nil {
+		if Decode(text, &m) != nil {
 			m = message{Error: &Error{fmt.Sprintf("the answer is malformed or over the limit of %d bytes", limit)}}
 			_, _ = fmt.Sscanf(string(text[:min(len(text), 32)]), `{"id":%d`, &m.ID) // an event has none
 		}
@@ -165,18 +186,43 @@ func (c *Conn) Read(in io.Reader, limit int, handle func(Event)) {
 	}
 }
 
+const (
+	maxEventBytes = 8 << 20
+	// keptEnd holds all that follows a paused request's body.
+	keptEnd = 512 << 10
+)
+
 // readMessage reads past the next NUL, and keeps little more than limit bytes.
 func readMessage(reader *bufio.Reader, limit int) (text []byte, err error) {
-	for {
-		part, err := reader.ReadSlice(0)
-		if err == nil {
-			part = part[:len(part)-1]
+	var end []byte
+	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+		var part []byte
+		part, err = reader.ReadSlice(0)
+		part = bytes.TrimSuffix(part, []byte{0})
+		if bytes.HasPrefix(text, []byte(`{"method"`)) {
+			limit = min(limit, maxEventBytes)
 		}
 		if len(text) <= limit {
 			text = append(text, part...)
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return text, err
+		} else if end = append(end, part...); len(end) > 2*keptEnd {
+			end = end[:copy(end, end[len(end)-keptEnd:])]
 		}
 	}
+	if len(text) <= limit {
+		return text, err
+	}
+	return withoutBody(text, append(bytes.Clone(text[max(0, len(text)-keptEnd):]), end...)), err
+}
+
+// withoutBody joins the start and the end of a paused request that was too long, so that it still gets a
+// verdict. Of any other message it leaves only the first bytes.
+func withoutBody(start, end []byte) []byte {
+	from, to := bytes.Index(start, []byte(`},"postData`)), bytes.LastIndex(end, []byte(`,"initialPriority"`))
+	if from < 0 {
+		from = bytes.Index(start, []byte(`},"hasPostData"`))
+	}
+	if from < 0 || to < 0 {
+		return start[:min(len(start), 32)]
+	}
+	return slices.Concat(start[:from], []byte(`},"hasPostData":true`), end[to:])
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -53,24 +54,39 @@ func Start(path string, args []string) (*Process, error) {
 // Listen starts [Conn.Read] on the browser's output.
 func (p *Process) Listen(limit int, handle func(Event)) { go p.Read(p.output, limit, handle) }
 
+// Output is the end of the browser's standard error.
+func (p *Process) Output() string {
+	p.stderr.Lock()
+	defer p.stderr.Unlock()
+	return string(p.stderr.text)
+}
+
+// Kill ends a browser that cannot be asked. [Process.Stop] must still follow.
+func (p *Process) Kill() { kill(p.command.Process) }
+
 // Stop ends the browser by asking, since a signal loses recent cookies. It returns the exit status
 // and the last line of standard error.
 func (p *Process) Stop() (status int, lastWords string) {
-	overdue := time.AfterFunc(closeTimeout, func() { kill(p.command.Process) })
+	overdue := time.AfterFunc(closeTimeout, p.Kill)
 	defer overdue.Stop()
 	p.Post("", "Browser.close", nil)
 	<-p.Closed()
 	_ = p.input.Close()
 	<-p.exited
-	text := strings.TrimSpace(string(p.stderr))
+	text := strings.TrimSpace(p.Output())
 	return p.command.ProcessState.ExitCode(), text[strings.LastIndexByte(text, '\n')+1:]
 }
 
 // tail keeps the end of what is written to it.
-type tail []byte
+type tail struct {
+	sync.Mutex
+	text []byte
+}
 
 func (t *tail) Write(p []byte) (int, error) {
-	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-1024):]
+	t.Lock()
+	defer t.Unlock()
+	t.text = append(t.text, p...)
+	t.text = t.text[max(0, len(t.text)-4096):]
 	return len(p), nil
 }

@@ -8,13 +8,15 @@ function surveyPage() {
 
   /** @param {Element} control */
   const describe = (control) => {
+    if (!(control instanceof HTMLInputElement || control instanceof HTMLButtonElement || control instanceof HTMLSelectElement || control instanceof HTMLTextAreaElement)) return null;
+    const label = Array.from(control.labels?.[0]?.childNodes ?? [], (node) => (node.contains(control) ? "" : node.textContent)).join("");
+    const field = { name: control.name, type: control.type, required: control.hasAttribute("required"), label: tidy(control.ariaLabel || label) };
     if (control instanceof HTMLSelectElement) {
-      return { name: control.name, type: "select", required: control.required, options: Array.from(control.options, (option) => option.value).slice(0, 50) };
+      const options = Array.from(control.options).slice(0, 50);
+      return { ...field, type: "select", options: options.map((option) => option.value), optionLabels: options.map((option) => tidy(option.text)) };
     }
-    if (control instanceof HTMLTextAreaElement) return { name: control.name, type: "textarea", required: control.required };
-    if (!(control instanceof HTMLInputElement || control instanceof HTMLButtonElement) || ["button", "reset"].includes(control.type)) return null;
-    const fixed = ["hidden", "checkbox", "radio", "submit"].includes(control.type);
-    return { name: control.name, type: control.type, required: control.hasAttribute("required"), value: fixed ? control.value : "" };
+    if (["button", "reset"].includes(control.type)) return null;
+    return { ...field, value: ["hidden", "checkbox", "radio", "submit"].includes(control.type) ? control.value : "" };
   };
 
   const forms = Array.from(document.querySelectorAll("form"))
@@ -26,6 +28,7 @@ function surveyPage() {
       return {
         method: own(form, "method").toUpperCase(),
         action: own(form, "action"),
+        page: location.href,
         enctype: own(form, "enctype"),
         label: tidy(own(form, "ariaLabel") || submit?.textContent || submit?.value),
         fields: controls.map(describe).filter((field) => field?.name).slice(0, 100),

@@ -1,8 +1,9 @@
-package gate
+package relay
 
 import (
 	"context"
 	"io"
+	"net"
 	"net/http"
 
 	"airlock/shared/weburl"
@@ -17,7 +18,7 @@ type tunnel struct {
 
 // connect serves https and WebSockets. The rules differ for https, whose certificate binds the peer
 // to its name, and only the client's first byte tells which this is.
-func (g *Gate) connect(w http.ResponseWriter, r *http.Request, o *opening) {
+func (y *Relay) connect(w http.ResponseWriter, r *http.Request, o *opening) {
 	client, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		return
@@ -26,10 +27,10 @@ func (g *Gate) connect(w http.ResponseWriter, r *http.Request, o *opening) {
 	defer cut()
 	context.AfterFunc(ctx, func() { _ = client.Close() })
 	t := &tunnel{r.Host, func() { cut(); _ = client.Close() }}
-	if !g.enter(t, o) {
+	if !y.enter(t, o) {
 		return
 	}
-	defer g.leave(t)
+	defer y.leave(t)
 
 	if _, err := io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n"); err != nil {
 		return
@@ -46,66 +47,79 @@ func (g *Gate) connect(w http.ResponseWriter, r *http.Request, o *opening) {
 	if err != nil {
 		return
 	}
-	path, err := g.admit(ctx, o, u)
+	path, err := y.admit(ctx, o, u)
 	if err != nil {
 		return
 	}
-	server, err := g.network.Connect(ctx, path)
+	server, err := y.network.Connect(ctx, path)
 	if err != nil {
-		_ = g.failed(ctx, o, u, err)
+		_ = y.failed(ctx, o, u, err)
 		return
 	}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
+	near, far, err := y.pins.bridge(ctx, u, peeked{client, buffered}, server)
+	if err != nil {
+		_ = y.failed(ctx, o, u, err)
+		return
+	}
 	go func() {
 		defer cut()
-		_, _ = io.Copy(server, buffered)
+		_, _ = io.Copy(far, near)
 	}()
-	_, _ = io.Copy(client, server)
+	_, _ = io.Copy(near, far)
 }
 
-func (g *Gate) enter(t *tunnel, o *opening) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	left, rationed := g.rations[t.hostPort]
-	if g.opening != o || rationed && left == 0 {
+// peeked is a connection whose first bytes are in a buffer.
+type peeked struct {
+	net.Conn
+	buffered io.Reader
+}
+
+func (p peeked) Read(into []byte) (int, error) { return p.buffered.Read(into) }
+
+func (y *Relay) enter(t *tunnel, o *opening) bool {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	left, rationed := y.rations[t.hostPort]
+	if y.opening != o || rationed && left == 0 {
 		return false
 	}
 	if rationed {
-		g.rations[t.hostPort]--
+		y.rations[t.hostPort]--
 	}
-	g.tunnels[t] = true
+	y.tunnels[t] = true
 	return true
 }
 
-func (g *Gate) leave(t *tunnel) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	delete(g.tunnels, t)
+func (y *Relay) leave(t *tunnel) {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	delete(y.tunnels, t)
 }
 
 // Cut closes the tunnels to a host and port, or all if that is empty.
-func (g *Gate) Cut(hostPort string) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for t := range g.tunnels {
+func (y *Relay) Cut(hostPort string) {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	for t := range y.tunnels {
 		if hostPort == "" || t.hostPort == hostPort {
 			t.cut()
 		}
 	}
 }
 
-// Ration closes the tunnels to a host and port and allows one more, until [Gate.Unration]. Chrome
+// Ration closes the tunnels to a host and port and allows one more, until [Relay.Unration]. Chrome
 // silently repeats any request, even a POST, when a connection that it has used before breaks.
-func (g *Gate) Ration(hostPort string) {
-	g.Cut(hostPort)
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.rations[hostPort] = 1
+func (y *Relay) Ration(hostPort string) {
+	y.Cut(hostPort)
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	y.rations[hostPort] = 1
 }
 
 // Unration lifts every ration.
-func (g *Gate) Unration() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	clear(g.rations)
+func (y *Relay) Unration() {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	clear(y.rations)
 }

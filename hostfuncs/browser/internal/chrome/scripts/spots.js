@@ -1,19 +1,19 @@
 /**
  * Lists the places where a token may live, with their values. Only the host sees the result.
- * @param {string | null} html a fetched page to search in place of this one; none of it runs or loads
- * @param {string} page the URL of that page
- * @param {string[] | null} keys the localStorage items to read, or null for all
+ * @param {object} given
+ * @param {string} [given.html] a fetched page to search in place of this one; none of it runs or loads
+ * @param {string} [given.page] the URL of that page
+ * @param {string[]} [given.keys] the storage items to read, if not all
  */
-function listSpots(html, page, keys) {
-  const doc = html === null ? document : new DOMParser().parseFromString(html, "text/html");
-  page ||= location.href;
+function listSpots({ html, page = location.href, keys }) {
+  const doc = html === undefined ? document : new DOMParser().parseFromString(html, "text/html");
   /** @type {{kind: string, key: string, value: string, page: string, path?: string[], action?: string}[]} */
   const spots = [];
   /** @type {Record<string, number>} */
   const counts = {};
   /** @type {(kind: string, key: string, value: string, more?: {path?: string[], action?: string}) => void} */
   const add = (kind, key, value, more) => {
-    const group = kind === "localStorage" ? `${kind} ${key}` : kind;
+    const group = kind.endsWith("Storage") ? `${kind} ${key}` : kind;
     counts[group] = (counts[group] ?? 0) + 1;
     if (key && value && value.length <= 16384 && counts[group] <= 2000 && spots.length < 20000) spots.push({ kind, key, value, page, ...more });
   };
@@ -34,19 +34,22 @@ function listSpots(html, page, keys) {
     for (const [, name, value] of (script.textContent ?? "").matchAll(/(?<![\w$-])([\w$-]{1,80})["']?\s{0,9}[:=]\s{0,9}["']([^"'\s\\]{8,4096})["']/g)) add("script", name ?? "", value ?? "");
   }
 
-  /** @type {(key: string, value: unknown, path: string[]) => void} */
-  const walk = (key, value, path) => {
+  /** @type {(kind: string, key: string, value: unknown, path: string[]) => void} */
+  const walk = (kind, key, value, path) => {
     if (typeof value === "string" && /^["[{]/.test(value)) {
       try {
-        return walk(key, JSON.parse(value), path); // some stores keep JSON inside JSON
+        return walk(kind, key, JSON.parse(value), path); // some stores keep JSON inside JSON
       } catch {
         // It only began like JSON.
       }
     }
-    if (typeof value === "string") add("localStorage", key, value, { path });
-    else if (typeof value === "object" && value && path.length < 6) for (const [name, inner] of Object.entries(value)) walk(key, inner, [...path, name]);
+    if (typeof value === "string") add(kind, key, value, { path });
+    else if (typeof value === "object" && value && path.length < 6) for (const [name, inner] of Object.entries(value)) walk(kind, key, inner, [...path, name]);
   };
   // An error page or a sandboxed one has no storage, and throws at the mention of it.
-  if (origin !== "null") for (const key of keys ?? Object.keys(localStorage)) walk(key, localStorage.getItem(key), []);
+  if (origin === "null") return spots;
+  for (const [kind, storage] of Object.entries({ localStorage, sessionStorage })) {
+    for (const key of keys ?? Object.keys(storage)) walk(kind, key, storage.getItem(key), []);
+  }
   return spots;
 }

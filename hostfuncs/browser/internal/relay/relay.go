@@ -1,6 +1,6 @@
-// Package gate is the loopback proxy through which all of the browser's traffic leaves. It serves
+// Package relay is the loopback proxy through which all of the browser's traffic leaves. It serves
 // only a client that knows its secret, and only while a call has it open under that call's rules.
-package gate
+package relay
 
 import (
 	"context"
@@ -14,7 +14,9 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"airlock/hostfuncs/audit"
@@ -24,21 +26,25 @@ import (
 )
 
 const (
-	// User goes with [Gate.Secret].
+	// User goes with [Relay.Secret].
 	User = "airlock"
-	// FailureHeader marks an answer as the gate's own: the site gave none.
+	// FailureHeader marks an answer as the relay's own: the site gave none.
 	FailureHeader = "airlock-failure"
+	// checkHost is a name that only the relay answers, and that could lead nowhere but to loopback.
+	checkHost = "launch-check.localhost"
 	// maxOrigins bounds what a page can make one call log and remember.
 	maxOrigins = 500
 )
 
-// Gate is the proxy. It is safe for concurrent use. Close it when done.
-type Gate struct {
+// Relay is the proxy. It is safe for concurrent use. Close it when done.
+type Relay struct {
 	// Address is where it listens.
 	Address, Secret string
 
 	network *egress.Network
 	server  *http.Server
+	pins    *pins
+	checked atomic.Bool
 
 	mu      sync.Mutex
 	opening *opening
@@ -47,55 +53,78 @@ type Gate struct {
 	rations map[string]int
 }
 
-// opening is one call's use of the gate.
+// opening is one call's use of the relay.
 type opening struct {
-	rules    egress.Rules
+	rules    atomic.Pointer[egress.Rules]
 	trail    audit.Trail
 	logged   map[[2]string]bool
 	failures map[string]error
 }
 
-// Listen starts a gate that is shut.
-func Listen(ctx context.Context, network *egress.Network) (*Gate, error) {
+// Listen starts a relay that is shut. trusted maps an origin to the [Fingerprint] of the one
+// certificate that it may show.
+func Listen(ctx context.Context, network *egress.Network, trusted map[string]string) (*Relay, error) {
+	pins, err := newPins(trusted)
+	if err != nil {
+		return nil, err
+	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	g := &Gate{Address: listener.Addr().String(), Secret: rand.Text(), network: network, tunnels: map[*tunnel]bool{}, rations: map[string]int{}}
-	g.server = &http.Server{Handler: g, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
-	go g.server.Serve(listener) //nolint:errcheck // it ends with Close
-	return g, nil
+	y := &Relay{Address: listener.Addr().String(), Secret: rand.Text(), network: network, pins: pins, tunnels: map[*tunnel]bool{}, rations: map[string]int{}}
+	y.server = &http.Server{Handler: y, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
+	go y.server.Serve(listener) //nolint:errcheck // it ends with Close
+	return y, nil
 }
 
 // Open lets connections be made under rules, and logs each origin's verdict to trail.
-func (g *Gate) Open(rules egress.Rules, trail audit.Trail) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.opening = &opening{rules: rules, trail: trail, logged: map[[2]string]bool{}, failures: map[string]error{}}
+func (y *Relay) Open(rules egress.Rules, trail audit.Trail) {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	y.opening = &opening{trail: trail, logged: map[[2]string]bool{}, failures: map[string]error{}}
+	y.opening.rules.Store(&rules)
 }
+
+// SetRules changes the rules of a relay that is open.
+func (y *Relay) SetRules(rules egress.Rules) {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	if y.opening != nil {
+		y.opening.rules.Store(&rules)
+	}
+}
+
+// CheckURL is a page for a new browser to load. [Relay.Checked] then says whether it came through the relay.
+func (y *Relay) CheckURL() string {
+	return "http://" + strings.Replace(y.Address, "127.0.0.1", checkHost, 1) + "/"
+}
+
+// Checked reports whether the browser has asked the relay, as its proxy, for [Relay.CheckURL].
+func (y *Relay) Checked() bool { return y.checked.Load() }
 
 // Shut refuses new connections. Tunnels stay, so that the next replay needs no handshake.
-func (g *Gate) Shut() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.opening = nil
+func (y *Relay) Shut() {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	y.opening = nil
 }
 
-// Close ends the gate and all its connections.
-func (g *Gate) Close() {
-	g.Shut()
-	_ = g.server.Close()
-	g.Cut("")
+// Close ends the relay and all its connections.
+func (y *Relay) Close() {
+	y.Shut()
+	_ = y.server.Close()
+	y.Cut("")
 }
 
 // Failures gives the origins whose latest connection was refused or failed, and why.
-func (g *Gate) Failures() map[string]error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.opening == nil {
+func (y *Relay) Failures() map[string]error {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	if y.opening == nil {
 		return nil
 	}
-	return maps.Clone(g.opening.failures)
+	return maps.Clone(y.opening.failures)
 }
 
 // Refusal reports whether a failure is the rules' doing.
@@ -103,34 +132,37 @@ func Refusal(err error) bool {
 	return fault.Is(err, fault.PrivateAddress) || fault.Is(err, fault.HostNotAllowed)
 }
 
-func (g *Gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	want := "Basic " + base64.StdEncoding.EncodeToString([]byte(User+":"+g.Secret))
+func (y *Relay) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	want := "Basic " + base64.StdEncoding.EncodeToString([]byte(User+":"+y.Secret))
 	if subtle.ConstantTimeCompare([]byte(r.Header.Get("Proxy-Authorization")), []byte(want)) != 1 {
 		w.Header().Set("Proxy-Authenticate", `Basic realm="airlock"`)
 		w.WriteHeader(http.StatusProxyAuthRequired)
 		return
 	}
-	g.mu.Lock()
-	o := g.opening
-	g.mu.Unlock()
+	y.mu.Lock()
+	o := y.opening
+	y.mu.Unlock()
 	switch {
+	case r.RequestURI == y.CheckURL():
+		y.checked.Store(true)
+		_, _ = io.WriteString(w, `<!doctype html><link rel="icon" href="data:,">`)
 	case o == nil:
 		fail(w, errors.New("no call is using the browser"))
 	case r.Method == http.MethodConnect:
-		g.connect(w, r, o)
+		y.connect(w, r, o)
 	default:
-		g.forward(w, r, o)
+		y.forward(w, r, o)
 	}
 }
 
 // admit plans the way to u. Each connection is planned afresh, so a changed DNS answer is judged too.
-func (g *Gate) admit(ctx context.Context, o *opening, u *weburl.URL) (egress.Path, error) {
-	path, err := g.network.Find(ctx, &o.rules, u)
+func (y *Relay) admit(ctx context.Context, o *opening, u *weburl.URL) (egress.Path, error) {
+	path, err := y.network.Find(ctx, o.rules.Load(), u)
 	if err != nil {
-		return path, g.failed(ctx, o, u, err)
+		return path, y.failed(ctx, o, u, err)
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	y.mu.Lock()
+	defer y.mu.Unlock()
 	delete(o.failures, u.Origin())
 	key := [2]string{u.Origin(), path.Reason()}
 	switch {
@@ -144,9 +176,9 @@ func (g *Gate) admit(ctx context.Context, o *opening, u *weburl.URL) (egress.Pat
 	return path, err
 }
 
-func (g *Gate) failed(ctx context.Context, o *opening, u *weburl.URL, err error) error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+func (y *Relay) failed(ctx context.Context, o *opening, u *weburl.URL, err error) error {
+	y.mu.Lock()
+	defer y.mu.Unlock()
 	key := [2]string{u.Origin(), fault.From(err).Reason}
 	if ctx.Err() != nil || !o.logged[key] && len(o.logged) >= maxOrigins {
 		return err
@@ -168,13 +200,13 @@ func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { retur
 
 // forward passes on a plain http request. It always answers, for on a dropped connection Chrome
 // would send the request again.
-func (g *Gate) forward(w http.ResponseWriter, r *http.Request, o *opening) {
+func (y *Relay) forward(w http.ResponseWriter, r *http.Request, o *opening) {
 	u, err := weburl.Parse(r.RequestURI)
 	if err != nil {
 		fail(w, err)
 		return
 	}
-	path, err := g.admit(r.Context(), o, u)
+	path, err := y.admit(r.Context(), o, u)
 	if err != nil {
 		fail(w, err)
 		return
@@ -188,7 +220,7 @@ func (g *Gate) forward(w http.ResponseWriter, r *http.Request, o *opening) {
 				delete(r.Out.Header, name)
 			}
 		},
-		Transport: roundTripper(func(r *http.Request) (*http.Response, error) { return g.network.RoundTrip(path, r) }),
+		Transport: roundTripper(func(r *http.Request) (*http.Response, error) { return y.network.RoundTrip(path, r) }),
 		ModifyResponse: func(response *http.Response) error {
 			switch status := response.StatusCode; status {
 			case http.StatusProxyAuthRequired, http.StatusRequestTimeout, http.StatusMisdirectedRequest: // Chrome would send it again
@@ -197,8 +229,8 @@ func (g *Gate) forward(w http.ResponseWriter, r *http.Request, o *opening) {
 			}
 			return nil
 		},
-		ErrorHandler:  func(w http.ResponseWriter, r *http.Request, err error) { fail(w, g.failed(r.Context(), o, u, err)) },
-		ErrorLog:      g.server.ErrorLog,
+		ErrorHandler:  func(w http.ResponseWriter, r *http.Request, err error) { fail(w, y.failed(r.Context(), o, u, err)) },
+		ErrorLog:      y.server.ErrorLog,
 		FlushInterval: -1,
 	}
 	proxy.ServeHTTP(w, r)

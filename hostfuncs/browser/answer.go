@@ -1,0 +1,211 @@
+package browser
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/charmap"
+
+	"airlock/hostfuncs/browser/internal/chrome"
+	"airlock/hostfuncs/browser/internal/credentials"
+	"airlock/shared/abi"
+	"airlock/shared/fault"
+)
+
+// content is an answer's body, decoded and not yet masked.
+type content struct {
+	text string
+	// charset is empty where none was declared or given, and the text was read as UTF-8.
+	charset string
+	spots   []credentials.Spot
+}
+
+// describe completes the answer, less every secret that is known by now or that the answer itself brings.
+func (s *Session) describe(ctx context.Context, reply chrome.Reply, r *abi.Request, answer *abi.Answer) error {
+	_, err := s.read(ctx, reply, r, answer)
+	if slices.Contains([]int{400, 401, 403, 409, 419}, answer.Status) { // how apps turn down a stale token
+		s.forgetFetchedTokens()
+	}
+	return err
+}
+
+func (s *Session) read(ctx context.Context, reply chrome.Reply, r *abi.Request, answer *abi.Answer) (got content, err error) {
+	defer func() { answer.URL = s.vault.Scrub(answer.URL) }()
+	head := reply.Head
+	if head.Paused == nil || reply.Body == nil && head.Kind != "Document" {
+		answer.Failed = true
+		return got, nil
+	}
+	defer reply.Close()
+	for name, value := range head.Response {
+		got.spots = append(got.spots, credentials.Spot{TokenSource: abi.TokenSource{Kind: abi.SourceHandshake, Key: name}, Value: value})
+	}
+	s.vault.AddSpots(got.spots, s.site.Tokens)
+	name, isPage := fileName(head), strings.Contains(head.ResponseType(), "html")
+	answer.Status, answer.Headers, answer.FileName = head.Status, s.headersForGuest(head), s.vault.Clip(name, maxText)
+	answer.BasicAuth = head.Status == http.StatusUnauthorized && strings.Contains(strings.ToLower(head.Response["www-authenticate"]), "basic")
+	if r.Save && head.Status/100 == 2 && (!isPage || isAttachment(head)) {
+		return got, s.saveAnswer(ctx, reply, cmp.Or(name, pathName(head)), answer)
+	}
+
+	limit, wanted := s.browser.config.MaxResponseBytes, s.browser.config.MaxResponseBytes
+	mayConvert := r.Convert != nil && s.grant.Files.Convert != nil && head.Status/100 == 2
+	if mayConvert && abi.MayBeDocument(head.ResponseType()) {
+		wanted = max(limit, s.grant.Files.MaxDocumentBytes)
+	}
+	var body []byte
+	if reply.Body == nil {
+		body, err = head.Take(ctx, wanted)
+	} else {
+		body, err = io.ReadAll(io.LimitReader(reply.Body, int64(wanted)+1))
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		*answer = abi.Answer{URL: answer.URL, Redirected: answer.Redirected, MissingTokens: answer.MissingTokens, Failed: true}
+		return got, nil
+	} else if err != nil {
+		return got, err
+	}
+	if kind, ok := abi.DocumentTypeOf(head.ResponseType(), cmp.Or(name, head.URL.Path), body); mayConvert && ok && !kind.Text {
+		return got, s.convert(ctx, *r.Convert, kind.Name, body, answer)
+	}
+
+	answer.Size, answer.Cut = min(len(body), limit), len(body) > limit
+	got.text, got.charset = decode(body[:answer.Size], head.Response["content-type"], r.Charset)
+	if answer.Binary = isBinary(head.ResponseType(), got.text); answer.Binary {
+		return got, nil
+	}
+	if isPage && got.text != "" {
+		found, err := s.spotsIn(ctx, map[string]any{"html": got.text, "page": head.URL.String(), "keys": []string{}})
+		if err != nil {
+			return got, err
+		}
+		got.spots = append(got.spots, found...)
+	}
+	if answer.Cut {
+		got.text = strings.TrimSuffix(got.text, "\uFFFD") // half a character
+	}
+	answer.Body = s.vault.ScrubBody(got.text, answer.Cut)
+	if r.Save && isPage && head.Status/100 == 2 && !answer.Redirected {
+		// Only now are the page's own tokens known.
+		reply.Body = io.MultiReader(bytes.NewReader(body), cmp.Or(reply.Body, io.Reader(http.NoBody)))
+		answer.Body = ""
+		err = s.saveAnswer(ctx, reply, pathName(head), answer)
+	}
+	return got, err
+}
+
+// decode takes the charset from the bytes' mark, the header or the page, then from the caller. It never guesses.
+func decode(body []byte, contentType, given string) (text, name string) {
+	// The library would guess from bytes over 127, and look for a <meta> in any type.
+	start := bytes.Clone(body[:min(len(body), 1024)])
+	for i := range start {
+		if i > 2 && (start[i] >= utf8.RuneSelf || !strings.Contains(contentType, "html")) {
+			start[i] = ' '
+		}
+	}
+	encoding, name, _ := charset.DetermineEncoding(start, contentType)
+	if encoding == charmap.Windows1252 { // its default; a declared one comes wrapped
+		encoding, name = charset.Lookup(given)
+	}
+	if encoding != nil && name != "utf-8" {
+		body, _ = encoding.NewDecoder().Bytes(body) // it replaces what it cannot read
+	}
+	return strings.TrimPrefix(strings.ToValidUTF8(string(body), "\uFFFD"), "\uFEFF"), name
+}
+
+var (
+	textTypes   = regexp.MustCompile(`^text/|[/+-](nd)?json|[/+]xml$|javascript|yaml|urlencoded|graphql|csv`)
+	binaryTypes = regexp.MustCompile(`^(image|audio|video|font)/|pdf|zip`)
+)
+
+func isBinary(mediaType, text string) bool {
+	return text != "" && !textTypes.MatchString(mediaType) && (binaryTypes.MatchString(mediaType) || strings.ContainsAny(text, "\x00\uFFFD"))
+}
+
+func isAttachment(head chrome.Response) bool {
+	return strings.HasPrefix(strings.ToLower(head.Response["content-disposition"]), "attachment")
+}
+
+func fileName(head chrome.Response) string {
+	_, parameters, _ := mime.ParseMediaType(head.Response["content-disposition"])
+	return parameters["filename"]
+}
+
+func pathName(head chrome.Response) string {
+	name := path.Base(head.URL.Path)
+	if decoded, err := url.PathUnescape(name); err == nil {
+		name = decoded
+	}
+	if extensions, _ := mime.ExtensionsByType(head.ResponseType()); path.Ext(name) == "" && len(extensions) == 1 {
+		name += extensions[0]
+	}
+	return name
+}
+
+func (s *Session) saveAnswer(ctx context.Context, reply chrome.Reply, name string, answer *abi.Answer) (err error) {
+	s.grant.Files.SaveAnswer = false
+	contentType := reply.Head.Response["content-type"]
+	if reply.Body != nil {
+		answer.File, err = s.save(name, contentType, reply.Body)
+	} else {
+		answer.File, err = s.downloadAnswer(ctx, reply.Head, name)
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return brokenDownload(name)
+	}
+	if err == nil {
+		answer.Size = int(answer.File.Bytes)
+	}
+	return err
+}
+
+// downloadAnswer saves a form's answer. Only as a download does the browser tell whether it came whole.
+func (s *Session) downloadAnswer(ctx context.Context, head chrome.Response, name string) (*abi.SavedFile, error) {
+	s.run.AllowDownloads(s.grant.Files.MaxBytes)
+	defer s.run.AllowDownloads(0)
+	head.Download()
+	for !s.run.Gone() {
+		if ended := s.run.TakeDownloads(); len(ended) > 0 {
+			ended[0].Name = name
+			return s.saveDownload(ended[0], head.Response["content-type"])
+		}
+		if err := chrome.Sleep(ctx, 5*time.Millisecond); err != nil {
+			return nil, err
+		}
+	}
+	return nil, brokenDownload(name)
+}
+
+// convert gives the guest a document's text. The converter can reach nothing, and all that it says is masked.
+func (s *Session) convert(ctx context.Context, in abi.ConvertInput, kind string, document []byte, answer *abi.Answer) error {
+	if limit := s.grant.Files.MaxDocumentBytes; len(document) > max(limit, 0) || len(document) == s.browser.config.MaxResponseBytes+1 {
+		return fault.New(fault.TooLarge, abi.ReasonTooLarge, "the document is over the limit of %d bytes", limit).
+			Fix("Save it with save: true, or the user can raise the maxDocumentBytes setting.")
+	}
+	// A limit of the guest's choice could cut a secret in two.
+	in.Type, in.URL, in.MaxBytes = kind, s.vault.Scrub(answer.URL), 0
+	converted, err := s.grant.Files.Convert(ctx, in, document)
+	if err != nil {
+		return err
+	}
+	converted.Text, converted.Notes = s.vault.ScrubBody(converted.Text, converted.Cut), s.clipAll(maxNews, converted.Notes)
+	s.clip(maxText, &converted.Title, &converted.Author, &converted.Published)
+	for i := range converted.Outline {
+		s.clip(maxText, &converted.Outline[i].Title)
+	}
+	answer.Converted, answer.Size = converted, len(document)
+	return nil
+}

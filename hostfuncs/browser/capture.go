@@ -1,0 +1,109 @@
+package browser
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"airlock/hostfuncs/browser/internal/chrome"
+	"airlock/hostfuncs/browser/internal/credentials"
+	"airlock/hostfuncs/browser/internal/relay"
+	"airlock/shared/abi"
+	"airlock/shared/fault"
+	"airlock/shared/secret"
+)
+
+// sampleWait is how long a capture waits for answers that are still arriving.
+const sampleWait = 500 * time.Millisecond
+
+func (s *Session) capture(ctx context.Context, c abi.Command) (*abi.Result, error) {
+	t := s.visit.page
+	s.askAboutWrites(ctx, t)
+	for began, sampling := time.Now(), true; s.run.Downloading() || sampling && time.Since(began) < sampleWait; {
+		if err := chrome.Sleep(ctx, time.Millisecond); err != nil {
+			return nil, err
+		}
+		t.locked(func() { sampling = t.sampling > 0 })
+	}
+	// What has passed is fixed first, so that the tokens that are located next include all of its own.
+	var exchanges []exchange
+	var refused, requested []string
+	t.locked(func() {
+		for _, x := range t.exchanges {
+			exchanges = append(exchanges, x.copy())
+		}
+		refused, requested = slices.Clone(t.blocked), slices.Collect(maps.Keys(t.routes))
+	})
+	seen, err := s.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	capture := &abi.Capture{Site: s.site, Downloads: s.saveDownloads(t)}
+	news := t.tab.TakeNews()
+	t.locked(func() {
+		if seen.URL == "" && t.document.Paused != nil { // Chrome's own error page
+			seen.URL = t.document.URL.String()
+		}
+		s.keepExamples(t, exchanges)
+		capture.Notes, t.notes = s.clipAll(maxNews, t.notes), nil
+		if c.Drain {
+			t.drain(exchanges)
+			t.blocked = nil
+		}
+	})
+	capture.URL, capture.Title = s.vault.Clip(seen.URL, maxURL), s.vault.Clip(seen.Title, maxText)
+	capture.Dialogs, capture.Errors = s.clipAll(maxNews, news.Dialogs), s.clipAll(maxNews, news.Errors)
+
+	failures := s.run.Relay.Failures()
+	for _, x := range exchanges {
+		if ctx.Err() == nil && len(x.URL.String()) <= maxURL && !relay.Refusal(failures[x.URL.Origin()]) {
+			capture.Exchanges = append(capture.Exchanges, s.exchangeForGuest(x))
+		}
+	}
+	for origin, err := range failures {
+		// Chrome calls some public origins by itself.
+		isPages := slices.ContainsFunc(requested, func(route string) bool { return strings.Contains(route, " "+origin+" ") })
+		if relay.Refusal(err) && (isPages || fault.Is(err, fault.PrivateAddress)) {
+			refused = append(refused, origin)
+		}
+	}
+	capture.Refused = s.clipAll(maxURL, slices.Compact(slices.Sorted(slices.Values(refused))))
+	return &abi.Result{Capture: capture}, context.Cause(ctx)
+}
+
+func (s *Session) exchangeForGuest(x exchange) abi.Exchange {
+	shown := abi.Exchange{
+		ID: x.id, Type: x.Kind, Method: s.vault.Scrub(x.Method), URL: s.vault.Scrub(x.URL.String()), Headers: map[string]string{},
+		Cookies: x.Headers["cookie"] != "", Body: s.vault.ScrubBody(x.Body, false), Response: s.vault.ScrubBody(x.sample, x.cut),
+		Step: x.step, Outcome: x.outcome, Reason: x.reason, Held: x.outcome != "" && x.outcome != abi.OutcomeSent, Pending: !x.done,
+	}
+	for _, v := range credentials.Places(x.Request) {
+		_, isToken := credentials.TokenFor(s.site.Tokens, x.URL, v.TokenUse)
+		switch {
+		case isToken && !slices.Contains(shown.Tokens, v.TokenUse):
+			shown.Tokens = append(shown.Tokens, v.TokenUse)
+		case !isToken && v.In == abi.InHeader && !secret.Named(v.Name) && !s.vault.Holds(v.Name):
+			shown.Headers[v.Name] = s.vault.Clip(v.Value, maxURL)
+		}
+	}
+	for _, file := range x.Files {
+		shown.Files = append(shown.Files, s.vault.Clip(file.Name, maxText))
+	}
+	if x.response.Paused != nil && x.response.Status != 0 {
+		shown.Status, shown.ResponseHeaders = x.response.Status, s.headersForGuest(x.response)
+	}
+	return shown
+}
+
+// headersForGuest is the part of a response's headers that a guest may see.
+func (s *Session) headersForGuest(r chrome.Response) map[string]string {
+	shown := map[string]string{}
+	for _, name := range []string{"content-type", "content-length", "cache-control", "etag", "last-modified", "accept-ranges", "link"} {
+		if value, ok := r.Response[name]; ok {
+			shown[name] = s.vault.Scrub(strings.ReplaceAll(value, "\n", ", "))
+		}
+	}
+	return shown
+}

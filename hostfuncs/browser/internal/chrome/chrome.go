@@ -1,0 +1,223 @@
+// Package chrome runs the browser and its pages. Every request that the browser would make is paused,
+// and goes on only with a verdict of package writes; every connection is made by package relay.
+package chrome
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"airlock/hostfuncs/browser/internal/cdp"
+	"airlock/hostfuncs/browser/internal/relay"
+	"airlock/hostfuncs/egress"
+	"airlock/shared/fault"
+)
+
+const (
+	// answerTimeout is the silence after which a browser counts as hung.
+	answerTimeout = 5 * time.Second
+	// maxMessageBytes bounds an answer of the browser, such as a large page's snapshot.
+	maxMessageBytes = 64 << 20
+)
+
+// Options describe one launch.
+type Options struct {
+	Path    string
+	Profile *Profile
+	Network *egress.Network
+	// ExtraRoots holds PEM certificates to trust, and Trusted the fingerprints that the user trusts, by origin.
+	ExtraRoots []byte
+	Trusted    map[string]string
+	Logins     *Logins
+	// Visible is for the sign-in window.
+	Visible bool
+	// Watch decides each paused request. It runs on the goroutine that reads the browser, so it must not wait for it.
+	Watch func(*Paused)
+}
+
+// Chrome is one run of the browser. It is safe for concurrent use. Stop it when done.
+type Chrome struct {
+	Relay   *relay.Relay
+	process *cdp.Process
+	conn    *cdp.Conn
+	options Options
+
+	mu sync.Mutex
+	// identity is the user agent that headless pages show.
+	identity cdp.Params
+	// tabs holds every attached target by its session.
+	tabs map[string]*Tab
+	// dead holds the pages that have closed, whose last requests may still arrive.
+	dead map[string]bool
+	// followed holds who waits for each request's response.
+	followed map[string]func(*Paused)
+	// challenged holds the origins that asked the user for an HTTP sign-in, and loginsTried the requests
+	// that were given a kept one, so that a wrong one is not tried for ever.
+	challenged, loginsTried map[string]bool
+	downloads               downloads
+}
+
+func newChrome(conn *cdp.Conn, proxy *relay.Relay, options Options) *Chrome {
+	return &Chrome{
+		Relay: proxy, conn: conn, options: options, tabs: map[string]*Tab{}, followed: map[string]func(*Paused){},
+		dead: map[string]bool{}, challenged: map[string]bool{}, loginsTried: map[string]bool{},
+	}
+}
+
+func arguments(options Options, proxy *relay.Relay) []string {
+	args := []string{
+		"--user-data-dir=" + options.Profile.Dir, "--no-startup-window", "--restore-last-session", "--no-first-run", "--no-default-browser-check",
+		// Everything goes through the relay: loopback too, and nothing by UDP. Chrome itself can resolve no name.
+		"--proxy-server=http://" + proxy.Address, "--proxy-bypass-list=<-loopback>", "--disable-quic",
+		"--webrtc-ip-handling-policy=disable_non_proxied_udp", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--disable-features=" + strings.Join([]string{
+			"LocalNetworkAccessChecks",                          // the relay judges addresses; this would only block a site's approved API origins
+			"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", // an origin is authorised with its scheme
+			"Prerender2", "Reporting", // requests that are not paused
+			"BackForwardCache", "ProcessPerSiteUpToMainFrameThreshold", // a page that is left must die, and a frozen one must freeze no other
+			"MediaRouter", "Translate", "OptimizationHints", "AutofillServerCommunication", // calls to the vendor
+			"msImplicitSignin",                                                                                        // Edge would sign the profile in with the Windows account
+			"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton", "PreloadTopChromeWebUI", // a slower start
+		}, ","),
+		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-extensions",
+		"--disable-component-extensions-with-background-pages", "--disable-default-apps", "--disable-breakpad",
+		// A desktop's keyring is absent over SSH, and cookies that it encrypted would be lost there.
+		"--password-store=basic",
+		// On Windows, Chrome from an elevated terminal and Edge under a compatibility layer start again, without the pipes.
+		"--do-not-de-elevate", "--edge-skip-compat-layer-relaunch",
+	}
+	if !options.Visible {
+		args = append(args, "--headless=new", "--window-size=1440,1000", "--mute-audio", "--deny-permission-prompts",
+			"--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows")
+	}
+	if key := proxy.KeyHash(); key != "" {
+		args = append(args, "--ignore-certificate-errors-spki-list="+key)
+	}
+	if os.Geteuid() == 0 { // Chrome refuses to run its sandbox as root
+		args = append(args, "--no-sandbox")
+	}
+	return args
+}
+
+func start(ctx context.Context, options Options) (*Chrome, error) {
+	proxy, err := relay.Listen(ctx, options.Network, options.Trusted)
+	if err != nil {
+		return nil, err
+	}
+	process, err := cdp.Start(options.Path, arguments(options, proxy))
+	if err != nil {
+		proxy.Close()
+		return nil, fault.New(fault.BrowserNotFound, "browser-exited", "the browser cannot be run: %v", err).
+			Fix("Name one that runs in the chromePath setting.")
+	}
+	c := newChrome(process.Conn, proxy, options)
+	c.process = process
+	process.Listen(maxMessageBytes, c.handle)
+	return c, nil
+}
+
+// Answers reports whether the browser is alive.
+func (c *Chrome) Answers(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	return c.conn.Call(ctx, "", "Browser.getVersion", nil, nil) == nil
+}
+
+// Gone reports whether the browser has ended.
+func (c *Chrome) Gone() bool { return isClosed(c.conn.Closed()) }
+
+// Stop ends the browser, and returns its exit status and its last line of errors.
+func (c *Chrome) Stop() (status int, lastWords string) {
+	c.Relay.Close()
+	defer os.RemoveAll(c.options.Profile.downloadDir())
+	return c.process.Stop()
+}
+
+func (c *Chrome) handle(event cdp.Event) {
+	switch event.Method {
+	case "Fetch.requestPaused":
+		c.paused(event.Params)
+	case "Fetch.authRequired":
+		c.authenticate(event.Params)
+	case "Network.requestWillBeSentExtraInfo":
+		c.noteLogin(event.Params)
+	case "Target.attachedToTarget":
+		c.attached(event)
+	case "Target.detachedFromTarget", "Target.targetDestroyed", "Target.targetCrashed":
+		c.ended(event)
+	case "Page.javascriptDialogOpening", "Page.fileChooserOpened", "Runtime.exceptionThrown":
+		c.happened(event)
+	case "Browser.downloadWillBegin", "Browser.downloadProgress":
+		c.downloading(event.Params)
+	}
+}
+
+// Cookie is one of the browser's.
+type Cookie struct {
+	Name, Value, Domain, Path string
+	PartitionKey              map[string]any
+}
+
+// Cookies returns those that these hosts receive.
+func (c *Chrome) Cookies(ctx context.Context, hosts []string) (cookies []Cookie, err error) {
+	var jar struct{ Cookies []Cookie }
+	err = c.conn.Call(ctx, "", "Storage.getCookies", nil, &jar)
+	for _, host := range hosts {
+		for _, k := range jar.Cookies {
+			if k.Domain == host || strings.HasPrefix(k.Domain, ".") && strings.HasSuffix("."+host, k.Domain) {
+				cookies = append(cookies, k)
+			}
+		}
+	}
+	return cookies, err
+}
+
+// Clear deletes the cookies of hosts and the storage of origins.
+func (c *Chrome) Clear(ctx context.Context, hosts, origins []string) error {
+	t, err := c.NewTab(ctx)
+	if err != nil {
+		return err
+	}
+	cookies, err := c.Cookies(ctx, hosts)
+	for _, k := range cookies {
+		params := cdp.Params{"name": k.Name, "domain": k.Domain, "path": k.Path}
+		if k.PartitionKey != nil {
+			params["partitionKey"] = k.PartitionKey
+		}
+		err = errors.Join(err, t.call(ctx, "Network.deleteCookies", params, nil))
+	}
+	for _, origin := range origins {
+		c.options.Logins.Delete(origin)
+		err = errors.Join(err, t.call(ctx, "Storage.clearDataForOrigin", cdp.Params{"origin": origin, "storageTypes": "all"}, nil))
+	}
+	return err
+}
+
+// Surface lists the DevTools methods that may be sent, and the scripts that may be run in a page.
+func Surface() (methods, pageScripts []string) {
+	pageScripts, _ = fs.Glob(scripts, "scripts/*.js") // fails only for a bad pattern
+	return cdp.Methods(), pageScripts
+}
+
+// Sleep waits, unless ctx ends first.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
+}
+
+func isClosed(channel <-chan struct{}) bool {
+	select {
+	case <-channel:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,139 @@
+// Package credentials keeps a site's credentials from the guest. A [Vault] masks their values, a [Locator]
+// finds where a page keeps the tokens that it sends, and [Fill] puts tokens into a replayed request.
+// It has no I/O.
+package credentials
+
+import (
+	"errors"
+	"strings"
+	"sync"
+
+	"airlock/hostfuncs/audit"
+	"airlock/shared/fault"
+	"airlock/shared/secret"
+	"airlock/shared/weburl"
+)
+
+// What a page can make a vault hold.
+const (
+	maxSecretBytes = 4 << 20
+	maxSecrets     = 100_000
+)
+
+// Vault holds the credentials that a page or a replay has met. All text for the guest passes through it.
+// The zero value is empty. It is safe for concurrent use.
+type Vault struct {
+	mu  sync.Mutex
+	set secret.Set
+}
+
+func (v *Vault) full() bool { return v.set.Bytes() > maxSecretBytes || v.set.Len() > maxSecrets }
+
+// Check fails once the vault has had to turn a secret away. Nothing may then reach the guest.
+func (v *Vault) Check() error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if !v.full() {
+		return nil
+	}
+	return fault.New(fault.ProviderError, "too-many-secrets", "the page has used more than %d MB of cookies and tokens, which is more than can be masked", maxSecretBytes>>20).
+		Fix("Open the page again, or another page of the site.")
+}
+
+// Add remembers tokens.
+func (v *Vault) Add(values ...string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, value := range values {
+		if !v.full() {
+			v.set.Add(value)
+		}
+	}
+}
+
+func (v *Vault) addCookie(name, value string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if !v.full() {
+		v.set.AddCookie(name, value)
+	}
+}
+
+// AddHeaders takes the cookies and credentials of a request or a response.
+func (v *Vault) AddHeaders(headers map[string]string) {
+	addPair := func(pair string) {
+		name, value, found := strings.Cut(strings.TrimSpace(pair), "=")
+		if !found {
+			name, value = "", name
+		}
+		v.addCookie(name, strings.TrimSpace(value))
+	}
+	for name, value := range headers {
+		for line := range strings.SplitSeq(value, "\n") {
+			switch {
+			case name == "cookie":
+				for pair := range strings.SplitSeq(line, ";") {
+					addPair(pair)
+				}
+			case name == "set-cookie":
+				pair, _, _ := strings.Cut(line, ";")
+				addPair(pair)
+			case secret.Named(name):
+				v.Add(line)
+			}
+		}
+	}
+}
+
+// Scrub masks every secret in text.
+func (v *Vault) Scrub(text string) string {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.set.Scrub(text)
+}
+
+// ScrubBody is Scrub for a body, which stays JSON if it was, and which may have been cut inside a secret.
+func (v *Vault) ScrubBody(text string, cut bool) string {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
+		text = v.set.ScrubJSON(text)
+	}
+	text = v.set.Scrub(text) // for what only began like JSON
+	if cut {
+		text = v.set.DropOpenEnd(text)
+	}
+	return strings.ToValidUTF8(text, "")
+}
+
+// Clip scrubs text and then shortens it, in that order, so that no part of a secret is left.
+func (v *Vault) Clip(text string, limit int) string {
+	text = v.Scrub(text)
+	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
+}
+
+// Holds reports whether text has a secret in it.
+func (v *Vault) Holds(text string) bool { return v.Scrub(text) != text }
+
+// ScrubError masks the secrets in a fault.
+func (v *Vault) ScrubError(err error) error {
+	failure, ok := errors.AsType[*fault.Error](err)
+	if !ok {
+		return err
+	}
+	return fault.New(failure.Code, failure.Reason, "%s", v.Scrub(failure.Message)).Fix("%s", v.Scrub(failure.Hint))
+}
+
+// Target is u for the audit log. A line is written before the page has shown all its tokens, so a
+// path segment that only looks like one is masked too.
+func (v *Vault) Target(u *weburl.URL) string {
+	segments := strings.Split(v.Scrub(u.Path), "/")
+	for i, segment := range segments {
+		if secret.Opaque(segment) {
+			segments[i] = secret.Mask
+		}
+	}
+	masked := *u
+	masked.Path = strings.Join(segments, "/")
+	return v.Scrub(audit.Target(&masked))
+}

@@ -1,0 +1,244 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"airlock/hostfuncs"
+	"airlock/hostfuncs/browser/internal/chrome"
+	"airlock/hostfuncs/browser/internal/credentials"
+	"airlock/hostfuncs/browser/internal/writes"
+	"airlock/shared/abi"
+	"airlock/shared/effect"
+	"airlock/shared/fault"
+	"airlock/shared/weburl"
+)
+
+const (
+	// An app has booted when it has made no new kind of request for bootQuiet, or after bootLimit.
+	bootQuiet = time.Second
+	bootLimit = 12 * time.Second
+	// maxBootPages bounds the pages that one call loads for their tokens.
+	maxBootPages = 3
+	acceptPage   = "text/html,application/xhtml+xml,*/*;q=0.8"
+)
+
+// fill gives out's tokens their present values, and names those that have none. What costs a request
+// to find is kept for later reads; a write gets it afresh, since it has no second try.
+func (s *Session) fill(ctx context.Context, out *outgoing, isWrite bool) (filled effect.Request, missing []string, err error) {
+	known := s.run.known
+	fromApp := slices.DeleteFunc(slices.Clone(out.tokens), func(t abi.Token) bool {
+		_, kept := known[credentials.KeyOf(t)]
+		return t.Source.Kind != abi.SourceApp || kept && !isWrite
+	})
+	if len(fromApp) > 0 { // first, since the app may renew the others as it loads
+		if err := s.boot(ctx, fromApp); err != nil {
+			return filled, nil, err
+		}
+	}
+	pages := map[string][]credentials.Spot{}
+	for _, token := range out.tokens {
+		key, page := credentials.KeyOf(token), token.Source.Page
+		singleUse := token.Source.Kind == abi.SourceInput && token.In != abi.InHeader // as a form's may be
+		if credentials.IsStored(token) || token.Source.Kind == abi.SourceApp || !isWrite && !singleUse && known[key] != "" {
+			continue
+		}
+		if _, fetched := pages[page]; !fetched {
+			if pages[page], err = s.fetchSpots(ctx, page, out.omit); err != nil {
+				return filled, nil, err
+			}
+		}
+		known[key] = credentials.ValueAt(pages[page], token, out.URL.Path)
+	}
+	if err := s.readStored(ctx, isWrite); err != nil { // last, since each of those pages may have set a cookie
+		return filled, nil, err
+	}
+	filled = credentials.Fill(out.Request, out.tokens, func(token abi.Token) string {
+		value := known[credentials.KeyOf(token)]
+		if credentials.IsStored(token) {
+			value = credentials.ValueAt(slices.Concat(s.run.cookies, s.run.items), token, "")
+		}
+		s.vault.Add(value)
+		if value == "" || token.In == abi.InHeader && !credentials.IsHeaderValue(value) {
+			missing = append(missing, token.Name)
+			return ""
+		}
+		return value
+	})
+	return filled, missing, nil
+}
+
+// forgetFetchedTokens has the next request find them again. The app's own are renewed only by a boot.
+func (s *Session) forgetFetchedTokens() {
+	s.run.storedIsCurrent.Store(false)
+	for _, token := range s.site.Tokens {
+		if token.Source.Kind != abi.SourceApp {
+			delete(s.run.known, credentials.KeyOf(token))
+		}
+	}
+}
+
+// readStored reads the cookies and the storage items on record, unless nothing can have changed them.
+// All the site's tokens are masked, whether or not this request carries them.
+func (s *Session) readStored(ctx context.Context, afresh bool) error {
+	if wasCurrent := s.run.storedIsCurrent.Swap(true); !wasCurrent || afresh {
+		_, err := s.cookieSpots(ctx)
+		var keys []string
+		for _, token := range s.site.Tokens {
+			if credentials.IsStored(token) && token.Source.Kind != abi.SourceCookie {
+				keys = append(keys, token.Source.Key)
+			}
+		}
+		var items []credentials.Spot
+		if err == nil && keys != nil {
+			items, err = s.spotsIn(ctx, map[string]any{"keys": keys})
+		}
+		if err != nil {
+			s.run.storedIsCurrent.Store(false)
+			return err
+		}
+		s.run.items = items
+	}
+	s.vault.AddSpots(slices.Concat(s.run.cookies, s.run.items), s.site.Tokens)
+	for _, value := range s.run.known {
+		s.vault.Add(value)
+	}
+	return nil
+}
+
+// cookieSpots lists the site's cookies, and has them masked.
+func (s *Session) cookieSpots(ctx context.Context) (spots []credentials.Spot, err error) {
+	cookies, err := s.run.Cookies(ctx, hostsOf(s.grant.Site.origins()))
+	for _, k := range cookies {
+		spots = append(spots, credentials.CookieSpots(k.Name, k.Value)...)
+	}
+	s.vault.AddSpots(spots, s.site.Tokens)
+	if err == nil {
+		s.run.cookies = spots
+	}
+	return spots, err
+}
+
+// spotsIn runs scripts/spots.js in the blank page, and has the secrets that it finds masked.
+func (s *Session) spotsIn(ctx context.Context, where map[string]any) (spots []credentials.Spot, err error) {
+	blank, err := s.blank(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if items := s.notes.sessionItems(); len(items) > 0 { // a page may have renewed them
+		err = blank.World.Run(ctx, "session", nil, items)
+	}
+	err = cmp.Or(err, blank.World.Run(ctx, "spots", &spots, where))
+	s.vault.AddSpots(spots, s.site.Tokens)
+	return spots, err
+}
+
+// fetchSpots reads a page on record for its tokens, with those that are stored for its origin.
+func (s *Session) fetchSpots(ctx context.Context, page string, omit bool) ([]credentials.Spot, error) {
+	u, err := s.grant.onSite(page)
+	if err != nil {
+		return nil, nil //nolint:nilerr // the origin is no longer authorised, so the token is missing
+	}
+	if err := s.grant.Trail.Allow(hostfuncs.CDP, "read-token", s.vault.Target(u), "token-on-record"); err != nil {
+		return nil, err
+	}
+	_, got, err := s.fetchPage(ctx, u, "", omit, credentials.IsStored)
+	return got.spots, err
+}
+
+// fetchPage GETs a page of the site for the host's own use.
+func (s *Session) fetchPage(ctx context.Context, u *weburl.URL, charset string, omit bool, carries func(abi.Token) bool) (*call, content, error) {
+	request := effect.Request{Method: http.MethodGet, URL: u, Headers: map[string]string{"accept": acceptPage}}
+	c := &call{out: &outgoing{Request: request, omit: omit, tokens: credentials.HeaderTokens(s.site.Tokens, u.Origin())}, carries: carries}
+	verdict := s.decide(c.out, writes.Unanswered)
+	if !isRead(verdict) { // as with ?_method=DELETE
+		return c, content{}, s.refusal(c.out, verdict)
+	}
+	if err := s.send(ctx, c, verdict); err != nil {
+		return c, content{}, err
+	}
+	reply, err := s.follow(ctx, c)
+	if err != nil {
+		return c, content{}, err
+	}
+	got, err := s.read(ctx, reply, &abi.Request{Charset: charset}, &c.answer)
+	return c, got, err
+}
+
+// renew follows a redirect to the sign-in provider, if there was one, and then boots the app. Once for each call.
+func (s *Session) renew(ctx context.Context) error {
+	if u := s.replays.toProvider; u != nil && !s.replays.booted {
+		if err := s.runApp(ctx, u, "sign-in-origin"); err != nil {
+			return err
+		}
+	}
+	return s.boot(ctx, s.site.Tokens)
+}
+
+// boot runs the app, once in a call, so that it renews its tokens and shows those that only it has.
+func (s *Session) boot(ctx context.Context, tokens []abi.Token) error {
+	if s.replays.booted {
+		return nil
+	}
+	s.replays.booted = true
+	clear(s.run.known)
+	var pages []string
+	for _, token := range slices.Concat(tokens, s.site.Tokens) {
+		page := cmp.Or(token.Source.Page, s.site.Origin)
+		if !slices.Contains(pages, page) && (token.Source.Kind == abi.SourceApp || credentials.IsStored(token) && pages == nil) {
+			pages = append(pages, page)
+		}
+	}
+	if pages == nil && s.replays.toProvider == nil {
+		pages = []string{s.site.Origin}
+	}
+	for _, page := range pages[:min(len(pages), maxBootPages)] {
+		// Where the origin is no longer authorised, the token is missing.
+		if u, err := s.grant.onSite(page); err == nil {
+			if err := s.runApp(ctx, u, "token-on-record"); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// runApp loads a page until it is quiet. It may send what any load may, and nobody is asked.
+func (s *Session) runApp(ctx context.Context, u *weburl.URL, reason string) error {
+	if err := s.grant.Trail.Allow(hostfuncs.CDP, "load-app", s.vault.Target(u), reason); err != nil {
+		return err
+	}
+	grant := s.grant
+	grant.AllowWrite = false
+	t, err := s.newPage(ctx, &grant)
+	if err != nil {
+		return err
+	}
+	defer t.close()
+	// The guest chose the URL that the provider leads back to, so that page must not run.
+	t.locked(func() { t.stopAtHome = grant.Site.signsInAt(u) })
+	ctx = s.attend(ctx, t)
+	// An app that leaves for its sign-in page has no tokens to show, which the replay will report.
+	if _, err := t.load(ctx, u); err != nil && !fault.Is(err, fault.OriginNotAuthorized) && !fault.Is(err, fault.UnsupportedType) {
+		return err
+	}
+	if err := t.awaitQuiet(ctx, bootQuiet, bootLimit); err != nil {
+		return err
+	}
+	if len(s.notes.sessionItems()) > 0 {
+		err = t.tab.InPage(ctx, func(w chrome.World) error { return s.notes.keepSession(ctx, w, s.site.Origin) })
+	}
+	t.locked(func() {
+		s.replays.posted = append(s.replays.posted, t.posted...)
+		for _, token := range s.site.Tokens {
+			// A miss is kept too, or every read would wait for a boot.
+			if key := credentials.KeyOf(token); token.Source.Kind == abi.SourceApp && s.run.known[key] == "" {
+				s.run.known[key] = t.locator.Latest(token)
+			}
+		}
+	})
+	return err
+}
