@@ -103,6 +103,39 @@ func TestRunningHeadsGoAndTitlesStay(t *testing.T) {
 	wantText(t, convert(t, abi.ConvertInput{FirstPage: 2, LastPage: 2}, document), "<!-- page 2 -->", "Invoice 8", "Goods for Hull.")
 }
 
+func TestACrowdedRunningFootGoes(t *testing.T) {
+	for name, foot := range map[string]func(p *pdfkit.Page, number int){
+		"of many parts": func(p *pdfkit.Page, number int) {
+			for i, part := range []string{"Marten", "Log", "|", "May", "|", fmt.Sprint(number)} {
+				p.Lines(float64(72+80*i), 760, part)
+			}
+		},
+		"whose title nearly meets the number": func(p *pdfkit.Page, number int) {
+			p.Lines(430, 760, []string{"Tides", "Tides and Winds", "Winds"}[number-1])
+			p.Lines(520, 760, fmt.Sprint(number))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var document pdfkit.Document
+			for i, port := range []string{"Bergen", "Hull", "Cork"} {
+				page := saying("Goods for " + port + ".")
+				foot(&page, i+1)
+				document.Pages = append(document.Pages, page)
+			}
+			got := convert(t, abi.ConvertInput{FirstPage: 2, LastPage: 2}, document)
+			wantText(t, got, "<!-- page 2 -->", "Goods for Hull.")
+		})
+	}
+}
+
+func TestATitleWhoseSecondLineIsAName(t *testing.T) {
+	var page pdfkit.Page
+	page.Text(pdfkit.Bold, 14, 72, 150, "7.2 Setting the sails with hoist and")
+	page.Text(pdfkit.Mono, 14, 96, 167, "reef_main")
+	page.Lines(72, 200, leftColumn...)
+	wantPage(t, page, "### 7.2 Setting the sails with hoist and reef_main", strings.Join(leftColumn, " "))
+}
+
 func TestAManuscriptsLineNumbersGo(t *testing.T) {
 	var page pdfkit.Page
 	lines := slices.Concat(leftColumn, rightColumn)

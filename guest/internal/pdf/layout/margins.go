@@ -65,9 +65,8 @@ func (r *reader) withoutRunningHeads() []*phrase {
 
 func (r *reader) isRunningHead(l *line, side int) bool {
 	text := plainText(l.words())
-	// A table's first row is repeated too.
 	isRuled := func(y float32) bool { return r.rules.uprightBetween(l.Left, l.Right, y) }
-	isInTable := len(l.phrases) > 3 || isRuled(l.MidY()) && (isRuled(l.Top-1.5*l.size) || isRuled(l.Bottom+1.5*l.size))
+	isInTable := isRuled(l.MidY()) && (isRuled(l.Top-1.5*l.size) || isRuled(l.Bottom+1.5*l.size))
 	if isInTable || l.size > 1.6*r.em {
 		return false
 	}
@@ -105,6 +104,8 @@ func (r *reader) areTwins(l, twin *line, side, distance int) bool {
 	text, other := plainText(l.words()), plainText(twin.words())
 	isLarge := l.size > 1.25*r.em
 	switch {
+	case len(l.phrases) > 3: // a table's first row is repeated too, but counts no pages
+		return !isLarge && countsOn(text, other, distance)
 	case text == other:
 		return !isLarge
 	case areNumbered(l, twin, distance, 4*l.size):
@@ -134,9 +135,10 @@ func leadingNumber(text string) (number int, rest string) {
 	return number, rest
 }
 
-// areNumbered reports whether both lines have their page's number at one end, a gap away from the rest.
+// areNumbered reports whether both lines have their page's number at one end, in the twin a gap away from the rest.
+// A long title may leave no such gap in l.
 func areNumbered(l, twin *line, distance int, gap float32) bool {
-	for _, here := range numbersAtEnds(l, gap) {
+	for _, here := range numbersAtEnds(l, 0) {
 		if slices.Contains(numbersAtEnds(twin, gap), here+distance) {
 			return true
 		}

@@ -129,7 +129,9 @@ func (r *reader) extends(p *passage, l *line, pitches map[int]float32, right flo
 		}
 		return false
 	case kind == Code:
-		return isFull && l.Left < above.Left+0.5*em && !strings.HasSuffix(end.text, ":")
+		// A title's second line hangs, and may hold nothing but names.
+		isTitle := l.size > 1.15*r.em || above.has(page.Bold) && l.has(page.Bold)
+		return isFull && (isTitle || l.Left < above.Left+0.5*em) && !strings.HasSuffix(end.text, ":")
 	case kind == Item && startsItem(p, l, isFull):
 		return false
 	case above.has(page.Bold) != l.has(page.Bold) && (!isFull || !startsLower(l.first().text)):
