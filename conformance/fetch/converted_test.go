@@ -51,6 +51,8 @@ func TestALongPDFIsReadInParts(t *testing.T) {
 	}
 	lab.Equal(t, "the joined parts", joined, read(t, session, url, lab.Object{"pages": "1-"}).Body)
 
+	lab.Contains(t, read(t, session, url, lab.Object{"pages": 7}).Note, "page 7 of 40")
+
 	for _, row := range []struct {
 		args       lab.Object
 		has, lacks string

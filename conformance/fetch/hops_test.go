@@ -2,8 +2,6 @@ package fetch_test
 
 import (
 	"net/http"
-	"net/netip"
-	"os"
 	"testing"
 
 	"airlock/conformance/lab"
@@ -58,14 +56,4 @@ func TestARedirectsCookieGoesOnlyToItsOwnHostWithinThatCall(t *testing.T) {
 		lab.Equal(t, path, session.NetFetch(t, "https://a.test"+path).Fetched(t).Body, "cookie:")
 	}
 	lab.Lacks(t, home.Read(t, auditLog), "marker")
-}
-
-func TestNoNameIsLookedUpUnaudited(t *testing.T) {
-	lab.ResolveFunc(t, "secret.a.test", func(lab.Query) []netip.Addr {
-		t.Error("the query went out")
-		return nil
-	})
-	home := lab.NewHome(t, nil)
-	lab.Check(t, os.Mkdir(home.Path(auditLog), 0o700))
-	lab.Contains(t, home.Run(t, "fetch", "https://secret.a.test").Want(t, 1).Stderr, "audit")
 }

@@ -42,6 +42,9 @@ type facts struct {
 func (c *call) read() (*content, error) {
 	response := c.response
 	media := parseMediaType(response.ContentType).byBytes(response.Sniffed)
+	if response.Status == 200 && response.Length == 0 {
+		return &content{facts: facts{Notes: []string{"The server sent an empty body."}}}, nil
+	}
 	if response.Status == 204 || response.Status == 304 || response.Length == 0 {
 		return &content{}, nil
 	}

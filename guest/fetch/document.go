@@ -189,7 +189,11 @@ func (c *call) pagesNote(pages pageFacts, part *reading.Part) string {
 		return ""
 	}
 	first, last := cmp.Or(part.FirstPage, pages.First), cmp.Or(part.LastPage, pages.Last)
-	note := "This covers pages " + strconv.Itoa(first) + " to " + strconv.Itoa(last) + " of " + total + "."
+	covered := "pages " + strconv.Itoa(first) + " to " + strconv.Itoa(last)
+	if first == last {
+		covered = "page " + strconv.Itoa(first)
+	}
+	note := "This covers " + covered + " of " + total + "."
 	next := part.NextPage
 	if part.NextOffset == 0 {
 		next = pages.Next

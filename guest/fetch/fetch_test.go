@@ -33,6 +33,7 @@ func TestResponses(t *testing.T) {
 		{ok("application/pdf", "%PDF"), "WEB_UNSUPPORTED_CONTENT_TYPE:…application/pdf", 0},
 		{ok("image/\x1b[2Jpng", "x"), "WEB_UNSUPPORTED_CONTENT_TYPE:…image/[2jpng", 0},
 		{ok("", "x"), "WEB_UNSUPPORTED_CONTENT_TYPE:…no content type", 0},
+		{ok("application/pdf", ""), "[200]…an empty body", 0},
 		{answer{status: 204}, "[204] https://a.test/ (direct) 200ms", 0},
 		{answer{status: 404, contentType: "text/plain", body: "gone"}, "[404]…gone", 1},
 		{answer{status: 500, contentType: "image/png", body: "x"}, "[500]…not text", 0},

@@ -167,6 +167,8 @@ func TestWhatWordWrites(t *testing.T) {
 		{`<p><fldSimple instr='HYPERLINK "javascript:go()"'>` + run("no link") + "</fldSimple></p>", "no link"},
 		{`<p><r><fldChar fldCharType="begin"><ffData><checkBox><checked/></checkBox></ffData></fldChar></r>` + mark("end") + run(" yes") + "</p>", "☒ yes"},
 		{`<p>` + run("5 ") + `<r><sym font="Symbol" char="F06D"/></r>` + run("g") + "</p>", "5 μg"},
+		{"<p>" + run("10") + `<r><rPr><position val="8"/></rPr><t>6</t></r></p>`, "10^6"},
+		{"<p>" + run("10") + `<r><rPr><position val="1"/></rPr><t>6</t></r></p>`, "106"},
 		{"<altChunk/>", "\n[The document has no text.]\n[Left out: embedded documents (1).]"},
 	} {
 		text, _ := read(t, abi.ConvertInput{}, word(c[0]))

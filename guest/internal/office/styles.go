@@ -105,6 +105,8 @@ func (s *runStyle) apply(properties *xmltree.Node) {
 			s.hidden = isOn(property)
 		case "vertAlign":
 			s.raised = property.Attr("val") == "superscript"
+		case "position": // in half points; less only nudges a line
+			s.raised = s.raised || property.Int("val", 0) >= 6
 		}
 	}
 }
