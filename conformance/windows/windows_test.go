@@ -183,7 +183,8 @@ func (m *machine) concurrentUse(t *testing.T) {
 
 func (m *machine) packageTests(t *testing.T) {
 	dir := t.TempDir()
-	goForWindows(t, "test", "-c", "-o", dir, "airlock/host/internal/files", "airlock/host/internal/proxyscript")
+	goForWindows(t, "test", "-c", "-vet=off", "-o", dir,
+		"airlock/host/internal/files", "airlock/host/internal/proxyscript")
 	lab.Contains(t, m.run(t, filepath.Join(dir, "files.test.exe"), "-test.v"),
 		"PASS: TestADownloadGetsASafeName", "PASS: TestADownloadNeverOverwrites", "PASS: TestAFileIsReplacedWhileItIsRead")
 	lab.Contains(t, m.run(t, filepath.Join(dir, "proxyscript.test.exe"), "-test.v"), "PASS: TestAScriptsName")
