@@ -63,8 +63,13 @@ func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	if err != nil {
 		return abi.Output{}, err
 	}
-	// After a failure the traffic is still asked for, since a write may have been sent.
-	failure := cmp.Or(p.takeSteps(), p.gather())
+	var failure error
+	if args.URL == "" && len(steps) == 0 {
+		failure = p.capture() // the last call has read the forms
+	} else {
+		// After a failure the traffic is still asked for, since a write may have been sent.
+		failure = cmp.Or(p.takeSteps(), p.gather())
+	}
 	if failure == nil {
 		_, failure = p.snapshot()
 	}

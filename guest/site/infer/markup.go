@@ -49,9 +49,10 @@ func (l *learner) addMarkup(pages []call, apiCalls int) {
 		}
 	}
 	for _, c := range pages {
-		// An app's own page is an empty shell; any other page is itself something to read.
+		// An app's own page, and a file that it draws a dialog from, are empty shells. Any other is something to read.
 		isContent := c.Step > 0 || apiCalls == 0 || len(l.found.Endpoints) > apiCalls && apiCalls < appCalls
-		if l.isOwn(c.url.Origin()) && (c.Method != "GET" || isContent && c.worked()) {
+		isDialog := apiCalls > 0 && extension(c.url) == ".html" && c.url.Path != here.Path
+		if l.isOwn(c.url.Origin()) && (c.Method != "GET" || isContent && !isDialog && c.worked()) {
 			l.addCall(c, playbook.FromPage)
 		} else {
 			l.noteUnlearned(c)
