@@ -7,8 +7,8 @@ import (
 	"os/exec"
 )
 
-func isolate(*exec.Cmd) error     { return errNoNamespace }
-func enter(string) error          { return errNoNamespace }
+func isolate(*exec.Cmd) error           { return errNoNamespace }
+func enter(string) error                { return errNoNamespace }
 func addAddress(netip.Addr, bool) error { return errNoNamespace }
-func endWithTest(*exec.Cmd)       {}
-func leaveTerminal(*exec.Cmd)     {}
+func endWithTest(*exec.Cmd)             {}
+func leaveTerminal(*exec.Cmd)           {}

@@ -1,0 +1,75 @@
+package page_test
+
+import (
+	"strings"
+	"testing"
+
+	"airlock/conformance/lab"
+	"airlock/conformance/recon/rig"
+)
+
+func TestViews(t *testing.T) {
+	s := newSite(t, "views.test")
+
+	t.Run("a page with nothing but text, and an app that throws as it starts", func(t *testing.T) {
+		s.Handle("/expired", lab.Page("text/html", "<p>Your licence has expired."))
+		s.Handle("/broken", lab.Page("text/html", `<div id=app></div><script>throw new Error("no config for tenant")</script>`))
+		lab.Equal(t, "the view", s.open(t, "/expired").View, "Your licence has expired.")
+		lab.Contains(t, s.open(t, "/broken").Text, "no config for tenant", "shows nothing")
+		lab.Contains(t, s.agent.Recon(t, s.origin+"/expired").Text, "Your licence has expired.")
+		lab.Contains(t, s.agent.Recon(t, s.origin+"/broken").Text, "no config for tenant")
+	})
+
+	t.Run("rows are folded, and find and offset reach them", func(t *testing.T) {
+		page := s.open(t, "/rows.html")
+		lab.Contains(t, page.View, "invoice 1\"", "more like these", "] textbox", `button "Save" (disabled)`)
+		lab.Lacks(t, page.View, "invoice 77\"")
+		all := page.View
+		for page.Truncated {
+			page = decode(t, s.agent.Call(t, "web_page", rig.With(s.on(), object{"offset": page.NextOffset})))
+			body, _, _ := strings.Cut(page.View, "\n(Characters")
+			all += body
+		}
+		lab.Contains(t, all, "invoice 11\"", "invoice 77\"", "invoice 100\"")
+
+		found := decode(t, s.agent.Call(t, "web_page", rig.With(s.on(), object{"find": "invoice 77"})))
+		lab.Contains(t, found.View, "| Title")
+		lab.Lacks(t, found.View, "invoice 78")
+		s.agent.Call(t, "web_page", s.on(object{"action": "click", "role": "link", "name": "invoice"})).
+			Fails(t, "INVALID_ARGS", "100 elements match", `] link "Quarterly invoice 1"`)
+		s.do(t, found.step(t, "click", `link "Quarterly invoice 77"`))
+		s.Saw(t, "GET /invoices/77", 1)
+	})
+
+	t.Run("recon lists what is past the rows, by selectors that work at the next load", func(t *testing.T) {
+		pass := s.agent.Recon(t, s.origin+"/rows.html")
+		lab.Contains(t, pass.Text, `input[name="remark"]`, `button "Save"`, "(disabled)")
+		again := s.agent.Recon(t, s.origin+"/rows.html", object{"interact": []object{
+			{"action": "type", "selector": `input[name="remark"]`, "value": "paid"},
+		}})
+		lab.Equal(t, "the remark", s.Last(t, "GET /api/remark").Query.Get("text"), "paid")
+		lab.Contains(t, again.Text, "GET /api/remark")
+		lab.Lacks(t, again.Text, `input[name="remark"] (`, "GET /invoices/{id}", `button "Save"`)
+	})
+
+	t.Run("all that a person could click is listed, and nothing that they cannot see", func(t *testing.T) {
+		page := s.open(t, "/controls.html")
+		lab.Lacks(t, page.View, "folded away", "transparent", "off the screen", "s3cret-word")
+		lab.Contains(t, page.View, `textbox "PIN" (password)`, `combobox "State" = "Open" (or "Closed")`)
+		for words, route := range map[string]string{
+			"row | Ann": "row", `heading "Details"`: "heading", `clickable "Archive"`: "pointer", `button "In the shadow"`: "shadow",
+		} {
+			s.do(t, page.step(t, "click", words))
+			s.Saw(t, "GET /api/"+route, 1)
+		}
+		var names []string
+		for _, control := range s.agent.Recon(t, s.origin+"/controls.html").Controls {
+			names = append(names, control.Name)
+			if control.Name == "In the shadow" {
+				s.agent.Recon(t, s.origin+"/controls.html", object{"interact": control.Selector})
+			}
+		}
+		lab.Contains(t, strings.Join(names, ";"), "Ann", "Details", "Archive")
+		s.Saw(t, "GET /api/shadow", 2)
+	})
+}
