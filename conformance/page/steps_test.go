@@ -13,9 +13,11 @@ func TestSteps(t *testing.T) {
 
 	t.Run("the answer is what changed", func(t *testing.T) {
 		page := s.open(t, "/controls.html")
-		for action, effect := range map[string]string{"hover": "A hint", "dblclick": "Opened twice", "rightclick": `"Rename"`} {
-			changed := s.do(t, page.step(t, action, "row | Ann"))
-			lab.Contains(t, changed.View, effect)
+		for _, c := range []struct{ action, effect string }{
+			{"hover", "A hint"}, {"dblclick", "Opened twice"}, {"rightclick", `"Rename"`},
+		} {
+			changed := s.do(t, page.step(t, c.action, "row | Ann"))
+			lab.Contains(t, changed.View, c.effect)
 			lab.Lacks(t, changed.View, "Details")
 		}
 		lab.Contains(t, s.do(t, page.step(t, "check", `checkbox "Urgent"`)).View, `"Urgent" (checked)`)

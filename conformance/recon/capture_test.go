@@ -37,7 +37,8 @@ func TestOnePass(t *testing.T) {
 	})
 
 	t.Run("summarises", func(t *testing.T) {
-		lab.Lacks(t, pass.Text, "Filler prose", "kettle-blue")
+		lab.Contains(t, pass.Text, "# Inventory", "Filler prose 0")
+		lab.Lacks(t, pass.Text, "Filler prose 50", "kettle-blue")
 		if pass.Site != a.origin || pass.AXNodes < 400 || len(pass.Text) > 3000 {
 			t.Errorf("site %q, %d nodes, %d characters", pass.Site, pass.AXNodes, len(pass.Text))
 		}
