@@ -5,6 +5,7 @@ import (
 	"context"
 	"unicode/utf8"
 
+	"airlock/host/settings"
 	"airlock/hostfuncs"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
@@ -33,6 +34,7 @@ type fetchArguments struct {
 	Select       string
 	Pages        string
 	Charset      string
+	Render       bool
 }
 
 func (c *call) webFetch(ctx context.Context, arguments fetchArguments) (*Result, error) {
@@ -71,7 +73,10 @@ func (c *call) fetchInput(arguments fetchArguments) abi.FetchInput {
 		MaxBytes: lowered(s.MaxResponseBytes, arguments.MaxBytes), MaxChars: lowered(s.MaxBodyChars, arguments.MaxChars),
 		MaxTextBytes: c.maxResultBytes(), Format: cmp.Or(arguments.Format, s.Format), Offset: arguments.Offset,
 		Find: arguments.Find, Section: arguments.Section, Select: arguments.Select, Pages: arguments.Pages,
-		Charset: arguments.Charset, Refresh: true, Keep: c.reader.keeps,
+		Charset: arguments.Charset, Refresh: true, CanRender: c.settings.Render != settings.RenderDeny, Keep: c.reader.keeps,
+	}
+	if arguments.Render { // the browser has decoded it
+		input.Charset = ""
 	}
 	if input.Format == abi.FormatOutline {
 		input.Outline, input.Format = true, s.Format // its offsets are for a call that names no format
@@ -87,6 +92,9 @@ func (c *call) fetchInput(arguments fetchArguments) abi.FetchInput {
 
 func (c *call) fetch(ctx context.Context, arguments fetchArguments, input abi.FetchInput) (*fetched, error) {
 	rules, err := c.fetchRules(ctx, arguments)
+	if err == nil && arguments.Render {
+		err = c.allowRender(ctx, &rules, arguments.URL)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -110,6 +118,9 @@ func (c *call) fetch(ctx context.Context, arguments fetchArguments, input abi.Fe
 	}
 	limit := milliseconds(lowered(c.settings.TimeoutMs, arguments.TimeoutMs))
 	input.Held, err = c.useCopy(ctx, arguments, &grant, limit)
+	if err == nil && input.Held == nil && arguments.Render {
+		input.Held, err = c.render(ctx, &grant, arguments.URL, limit)
+	}
 	if err != nil {
 		return nil, err
 	}

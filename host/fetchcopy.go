@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -32,7 +33,11 @@ func (a *fetchArguments) copyKey(markdown bool) (key copies.Key, ok bool) {
 	if err != nil {
 		return key, false
 	}
-	return copies.Key{URL: target.String(), Proxy: a.Proxy, AllowPrivate: a.AllowPrivate, MaxBytes: a.MaxBytes, Markdown: markdown}, true
+	key = copies.Key{URL: target.String(), Proxy: a.Proxy, AllowPrivate: a.AllowPrivate, MaxBytes: a.MaxBytes, Markdown: markdown}
+	if a.Render { // to a script, a fragment may be another page
+		key.URL, key.Render = target.Href(), true
+	}
+	return key, true
 }
 
 func (c *call) findCopy(arguments fetchArguments, prefersMarkdown bool) (copies.Copy, bool) {
@@ -94,10 +99,8 @@ func (c *call) keepCopy(arguments fetchArguments, reading *hostfuncs.Reading, he
 		if strings.Contains(arguments.URL, "#") { // only a fragment that a redirect gave holds for other calls
 			last, _, _ = strings.Cut(last, "#")
 		}
-		c.reader.copies.Put(copies.Copy{Key: key, Made: time.Now(), Requested: reading.Requested, Download: download, Held: abi.Held{
-			URL: last, Redirects: page.Redirects, Proxied: page.Proxied,
-			Guarantee: page.Guarantee, Response: download.Response,
-		}})
+		head := abi.Held{URL: last, Redirects: page.Redirects, Proxied: page.Proxied, Guarantee: page.Guarantee, Response: download.Response}
+		c.reader.copies.Put(copies.Copy{Key: key, Made: time.Now(), Requested: reading.Requested, Download: download, Held: *cmp.Or(held, &head)})
 	}
 	if page.Rendition != "" {
 		c.reader.copies.Add(download, page.Rendition, reading.Written)

@@ -58,6 +58,8 @@ type Host struct {
 	// fetches holds a token for each fetch in progress.
 	fetches chan struct{}
 	reader  reader
+	// rendered holds the hosts whose scripts the user has agreed to run.
+	rendered sync.Map
 	// unreported maps a site to what a cancelled call could not tell of its writes.
 	unreported sync.Map
 }

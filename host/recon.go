@@ -145,12 +145,3 @@ func (c *call) browse(ctx context.Context, u *weburl.URL, grant browser.Grant, l
 	out.Text = earlier + out.Text
 	return c.keep(ctx, u, playbook, out, cmp.Or(socket.explain(ctx, err), socket.saveLearned()))
 }
-
-// render runs a page's scripts in the throw-away browser, under a fetch's rules.
-func (c *call) render(ctx context.Context, url string, rules egress.Rules, maxBytes int) (browser.Rendered, error) {
-	u, err := weburl.Parse(url)
-	if err != nil {
-		return browser.Rendered{}, err
-	}
-	return c.browser.Render(ctx, u, rules, c.trail, maxBytes)
-}

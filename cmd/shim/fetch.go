@@ -21,6 +21,7 @@ func (c *cli) fetch() *cobra.Command {
 		number("offset", "offset", "start at character `N`").
 		number("max-chars", "maxChars", "return at most `N` characters").
 		text("proxy", "proxy", "go through the proxy at `URL`, or direct", asIs).
+		toggle("render", "render", "run the page's scripts first, in a throw-away browser").
 		toggle("allow-private", "allowPrivate", "let this host be a private address")
 	// The flags are taken at their word, since a shell has curl anyway.
 	fetch.ask = func(context.Context, string) (bool, error) { return true, nil }

@@ -156,7 +156,11 @@ func (c *call) warnings(made *content) []string {
 			"Look for another source, or ask the user to open the page."
 	}
 	c.page.RetryAfter, retry = retryAfter(c.response.Headers)
-	return append([]string{challenge, retry}, made.Notes...)
+	var held []string
+	if c.in.Held != nil {
+		held = c.in.Held.Notes
+	}
+	return slices.Concat([]string{challenge, retry}, held, made.Notes)
 }
 
 // nextPage notes the Link header's next page, and words it.

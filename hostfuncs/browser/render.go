@@ -1,7 +1,9 @@
 package browser
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"airlock/hostfuncs/audit"
@@ -9,6 +11,7 @@ import (
 	"airlock/hostfuncs/browser/internal/credentials"
 	"airlock/hostfuncs/browser/internal/writes"
 	"airlock/hostfuncs/egress"
+	"airlock/shared/fault"
 	"airlock/shared/weburl"
 )
 
@@ -25,6 +28,9 @@ type Rendered struct {
 	HTML   string
 	// Cut says that the document was longer than the limit.
 	Cut bool
+	// Redirects counts the documents before this one. Notes says why it may not be whole.
+	Redirects int
+	Notes     []string
 }
 
 // Render loads u in a second browser that has never been signed in, and that keeps nothing from one page
@@ -61,17 +67,56 @@ func (b *Browser) Render(ctx context.Context, u *weburl.URL, rules egress.Rules,
 	defer t.close()
 
 	ctx = new(Session).attend(ctx, t)
-	if page.Status, err = t.load(ctx, u); err == nil {
-		err = t.awaitQuiet(ctx, renderQuiet, renderLimit)
+	if page.Status, err = t.load(ctx, u); err != nil {
+		return page, forRender(err)
 	}
-	if err == nil {
-		err = tab.InPage(ctx, func(w chrome.World) error { return w.Run(ctx, "source", &page, maxBytes) })
+	began := time.Now()
+	if err := t.awaitQuiet(ctx, renderQuiet, renderLimit); err != nil {
+		return page, explain(err)
 	}
-	if _, notWeb := weburl.Parse(page.URL); err == nil && notWeb != nil { // Chrome's own error page
-		page = Rendered{URL: u.String(), Status: page.Status}
+	isBusy := time.Since(began) >= renderLimit
+	if err := tab.InPage(ctx, func(w chrome.World) error { return w.Run(ctx, "source", &page, maxBytes) }); err != nil {
+		return page, explain(err)
 	}
 	if len(page.HTML) > maxBytes {
 		page.HTML, page.Cut = page.HTML[:maxBytes], true
 	}
-	return page, explain(err)
+	t.locked(func() {
+		if t.document.Paused != nil {
+			page.Status, u = t.document.Status, t.document.URL
+		}
+		page.Redirects, page.Notes = max(t.arrivals-1, 0), t.shortfalls(isBusy)
+	})
+	if _, notWeb := weburl.Parse(page.URL); notWeb != nil { // Chrome's own error page
+		page.URL, page.HTML, page.Cut = u.String(), "", false
+	}
+	if page.Status == 0 { // a script has sent it on, to where no answer came
+		return page, forRender(cmp.Or(r.Relay.Failures()[u.Origin()], loadFailure(u, "no answer")))
+	}
+	return page, nil
+}
+
+// shortfalls says why a rendered page may lack something. It needs the page's lock.
+func (t *page) shortfalls(isBusy bool) (notes []string) {
+	if isBusy {
+		notes = append(notes, "The page was still loading after "+renderLimit.String()+", so it may be incomplete.")
+	}
+	if failed := len(t.run.Relay.Failures()); failed > 0 {
+		notes = append(notes, fmt.Sprintf("%d of the origins that it uses were refused or did not answer, so it may be incomplete.", failed))
+	}
+	if t.held > 0 {
+		notes = append(notes, fmt.Sprintf("%d of its requests could have changed something, and were held back.", t.held))
+	}
+	return append(notes, t.notes...)
+}
+
+// forRender replaces the advice that is for an authorised site.
+func forRender(err error) error {
+	switch failure := fault.From(explain(err)); {
+	case failure.Reason == "not-a-page":
+		return failure.Fix("Fetch it without render.")
+	case failure.Reason == "certificate":
+		return failure.Fix("Fetch it without render, which names the cause.")
+	}
+	return explain(err)
 }

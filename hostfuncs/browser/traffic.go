@@ -61,8 +61,9 @@ type page struct {
 	posted, written []string
 	held            int
 
-	// document is the latest answer to the main frame. strayed is the origin that it was kept from as it loaded.
+	// document is the latest of the main frame's arrivals. strayed is the origin that it was kept from as it loaded.
 	document chrome.Response
+	arrivals int
 	strayed  string
 	blocked  []string
 	// provider is the sign-in origin that the main frame has gone to. If it is at home, it is empty.
@@ -245,7 +246,7 @@ func (t *page) answered(x *exchange, r chrome.Response) {
 	}
 	isMain := r.Kind == "Document" && r.Frame == t.tab.ID
 	if isMain {
-		t.document = r
+		t.document, t.arrivals = r, t.arrivals+1
 	}
 	if isMain && onSite && t.provider != "" {
 		t.say("The session was renewed through " + t.provider + ".")

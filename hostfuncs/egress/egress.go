@@ -65,6 +65,12 @@ type Path struct {
 // Reason names why the path was admitted.
 func (p Path) Reason() string { return p.way.Reason }
 
+// Guarantee says how far the checked address is the one that is reached.
+func (p Path) Guarantee() policy.Guarantee { return p.way.Guarantee }
+
+// Proxied reports whether the path goes through a proxy.
+func (p Path) Proxied() bool { return p.way.Proxied }
+
 // Plan checks u and its DNS answers, and returns the one way by which it may be reached.
 func (r *Rules) Plan(u *weburl.URL, lookup policy.Lookup) (Path, error) {
 	if err := r.Policy.Check(u); err != nil {

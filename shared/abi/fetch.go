@@ -70,6 +70,8 @@ type Held struct {
 	Guarantee policy.Guarantee `msgpack:"guarantee"`
 	Response  Response         `msgpack:"response"`
 	Rendered  bool             `msgpack:"rendered,omitempty"`
+	// Notes says why a rendered page may not be whole.
+	Notes []string `msgpack:"notes,omitempty"`
 	// Cached says that an earlier call got it, AgeSeconds ago.
 	Cached     bool `msgpack:"cached,omitempty"`
 	AgeSeconds int  `msgpack:"ageSeconds,omitempty"`

@@ -27,7 +27,7 @@ const (
 
 // Key holds every argument that changes what a fetch gets, or what it needs approved.
 type Key struct {
-	// URL has no fragment.
+	// URL has no fragment, unless the page is rendered.
 	URL, Proxy           string
 	AllowPrivate, Render bool
 	MaxBytes             int
