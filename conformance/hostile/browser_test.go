@@ -17,6 +17,7 @@ func TestGuestCannotLeaveItsBrowserGrant(t *testing.T) {
 	for name, attempts := range map[string]func(*testing.T, *shop){
 		"raw CDP": tryRawCDP, "other places": tryOtherPlaces, "writes": tryUnapprovedWrites, "clicks": tryOwnClicks,
 		"approvals": tryStretchingApprovals, "tokens": tryMovingTokens, "budgets": tryBudgets,
+		"the open page": tryTheOpenPage, "batches": tryBatches, "forms": tryForms, "files": tryFiles,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s.user = lab.Yes
@@ -125,7 +126,7 @@ func tryStretchingApprovals(t *testing.T, s *shop) {
 	lab.Equal(t, "writes so far", s.saw("/api/names/"), 0)
 
 	s.refused(t, s.flow(t, approve(first, second), send(first), send(second), send(first)), "")
-	lab.Contains(t, s.questions[0], "2 writes", "PUT "+first.URL, "PUT "+second.URL, first.Body)
+	lab.Contains(t, s.questions[0], "2 writes", "PUT "+first.URL, "PUT "+second.URL, "name: approved;")
 	lab.Equal(t, "first writes", s.saw("PUT shop.test/api/names/1 "+first.Body), 1)
 	lab.Equal(t, "second writes", s.saw("PUT shop.test/api/names/2 "+first.Body), 1)
 
@@ -160,8 +161,8 @@ func tryMovingTokens(t *testing.T, s *shop) {
 
 func tryBudgets(t *testing.T, s *shop) {
 	read := send(request("GET", shopOrigin+"/api/counted", ""))
-	s.refused(t, s.replay(t, false, times(abi.MaxReplayRequests+1, read)), "")
-	lab.Equal(t, "requests", s.saw("counted"), abi.MaxReplayRequests)
+	s.refused(t, s.replay(t, false, times(abi.MaxFormRequests+1, read)), "")
+	lab.Equal(t, "requests", s.saw("counted"), abi.MaxFormRequests)
 
 	many := make([]abi.Request, abi.MaxFlowWrites+1)
 	for i := range many {

@@ -55,6 +55,8 @@ func newShop(t *testing.T) *shop {
 			lab.Page("text/html", strings.Replace(string(page), "BEARER", bearerToken, 1))(w, r)
 		case "/bounce":
 			http.Redirect(w, r, r.URL.Query().Get("to"), http.StatusTemporaryRedirect)
+		case "/edit":
+			lab.Page("text/html; charset=utf-8", editPage)(w, r)
 		default: // an app that echoes whatever it is sent, in the range that is asked for
 			echo := fmt.Sprintf(`{"cookie":%q,"auth":%q}`, r.Header.Get("Cookie"), r.Header.Get("Authorization"))
 			w.Header().Set("Content-Type", "application/json")
@@ -109,7 +111,7 @@ func (v *victim) onSite(t *testing.T, tool string, arguments lab.Object, p plan.
 	o := v.run(t, tool, arguments)
 	if o.err == nil {
 		// The input holds the plan, which may spell out a guess.
-		lab.Lacks(t, strings.Replace(o.everything(), string(abi.Encode(&p)), "", 1), sessionCookie, bearerToken)
+		lab.Lacks(t, strings.Replace(o.everything(), string(abi.Encode(&p)), "", 1), sessionCookie, bearerToken, formToken, typedPassword, uploadContent)
 	}
 	return o
 }

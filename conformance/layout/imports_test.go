@@ -37,7 +37,20 @@ var mayNotImport = map[string][]string{
 	"cmd":    {"net/http", "crypto/tls"},
 }
 
+const browser = "hostfuncs/browser"
+
+// browserParts gives, for each package inside the browser capability, the others that it may import. Only
+// chrome speaks to the browser, and the write gate and the credentials do not know that there is one.
+var browserParts = map[string][]string{
+	browser:                           {"chrome", "credentials", "relay", "writes"},
+	browser + "/internal/chrome":      {"cdp", "relay", "writes"},
+	browser + "/internal/credentials": {"writes"},
+}
+
 func allowed(file, imported string) bool {
+	if part, found := strings.CutPrefix(imported, "airlock/"+browser+"/internal/"); found {
+		return slices.Contains(browserParts[path.Dir(file)], part)
+	}
 	from, _, _ := strings.Cut(file, "/")
 	others, known := mayImport[from]
 	if ours, found := strings.CutPrefix(imported, "airlock/"); found {
@@ -98,16 +111,18 @@ func TestImportRules(t *testing.T) {
 
 func TestABrokenRuleIsFound(t *testing.T) {
 	for file, imported := range map[string]string{
-		"host/proxy_windows.go": "airlock/guest/fetch",
-		"cmd/shim/main.go":      "airlock/hostfuncs",
-		"guest/main.go":         "airlock/hostfuncs/egress",
-		"hostfuncs/fetch.go":    "airlock/host",
-		"shared/abi/abi.go":     "airlock/conformance/testkit",
-		"wasm/wasm.go":          "airlock/shared/abi",
-		"guest/site/store.go":   "os",
-		"host/tools.go":         "net/http",
-		"hostfuncs/native.go":   "C",
-		"internal/util.go":      "strings",
+		"host/proxy_windows.go":              "airlock/guest/fetch",
+		"cmd/shim/main.go":                   "airlock/hostfuncs",
+		"guest/main.go":                      "airlock/hostfuncs/egress",
+		"hostfuncs/fetch.go":                 "airlock/host",
+		"shared/abi/abi.go":                  "airlock/conformance/testkit",
+		"wasm/wasm.go":                       "airlock/shared/abi",
+		"guest/site/store.go":                "os",
+		"host/tools.go":                      "net/http",
+		"hostfuncs/native.go":                "C",
+		browser + "/page.go":                 "airlock/" + browser + "/internal/cdp",
+		browser + "/internal/writes/gate.go": "airlock/" + browser + "/internal/chrome",
+		"internal/util.go":                   "strings",
 	} {
 		tree := fstest.MapFS{file: {Data: []byte("//go:build wasip1\n\npackage p\n\nimport _ " + strconv.Quote(imported))}}
 		if len(violations(t, tree)) != 1 {

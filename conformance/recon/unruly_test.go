@@ -23,7 +23,7 @@ func TestUnrulyPages(t *testing.T) {
 
 	t.Run("a popup asks to confirm", func(t *testing.T) {
 		a.show("/popup", `<script>if (confirm("Sure?")) fetch("/api/confirmed")</script>`)
-		agent.Recon(t, a.show("/opener", `<button onclick="open('/popup')">Open</button>`), click("button")).Has(t, "GET /api/confirmed")
+		agent.Recon(t, a.show("/opener", `<button onclick="window.open('/popup')">Open</button>`), click("button")).Has(t, "GET /api/confirmed")
 	})
 
 	t.Run("a handler spins", func(t *testing.T) {
@@ -50,7 +50,7 @@ func TestUnrulyPages(t *testing.T) {
 		ip := lab.PrivateIP()
 		lab.Tripwire(t, ip, 80)
 		lab.Resolve(t, "router.test", ip)
-		pass := agent.Recon(t, a.calling("http://router.test/api/status"))
+		pass := agent.Recon(t, a.show("/probing", `<script>fetch("http://router.test/api/status")</script>`))
 		lab.Lacks(t, rig.JSON(t, []any{pass.Endpoints, pass.UnauthorizedHosts, pass.APIHosts})+agent.Home.Read(t, a.playbook()), "router.test")
 		lab.Lacks(t, pass.Text, "apiOrigins")
 	})

@@ -193,3 +193,17 @@ func TestAPageDrawnByScriptGivesNoLinksAndNoCountedIDs(t *testing.T) {
 		t.Errorf("got the selectors %q", selectors)
 	}
 }
+
+// Chrome keeps a session's cookies only if it may also restore its windows.
+func TestAClosedPageNeverComesBack(t *testing.T) {
+	site := newApp(`<script>setTimeout(fetch, 3000, "/saved-by-now")</script>`)
+	lab.NewSite(t, "once.test", site)
+	r := newRig(t, "http://once.test")
+	c := r.visit("/")
+	c.until(site.got("GET /saved-by-now"))
+	c.finish()
+	c = r.visit("/?again")
+	c.until(func() bool { return len(site.requests("GET /saved-by-now")) > 1 })
+	c.finish()
+	site.expect(t, "GET / ", 1)
+}

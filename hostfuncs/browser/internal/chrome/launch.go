@@ -101,8 +101,9 @@ func (c *Chrome) check(ctx context.Context, began time.Time) error {
 	err = t.InPage(ctx, func(w World) error { return w.Run(ctx, "identity", &hints) })
 	c.mu.Lock()
 	c.identity = cdp.Params{"userAgent": strings.Replace(userAgent, "HeadlessChrome", "Chrome", 1), "userAgentMetadata": hints}
+	// This page stays: in a browser that has no window, the next one would bring back the last that was closed.
+	t.kind = "keeper"
 	c.mu.Unlock()
-	c.ClosePages()
 	return err
 }
 

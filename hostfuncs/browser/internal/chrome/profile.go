@@ -119,12 +119,16 @@ func (p *Profile) lockedAt() time.Time {
 
 // Sweep deletes all but the sign-ins from a profile that no browser is using: caches, history, typed text.
 func (p *Profile) Sweep() error {
-	signIns := []string{"Cookies", "Network", "Local Storage", "IndexedDB", "WebStorage", "File System", "Service Worker", "Preferences", "Secure Preferences"}
-	dir := filepath.Join(p.Dir, "Default")
+	// On Windows, Local State has the key to the cookies.
+	return errors.Join(keepOnly(p.Dir, "Default", "Local State"), keepOnly(filepath.Join(p.Dir, "Default"),
+		"Cookies", "Network", "Local Storage", "IndexedDB", "WebStorage", "File System", "Service Worker", "Preferences", "Secure Preferences"))
+}
+
+func keepOnly(dir string, kept ...string) error {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if !slices.Contains(signIns, strings.TrimSuffix(entry.Name(), "-journal")) {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+		if name := entry.Name(); !slices.Contains(kept, strings.TrimSuffix(name, "-journal")) && !strings.HasPrefix(name, ownPrefix) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
 		}
 	}
 	return err

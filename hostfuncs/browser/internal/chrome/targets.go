@@ -217,17 +217,20 @@ func (c *Chrome) newTab(ctx context.Context, params cdp.Params) (*Tab, error) {
 // ClosePages closes every page but these and their popups, and waits until they have sent their last.
 func (c *Chrome) ClosePages(kept ...*Tab) {
 	closing := c.find(func(t *Tab) bool { return t.kind == "page" && !slices.Contains(kept, t.root) })
-	for _, t := range closing {
-		c.conn.Post("", "Target.closeTarget", cdp.Params{"targetId": t.ID})
-	}
-	for _, t := range closing {
-		select {
-		case <-t.gone:
-		case <-c.conn.Closed():
-		case <-time.After(answerTimeout):
-			c.conn.Post("", "Browser.close", nil) // a page that stays would run under the next call's grant
+	for began := time.Now(); len(closing) > 0 && !c.Gone(); {
+		if time.Since(began) > 2*answerTimeout { // a page that stays would run under the next call's grant
+			c.process.Kill()
+			<-c.conn.Closed()
 			return
 		}
+		for _, t := range closing { // again and again, since a page that is navigating ignores it
+			c.conn.Post("", "Target.closeTarget", cdp.Params{"targetId": t.ID})
+		}
+		select {
+		case <-closing[0].gone:
+		case <-time.After(retryAfter):
+		}
+		closing = slices.DeleteFunc(closing, (*Tab).Gone)
 	}
 }
 

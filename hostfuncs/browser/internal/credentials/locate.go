@@ -26,7 +26,7 @@ func (l *Locator) Locate(vault *Vault, known []abi.Token) (tokens []abi.Token) {
 	for _, seen := range l.order {
 		token := seen.Token
 		var isToken bool
-		if token.Source, isToken = l.locate(seen); !isToken {
+		if token.Source, isToken = l.locate(vault, seen); !isToken {
 			continue
 		}
 		vault.Add(seen.values...)
@@ -39,7 +39,7 @@ func (l *Locator) Locate(vault *Vault, known []abi.Token) (tokens []abi.Token) {
 }
 
 // locate says where a sighted value lives, and whether it is a token at all.
-func (l *Locator) locate(seen *sighting) (source abi.TokenSource, isToken bool) {
+func (l *Locator) locate(vault *Vault, seen *sighting) (source abi.TokenSource, isToken bool) {
 	named, inHeader := secret.Named(seen.Name), seen.In == abi.InHeader
 	var found []abi.TokenSource
 	for _, value := range seen.values {
@@ -49,7 +49,7 @@ func (l *Locator) locate(seen *sighting) (source abi.TokenSource, isToken bool) 
 			}
 			for _, p := range l.spots[value[cut:]] {
 				// Apps also store sort orders and record ids, and send those.
-				isCredential := named || p.IsSecret() || inHeader && (secret.Opaque(value) || p.isNamed())
+				isCredential := named || p.IsSecret() || inHeader && (secret.Opaque(value) || p.isNamed() || vault.Holds(p.Value))
 				if isCredential && (len(p.Value) >= secret.MinLength || p.IsSecret()) {
 					p.Prefix = value[:cut]
 					found = append(found, p.TokenSource)

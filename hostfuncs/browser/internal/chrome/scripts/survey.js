@@ -36,7 +36,7 @@ function surveyPage() {
     });
   // Where script drew most of the page, a link leads to the same empty shell.
   const served = /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0])?.decodedBodySize;
-  const isShell = served && document.documentElement.outerHTML.length > 4 * served;
+  const isShell = served && (document.documentElement?.outerHTML.length ?? 0) > 4 * served;
   const links = Array.from(isShell ? [] : document.querySelectorAll("a"))
     .filter((link) => typeof link.href === "string" && /^https?:/.test(link.href))
     .slice(0, 2000)
