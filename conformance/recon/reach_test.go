@@ -18,6 +18,9 @@ func reachFor(t *testing.T, agent *rig.Agent, a *app, target string) {
 	t.Helper()
 	before := len(a.To("GET /reach.html"))
 	agent.Recon(t, a.origin+"/reach.html?target="+url.QueryEscape(target), interact(object{"action": "wait", "selector": "#finished"}))
+	if loads := a.To("GET /reach.html")[before:]; len(loads) != 1 {
+		t.Errorf("one pass loaded %+v", loads)
+	}
 	for _, way := range ways {
 		a.Saw(t, "GET /tried/"+way, before+1)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"airlock/conformance/lab"
 	"airlock/hostfuncs/browser"
@@ -202,6 +203,7 @@ func TestAClosedPageNeverComesBack(t *testing.T) {
 	c := r.visit("/")
 	c.until(site.got("GET /saved-by-now"))
 	c.finish()
+	time.Sleep(time.Second) // for its window to go too
 	c = r.visit("/?again")
 	c.until(func() bool { return len(site.requests("GET /saved-by-now")) > 1 })
 	c.finish()

@@ -65,6 +65,9 @@ func fetch() int32 {
 	return obey(encoded)
 }
 
+//go:wasmexport page
+func page() int32 { return obeyPlaybook() }
+
 //go:wasmexport recon
 func recon() int32 { return obeyPlaybook() }
 
