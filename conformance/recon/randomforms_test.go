@@ -107,18 +107,21 @@ func TestAnUnchangedFormIsSentAsChromiumSendsIt(t *testing.T) {
 		return mediaType + "\n" + strings.ReplaceAll(request.Body, "--"+parameters["boundary"], "--")
 	}
 	for i, name := range names {
-		route := "POST /save-" + name
-		lab.Eventually(t, "the browser's own "+route, func() bool {
-			return len(a.To(route)) > 0 || agent.Call(t, "web_page", object{"url": a.origin + "/all"}).IsError
+		t.Run(name, func(t *testing.T) {
+			t.Logf("%q", pages[i])
+			route := "POST /save-" + name
+			lab.Eventually(t, "the browser's own "+route, func() bool {
+				return len(a.To(route)) > 0 || agent.Call(t, "web_page", object{"url": a.origin + "/all"}).IsError
+			})
+			own := a.Last(t, route)
+			before := len(a.To(route))
+			result, question := agent.Approve(t, "web_replay", rig.Target(a.origin, route, object{"add": true, "form": "/edit-" + name}, allowWrite))
+			result.OK(t)
+			a.Saw(t, route, before+1)
+			lab.Lacks(t, question, "CHANGES")
+			if got := sent(a.Last(t, route)); got != sent(own) {
+				t.Errorf("Chromium sent %q\n  replay sent %q", sent(own), got)
+			}
 		})
-		own := a.Last(t, route)
-		before := len(a.To(route))
-		result, question := agent.Approve(t, "web_replay", rig.Target(a.origin, route, object{"add": true, "form": "/edit-" + name}, allowWrite))
-		result.OK(t)
-		a.Saw(t, route, before+1)
-		lab.Lacks(t, question, "CHANGES")
-		if got := sent(a.Last(t, route)); got != sent(own) {
-			t.Errorf("%s\nChromium sent %q\n  replay sent %q", pages[i], sent(own), got)
-		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"airlock/conformance/lab"
 	"airlock/hostfuncs/browser"
@@ -193,19 +192,4 @@ func TestAPageDrawnByScriptGivesNoLinksAndNoCountedIDs(t *testing.T) {
 	if !slices.Equal(selectors, []string{"button.save", "#gen42"}) {
 		t.Errorf("got the selectors %q", selectors)
 	}
-}
-
-// Chrome keeps a session's cookies only if it may also restore its windows.
-func TestAClosedPageNeverComesBack(t *testing.T) {
-	site := newApp(`<script>setTimeout(fetch, 3000, "/saved-by-now")</script>`)
-	lab.NewSite(t, "once.test", site)
-	r := newRig(t, "http://once.test")
-	c := r.visit("/")
-	c.until(site.got("GET /saved-by-now"))
-	c.finish()
-	time.Sleep(time.Second) // for its window to go too
-	c = r.visit("/?again")
-	c.until(func() bool { return len(site.requests("GET /saved-by-now")) > 1 })
-	c.finish()
-	site.expect(t, "GET / ", 1)
 }

@@ -101,7 +101,7 @@ func (c *Chrome) check(ctx context.Context, began time.Time) error {
 	err = t.InPage(ctx, func(w World) error { return w.Run(ctx, "identity", &hints) })
 	c.mu.Lock()
 	c.identity = cdp.Params{"userAgent": strings.Replace(userAgent, "HeadlessChrome", "Chrome", 1), "userAgentMetadata": hints}
-	// This page stays: in a browser that has no window, the next one would bring back the last that was closed.
+	// This page stays: in a browser that has no window, the next one may bring back pages that were closed.
 	t.kind = "keeper"
 	c.mu.Unlock()
 	return err
