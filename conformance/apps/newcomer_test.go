@@ -2,6 +2,7 @@ package apps_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -99,14 +100,15 @@ func (n *newcomer) withinTheBudgetOfAWrite() {
 }
 
 // list runs a flow, and checks that it gives every record with the shelf that only its detail shows.
-func (n *newcomer) list(name, shelf string, steps ...object) {
+func (n *newcomer) list(shelf string, steps ...object) {
 	n.t.Helper()
 	var flow rig.Flow
 	n.call("web_flow", object{"site": n.origin, "steps": steps}).Decode(n.t, &flow)
 	n.report("the list")
 	shelves := map[string]string{}
-	for i, record := range flow.Column(name) {
-		shelves[record] = flow.Column(shelf)[i]
+	for _, item := range flow.Items {
+		record, _ := item["item"].(object)
+		shelves[fmt.Sprint(record["name"])] = fmt.Sprint(item[shelf])
 	}
 	for i := 1; i <= jobRecords; i++ {
 		if shelves[jobRecord(i)] != jobShelf(i) || flow.Truncated {

@@ -51,7 +51,7 @@ func TestJobsInQBittorrent(t *testing.T) {
 		n.call("web_playbook_get", rig.Target(v.origin, list))
 		n.call("web_playbook_get", rig.Target(v.origin, detail))
 		comment := n.told(`"(comment)":`)
-		n.list("name", comment,
+		n.list(comment,
 			object{"as": "all", "endpoint": list, "select": n.told(`"(\w+)\??":\{"\*":\{"added`) + ".*"},
 			object{
 				"forEach": "all", "endpoint": detail, "query": object{n.told(`"query":\["(\w+)"\]`): "{{item.key}}"},

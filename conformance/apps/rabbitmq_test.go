@@ -36,7 +36,7 @@ func TestJobsInRabbitMQ(t *testing.T) {
 		list, detail := n.told(`(GET \S*queues) `), n.told(`(GET \S*bindings)\b`)
 		n.call("web_playbook_get", rig.Target(v.origin, detail))
 		key := n.told(`"(routing\w+)":`)
-		n.list("name", key,
+		n.list(key,
 			object{"as": "all", "endpoint": list, "paginate": true},
 			object{
 				"forEach": "all", "endpoint": detail, "params": object{n.told(`\{(\w+)\}/bindings`): "{{item.name}}"},

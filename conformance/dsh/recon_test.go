@@ -5,6 +5,7 @@ package dsh
 import (
 	"io"
 	"net/http"
+	"regexp"
 	"testing"
 
 	"airlock/conformance/lab"
@@ -14,7 +15,7 @@ const notesPage = `<!doctype html><title>Notes</title>
 <button id="add" onclick="fetch('/api/notes', {method: 'POST', headers: {'Content-Type': 'application/json'}, body: JSON.stringify({title: 'Untitled'})})">Add</button>
 <script>fetch('/api/notes')</script>`
 
-func TestReconAndAnApprovedWrite(t *testing.T) {
+func TestReconReplayAndTheOpenPage(t *testing.T) {
 	t.Parallel()
 	lab.Need(t, "chromium")
 	written := make(chan string, 8)
@@ -64,6 +65,21 @@ func TestReconAndAnApprovedWrite(t *testing.T) {
 	if len(written) > 0 {
 		t.Errorf("written again: %s", <-written)
 	}
+
+	view := r.call(t, call{"web_page", lab.Object{"url": origin}})
+	ref := regexp.MustCompile(`\[(e\d+)\] button "Add"`).FindStringSubmatch(view)
+	if ref == nil {
+		t.Fatalf("no ref in: %s", view)
+	}
+	click := call{"web_page", lab.Object{
+		"site": origin, "steps": []lab.Object{{"action": "click", "ref": ref[1]}}, "allowWrite": true,
+	}}
+	lab.Contains(t, decided(click, "rejected", "Untitled"), "POST /api/notes: declined")
+	if len(written) > 0 {
+		t.Fatalf("the open page wrote without approval: %s", <-written)
+	}
+	lab.Contains(t, decided(click, "allowed-once", "Untitled"), "POST /api/notes: sent, 200")
+	lab.Contains(t, receive(t, written, "the open page's write"), `"Untitled"`)
 
 	browser := p.home.Path("web-recon/profile")
 	if len(processes(t, browser)) == 0 {

@@ -50,11 +50,17 @@ func TestSeveralCallsOnOnePage(t *testing.T) {
 		s.Saw(t, "POST /api/draft", 0)
 	})
 
-	t.Run("an upload is shown before the page has it", func(t *testing.T) {
+	t.Run("a file needs a yes to reach the page, and another to leave it", func(t *testing.T) {
 		path := lab.WriteFile(t, "report.txt", "third quarter")
 		upload := rig.With(s.on(page.step(t, "upload", `file "Attachment"`, path)), allowWrite)
 		s.agent.Refuse(t, "web_page", upload).Fails(t, "APPROVAL_DENIED")
-		s.Saw(t, "POST /api/attachments", 0)
+		result, question := s.agent.Approve(t, "web_page", upload)
+		result.OK(t)
+		lab.Contains(t, question, path)
+		s.do(t, clickOn("Attach")).wrote(t, write{"POST /api/attachments", "held", 0})
+		s.approve(t, clickOn("Attach")).wrote(t, write{"POST /api/attachments", "sent", 200})
+		s.Saw(t, "POST /api/attachments", 1)
+		lab.Contains(t, s.Last(t, "POST /api/attachments").Body, "third quarter")
 	})
 
 	t.Run("a token stays masked after the app has replaced it", func(t *testing.T) {

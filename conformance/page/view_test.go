@@ -41,6 +41,15 @@ func TestViews(t *testing.T) {
 		s.Saw(t, "GET /invoices/77", 1)
 	})
 
+	t.Run("rows that a panel has scrolled away are still shown", func(t *testing.T) {
+		s.Handle("/panel", lab.Page("text/html", `<div style="height: 200px; overflow: auto"><p>First
+			<p style="position: absolute; left: -999em"><b>Aside</b><p style="margin-top: 2000px"><button>Last</button></div>
+			<div style="position: fixed; left: -300px; width: 300px; overflow: auto"><p>A closed drawer</div>`))
+		s.open(t, "/panel", object{"steps": []object{clickOn("Last")}})
+		page := s.do(t)
+		lab.Equal(t, "the view", page.View, "First\n["+page.ref(t, "button")+`] button "Last"`)
+	})
+
 	t.Run("recon lists what is past the rows, by selectors that work at the next load", func(t *testing.T) {
 		pass := s.agent.Recon(t, s.origin+"/rows.html")
 		lab.Contains(t, pass.Text, `input[name="remark"]`, `button "Save"`, "(disabled)")

@@ -56,7 +56,7 @@ func (v *View) compare(seen Seen) (chosen []int, gone []string) {
 		h := newHash().add(l.text)
 		if unmatched[h] == 0 {
 			chosen = append(chosen, i)
-			replaced[subject(l.text)]++
+			replaced[subject(l.text, l.list != 0)]++
 			continue
 		}
 		unmatched[h]--
@@ -65,14 +65,14 @@ func (v *View) compare(seen Seen) (chosen []int, gone []string) {
 		}
 	}
 	for d := (decoder{seen.Lines}); len(d.rest) > 0; {
-		h := d.hash()
-		d.hash()
+		h, isRow := d.hash(), d.hash() != 0
 		text := string(d.take(d.number()))
 		if unmatched[h] == 0 {
 			continue
 		}
-		if unmatched[h]--; replaced[subject(text)] > 0 {
-			replaced[subject(text)]--
+		unmatched[h]--
+		if about := subject(text, isRow); replaced[about] > 0 {
+			replaced[about]--
 		} else {
 			gone = append(gone, text)
 		}
@@ -80,20 +80,23 @@ func (v *View) compare(seen Seen) (chosen []int, gone []string) {
 	return v.withHeaders(chosen), gone
 }
 
-// subject is equal for a line and its new state: it is the first ref, or else the first words without their figures.
-func subject(text string) string {
+// subject is equal for a line and its new state. It is a row's first ref, or else the line's first words, up to the
+// end of a label or a name and without their figures.
+func subject(text string, isRow bool) string {
 	const size = 40
-	text = text[:min(len(text), size)]
-	if _, rest, hasRef := strings.Cut(text, "[e"); hasRef {
+	if _, rest, hasRef := strings.Cut(text[:min(len(text), size)], "[e"); hasRef && isRow {
 		number, _, _ := strings.Cut(rest, "]")
 		return number
 	}
-	return strings.Map(func(r rune) rune {
+	text = strings.Map(func(r rune) rune {
 		if r >= '0' && r <= '9' {
 			return -1
 		}
 		return r
-	}, text)
+	}, text[:min(len(text), seenTextSize-len("…"))])
+	text, _, _ = strings.Cut(text[:min(len(text), size)], ": ")
+	text, _, _ = strings.Cut(text, `" `)
+	return strings.TrimSuffix(text, `"`)
 }
 
 // Changes says how the view differs from an earlier one of the same document. Of another, it is the summary.

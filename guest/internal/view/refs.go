@@ -83,6 +83,9 @@ func newEntry(n *dom.Node, last *rowHashes) entry {
 		}
 		if e.meaning ^= last.key; e.twin == 0 {
 			e.twin = (e.meaning ^ last.whole<<1).add(n.Caption()).add(n.Attr("value"))
+			if n.Size == 0 && !n.IsField() { // a row's icons differ only by their names
+				e.twin = e.twin.add(n.Name())
+			}
 		}
 	}
 	return e

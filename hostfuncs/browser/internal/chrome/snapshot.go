@@ -16,8 +16,14 @@ const (
 	maxAttributeBytes = 2 << 10
 )
 
-// conceals marks a box inside which nothing shows. It is no flag of the ABI.
-const conceals = 1 << 20
+// These flags are not the ABI's. Nothing shows inside a box that conceals. Inside one that scrolls, what lies
+// left of the page or above it is only scrolled away.
+const (
+	conceals = 1 << (20 + iota)
+	scrolls
+	leftOfPage
+	abovePage
+)
 
 // snapshotStyles are asked for in this order.
 var snapshotStyles = []string{"display", "visibility", "cursor", "position", "opacity", "-webkit-text-security", "overflow-y"}
@@ -125,9 +131,7 @@ func (s *snapshot) write(d *snapshotDocument, room int) (text string, cut bool) 
 		if isPseudo || slices.Contains([]string{"head", "script", "style", "noscript", "template"}, tag) {
 			depths[node] = dropped
 		}
-		if flags[parent]&conceals != 0 {
-			flags[node] |= conceals | abi.NodeEmpty
-		}
+		flags[node] = inside(flags[parent], flags[node])
 		shadow, _ := nodes.ShadowRootType.at(node)
 		flags[node] |= flag(s.text(shadow) == "open", abi.NodeShadow)
 		var fields []string
@@ -143,12 +147,24 @@ func (s *snapshot) write(d *snapshotDocument, room int) (text string, cut bool) 
 			continue
 		}
 		before := len(out)
-		out = appendNode(out, [3]int{depths[node], nodes.BackendNodeID[node], flags[node] &^ conceals}, fields)
+		out = appendNode(out, [3]int{depths[node], nodes.BackendNodeID[node], flags[node] % conceals}, fields)
 		if len(out) > room {
 			return string(out[:before]), true
 		}
 	}
 	return string(out), false
+}
+
+// inside returns a box's flags, given its parent's.
+func inside(parent, own int) int {
+	const movedAside = leftOfPage | abi.NodeFloating
+	switch {
+	case parent&conceals != 0, parent&scrolls != 0 && own&movedAside == movedAside:
+		return own | conceals | abi.NodeEmpty
+	case parent&scrolls == 0 && own&(leftOfPage|abovePage) != 0:
+		return own&^scrolls | abi.NodeEmpty
+	}
+	return own | parent&scrolls
 }
 
 func (s *snapshot) boxFlags(styles []int, box [4]float64) int {
@@ -163,7 +179,9 @@ func (s *snapshot) boxFlags(styles []int, box [4]float64) int {
 		flag(position == "fixed" || position == "absolute", abi.NodeFloating) |
 		flag(security != "none" && security != "", abi.NodeSecret) |
 		flag(s.text(styles[4]) == "0" || width*height == 0 && s.text(styles[6]) != "visible", conceals) |
-		flag(width == 0 || height == 0 || x+width <= 0 || y+height <= 0 || s.text(styles[4]) == "0", abi.NodeEmpty)
+		flag(s.text(styles[6]) == "auto" || s.text(styles[6]) == "scroll", scrolls) |
+		flag(x < 0 && x+width <= 0, leftOfPage) | flag(y < 0 && y+height <= 0, abovePage) |
+		flag(width == 0 || height == 0 || s.text(styles[4]) == "0", abi.NodeEmpty)
 }
 
 // element returns the tag, the value and the attributes.
