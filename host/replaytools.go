@@ -32,7 +32,7 @@ var replayTools = []Tool{
 	{
 		Name: "web_flow", export: abi.ExportFlow, functions: replayFunctions, writesPlaybook: true, run: decode(replaying(abi.MaxFlowRequests)),
 		Description: `Run several replays in one call; returns the last step's items. ` +
-			`Step: endpoint or url, params, query, body, files, form, charset (as web_replay); as (its name); select (path to the items in JSON); ` +
+			`Step: endpoint or url, params, query, body, files, form, charset (as web_replay); as (its name); select (path to the items in JSON; a.* for members, each with key); ` +
 			`extract (for HTML, CSV, sheets: "rows" of the main table or list, each with link; "fields": a page's labels and values; or {each: CSS, fields: {name: CSS}}); ` +
 			`paginate (true: all pages); forEach (a step's name or args.NAME: one call per item); where ({path: value} or {path: {ne|lt|gt|contains|in: value}}); ` +
 			`sort (path or -path); limit; fields (paths to keep, also item.PATH). ` +
