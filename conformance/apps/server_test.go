@@ -56,10 +56,13 @@ func serve(t *testing.T, port uint16, cmd *exec.Cmd) *server {
 
 	inner := &url.URL{Scheme: "http", Host: "127.0.0.1:" + innerPort(port)}
 	s := &server{origin: fmt.Sprint("http://127.0.0.1:", port), direct: inner.String()}
-	lab.Eventually(t, "the app to answer", func() bool {
+	answers := func() bool {
 		response, err := http.Get(s.direct)
 		return err == nil && response.Body.Close() == nil
-	})
+	}
+	if !rig.Within(5*time.Minute, answers) { // RabbitMQ takes a minute even on an idle machine
+		t.Fatal("the app did not start")
+	}
 	proxy := httputil.NewSingleHostReverseProxy(inner)
 	proxy.ErrorLog = log.New(io.Discard, "", 0)
 	recorder := &httptest.Server{Listener: lab.Listen(t, netip.MustParseAddr("127.0.0.1"), port), Config: &http.Server{Handler: s.Record(proxy)}}
