@@ -35,6 +35,7 @@ func TestRowsAreTheMainTableOrList(t *testing.T) {
 		`<div role=grid><div role=row><i role=columnheader>A</i></div><div role=row><i role=gridcell>1</i></div></div>`:                           `[{'A':'1'}]`,
 		`<table><tr><th>A<th><tr><td>1<td><a href=/delete/1>x</a> <a href=#>y</a> <a href=/show/1>z</a></table>`:                                  `[{'A':'1','column 2':'x y z','link':'/show/1'}]`,
 		`<table><tr><th>A<th>B<tr><td colspan=2>No data</table><ul><li>A hint<li>Another hint</ul>`:                                               `[]`,
+		strings.Repeat(`<div class=row><div class=col><a href=/1>a</a></div><div class=col><a href=/2>b</a></div></div>`, 2):                      `[{'text':'a','link':'/1'},{'text':'b','link':'/2'},{'text':'a','link':'/1'},{'text':'b','link':'/2'}]`,
 		`<p>Nothing found.`: `[]`,
 		`<ul><li><a href=/1>One</a> <span class=price>$1</span><li><a href=/2>Two</a></ul>`:                      `[{'text':'One $1','price':'$1','link':'/1'},{'text':'Two','link':'/2'}]`,
 		`<div class="card odd"><h3>One</h3>a</div><div class="card even"><h3>Two</h3>b</div>`:                    `[{'text':'One\na','title':'One'},{'text':'Two\nb','title':'Two'}]`,

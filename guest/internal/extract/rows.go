@@ -30,7 +30,9 @@ type candidate struct {
 	table    *table
 	elements []*html.Node
 	count    int
-	score    int
+	// size is the bytes of text in the elements.
+	size  int
+	score int
 }
 
 // Rows returns an item for each row of the main table or list. Given the layout of an earlier
@@ -44,9 +46,15 @@ func (p *Page) Rows(layout string) Rows {
 	if len(candidates) == 0 {
 		return Rows{}
 	}
-	// A list may come in parts, such as a table for each month.
 	best := slices.MaxFunc(candidates, func(a, b *candidate) int { return cmp.Compare(a.score, b.score) })
+	if layout == "" {
+		best = cmp.Or(s.cardsIn(best), best)
+	}
 	rows, banners := Rows{Layout: best.layout}, 0
+	if best.table == nil && layout == "" {
+		rows.Notes = append(rows.Notes, fmt.Sprintf(`the page has no table, so its rows are taken to be %q; "extract": {"each": CSS} reads others`, best.selector))
+	}
+	// A list may come in parts, such as a table for each month.
 	var others []string
 	for _, c := range candidates {
 		switch {
@@ -71,6 +79,28 @@ type search struct {
 	found []*candidate
 	// loneHead is a table that has only a head: grids that scroll keep their body in the next one.
 	loneHead *table
+}
+
+// cardsIn looks into a run that may only be the lines of a grid. It returns one of the runs inside
+// it, if those are alike, hold nearly all its text, and each of their elements has a link.
+func (s *search) cardsIn(outer *candidate) *candidate {
+	sizes, counts := map[string]int{}, map[string]int{}
+	isOuter := map[*html.Node]bool{}
+	for _, n := range outer.elements {
+		isOuter[n] = true
+	}
+	lacksLink := func(n *html.Node) bool { return !leadsToPage(n) && first(n, leadsToPage) == nil }
+	for _, c := range s.found {
+		if c.table != nil || outer.table != nil || !isOuter[c.elements[0].Parent] ||
+			c.elements[0].DataAtom == atom.P || slices.ContainsFunc(c.elements, lacksLink) {
+			continue
+		}
+		sizes[c.layout] += c.size
+		if counts[c.layout] += c.count; sizes[c.layout]*10 >= outer.size*9 && counts[c.layout] > outer.count {
+			return c
+		}
+	}
+	return nil
 }
 
 // isSurrounding recognises what stands around a page's content.
@@ -115,11 +145,11 @@ func (s *search) visit(n *html.Node, path string) (size int, holdsTable bool) {
 		}
 		kind := child.Data + firstClass(child)
 		if runs[kind] == nil {
-			runs[kind] = &candidate{layout: path + firstClass(n) + " " + kind}
+			runs[kind] = &candidate{layout: path + firstClass(n) + " " + kind, selector: selectorOf(n) + " > " + strings.TrimSuffix(kind, ".")}
 			order = append(order, runs[kind])
 		}
 		runs[kind].elements = append(runs[kind].elements, child)
-		runs[kind].score += inner
+		runs[kind].size += inner
 	}
 	for _, run := range order {
 		s.addRun(run)
@@ -156,7 +186,7 @@ func firstClass(n *html.Node) string {
 // addRun scores like elements. One alone is kept with no score, for a last page. Two or three
 // blocks are more often the columns of a layout than a list, so their parts must be alike too.
 func (s *search) addRun(run *candidate) {
-	run.count = len(run.elements)
+	run.count, run.score = len(run.elements), run.size
 	head := run.elements[0]
 	isMarked := head.DataAtom == atom.Li || head.DataAtom == atom.Article || head.DataAtom == atom.Dt
 	holdsForm := func(n *html.Node) bool {
@@ -170,6 +200,13 @@ func (s *search) addRun(run *candidate) {
 	}
 	run.score *= min(run.count, 5)
 	s.found = append(s.found, run)
+}
+
+func selectorOf(n *html.Node) string {
+	if id := attribute(n, "id"); id != "" {
+		return "#" + id
+	}
+	return n.Data + strings.TrimSuffix(firstClass(n), ".")
 }
 
 func outline(n *html.Node) (tags string) {
@@ -193,10 +230,7 @@ func (s *search) addTable(n *html.Node, size, inside int) bool {
 	if len(t.head) == 0 && (holdsTable || t.width() < 2 || t.isLabelled()) {
 		return false // it lays out the page, or one record
 	}
-	c := &candidate{table: t, count: len(t.body), selector: n.Data + strings.TrimSuffix(firstClass(n), ".")}
-	if id := attribute(n, "id"); id != "" {
-		c.selector = "#" + id
-	}
+	c := &candidate{table: t, count: len(t.body), selector: selectorOf(n)}
 	c.layout = strings.Join(distinct(t.headers()), "\n")
 	// A head says that these are rows, even if there are none now.
 	const headWeight, emptyTable = 20, 100

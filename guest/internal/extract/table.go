@@ -102,7 +102,7 @@ func readTable(n *html.Node) *table {
 		switch isHead := r.isHead(); {
 		case r.isBanner(width):
 			t.banners++
-		case len(t.body) == 0 && (isHead || len(t.head) == 0 && len(rows) > 1 && r.looksLikeHead()):
+		case len(t.body) == 0 && (isHead || len(t.head) == 0 && len(rows) > 1 && width > 1 && r.looksLikeHead()):
 			t.head = append(t.head, r)
 		case isHead && len(t.head) > 0 && lineOf(r.node) == lineOf(t.head[0].node): // long tables repeat it
 		default:
