@@ -1,0 +1,1 @@
+"""A help desk that is nothing but Django's admin."""
