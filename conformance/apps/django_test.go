@@ -64,7 +64,7 @@ func TestWholeJobsInDjangosAdmin(t *testing.T) {
 		})
 		c.changesOnly(t, tickets, 0, nil, func() {
 			result, _ := c.send(t, "web_replay", edit(object{"Title": recordTitle(1)}))
-			result.Fails(t, "PROVIDER_ERROR", "Ticket with this Title already exists")
+			result.Fails(t, "WEB_PROVIDER_ERROR", "Ticket with this Title already exists")
 		})
 	})
 

@@ -79,7 +79,7 @@ func TestWholeJobsInRedmine(t *testing.T) {
 		lab.Equal(t, "the notes", rig.JSON(t, c.query(t, "select notes from journals where notes <> ''")), `[{"notes":"已联系"}]`)
 		c.changesOnly(t, issues, 0, nil, func() {
 			result, _ := c.send(t, "web_replay", edit(object{c.told(t, "Due date"): "2020-01-01"}))
-			result.Fails(t, "PROVIDER_ERROR", "Due date must be greater than start date")
+			result.Fails(t, "WEB_PROVIDER_ERROR", "Due date must be greater than start date")
 		})
 	})
 

@@ -114,10 +114,10 @@ func TestLiveForms(t *testing.T) {
 		want := desk.reset()
 		args := edit(object{"body": object{"title": "A title that is far too long"}})
 		result, _ := agent.Approve(t, "web_replay", args)
-		result.Fails(t, "PROVIDER_ERROR", "The title is too long.")
+		result.Fails(t, "WEB_PROVIDER_ERROR", "The title is too long.")
 		step := object{"endpoint": editTicket, "params": args["params"], "body": args["body"]}
 		result, _ = agent.Approve(t, "web_flow", rig.With(object{"site": a.origin, "steps": []object{step}}, allowWrite))
-		result.Fails(t, "PROVIDER_ERROR", "The title is too long.", "Done (0)")
+		result.Fails(t, "WEB_PROVIDER_ERROR", "The title is too long.", "Done (0)")
 		desk.has(t, want)
 	})
 
@@ -140,7 +140,7 @@ func TestLiveForms(t *testing.T) {
 	})
 
 	t.Run("nothing is sent where the form is not found", func(t *testing.T) {
-		agent.Call(t, "web_replay", edit(object{"params": object{"id": 3}})).Fails(t, "PROVIDER_ERROR", "/tickets/3/edit answered 404", "Nothing was sent")
+		agent.Call(t, "web_replay", edit(object{"params": object{"id": 3}})).Fails(t, "WEB_PROVIDER_ERROR", "/tickets/3/edit answered 404", "Nothing was sent")
 		a.Saw(t, "POST /tickets/3", 0)
 	})
 

@@ -122,7 +122,7 @@ func TestRowsAsData(t *testing.T) {
 
 	t.Run("GraphQL's errors are a failure", func(t *testing.T) {
 		a.answer("GET /graphql", object{"errors": []string{"not found"}})
-		agent.Call(t, "web_flow", flow(object{"url": "/graphql"})).Fails(t, "PROVIDER_ERROR", "not found")
+		agent.Call(t, "web_flow", flow(object{"url": "/graphql"})).Fails(t, "WEB_PROVIDER_ERROR", "not found")
 	})
 
 	t.Run("a field that one record lacks becomes optional, and one seen only as null exports validly", func(t *testing.T) {
