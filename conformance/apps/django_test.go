@@ -47,7 +47,7 @@ func TestWholeJobsInDjangosAdmin(t *testing.T) {
 	var ticketURL, action string
 	t.Run("look one up", func(t *testing.T) {
 		action = c.formOn(t, list, "Export as CSV")
-		c.told(t, "query: q")
+		c.told(t, `textbox "q"`)
 		ticketURL = link(t, c.call(t, "web_replay", object{"url": list, "query": object{"q": recordTitle(42)}}), recordTitle(42))
 		ticket = c.call(t, "web_replay", object{"url": ticketURL})
 		lab.Contains(t, ticket.Text, "SN-1554", "第二行")

@@ -31,7 +31,7 @@ func TestFigures(t *testing.T) {
 			whole, tail := v.timePass(t, a.page)
 			fmt.Printf("%s: a pass takes %v, and ends %v after the last new request (target 2s)\n", a.name, whole, tail)
 			replayed, direct := v.timeReplay(t, a)
-			fmt.Printf("%s: a warm replay takes %v, %v more than the endpoint (target 50ms)\n", a.name, replayed, replayed-direct)
+			fmt.Printf("%s: a warm replay takes %v, %v more than the endpoint (target 15ms)\n", a.name, replayed, replayed-direct)
 
 			steps := map[string][]object{transmission.name: torrentDetails, vendure.name: facetDetails}[a.name]
 			if steps == nil {
@@ -41,7 +41,7 @@ func TestFigures(t *testing.T) {
 			var flow rig.Flow
 			took := median(3, func() { flow = v.agent.Flow(t, v.origin, steps, a.flag()) })
 			checkRecords(t, flow)
-			fmt.Printf("%s: a flow over %d records in %d requests takes %v (target 5s)\n", a.name, len(flow.Items), flow.Requests, took)
+			fmt.Printf("%s: a flow over %d records in %d requests takes %v (target 800ms)\n", a.name, len(flow.Items), flow.Requests, took)
 		})
 	}
 }

@@ -135,10 +135,8 @@ func TestFlows(t *testing.T) {
 		if ids := written(); !slices.Equal(ids, want) {
 			t.Errorf("wrote %q, want %q", ids, want)
 		}
-		lab.Contains(t, question, "5 ", "closed")
-		for _, id := range want {
-			lab.Contains(t, question, "/api/records/"+id)
-		}
+		lab.Contains(t, question, "5 writes", "PATCH "+a.origin+"/api/records/…", strings.Join(want, ", "))
+		lab.Equal(t, "how often the shared field stands", strings.Count(question, "state: closed"), 1)
 	})
 
 	t.Run("a failure midway says what was done", func(t *testing.T) {

@@ -72,6 +72,12 @@ func (d *helpDesk) reset() deskTicket {
 	return d.tickets["2"]
 }
 
+func (d *helpDesk) put(ticket deskTicket) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.tickets[ticket.ID] = ticket
+}
+
 func (d *helpDesk) has(t *testing.T, want deskTicket) {
 	t.Helper()
 	d.mu.Lock()
@@ -152,6 +158,59 @@ func TestLiveForms(t *testing.T) {
 		}
 		lab.Check(t, os.WriteFile(agent.Home.Path(a.playbook()), []byte(rig.JSON(t, playbook)), 0o600))
 		retitles(t)
+	})
+
+	t.Run("a bulk change shows each record's old value, and keeps each one's other fields", func(t *testing.T) {
+		second := desk.reset()
+		third := deskTicket{ID: "3", Title: "T103", State: "1", Private: "0", Secret: "1", Version: 2}
+		desk.put(third)
+		step := object{"endpoint": editTicket, "params": object{"id": "{{item}}"}, "body": object{"Title": "Moved"}, "forEach": "args.ids"}
+		args := object{"site": a.origin, "steps": []object{step}, "args": object{"ids": []int{2, 3}}}
+		result, question := agent.Approve(t, "web_flow", rig.With(args, allowWrite))
+		result.OK(t)
+		lab.Contains(t, question, "T102 → Moved", "T103 → Moved")
+		for _, want := range []deskTicket{second, third} {
+			want.Title, want.Version = "Moved", want.Version+1
+			desk.has(t, want)
+		}
+	})
+
+	t.Run("what a colleague changes while the user is asked is not set back", func(t *testing.T) {
+		theirs := desk.reset()
+		theirs.State, theirs.Version = "1", 8
+		session := agent.Home.Serve(t, func(string) bool {
+			desk.put(theirs)
+			return true
+		})
+		session.Call(t, "web_replay", edit(object{"body": object{"title": "New"}})).OK(t)
+		want := theirs
+		want.Title, want.Version = "New", 9
+		desk.has(t, want)
+
+		theirs.Title = "Theirs"
+		desk.reset()
+		session.Call(t, "web_replay", edit(object{"body": object{"title": "New"}})).Fails(t, "WEB_PROVIDER_ERROR", "has changed")
+		desk.has(t, theirs)
+	})
+
+	t.Run("a form that script fills in is not sent empty", func(t *testing.T) {
+		const save = "POST /cards/{id}"
+		a.HandleFunc("GET /cards/{id}/edit", func(w http.ResponseWriter, r *http.Request) {
+			render(w, "card-edit.html", r.PathValue("id"))
+		})
+		agent.Recon(t, a.origin+"/cards/1/edit", interact(object{"action": "type", "selector": "[name=remark]", "value": "typed"})).Has(t, save)
+		card := func(endpoint string, body object) object {
+			return rig.Target(a.origin, endpoint, object{"params": object{"id": 2}, "body": body}, allowWrite)
+		}
+		// Card 1 is not private, and card 2 may be.
+		agent.Call(t, "web_replay", card(save, object{"title": "New"})).Fails(t, "INVALID_ARGS", "empty: state, private.", "web_page")
+		a.Saw(t, "POST /cards/2", 0)
+		result, _ := agent.Approve(t, "web_replay", card(save, object{"title": "New", "state": "Closed", "private": true}))
+		result.OK(t)
+		lab.Equal(t, "the body", a.Last(t, "POST /cards/2").Body, "title=New&state=2&private=1")
+		// What a step typed is not the script's.
+		result, _ = agent.Approve(t, "web_replay", card(save+"/remarks", object{"mood": "fine"}))
+		result.OK(t)
 	})
 
 	t.Run("a GBK page is written and searched in GBK", func(t *testing.T) {

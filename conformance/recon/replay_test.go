@@ -80,7 +80,7 @@ func TestAnswers(t *testing.T) {
 
 	t.Run("a binary answer is described", func(t *testing.T) {
 		answer := agent.Replay(t, a.origin, "GET /api/binary")
-		lab.Contains(t, answer.Text, "application/pdf", "bytes")
+		lab.Contains(t, answer.Text, "application/pdf", "bytes", "damaged", "save")
 		lab.Lacks(t, answer.Text+answer.Excerpt, "%PDF", "\x00", "\uFFFD")
 	})
 

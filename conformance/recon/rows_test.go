@@ -1,6 +1,7 @@
 package recon_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -52,8 +53,9 @@ func TestRowsAsData(t *testing.T) {
 			for seen := most.Load(); now > seen && !most.CompareAndSwap(seen, now); {
 				seen = most.Load()
 			}
+			rig.Within(10*time.Second, func() bool { return most.Load() >= 4 })
 			if r.PathValue("id") == "1" { // The first answer comes after later ones.
-				rig.Within(10*time.Second, func() bool { return len(a.To("GET /orders/4")) > 0 })
+				rig.Within(10*time.Second, func() bool { return open.Load() == 1 })
 			}
 			w.Header().Set("Content-Type", "text/html; charset=utf-8")
 			fmt.Fprintf(w, `<dl><dt>Order<dd>%s</dl>`, r.PathValue("id"))
@@ -62,7 +64,7 @@ func TestRowsAsData(t *testing.T) {
 		for i, order := range result.Column("Order") {
 			lab.Equal(t, "the order", order, strconv.Itoa(i+1))
 		}
-		if result.Count != 100 || result.Truncated || most.Load() < 2 || most.Load() > 4 {
+		if result.Count != 100 || result.Truncated || most.Load() != 4 {
 			t.Errorf("%d items (truncated: %t), at most %d at once", result.Count, result.Truncated, most.Load())
 		}
 		lab.Equal(t, "one page is truncated", agent.Flow(t, a.origin, []object{{"url": "/orders", "extract": "rows"}}).Truncated, true)
@@ -132,8 +134,12 @@ func TestRowsAsData(t *testing.T) {
 		lab.Lacks(t, agent.Replay(t, a.origin, "GET /api/users/{id}", object{"params": object{"id": 2}}).Text, "changed")
 		lab.Contains(t, agent.Describe(t, a.origin, "GET /api/users/{id}"), `"phone?"`)
 		exported := agent.Home.Run(t, "playbook", "export", a.origin).Want(t, 0).Stdout
-		lab.Contains(t, exported, `"boss": {}`)
-		rig.OpenAPI(t, exported)
+		found := rig.OpenAPI(t, exported).Paths.Value("/api/users/{id}").Get.Responses.Status(http.StatusOK)
+		boss := found.Value.Content.Get("application/json").Schema.Value.Properties["boss"].Value
+		lab.Equal(t, "nullable without a type", boss.Nullable && boss.Type == nil, false)
+		for _, value := range []any{nil, "Ann", 7.0} {
+			lab.Check(t, boss.VisitJSON(value))
+		}
 	})
 
 	t.Run("the question says that its list stopped at a limit", func(t *testing.T) {
@@ -145,5 +151,40 @@ func TestRowsAsData(t *testing.T) {
 		_, limited := agent.Approve(t, "web_flow", rig.With(flow(rig.With(orders, object{"limit": 2}), remove), allowWrite))
 		lab.Lacks(t, whole, "incomplete")
 		lab.Contains(t, limited, "incomplete")
+	})
+
+	const change = "PATCH /orders/{id}"
+	closeFirst := func(count int) object {
+		step := object{"forEach": "orders", "endpoint": change, "params": object{"id": "{{item.单号}}"}, "body": object{"state": "closed"}}
+		return rig.With(flow(rig.With(orders, object{"limit": count}), step), allowWrite)
+	}
+
+	t.Run("a question on 42 writes says once what they share", func(t *testing.T) {
+		added := object{"add": true, "params": object{"id": 100}, "body": object{"state": "closed"}}
+		result, _ := agent.Approve(t, "web_replay", rig.Target(a.origin, change, added, allowWrite))
+		result.OK(t)
+		agent.Refuse(t, "web_flow", closeFirst(42)).Fails(t, "APPROVAL_DENIED")
+		questions := agent.Session.Questions()
+		question := questions[len(questions)-1]
+		lab.Contains(t, question, "42 writes", " 1, 2, 3, ", ", 41, 42.")
+		if strings.Count(question, "state: closed") != 1 || len(question) > 600 {
+			t.Errorf("the question is:\n%s", question)
+		}
+	})
+
+	t.Run("the writes of a cancelled flow are named by the next result", func(t *testing.T) {
+		session := agent.Home.Serve(t, lab.Yes)
+		ctx, cancel := context.WithCancel(t.Context())
+		a.HandleFunc("PATCH /orders/5", func(_ http.ResponseWriter, r *http.Request) {
+			cancel()
+			<-r.Context().Done()
+		})
+		if _, err := session.Try(ctx, "web_flow", closeFirst(20)); err == nil {
+			t.Fatal("the flow ended by itself")
+		}
+		sent, _, _ := strings.Cut(session.Call(t, "web_replay", get("/api/users/1")).OK(t).Text, "[200]")
+		lab.Contains(t, sent, "/orders/1", "/orders/2", "/orders/3", "/orders/4", "/orders/5")
+		lab.Lacks(t, sent, "/orders/6")
+		a.Saw(t, "PATCH /orders/6", 0)
 	})
 }

@@ -197,8 +197,12 @@ func (s *Session) convert(ctx context.Context, in abi.ConvertInput, kind string,
 	}
 	// A limit of the guest's choice could cut a secret in two.
 	in.Type, in.URL, in.MaxBytes = kind, s.vault.Scrub(answer.URL), 0
+	answer.Size = len(document)
 	converted, err := s.grant.Files.Convert(ctx, in, document)
-	if err != nil {
+	if fault.Is(err, fault.UnsupportedType) {
+		answer.Binary, answer.Unconverted = true, s.vault.Clip(fault.From(err).Message, maxText)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	converted.Text, converted.Notes = s.vault.ScrubBody(converted.Text, converted.Cut), s.clipAll(maxNews, converted.Notes)
@@ -206,6 +210,6 @@ func (s *Session) convert(ctx context.Context, in abi.ConvertInput, kind string,
 	for i := range converted.Outline {
 		s.clip(maxText, &converted.Outline[i].Title)
 	}
-	answer.Converted, answer.Size = converted, len(document)
+	answer.Converted = converted
 	return nil
 }

@@ -178,6 +178,8 @@ type Field struct {
 	// Label is what a person reads beside the field, and OptionLabels what they read for each option.
 	Label        string   `msgpack:"label,omitempty" json:"label,omitempty"`
 	OptionLabels []string `msgpack:"optionLabels,omitempty" json:"optionLabels,omitempty"`
+	// Scripted says that the page's script, and not its markup or a step, gave the field its value.
+	Scripted bool `msgpack:"scripted,omitempty" json:"scripted,omitempty"`
 	// Token marks a hidden field that the host fills at replay when Request.Tokens names it.
 	Token bool `msgpack:"token,omitempty" json:"-"`
 }
@@ -242,6 +244,8 @@ type Answer struct {
 	// File or Converted stands in place of Body, where the request asked for it.
 	File      *SavedFile `msgpack:"file,omitempty"`
 	Converted *Converted `msgpack:"converted,omitempty"`
+	// Unconverted says why a document is only Binary, although the request asked for its text.
+	Unconverted string `msgpack:"unconverted,omitempty"`
 	// Posted names the POSTs that the app sent while the host loaded it for its tokens. Show them.
 	Posted []string `msgpack:"posted,omitempty"`
 }

@@ -46,7 +46,7 @@ func (f *filler) fill() error {
 	if f.submitter == 0 {
 		f.chooseButton()
 	}
-	return f.checkRequired()
+	return cmp.Or(f.checkServedWhole(), f.checkRequired())
 }
 
 // setAll also reads {"issue": {"subject": …}} as issue[subject].

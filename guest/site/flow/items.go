@@ -127,6 +127,9 @@ func (r *runner) takeRows(h *harvest, rows extract.Rows) []*tree.Value {
 }
 
 func (r *runner) extractFile(h *harvest, call *replay.Call, reply *replay.Reply) ([]*tree.Value, error) {
+	if reply.Unconverted != "" {
+		return nil, invalid("cannot-extract", "%s cannot be read: %s", describe(call), reply.Unconverted).Fix("web_replay's save keeps it as a file.")
+	}
 	if !reply.IsTable() || h.Extract.Scalar() != "rows" {
 		return nil, invalid("cannot-extract", "%s answered with %s, which this extract cannot read", describe(call), cmp.Or(reply.MediaType, "no type")).
 			Fix(`A page takes any extract; a CSV or a sheet takes "rows". web_replay reads or saves other files.`)

@@ -149,6 +149,7 @@ func describeField(e *playbook.Endpoint, in string, field abi.Field) {
 	}
 	param, options, labels := e.Param(in, field.Name), field.Options, field.OptionLabels
 	param.Required = param.Required || field.Required && param.Default == nil
+	param.Scripted = param.Scripted || field.Scripted && in == playbook.InForm
 	label := prose.Line(redact.Text(field.Label), maxLabel)
 	switch field.Type {
 	case "number", "range":

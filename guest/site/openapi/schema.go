@@ -56,12 +56,14 @@ func schema(s *shape.Shape) object {
 	}
 	out := object{}
 	types := slices.DeleteFunc(slices.Clone(s.Types), func(name string) bool { return name == "null" })
-	// nullable needs a type, and a schema without one allows null anyway.
-	if len(types) == 1 && prose.OneOf(types[0], "boolean integer number string") {
-		out["type"] = types[0]
-		if len(types) < len(s.Types) {
+	switch isNullable := len(types) < len(s.Types); {
+	case len(types) == 1 && prose.OneOf(types[0], "boolean integer number string"):
+		if out["type"] = types[0]; isNullable {
 			out["nullable"] = true
 		}
+	case isNullable:
+		// Ajv refuses nullable without a type, and kin-openapi refuses null without nullable.
+		out["anyOf"] = []object{{}, {"type": "string", "nullable": true}}
 	}
 	return out
 }

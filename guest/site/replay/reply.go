@@ -87,6 +87,8 @@ func (r *Reply) Page() (_ *extract.Page, err error) {
 // Unread says what part of a document was not converted, and how to get it. It is empty if there is none.
 func (r *Reply) Unread() string {
 	switch document := r.Converted; {
+	case r.Unconverted != "":
+		return "Its text was not read: " + r.Unconverted + "."
 	case document != nil && document.NextPage > 0:
 		return fmt.Sprintf(`Only pages %d to %d of %d were read; pages "%d-%[3]d" reads the rest.`, document.FirstPage, document.LastPage, document.TotalPages, document.NextPage)
 	case document != nil && document.Cut:

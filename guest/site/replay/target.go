@@ -52,6 +52,7 @@ func NewEndpoint(p *playbook.Playbook, id string, args Args) (*playbook.Endpoint
 	case e.Effect == "read":
 	case args.Form != "":
 		e.Source, e.Body, e.Headers, e.Tokens = playbook.FromForm, &playbook.Body{Kind: playbook.BodyForm}, nil, nil
+	case isGiven(args.Files) && e.Method == "PUT": // the file is its body
 	case isGiven(args.Files):
 		e.Body = &playbook.Body{Kind: playbook.BodyMultipart}
 	case near != nil && near.Body != nil && near.Body.Kind == playbook.BodyGraphQL:

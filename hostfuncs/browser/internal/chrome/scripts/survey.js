@@ -7,10 +7,19 @@ function surveyPage() {
   const own = (form, name) => Reflect.get(HTMLFormElement.prototype, name, form);
 
   /** @param {Element} control */
+  const isScripted = (control) => {
+    if ("stepped" in control) return false; // act.js marks it
+    if (control instanceof HTMLSelectElement) return Array.from(control.selectedOptions).some((option) => option.index > 0 && !option.defaultSelected);
+    if (control.matches("input:checked")) return !control.hasAttribute("checked");
+    const isText = control instanceof HTMLTextAreaElement || (control instanceof HTMLInputElement && !/checkbox|radio|color|range|file|password/.test(control.type));
+    return isText && control.value !== "" && control.defaultValue === "";
+  };
+
+  /** @param {Element} control */
   const describe = (control) => {
     if (!(control instanceof HTMLInputElement || control instanceof HTMLButtonElement || control instanceof HTMLSelectElement || control instanceof HTMLTextAreaElement)) return null;
     const label = Array.from(control.labels?.[0]?.childNodes ?? [], (node) => (node.contains(control) ? "" : node.textContent)).join("");
-    const field = { name: control.name, type: control.type, required: control.hasAttribute("required"), label: tidy(control.ariaLabel || label) };
+    const field = { name: control.name, type: control.type, required: control.hasAttribute("required"), label: tidy(control.ariaLabel || label), scripted: isScripted(control) };
     if (control instanceof HTMLSelectElement) {
       const options = Array.from(control.options).slice(0, 50);
       return { ...field, type: "select", options: options.map((option) => option.value), optionLabels: options.map((option) => tidy(option.text)) };
