@@ -78,11 +78,10 @@ func (m formMaker) page(action string) string {
 }
 
 func TestAnUnchangedFormIsSentAsChromiumSendsIt(t *testing.T) {
-	const forms = 30
+	const forms, perPage = 30, 10
 	agent := newAgent(t, nil)
 	a := authorizedApp(t, agent, "random-forms.test")
 	charsets := [][]string{{"utf-8", "张伟", "é"}, {"gbk", "张伟", "€"}, {"shift_jis", "表ソ", "ｱ"}, {"windows-1252", "é", "€"}, {"big5", "許功", "蓋"}}
-	var frames strings.Builder
 	names, pages := make([]string, forms), make([]string, forms)
 	for i := range forms {
 		label, words := charsets[i%len(charsets)][0], charsets[i%len(charsets)][1:]
@@ -97,9 +96,8 @@ func TestAnUnchangedFormIsSentAsChromiumSendsIt(t *testing.T) {
 		lab.Check(t, err)
 		a.Handle("/edit-"+names[i], lab.Page(contentType, encoded))
 		a.HandleFunc("/save-"+names[i], func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
-		frames.WriteString("<iframe src=/edit-" + names[i] + "></iframe>")
+
 	}
-	agent.Call(t, "web_page", object{"url": a.show("/all", frames.String())}).OK(t)
 
 	sent := func(request rig.Request) string {
 		mediaType, parameters, err := mime.ParseMediaType(request.Header.Get("Content-Type"))
@@ -110,9 +108,10 @@ func TestAnUnchangedFormIsSentAsChromiumSendsIt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Logf("%q", pages[i])
 			route := "POST /save-" + name
-			lab.Eventually(t, "the browser's own "+route, func() bool {
-				return len(a.To(route)) > 0 || agent.Call(t, "web_page", object{"url": a.origin + "/all"}).IsError
-			})
+			if i%perPage == 0 {
+				frames := "<iframe src=/edit-" + strings.Join(names[i:i+perPage], "></iframe><iframe src=/edit-") + "></iframe>"
+				agent.Call(t, "web_page", object{"url": a.show("/frames-"+name, frames)}).OK(t)
+			}
 			own := a.Last(t, route)
 			before := len(a.To(route))
 			result, question := agent.Approve(t, "web_replay", rig.Target(a.origin, route, object{"add": true, "form": "/edit-" + name}, allowWrite))

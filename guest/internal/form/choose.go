@@ -69,7 +69,8 @@ func (f *filler) isEndpoint() bool {
 	// An edit form and a delete form often differ only in a hidden field.
 	hidden, wanted := url.Values{}, f.operations()
 	for _, c := range f.Controls {
-		if c.Type == "hidden" {
+		isTwin := slices.ContainsFunc(f.Controls, func(box abi.Control) bool { return box.Name == c.Name && box.Type == "checkbox" })
+		if c.Type == "hidden" && !isTwin {
 			hidden.Add(c.Name, c.Value)
 		}
 	}
@@ -158,6 +159,8 @@ func (f *filler) hiddenNames() string {
 
 // chooseButton takes the button that Enter would press, unless that one gives up or deletes and another does not.
 func (f *filler) chooseButton() {
+	// A playbook has the first named button as its default whether or not that was ever pressed.
+	firstNamed := slices.IndexFunc(f.Controls, func(c abi.Control) bool { return c.Type == "submit" && c.Name != "" })
 	chosen, best := 0, -1
 	for i, c := range f.Controls {
 		if c.Type != "submit" || c.Locked || !f.leadsThere(cmp.Or(c.Action, f.Action)) {
@@ -169,7 +172,7 @@ func (f *filler) chooseButton() {
 			rank = 3
 		case prose.Mentions(c.Name+" "+c.Value+" "+c.Label, "delete", "remove", "destroy", "cancel", "discard", "preview", "删除", "取消", "预览"):
 			rank = 0
-		case param != nil && param.Default.IsScalar() && param.Default.Text == c.Value:
+		case i != firstNamed && param != nil && param.Default.IsScalar() && param.Default.Text == c.Value:
 			rank = 2
 		}
 		if rank > best {
