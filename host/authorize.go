@@ -152,7 +152,7 @@ func (c *call) addReadEndpoint(a *authorization, site *weburl.URL, endpoint stri
 	if err != nil {
 		return err
 	}
-	if id.Method != "POST" || !a.site.Covers(id.Origin) {
+	if id.Method != "POST" || !a.site.Covers(id.Origin) { //nolint:usestdlibvars // only hostfuncs may import net/http
 		return fault.New(fault.InvalidArgs, "bad-read-endpoint", "%.200q is not a POST to one of the site's origins", endpoint).
 			Fix("A GET needs no approval, and no other method can be called a read.")
 	}

@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 )
 
-func FuzzDecode(f *testing.F) {
+func FuzzCharset(f *testing.F) {
 	f.Add([]byte("<meta charset=gbk>\xd5\xc5"), "text/html", "")
 	f.Add([]byte("\xff\xfea\x00"), "text/csv; charset=x", "gb18030")
 	f.Fuzz(func(t *testing.T, body []byte, contentType, given string) {

@@ -89,7 +89,8 @@ func (s *Session) keepExamples(t *page, exchanges []exchange) {
 	s.notes.locked(func() {
 		for i, x := range posts {
 			kept := slices.DeleteFunc(s.notes.examples, func(e example) bool { return e.route == x.mark.Route })
-			s.notes.examples = append(kept[max(0, len(kept)-maxExamples):], example{x.mark.Route, x.Request.Request, shown[i]})
+			s.notes.examples = kept[max(0, len(kept)-maxExamples):]
+			s.notes.examples = append(s.notes.examples, example{x.mark.Route, x.Request.Request, shown[i]})
 		}
 	})
 }

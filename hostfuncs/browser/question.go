@@ -100,7 +100,7 @@ func (t *page) describe(onRecord []abi.Token, exchanges ...*exchange) (shown []W
 			}
 			return located && t.vault.Holds(value) || secret.Named(use.Name) && t.locator.Keeps(value)
 		})
-		w.HeldBefore = x.heldBefore && t.moment == writes.Loading
+		w.HeldBefore = x.heldBefore && t.moment != writes.Acting
 		shown = append(shown, w)
 	}
 	return shown

@@ -112,10 +112,10 @@ func (t *page) shortfalls(isBusy bool) (notes []string) {
 
 // forRender replaces the advice that is for an authorised site.
 func forRender(err error) error {
-	switch failure := fault.From(explain(err)); {
-	case failure.Reason == "not-a-page":
+	switch failure := fault.From(explain(err)); failure.Reason {
+	case "not-a-page":
 		return failure.Fix("Fetch it without render.")
-	case failure.Reason == "certificate":
+	case "certificate":
 		return failure.Fix("Fetch it without render, which names the cause.")
 	}
 	return explain(err)

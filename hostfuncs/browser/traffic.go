@@ -273,7 +273,7 @@ func (t *page) rest() {
 func (t *page) wake(grant *Grant) {
 	t.locked(func() {
 		t.rules.Allowed, t.rules.Reads = grant.Site.Rules.Allowed, grant.Site.Rules.Reads
-		t.grant, t.moment, t.answer, t.step, t.held, t.written = grant, writes.Acting, writes.Unasked, 0, 0, nil
+		t.grant, t.moment, t.answer, t.step, t.held, t.written = grant, writes.Waking, writes.Unasked, 0, 0, nil
 		t.events, t.strayed = nil, ""
 		for _, p := range t.parked {
 			t.requested(p)

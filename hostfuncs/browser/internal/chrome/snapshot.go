@@ -85,7 +85,7 @@ func Snapshot(ctx context.Context, frames []Frame) ([]Content, error) {
 		}
 		var s snapshot
 		err := first.tab.call(ctx, "DOMSnapshot.captureSnapshot", cdp.Params{"computedStyles": snapshotStyles}, &s)
-		if err != nil && !(first.tab != first.tab.root && first.tab.Gone()) {
+		if err != nil && (first.tab == first.tab.root || !first.tab.Gone()) {
 			return nil, err
 		}
 		place := func(document int) int {

@@ -2,6 +2,7 @@ package credentials
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -100,7 +101,7 @@ func (l *Locator) Latest(token abi.Token) string {
 
 // Received notes the headers of one of the site's responses, if a GET would bring them again.
 func (l *Locator) Received(r writes.Request, status int, headers map[string]string) {
-	if r.Method != "GET" && r.Method != "HEAD" && status < 400 {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead && status < 400 {
 		return
 	}
 	for name, value := range headers {

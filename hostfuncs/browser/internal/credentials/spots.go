@@ -58,7 +58,7 @@ func IsTokenField(name, value string) bool {
 // AddSpots remembers the cookies among spots, the values that look secret, and those of the site's tokens.
 func (v *Vault) AddSpots(spots []Spot, tokens []abi.Token) {
 	for _, p := range spots {
-		isToken := slices.ContainsFunc(tokens, func(t abi.Token) bool { return p.isSourceOf(t) })
+		isToken := slices.ContainsFunc(tokens, p.isSourceOf)
 		switch {
 		case isToken || p.IsSecret():
 			v.Add(p.Value)

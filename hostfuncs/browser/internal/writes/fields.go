@@ -57,7 +57,7 @@ func (r *Request) readMultipart(body []byte) (ok bool) {
 	var fields []Field
 	for range maxFields {
 		part, err := reader.NextRawPart()
-		if err == io.EOF { //nolint:errorlint // a body that was cut short gives a wrapped one
+		if err == io.EOF { // a body that was cut short gives a wrapped one
 			r.Body = Encode(fields)
 			return true
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"airlock/shared/effect"
 )
 
 const multipartBody = "--b\r\nContent-Disposition: form-data; name=name\r\n\r\n张伟\r\n" +
@@ -14,6 +16,7 @@ var bodies = []struct{ contentType, body, want string }{
 	{MultipartType + "; boundary=b", multipartBody, "[{name 张伟}]"},
 	{"application/json", `{"a":{"b":[1,"1",{}]},"a":null}`, `[{a.b.0 1} {a.b.1 "1"} {a.b.2 {}} {a null}]`},
 	{"application/json", `{"a":1} and more`, `[{body {"a":1} and more}]`},
+	{"application/json", `{"query":"query A { a }"}`, "[{query query A { a }}]"},
 	{"text/plain", "a=1", "[{body a=1}]"},
 }
 
@@ -32,6 +35,7 @@ func FuzzBody(f *testing.F) {
 	f.Fuzz(func(t *testing.T, path, contentType, body string) {
 		r := request(t, "POST", path, contentType, body)
 		fields := r.BodyFields()
+		effect.Rules{}.Learn(r.Request).Classify(r.Request)
 		if len(fields) > maxFields || MarkOf(r).Route == "" {
 			t.Fatalf("%d fields, marked %v", len(fields), MarkOf(r))
 		}

@@ -27,12 +27,14 @@ type Moment int
 
 // The moments.
 const (
-	// Acting lasts from the first step, or from the end of the call that opened the page.
+	// Acting lasts from a call's first step.
 	Acting Moment = iota
-	// Loading lasts from the navigation until then.
+	// Loading lasts from the navigation until that step, or the end of the call.
 	Loading
 	// Frozen is the time between calls.
 	Frozen
+	// Waking lasts from the start of a later call until its first step.
+	Waking
 )
 
 // Answer is what the user said to this very request.
@@ -103,7 +105,7 @@ var bootMethods = []string{"POST", "GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT
 func Decide(f Facts) Verdict {
 	loading := f.Source == Page && f.Moment == Loading
 	// Nobody has asked for anything yet, so this is the page's own retry.
-	retry := f.HeldBefore && (loading || f.Source == Window)
+	retry := f.HeldBefore && (loading || f.Moment == Waking || f.Source == Window)
 	switch {
 	case f.Moment == Frozen:
 		return Verdict{Wait, "frozen"}

@@ -18,10 +18,10 @@ func everyCase(visit func(Facts)) {
 	}
 	for method, kinds := range effects {
 		for _, kind := range kinds {
-			for n := range 3 * 3 * 4 << 6 {
+			for n := range 3 * 4 * 4 << 6 {
 				bit := func(at int) bool { return n>>at&1 == 1 }
 				visit(Facts{
-					Method: method, Effect: kind, Source: Source(n >> 6 % 3), Moment: Moment(n >> 6 / 3 % 3), Answer: Answer(n >> 6 / 9),
+					Method: method, Effect: kind, Source: Source(n >> 6 % 3), Moment: Moment(n >> 6 / 3 % 4), Answer: Answer(n >> 6 / 12),
 					OnSite: bit(0), AllowWrite: bit(1), Standing: bit(2), HeldBefore: bit(3), HasFile: bit(4), Unshowable: bit(5),
 				})
 			}
@@ -44,8 +44,8 @@ func TestPromises(t *testing.T) {
 			boots := f.Effect != effect.MethodOverride && (f.Method == http.MethodPost || f.Method == http.MethodGet || f.Method == "PROPFIND")
 			return f.Source == Window || boots || agreed(f)
 		},
-		"a held write is sent at a load only after a yes of its own": func(f Facts) bool {
-			return !f.HeldBefore || !isLoad(f) || agreed(f) && f.Answer == Yes
+		"before any step, a held write is sent only after a yes of its own": func(f Facts) bool {
+			return !f.HeldBefore || !isLoad(f) && f.Moment != Waking || agreed(f) && f.Answer == Yes
 		},
 		"the sign-in window never sends a held write": func(f Facts) bool { return !f.HeldBefore || f.Source != Window },
 		"no standing approval covers a file": func(f Facts) bool {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -57,7 +58,7 @@ type Mark struct {
 // MarkOf returns the mark of r.
 func MarkOf(r Request) Mark {
 	route := strings.Join([]string{r.Method, r.URL.Origin(), effect.PathShape(r.URL.Path), r.Operation()}, " ")
-	if r.Method == "GET" && r.URL.Query == "" {
+	if r.Method == http.MethodGet && r.URL.Query == "" {
 		return Mark{Route: route}
 	}
 	fields := r.BodyFields()
