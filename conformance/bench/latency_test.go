@@ -54,7 +54,9 @@ func start(t *testing.T, figures *table) {
 		session := row.home.Serve(t, nil)
 		inTurns(10, fetchSmallPage(t, session))
 		time.Sleep(2 * time.Second)
-		figures.atMost("Resident when idle after 11 fetches, "+row.name, "%.0f MB", lab.ResidentMB(t, session.Process.Pid), 100)
+		figures.note("Resident 2 s after 11 fetches, "+row.name, "%.0f MB", lab.ResidentMB(t, session.Process.Pid))
+		time.Sleep(time.Minute)
+		figures.atMost("  idle for a minute", "%.0f MB", lab.ResidentMB(t, session.Process.Pid), 100)
 	}
 }
 

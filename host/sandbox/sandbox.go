@@ -12,8 +12,12 @@ import (
 	"airlock/shared/fault"
 )
 
-// refillDelay keeps the making of the next instance out of the way of a short call.
-const refillDelay = 15 * time.Millisecond
+const (
+	// refillDelay keeps the making of the next instance out of the way of a short call.
+	refillDelay = 15 * time.Millisecond
+	// spareLife is how long a spare waits for a call. After a longer pause, its memory matters more than 20 ms.
+	spareLife = time.Minute
+)
 
 // Options configure a [Sandbox].
 type Options struct {
@@ -21,7 +25,8 @@ type Options struct {
 	MemoryLimit int64
 	// CacheDir keeps the compiled code between runs. Without it every start compiles, which takes seconds.
 	CacheDir string
-	// KeepSpare makes each instance ahead of need. It saves a call some 20 ms and holds some 15 MB.
+	// KeepSpare makes each instance ahead of need. It saves a call some 20 ms, and holds some 10 MB until
+	// a minute after the last call.
 	KeepSpare bool
 }
 
@@ -39,6 +44,7 @@ type Sandbox struct {
 
 	mu    sync.Mutex
 	spare *spare
+	idle  *time.Timer
 	live  sync.WaitGroup
 }
 
@@ -53,6 +59,7 @@ func Load(module []byte, options Options) (*Sandbox, error) {
 	}
 	s := &Sandbox{options: options, compiled: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
+	s.idle = time.AfterFunc(spareLife, s.dropSpare)
 	go func() {
 		defer close(s.compiled)
 		s.err = s.compile(surface.withCheckedMemory(module), surface.Metered)
@@ -95,9 +102,8 @@ func (s *Sandbox) Close() {
 
 func (s *Sandbox) dispose() {
 	<-s.compiled
-	if instance, err := s.swapSpare(0).get(false); err == nil {
-		instance.Close()
-	}
+	s.idle.Stop()
+	s.dropSpare()
 	s.live.Wait()
 	if s.err == nil {
 		s.release()
@@ -129,9 +135,24 @@ func (s *Sandbox) swapSpare(delay time.Duration) *spare {
 	if s.options.KeepSpare && s.ctx.Err() == nil {
 		next := &spare{sandbox: s}
 		s.spare = next
+		s.idle.Reset(spareLife)
 		time.AfterFunc(delay, func() { _, _ = next.get(true) }) // whoever takes it gets the error
 	}
 	return taken
+}
+
+// dropSpare closes the spare, and orders none.
+func (s *Sandbox) dropSpare() {
+	s.mu.Lock()
+	dropped := s.spare
+	s.spare = nil
+	s.mu.Unlock()
+	if dropped == nil {
+		return
+	}
+	if instance, err := dropped.get(false); err == nil {
+		instance.Close()
+	}
 }
 
 // admit counts a new instance, unless the sandbox is closing.
