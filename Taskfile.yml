@@ -46,12 +46,17 @@ tasks:
     desc: Measure speed and memory
     deps: [setup, wasm]
     cmds:
+      - go test -tags bench -count 1 -run '^TestTrain$' ./guest/markdown
       - conformance/bench/install-manuals
       - conformance/bench/install-pdfs
       - . .ci/env && go test -tags bench -count 1 -timeout 45m -v {{.CLI_ARGS}} ./conformance/bench
       - . .ci/env && go test -tags bench -count 1 -v -run Figures ./conformance/page
       - conformance/apps/install
       - . .ci/env && AIRLOCK_TEST_APPS=all go test -tags bench -count 1 -timeout 30m -v -run Figures ./conformance/apps
+
+  train:
+    desc: Learn guest/markdown/model.bin from the training sites of WCXB
+    cmd: go test -tags bench -count 1 -run '^TestTrain$' ./guest/markdown -update
 
   soak:
     desc: Look for leaks under a long load

@@ -139,5 +139,5 @@ func speed(t *testing.T, figures *table) {
 	}
 	figures.note("The median article, whole, warm: web_fetch over MCP", "%.1f ms", median(ours))
 	figures.note("  DSH", "%.1f ms", median(theirs))
-	figures.atMost("  ratio", "%.2f", median(ours)/median(theirs), 0.75)
+	figures.atMost("  ratio", "%.2f", median(ours)/median(theirs), 0.5)
 }

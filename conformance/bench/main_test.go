@@ -29,7 +29,7 @@ func TestFigures(t *testing.T) {
 		measure func(*testing.T, *table)
 	}{
 		{"start", start}, {"small", smallPage}, {"proxy", proxied}, {"quality", quality},
-		{"speed", speed}, {"scaling", scaling}, {"pathological", pathological},
+		{"wcxb", mainContent}, {"speed", speed}, {"scaling", scaling}, {"pathological", pathological},
 		{"find", findNames}, {"second", secondCall}, {"expiry", expiry}, {"script", proxyScript}, {"files", largeFiles},
 		{"browser", browserLoad},
 	} {

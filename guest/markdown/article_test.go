@@ -13,8 +13,6 @@ func cards(count int, fate string) string {
 }
 
 var articleKinds = []pageKind{
-	{"teasers and their heading", declaration + story + `<h2>dropMore</h2>` + cards(3, "drop") + `<h2>keepThanks</h2>keepAll`},
-	{"teasers after an <article>", `<article>` + story + `</article>` + cards(3, "drop")},
 	{"cards after a text that is not called an article", story + cards(3, "keep")},
 	{"cards that outweigh their introduction", declaration + story + cards(20, "keep")},
 	{"cards after a short introduction", declaration + `<div><h1>keepTitle</h1><p>` + sentences(3) + `</div>` + cards(2, "keep")},
@@ -22,10 +20,8 @@ var articleKinds = []pageKind{
 	{"named teaser within the text", declaration + `<div>` + plainArticle + `<div class=teaser><a href=/t>dropHeadline of another page</a></div></div>`},
 	{"links after the text", declaration + `<main>` + story + `<div>` + menu + `</div><div><a href=/pdf>keepReport as a file to print</a></div></main>`},
 	{"sources after the text", declaration + `<main>` + story + `<ul class=sources>` + each(4, `<li><a href="/s%">keepSource%</a>`) + `</ul></main>`},
-	{"one teaser and the next page", declaration + `<main>` + story + `<div><a href=/1>1</a> <a href=/2>2</a> <a rel=next href=/2>keepNext</a></div>
-		<section><a href=/other><img src=a.png>dropHeadline of another page</a></section></main>`},
+	{"the next page", declaration + `<main>` + story + `<div><a href=/1>1</a> <a rel=next href=/2>keepNext</a></div></main>`},
 	{"named teaser in sentences", story + `<div class=related-story><p>dropSummary ` + sentences(2) + `</div><div class=author><p>keepBiography ` + sentences(2) + `</div>`},
-	{"labels", declaration + `<div>dropWeather</div>` + story + `<div>dropFollow <button>us</button></div><div>keepCredit</div>`},
 	{"sidebar in sentences", `<main>` + story + `<div class=sidebar><p>dropAbout ` + sentences(2) + `<p><a href=/a>more about this site and its makers</a></div></main>`},
 	{"comments and their form", declaration + story + `<div id=comments>` + cards(2, "keep") + `<div>keepThanks</div>
 		<form><label>dropName</label><textarea></textarea></form></div>`},

@@ -14,6 +14,13 @@ type startTag struct {
 	shown               bool
 	isTeX, isLinkedData bool
 	property            property
+	// opens and labelledBy are the ids in aria-controls and aria-labelledby. isClosed is aria-expanded="false".
+	opens, labelledBy span
+	isClosed          bool
+	// isStreamed marks a placeholder or a segment of a streamed page.
+	isStreamed bool
+	// spoken is the aria-label.
+	spoken span
 }
 
 // role is what an ARIA role says about an element.
@@ -27,6 +34,8 @@ const (
 	roleAside
 	roleNote
 	roleLayout
+	roleTab
+	roleTabPanel
 )
 
 func roleOf(name []byte) role {
@@ -43,6 +52,10 @@ func roleOf(name []byte) role {
 		return roleNote
 	case "presentation", "none":
 		return roleLayout
+	case "tab":
+		return roleTab
+	case "tabpanel":
+		return roleTabPanel
 	}
 	return roleNone
 }
@@ -56,16 +69,29 @@ func (s *scanner) attribute(start *startTag, key []byte, at span) {
 	case "id":
 		start.id = at
 		s.matchFragment(start, value)
-		// Streamed server rendering sends late content hidden, under such ids, for a script to move into place.
-		start.shown = start.shown || len(value) > 2 && value[0] == 'S' && value[1] == ':'
+		start.isStreamed = isStreamID(value, 'S') || start.tag == tagTemplate && (isStreamID(value, 'B') || isStreamID(value, 'P'))
+		start.shown = start.shown || start.isStreamed
 	case "style":
-		start.hidden = start.hidden || styleHides(value)
+		start.readStyle(value)
 	case "hidden":
 		start.hidden = start.hidden || !equalFold(value, "until-found")
 	case "role":
 		start.role = roleOf(value)
 	case "aria-hidden":
 		start.ariaHidden = string(value) == "true"
+	case "aria-label":
+		start.spoken = at
+		if start.purpose.empty() && start.tag.is(block) {
+			start.purpose = at
+		}
+	case "itemprop", "data-testid":
+		start.purpose = at
+	case "aria-controls":
+		start.opens = at
+	case "aria-labelledby":
+		start.labelledBy = at
+	case "aria-expanded":
+		start.isClosed = string(value) == "false"
 	default:
 		s.particularAttribute(start, key, at)
 	}
@@ -86,8 +112,6 @@ func (s *scanner) particularAttribute(start *startTag, key []byte, at span) {
 				start.id = at
 			}
 			s.matchFragment(start, value)
-		case "aria-label":
-			start.label = at
 		case "rel":
 			if equalFold(value, "next") {
 				start.holds |= holdsPager
@@ -115,6 +139,12 @@ func (s *scanner) particularAttribute(start *startTag, key []byte, at span) {
 				start.property = found
 			}
 		}
+	case tagMfenced:
+		if string(key) == "open" {
+			start.value = at
+		} else if string(key) == "close" {
+			start.label = at
+		}
 	case tagAnnotation:
 		start.isTeX = start.isTeX || string(key) == "encoding" && equalFold(value, "application/x-tex")
 	case tagTemplate, tagDialog:
@@ -123,6 +153,7 @@ func (s *scanner) particularAttribute(start *startTag, key []byte, at span) {
 }
 
 func (s *scanner) embedAttribute(start *startTag, key []byte, at span) {
+	const iconSize = 64
 	value := s.bytes(at)
 	switch string(key) {
 	case "src":
@@ -132,7 +163,7 @@ func (s *scanner) embedAttribute(start *startTag, key []byte, at span) {
 	case "data-src", "data-original", "data-lazy-src":
 		// Where an image loads lazily, src is a placeholder.
 		if !at.empty() {
-			start.value = at
+			start.value, start.isLazy = at, true
 		}
 	case "alt":
 		if start.decorative = at.empty(); !start.decorative {
@@ -144,6 +175,7 @@ func (s *scanner) embedAttribute(start *startTag, key []byte, at span) {
 		}
 	case "width", "height":
 		start.hidden = start.hidden || string(value) == "0" || string(value) == "1"
+		start.isSmall = start.isSmall || number(value, iconSize) < iconSize
 	case "type":
 		start.isTeX = hasPrefixFold(value, "math/tex")
 		start.isLinkedData = equalFold(value, "application/ld+json")
@@ -156,23 +188,26 @@ func (s *scanner) matchFragment(start *startTag, id []byte) {
 	}
 }
 
-// styleHides says whether an inline style hides its element. The last declaration of a property wins.
-func styleHides(style []byte) bool {
+// readStyle notes what an inline style hides or makes a line. The last declaration of a property wins.
+func (start *startTag) readStyle(style []byte) {
 	var none, invisible bool
 	for len(style) > 0 {
 		end := find(style, 0, ';')
 		declaration := trim(style[:end])
 		style = style[min(end+1, len(style)):]
-		if len(declaration) == 0 || declaration[0]|0x20 != 'd' && declaration[0]|0x20 != 'v' {
+		if len(declaration) == 0 || declaration[0]|0x20 != 'd' && declaration[0]|0x20 != 'v' && declaration[0]|0x20 != 'u' {
 			continue
 		}
 		property, value, _ := bytes.Cut(declaration, []byte(":"))
 		switch property, value = trim(property), trim(value); {
 		case equalFold(property, "display"):
 			none = hasPrefixFold(value, "none")
+			start.isLine = start.tag == tagSpan && (hasPrefixFold(value, "block") || hasPrefixFold(value, "flex"))
+		case equalFold(property, "user-select"):
+			start.unselectable = hasPrefixFold(value, "none")
 		case equalFold(property, "visibility"):
 			invisible = hasPrefixFold(value, "hidden") || hasPrefixFold(value, "collapse")
 		}
 	}
-	return none || invisible
+	start.hidden = start.hidden || none || invisible
 }

@@ -11,23 +11,33 @@ type builder struct {
 	hiddenFrom int32
 	// lastItem is the list item that closed last.
 	lastItem int32
+	// codeFrom is the open element whose children are lines of code, or zero.
+	codeFrom int32
+
+	progress
+	concealed   concealed
+	hiddenTexts []hiddenText
+	controls
+	stream
+}
+
+// progress is what the builder has counted of the visible text.
+type progress struct {
 	// inLine says that something has come since the last edge of a block, so that white space counts.
 	inLine bool
-	// plainRun and linkRun count the text since that edge.
-	plainRun, linkRun int32
-	// linksToPart says that the last link has a fragment, as the date of a reply does.
-	linksToPart bool
+	// plainRun and linkRun count the text since that edge, and prose all that read as sentences.
+	plainRun, linkRun, prose int32
+	// noscriptText counts the text in <noscript>, and hasParagraph says that a <p> elsewhere had some.
+	noscriptText int
+	hasParagraph bool
 }
 
 // proseRun is the length in bytes from which a run of text reads as a sentence rather than a label.
 // Scripts that need fewer characters for a sentence spend more bytes on each.
 const proseRun = 80
 
-// headlineRun is the length from which a link reads as a headline rather than a name or a command.
-const headlineRun = 20
-
 func (b *builder) begin(source []byte) {
-	b.source = source
+	b.source, b.byID, b.tabOfPanel = source, map[string]int32{}, map[int32]int32{}
 	b.nodes.add()
 	b.attrs.add()
 }
@@ -36,6 +46,11 @@ func (b *builder) finish() {
 	b.closeInside(0)
 	b.endRun()
 	b.node(0).end = b.nodes.count
+	b.settleHiddenTexts()
+	if len(b.segments) > 0 {
+		b.placeSegments()
+	}
+	b.shown = b.progress
 }
 
 func (b *builder) inDrawing() bool {
@@ -43,7 +58,21 @@ func (b *builder) inDrawing() bool {
 }
 
 func (b *builder) inCode() bool {
-	return b.open[tagPre]|b.open[tagXmp]|b.open[tagTextarea]|b.open[tagPlaintext] != 0
+	return b.open[tagPre]|b.open[tagXmp]|b.open[tagTextarea]|b.open[tagPlaintext]|b.codeFrom != 0
+}
+
+func (b *builder) inCell() bool { return b.open[tagTd]|b.open[tagTh] != 0 }
+
+// labelIcon gives an element in a table's cell the description that stands for it if it has no text.
+func (b *builder) labelIcon(n *node, label span) {
+	if n.a == 0 {
+		n.a = b.attrs.count
+		*b.attrs.add() = attributes{}
+	}
+	if attrs := b.attributes(n); attrs.label.empty() {
+		attrs.label = label
+		n.holds |= holdsImage
+	}
 }
 
 func (b *builder) text(from, to int) {
@@ -52,7 +81,7 @@ func (b *builder) text(from, to int) {
 	}
 	visible := trim(b.source[from:to])
 	size := int32(len(visible))
-	if size == 0 && (!b.inLine && !b.inCode() || b.open[tagMath] != 0) {
+	if size == 0 && (!b.inLine && !b.inCode() || b.open[tagMath] != 0 || b.current == b.codeFrom && b.codeFrom != 0) {
 		return
 	}
 	if string(visible) == "&nbsp;" || string(visible) == "\u00a0" {
@@ -61,6 +90,9 @@ func (b *builder) text(from, to int) {
 	n := b.nodes.add()
 	*n = node{tag: tagText, parent: b.current, end: b.nodes.count, a: int32(from), b: int32(to), text: size}
 	b.inLine = true
+	if size == 1 && visible[0] == '=' {
+		n.holds = holdsEquals
+	}
 	if link := b.open[tagA]; link != 0 && b.node(link).flags&linked != 0 {
 		n.link = size
 		b.linkRun += size
@@ -76,7 +108,7 @@ func (b *builder) text(from, to int) {
 
 // endRun credits the text since the last edge of a block to its block, if it reads as prose.
 func (b *builder) endRun() {
-	if b.plainRun >= proseRun || b.linkRun >= headlineRun {
+	if b.plainRun >= proseRun {
 		b.creditRun()
 	}
 	b.inLine, b.plainRun, b.linkRun = false, 0, 0
@@ -84,21 +116,21 @@ func (b *builder) endRun() {
 
 // creditRun is apart so that endRun is inlined.
 func (b *builder) creditRun() {
-	if b.plainRun >= proseRun && b.plainRun > b.linkRun/2 {
-		n := b.node(b.node(b.current).b)
-		n.prose += b.plainRun
-		if n.flags |= isProse; n.tag == tagP {
-			b.node(n.parent).flags |= hasProse
-		}
-	} else if b.linkRun >= headlineRun && b.plainRun < b.linkRun && !b.linksToPart {
-		b.node(b.node(b.current).b).holds |= holdsHeadline
+	if b.plainRun > b.linkRun/2 {
+		b.node(b.node(b.current).b).prose += b.plainRun
+		b.prose += b.plainRun
 	}
 }
 
 func (b *builder) start(start *startTag) {
 	t := start.tag
 	switch t {
-	case tagIgnored, tagVoid:
+	case tagIgnored:
+		if !start.class.empty() {
+			b.bodyClass = start.class
+		}
+		return
+	case tagVoid:
 		return
 	case tagBase:
 		if b.base.empty() {
@@ -140,6 +172,20 @@ func (b *builder) start(start *startTag) {
 func (b *builder) push(start *startTag) {
 	t, i := start.tag, b.nodes.count
 	hidden := (start.hidden || t.is(unseen)) && !start.shown
+	if hidden && b.hiddenFrom == 0 && t.is(block) && !t.is(void) && t != tagDialog {
+		if b.opensOnRequest(start) {
+			hidden, start.flags = false, start.flags|revealed
+		} else if b.concealed.element == 0 && b.open[tagTable] <= max(b.open[tagTd], b.open[tagTh]) {
+			hidden = false
+			b.conceal(i)
+		}
+	}
+	if start.isStreamed && !hidden && b.hiddenFrom|b.concealed.element == 0 {
+		b.noteStreamed(i, start)
+	}
+	if !start.class.empty() && (t == tagDiv || t == tagSpan && b.node(b.current).tag == tagCode) && b.hiddenFrom == 0 {
+		b.noteLine(start)
+	}
 	nearestBlock := b.node(b.current).b
 	if t.is(block | apart) {
 		if !hidden && b.hiddenFrom == 0 {
@@ -164,14 +210,19 @@ func (b *builder) push(start *startTag) {
 	if start.holds&holdsTarget != 0 {
 		b.target = i
 	}
+	if start.role == roleTabPanel {
+		b.tabOfPanel[i] = b.tabOf(start)
+	} else if (start.role == roleTab || start.isClosed || !start.opens.empty()) && b.concealed.element == 0 {
+		b.noteControl(i, start)
+	}
+	if t == tagA {
+		start.label = start.spoken
+	}
 	if t == tagMain || start.role == roleMain {
 		n.holds |= holdsMain
 	}
 	if start.flags&linked != 0 {
 		n.holds |= holdsLink
-		b.links = append(b.links, i)
-		address := b.bytes(start.value)
-		b.linksToPart = find(address, 0, '#') < len(address)
 	}
 	if t == tagMath && !start.label.empty() {
 		n.text = start.label.to - start.label.from
@@ -182,6 +233,9 @@ func (b *builder) push(start *startTag) {
 	if !start.empty() {
 		n.a = b.attrs.count
 		*b.attrs.add() = start.attributes
+	}
+	if !start.spoken.empty() && (t == tagSVG || t == tagSpan || t == tagI) && b.inCell() {
+		b.labelIcon(n, start.spoken)
 	}
 }
 
@@ -196,9 +250,15 @@ func (b *builder) pop() {
 		b.open[n.tag] = n.end
 	}
 	b.current, n.end = n.parent, b.nodes.count
-	if i == b.hiddenFrom {
-		b.nodes.count, b.hiddenFrom = i, 0
-	} else if n.tag == tagLi && b.hiddenFrom == 0 {
+	switch {
+	case i == b.hiddenFrom:
+		b.forget(i)
+		b.hiddenFrom = 0
+	case i == b.concealed.element:
+		b.endConcealed()
+	case i == b.codeFrom:
+		n.tag, b.codeFrom = tagPre, 0
+	case n.tag == tagLi && b.hiddenFrom == 0:
 		b.lastItem = i
 	}
 }

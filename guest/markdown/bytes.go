@@ -60,6 +60,21 @@ func hasPrefixFold(s []byte, prefix string) bool {
 
 func equalFold(s []byte, word string) bool { return len(s) == len(word) && hasPrefixFold(s, word) }
 
+// mentions says whether a class has one of these parts, in any case. Only its start counts, since many elements
+// may ask about one class.
+func mentions(class []byte, parts ...string) bool {
+	const longest = 200
+	class = class[:min(len(class), longest)]
+	for i, c := range class {
+		for _, part := range parts {
+			if c|0x20 == part[0] && hasPrefixFold(class[i:], part) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func trim(s []byte) []byte {
 	from, to := 0, len(s)
 	for from < to && s[from] <= ' ' {

@@ -12,9 +12,7 @@ func (r *renderer) writeCodeBlock(i int32, n *node) {
 		return
 	}
 	if r.inCell || r.oneLine {
-		r.changeStyle(code, 1)
-		r.text(text)
-		r.changeStyle(code, -1)
+		r.writeCode(text)
 		r.separate(gapBlock)
 		return
 	}
@@ -72,32 +70,6 @@ func (r *renderer) writeLines(text []byte) {
 			r.separate(gapLine)
 		}
 	}
-}
-
-// codeText gathers the text of a code block, without controls and without empty lines at its ends.
-func (r *renderer) codeText(i int32, n *node) []byte {
-	text := r.scratch[:0]
-	lineEnd := int32(0) // where a block that is a line of the code ends
-	for j := i + 1; j < n.end; j++ {
-		child := r.node(j)
-		if (j == lineEnd || child.tag.is(block)) && len(text) > 0 && text[len(text)-1] != '\n' {
-			text = append(text, '\n')
-		}
-		switch {
-		case child.tag == tagText && (n.tag == tagXmp || n.tag == tagPlaintext):
-			text = append(text, r.textOf(child)...)
-		case child.tag == tagText:
-			text = appendDecoded(text, r.textOf(child), false)
-		case child.tag == tagBr:
-			text = append(text, '\n')
-		case child.flags&dropped != 0:
-			j = child.end - 1
-		case child.tag.is(block):
-			lineEnd = child.end
-		}
-	}
-	r.scratch = text
-	return bytes.TrimRight(bytes.TrimLeft(withoutControls(text), "\n"), " \t\n")
 }
 
 // withoutControls turns every line ending into "\n" and removes other controls but the tab, in place.

@@ -65,7 +65,7 @@ var pageKinds = []pageKind{
 		each(5, `<section><h2><a href="/v%">keepVersion%</a></h2><ul><li><a href="/i%">keepFix%</a> <a href=/a>by</a> <a href=/b>in</a></ul></section>`) + `</div>` + siteFoot},
 	{"reference whose subjects sound like chrome", siteTop + `<div>` + plainArticle + `<div class=section id=cookies><h2>keepCookies</h2><p><a href=/c>keepSee</a></div>
 		<section id=navigation><h2>keepNavigation</h2><a href=/n>keepNavigator and its members</a></section><dl><dt id=menu><a href=/m>keepMenu</a></dl>
-		<p>Choose <span class=menu><a href=/f>keepFile</a></span>. ` + sentences(2) + `<pre><span class=linenos>drop1</span><span class=ad>keepToken</span><button>dropCopy</button></pre>
+		<p>Choose <span class=menu><a href=/f>keepFile</a></span>. ` + sentences(2) + `<pre><span class=ad>keepToken</span><button>dropCopy</button></pre>
 		<aside>keepNote</aside><div class=share-price>keepQuote</div></div>`},
 	{"restaurant", siteTop + `<h1>keepName</h1><p>keepAbout ` + sentences(3) + `<div class=menu>` + each(5, `<div class=menu-item>keepDish% 9.50</div>`) + `</div>`},
 	{"forum for clients without script", `<div id=app></div><noscript>` + siteTop + plainArticle + `</noscript>`},
@@ -73,16 +73,21 @@ var pageKinds = []pageKind{
 
 func TestMainKeepsContentAndDropsChrome(t *testing.T) {
 	for _, c := range slices.Concat(pageKinds, articleKinds) {
-		doc, whole := Convert([]byte(c.html), Options{URL: pageURL, Main: true}), Convert([]byte(c.html), Options{URL: pageURL})
-		var wrong []string
-		for _, word := range strings.FieldsFunc(c.html, func(r rune) bool { return strings.ContainsRune("<> \n\t", r) }) {
-			keep, drop := strings.HasPrefix(word, "keep"), strings.HasPrefix(word, "drop")
-			if (keep || drop) && (strings.Contains(doc.Text, word) != keep || !strings.Contains(whole.Text, word)) {
-				wrong = append(wrong, word)
-			}
+		checkFates(t, c)
+	}
+}
+
+func checkFates(t *testing.T, c pageKind) {
+	t.Helper()
+	doc, whole := Convert([]byte(c.html), Options{URL: pageURL, Main: true}), Convert([]byte(c.html), Options{URL: pageURL})
+	var wrong []string
+	for _, word := range strings.FieldsFunc(c.html, func(r rune) bool { return strings.ContainsRune("<> \n\t", r) }) {
+		keep, drop := strings.HasPrefix(word, "keep"), strings.HasPrefix(word, "drop")
+		if (keep || drop) && (strings.Contains(doc.Text, word) != keep || !strings.Contains(whole.Text, word)) {
+			wrong = append(wrong, word)
 		}
-		if wantLeftOut := strings.Contains(c.html, "drop"); wrong != nil || doc.LeftOut != wantLeftOut || whole.LeftOut {
-			t.Errorf("%s: misjudged %v; LeftOut is %v", c.name, wrong, doc.LeftOut)
-		}
+	}
+	if wantLeftOut := strings.Contains(c.html, "drop"); wrong != nil || doc.LeftOut != wantLeftOut || whole.LeftOut {
+		t.Errorf("%s: misjudged %v; LeftOut is %v", c.name, wrong, doc.LeftOut)
 	}
 }

@@ -71,6 +71,7 @@ func TestCorpusRecallAndSize(t *testing.T) {
 		if got < 0.8 || doc.NeedsBrowser {
 			t.Errorf("%s: recall %.3f, NeedsBrowser %v", page.name, got, doc.NeedsBrowser)
 		}
+		t.Logf("%s: recall %.3f", page.name, got)
 		mainRecall += got / float64(len(pages))
 		articleLength := utf8.RuneCountInString(strings.Join(strings.Fields(page.article), " "))
 		sizes = append(sizes, float64(utf8.RuneCountInString(doc.Text))/float64(articleLength))

@@ -38,8 +38,6 @@ func (s *scanner) fieldAttribute(start *startTag, key []byte, at span) {
 		start.value = at
 	case "for":
 		s.labelled[string(value)] = true
-	case "aria-label":
-		start.label = at
 	case "name", "autocomplete", "placeholder", "title":
 		// A page that shows a password on request keeps it in a plain field.
 		if start.field == fieldText && bytes.Contains(bytes.ToLower(value), []byte("passw")) {
@@ -70,6 +68,9 @@ func fieldOf(kind []byte) field {
 // showField makes a field count as text, so that its row and its form are kept.
 func (b *builder) showField(start *startTag) {
 	start.holds |= holdsValue
+	if !start.spoken.empty() {
+		start.label = start.spoken
+	}
 	if b.open[tagLabel] != 0 {
 		start.label = span{}
 	}

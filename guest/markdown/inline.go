@@ -63,7 +63,7 @@ var classes = func() (table [256]class) {
 	for _, c := range []byte(" \t\n\r\f") {
 		table[c] = blank
 	}
-	for _, c := range []byte("\\*_[]<`~&|") {
+	for _, c := range []byte("\\*_[]<`~&|$") {
 		table[c] = markup
 	}
 	table[0xc2], table[0xe2], table[0xef] = wideLead, wideLead, wideLead
@@ -85,6 +85,7 @@ func classifyWide(s []byte) (class, int) {
 // text writes decoded text, with white space collapsed, controls removed and markup escaped.
 func (w *writer) text(s []byte) {
 	w.reserve(len(s))
+	var unclosed [len(delimiters)]bool
 	for i := 0; i < len(s); {
 		kind, size := classes[s[i]], 1
 		if kind == wideLead {
@@ -99,6 +100,13 @@ func (w *writer) text(s []byte) {
 		if kind == blank || kind == control {
 			i += size
 			continue
+		}
+		if kind == markup && (s[i] == '\\' || s[i] == '$') && w.wanted != code {
+			if length := texLength(s[i:], &unclosed); length > 0 {
+				w.writeCode(s[i : i+length])
+				i += length
+				continue
+			}
 		}
 		if w.gap != gapNone || w.run != w.wanted || w.linkWaiting || w.marksWait {
 			first, _ := utf8.DecodeRune(s[i:])
@@ -129,7 +137,7 @@ func (w *writer) needsEscape(s []byte, i int) bool {
 	if c == '|' {
 		return w.inCell
 	}
-	if w.run == code {
+	if w.run == code || c == '$' {
 		return false
 	}
 	if i+1 == len(s) {

@@ -39,7 +39,12 @@ func (r *renderer) enterLink(i int32, n *node) bool {
 	if len(href) > 0 && href[0] == '#' && r.isPermalink(i, n) {
 		return false
 	}
+	adjoins := r.linkEnd == i
+	r.linkEnd = n.end
 	if r.noAddresses || r.resolver.staysOnPage(href) {
+		if adjoins {
+			r.separate(gapSpace) // no brackets will part the two
+		}
 		return true
 	}
 	if r.main && n.text == 0 && isImageFile(href) {
@@ -73,7 +78,10 @@ func (r *renderer) isPermalink(i int32, n *node) bool {
 
 func (r *renderer) writeImage(n *node) {
 	attrs := r.attributes(n)
-	if attrs.label.empty() && (r.main || attrs.decorative) {
+	description := bytes.TrimFunc(r.decoder.decode(r.bytes(attrs.label), true), unicode.IsSpace)
+	if attrs.label.empty() && r.isIllustration(n) {
+		description = []byte("image")
+	} else if attrs.label.empty() && (r.main || attrs.decorative) {
 		if r.inCell && !attrs.decorative && r.node(r.table.cell).text == 0 {
 			// The icon is the cell's value, and its file name all that tells it from the others.
 			path := r.bytes(attrs.value)
@@ -87,8 +95,13 @@ func (r *renderer) writeImage(n *node) {
 	if !r.noAddresses {
 		r.scratch = r.appendAddress(r.scratch, r.bytes(attrs.value))
 	}
-	description := bytes.TrimFunc(r.decoder.decode(r.bytes(attrs.label), true), unicode.IsSpace)
 	switch {
+	case r.noAddresses && attrs.label.empty():
+		r.separate(gapSpace)
+		r.writeSign("[image]")
+		r.separate(gapSpace)
+	case attrs.value.empty() && r.main && !attrs.isSmall && !r.inCell && (r.link == 0 || r.hasTwin(n)):
+		// Only a placeholder is left of it.
 	case attrs.value.empty() || len(r.scratch) == 0:
 		r.separate(gapSpace)
 		r.text(description)
@@ -97,6 +110,26 @@ func (r *renderer) writeImage(n *node) {
 		r.image(description, r.scratch)
 		r.lastImage, r.lastImageEnd = append(r.lastImage[:0], r.scratch...), len(r.out)
 	}
+}
+
+// hasTwin says whether a <noscript> with an image comes right after n.
+func (r *renderer) hasTwin(n *node) bool {
+	return n.end < r.nodes.count && r.node(n.end).tag == tagNoscript && r.node(n.end).holds&holdsImage != 0
+}
+
+// isIllustration says whether an image without a description stands in a text, whose reader should know of it.
+func (r *renderer) isIllustration(n *node) bool {
+	attrs := r.attributes(n)
+	if attrs.isSmall || attrs.value.empty() || attrs.decorative && !attrs.isLazy || r.link != 0 || r.inCell {
+		return false
+	}
+	const mostWrappers = 5
+	for range mostWrappers {
+		if n = r.node(n.parent); n.text > 0 {
+			break
+		}
+	}
+	return n.prose > n.text/2 || n.tag == tagFigure || n.tag == tagArticle
 }
 
 // writeEmbedded links to the page that a frame shows or a <meta> redirects to.

@@ -86,6 +86,7 @@ func Convert(html []byte, opts Options) Document {
 	if unshown != "" {
 		doc.FromMetadata = r.writeUnshown(unshown, opts)
 	}
+	doc.LeftOut = doc.LeftOut || r.leftOutButton
 	doc.Text = unsafe.String(unsafe.SliceData(r.out), len(r.out))
 	doc.Headings, doc.Anchors, doc.FragmentAt = r.headings, r.anchors, r.fragmentAt
 	return doc
@@ -107,5 +108,5 @@ func (p *page) needsBrowser() bool {
 	if text == 0 {
 		return p.loadsScript || p.scriptBytes > 0
 	}
-	return p.loadsScript && text < littleText && text-p.noscriptText < shellText && !p.hasParagraph
+	return p.loadsScript && text < littleText && text-p.shown.noscriptText < shellText && !p.shown.hasParagraph
 }

@@ -63,7 +63,7 @@ func (b *builder) noteMeta(start *startTag) {
 func (p *page) describe(needsBrowser bool) (m Metadata, unshown string) {
 	const longestTitle, longestName = 200, 100
 	root := p.node(0)
-	isBare := root.prose == 0 && (needsBrowser || root.text < proseRun && !p.hasParagraph)
+	isBare := root.prose == 0 && (needsBrowser || root.text < proseRun && !p.shown.hasParagraph)
 	var data linkedData
 	for _, script := range p.linkedData {
 		if isBare || needsBrowser || p.meta[propertyAuthor].empty() || p.meta[propertyPublished].empty() {

@@ -36,27 +36,8 @@ func (r *renderer) notation(i int32, n *node) (before, after string) {
 		if n.holds&holdsLink == 0 && r.link == 0 {
 			return r.operand("^", i, n)
 		}
-	case tagMsqrt:
-		return "√(", ")"
-	}
-	switch parent := r.node(n.parent); parent.tag {
-	case tagMsup, tagMsub, tagMsubsup, tagMfrac:
-		return r.operand(r.operator(i, n, parent), i, n)
 	}
 	return "", ""
-}
-
-// operator is the sign that precedes a part of a MathML script or fraction.
-func (r *renderer) operator(i int32, n, parent *node) string {
-	switch {
-	case i == n.parent+1:
-		return ""
-	case parent.tag == tagMfrac:
-		return "/"
-	case parent.tag == tagMsub || parent.tag == tagMsubsup && n.end < parent.end:
-		return "_"
-	}
-	return "^"
 }
 
 // operand brackets an element after sign, unless it is one number or word.
@@ -71,27 +52,4 @@ func (r *renderer) operand(sign string, i int32, n *node) (before, after string)
 		}
 	}
 	return sign, ""
-}
-
-// writeTeX writes a formula's TeX as code, if it has any.
-func (r *renderer) writeTeX(i int32, n *node) bool {
-	r.scratch = appendDecoded(r.scratch[:0], r.bytes(r.attributes(n).label), true)
-	// The annotation comes last.
-	for j := n.end - 1; len(r.scratch) == 0 && j > max(i, n.end-6); j-- {
-		if r.node(j).tag == tagAnnotation {
-			r.scratch = r.appendPlain(r.scratch, j)
-		}
-	}
-	if len(r.scratch) > 0 {
-		r.changeStyle(code, 1)
-		r.text(trim(r.scratch))
-		r.changeStyle(code, -1)
-	}
-	r.formulaEnd = n.end
-	return len(r.scratch) > 0
-}
-
-// repeatsFormula recognises the drawn copy that typesetters put after a formula's MathML.
-func (r *renderer) repeatsFormula(i int32, n *node) bool {
-	return i == r.formulaEnd && r.attributes(n).ariaHidden
 }

@@ -25,8 +25,12 @@ type renderer struct {
 	// lastImage is the address of the image that ends at lastImageEnd.
 	lastImage    []byte
 	lastImageEnd int
+	// linkEnd is the node after the last link that had text.
+	linkEnd int32
 	// formulaEnd is the node after the last formula.
 	formulaEnd int32
+	// leftOutButton says that main omitted the text of a button in a code block.
+	leftOutButton bool
 	// listing is the <pre> that is written as lines of links, or zero.
 	listing int32
 	// openAnchors holds the anchors of the open blocks. The last definition ends at termsEnd, in termsList.
@@ -73,12 +77,12 @@ func render(p *page, opts Options) *renderer {
 		}
 		switch {
 		case r.isBetweenCells(n):
+		case n.flags&dropped != 0:
+			r.skip(n)
 		case n.tag == tagText && r.listing != 0 && n.parent == r.listing:
 			r.writeLines(r.decoder.decode(p.textOf(n), false))
 		case n.tag == tagText:
 			r.text(r.decoder.decode(p.textOf(n), false))
-		case n.flags&dropped != 0:
-			r.edge(n)
 		case r.enter(i, n):
 			open = i
 			i++
@@ -103,9 +107,9 @@ func (r *renderer) writeTitle() {
 }
 
 // repeatsTitle looks for the title in the first heading and the first few top headings. A title often
-// adds the site's name before or after it.
+// adds the site's name before or after it. Main takes any top heading that is more than a name for the title.
 func (r *renderer) repeatsTitle(title []byte) bool {
-	const most, longest = 4, 400
+	const most, longest, headline = 4, 400, 20
 	title = bytes.ToLower(title[:min(len(title), longest)])
 	for i, seen := int32(1), 0; i < r.nodes.count && seen < most; {
 		n := r.node(i)
@@ -116,8 +120,9 @@ func (r *renderer) repeatsTitle(title []byte) bool {
 			seen++
 			text := bytes.ToLower(bytes.TrimRight(cutAt(r.appendPlain(nil, i), longest), "¶# "))
 			// A short heading that only ends the title is the site's name.
-			if len(text) > 0 && (bytes.HasPrefix(text, title) || startsWithWords(title, text) ||
-				len(text) > len(title)/2 && bytes.Contains(title, text)) {
+			isHeadline := r.main && n.tag == tagH1 && len(text) >= headline
+			isInTitle := startsWithWords(title, text) || len(text) > len(title)/2 && bytes.Contains(title, text)
+			if len(text) > 0 && (isHeadline || isInTitle || bytes.HasPrefix(text, title)) {
 				return true
 			}
 		case n.holds&holdsH1 != 0, seen == 0 && n.holds&holdsHeading != 0:
@@ -134,6 +139,14 @@ func startsWithWords(title, text []byte) bool {
 	rest, found := bytes.CutPrefix(title, text)
 	next, _ := utf8.DecodeRune(trim(rest))
 	return found && !unicode.IsLetter(next) && !unicode.IsDigit(next)
+}
+
+// skip leaves an element out, but not the end of a style or a link that it may hold.
+func (r *renderer) skip(n *node) {
+	if n.tag == tagStop {
+		r.endInline(n.a, r.node(n.a))
+	}
+	r.edge(n)
 }
 
 // edge separates an element's text from its neighbours'.
@@ -163,6 +176,9 @@ func (r *renderer) enter(i int32, n *node) bool {
 	}
 	if n.tag.is(block | spaced) {
 		r.edge(n)
+	}
+	if n.a != 0 && n.tag != tagStop {
+		r.enterRole(i, n)
 	}
 	switch n.tag {
 	case tagStop:
@@ -200,15 +216,34 @@ func (r *renderer) enter(i int32, n *node) bool {
 		r.writeCodeBlock(i, n)
 		return false
 	case tagTable:
+		if r.isNumberedCode(i, n) {
+			r.writeCodeBlock(i, n)
+			return false
+		}
 		r.enterTable(i, n)
 	case tagMath:
-		return !r.writeTeX(i, n)
+		r.writeFormula(i, n)
+		return false
 	default:
 		if !n.tag.is(block) {
 			r.enterInline(i, n)
 		}
 	}
 	return true
+}
+
+// enterRole writes what an element's ARIA attributes add to its text.
+func (r *renderer) enterRole(i int32, n *node) {
+	switch attrs := r.attributes(n); {
+	case attrs.role == roleTab:
+		r.separate(gapSpace)
+	case attrs.role == roleTabPanel:
+		r.writeTabLabel(i, n)
+	case n.text == 0 && !attrs.label.empty() && (n.tag == tagSVG || n.tag == tagSpan || n.tag == tagI):
+		r.separate(gapSpace)
+		r.text(r.decoder.decode(r.bytes(attrs.label), true))
+		r.separate(gapSpace)
+	}
 }
 
 func (r *renderer) leave(i int32, n *node) {

@@ -49,7 +49,17 @@ var pathological = []struct{ name, start, unit, end string }{
 	{"ids in a table", "<table><tr><th>a<th>b", "<tr id=a><td>x", ""},
 	{"terms", "<dl>", "<dt id=a>x", ""},
 	{"terms in terms", "<dl>", "<dt id=a>x<dl><dt id=b>x</dl>", ""},
+	{"hidden texts", "", "<div hidden>" + sentences(3) + "</div>", ""},
+	{"hidden blocks", "<div class='" + strings.Repeat("a ", 20_000) + "'>", "<p hidden>x", ""},
+	{"tabs", "", "<b role=tab id=a>x</b><p role=tabpanel>y</p>", ""},
+	{"segments", "", `<!--$?--><template id="B:1"></template>x<div hidden id="S:1">`, ""},
+	{"line numbers", "<pre>x\n", "<span class=ln>1 ", "x"},
+	{"gutters", "", "<table><tr><td class=gutter>1 <td>", ""},
+	{"open TeX", "", `\(\[$a \begin{`, ""},
+	{"matrices", "<math>", "<mtable><mtr><mtd>x", ""},
 	{"linked data", `<script type="application/ld+json">[`, `{"author":[{"@id":"a","name":"b"}]},`, "</script>"},
+	{"copies", "", "<div class=a><p>" + sentences(2) + "</div><p>" + sentences(2), ""},
+	{"nested pagers", "", "<div class=pager>x", ""},
 	{"suspects", "<p>x", "<nav>x</nav>", ""},
 }
 
@@ -58,6 +68,7 @@ func build(start, unit, end string, size int) []byte {
 }
 
 func TestOutputAndMemoryStayInProportion(t *testing.T) {
+	const judging = 18 << 20 // for a page of mostPassages
 	for _, c := range pathological {
 		source := build(c.start, c.unit, c.end, 200_000)
 		var before, after runtime.MemStats
@@ -67,7 +78,7 @@ func TestOutputAndMemoryStayInProportion(t *testing.T) {
 		if len(doc.Text) > outputBound(len(source)) {
 			t.Errorf("%s: %d bytes became %d", c.name, len(source), len(doc.Text))
 		}
-		if allocated := int(after.TotalAlloc - before.TotalAlloc); allocated > 40*len(source)+4<<20 {
+		if allocated := int(after.TotalAlloc - before.TotalAlloc); allocated > 40*len(source)+judging {
 			t.Errorf("%s: %d bytes allocated %d", c.name, len(source), allocated)
 		}
 	}

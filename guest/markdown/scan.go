@@ -104,6 +104,7 @@ func (s *scanner) declaration(at int) int {
 	if !hasPrefixFold(s.source[at:], "<!--") {
 		return s.after(at)
 	}
+	s.noteBoundary(s.source[at+4:])
 	for end := find(s.source, at+4, '>'); end < len(s.source); end = find(s.source, end+1, '>') {
 		if string(s.source[end-2:end]) == "--" || end >= at+7 && string(s.source[end-3:end]) == "--!" {
 			return end + 1
@@ -185,6 +186,8 @@ func (s *scanner) rawElement(start *startTag, from int) int {
 	case tagTitle:
 		if s.title.empty() && s.open[tagSVG] == 0 && s.hiddenFrom == 0 {
 			s.title = content
+		} else if drawing := s.open[tagSVG]; drawing != 0 && s.hiddenFrom == 0 && s.inCell() {
+			s.labelIcon(s.node(drawing), content)
 		}
 	case tagStyle:
 	case tagIframe:

@@ -59,12 +59,16 @@ const (
 	tagMain
 	tagMath
 	tagMeta
+	tagMfenced
 	tagMfrac
+	tagMroot
 	tagMsqrt
 	tagMsub
 	tagMsubsup
 	tagMsup
-	tagMtd
+	tagMtable
+	tagMtext
+	tagMtr
 	tagNav
 	tagNoscript
 	tagOl
@@ -138,7 +142,7 @@ var traits = [256]trait{
 	tagTemplate: unseen, tagDatalist: unseen, tagRp: unseen, tagAnnotationXML: unseen,
 
 	tagButton: spaced, tagLabel: spaced, tagOption: spaced, tagSelect: spaced | apart, tagSVGText: spaced,
-	tagAudio: spaced | apart, tagVideo: spaced | apart, tagMtd: spaced,
+	tagAudio: spaced | apart, tagVideo: spaced | apart,
 	tagNoscript: spaced | apart, tagForeignObject: spaced,
 }
 
@@ -259,10 +263,18 @@ func knownTag(name []byte) tag {
 		return tagMsub
 	case "msubsup", "munderover":
 		return tagMsubsup
-	case "msup":
+	case "msup", "mover":
 		return tagMsup
-	case "mtd":
-		return tagMtd
+	case "mfenced":
+		return tagMfenced
+	case "mroot":
+		return tagMroot
+	case "mtable":
+		return tagMtable
+	case "mtext":
+		return tagMtext
+	case "mtr":
+		return tagMtr
 	case "nav":
 		return tagNav
 	case "noscript":

@@ -29,8 +29,8 @@ const (
 	linked                     // an <a> with an address
 	checked                    // a ticked check box, or a selected option
 	styling                    // its style is in force
-	isProse                    // a block with a long run of text of its own
-	hasProse                   // the parent of such a paragraph
+	unplaced                   // a streamed segment without a placeholder, which could be taken for a footer
+	revealed                   // hidden until the reader or a script shows it
 )
 
 // holds says what an element is or contains.
@@ -48,11 +48,11 @@ const (
 	holdsImage
 	holdsControl
 	holdsLink
-	holdsTarget   // the element that the fragment names
-	holdsPager    // a link to the next page
-	holdsField    // an empty field for a message, a mail address or a password
-	holdsValue    // a field whose value is shown
-	holdsHeadline // a line that is a long link to the top of a page
+	holdsTarget // the element that the fragment names
+	holdsPager  // a link to the next page
+	holdsField  // an empty field for a message, a mail address or a password
+	holdsEquals // the sign, in a formula
+	holdsValue  // a field whose value is shown
 )
 
 var holdsOf = [256]holds{
@@ -65,6 +65,8 @@ var holdsOf = [256]holds{
 // attributes holds the few attributes that matter after parsing.
 type attributes struct {
 	class, id span
+	// purpose is another name for what an element is: its itemprop, its id for tests, or its aria-label.
+	purpose span
 	// value is an address, a list's or item's number, a cell's colspan, or a code block's language.
 	value span
 	// label is a description, a formula's TeX, or a cell's rowspan.
@@ -73,14 +75,18 @@ type attributes struct {
 	ariaHidden bool
 	reversed   bool
 	multiple   bool
-	field      field
-	decorative bool
+	// isLine and unselectable are what a style says of a part of a code block.
+	isLine, unselectable bool
+	// isLazy marks an image that a script loads, and isSmall one of the size of an icon.
+	isLazy, isSmall bool
+	field           field
+	decorative      bool
 }
 
 // empty spells the comparison out, since Wasm compares a struct byte by byte.
 func (a *attributes) empty() bool {
-	return a.class.to|a.id.to|a.value.to|a.label.to == 0 && a.role == roleNone && a.field == fieldText &&
-		!a.ariaHidden && !a.reversed && !a.multiple && !a.decorative
+	return a.class.to|a.purpose.to|a.id.to|a.value.to|a.label.to == 0 && a.role == roleNone && a.field == fieldText &&
+		!a.ariaHidden && !a.reversed && !a.multiple && !a.isLine && !a.unselectable && !a.decorative
 }
 
 const chunkSize = 512
@@ -108,15 +114,17 @@ type page struct {
 	nodes  chunks[node]
 	attrs  chunks[attributes]
 
-	// links lists the links in order, so that those in an element can be counted without a walk.
-	links []int32
+	// tabOfPanel gives the tab that labels each panel.
+	tabOfPanel map[int32]int32
 
-	title, base span
+	title, base, bodyClass span
 	// target is the node where the fragment's section starts, or zero.
 	target int32
 
-	scriptBytes, noscriptText int
-	loadsScript, hasParagraph bool
+	scriptBytes int
+	loadsScript bool
+	// shown is the count of the whole page.
+	shown progress
 
 	// meta holds the values of the page's <meta> elements, and linkedData its JSON-LD scripts.
 	meta       [properties]span
@@ -126,8 +134,6 @@ type page struct {
 	showsFields bool
 	labelled    map[string]bool
 }
-
-func (p *page) saysArticle() bool { return equalFold(p.bytes(p.meta[propertyType]), "article") }
 
 func (p *page) node(i int32) *node { return p.nodes.at(i) }
 

@@ -1,0 +1,108 @@
+//go:build bench
+
+package markdown
+
+import (
+	"flag"
+	"hash/crc32"
+	"os"
+	"slices"
+	"testing"
+
+	"airlock/conformance/wcxb"
+	"airlock/guest/markdown/internal/forest"
+)
+
+// folds is how many parts the sites are dealt into. What one step of the model hands to the next is learned
+// without the page's own part, as it will be for a page that the model has never seen.
+const folds = 4
+
+// lesson is a page to learn from.
+type lesson struct {
+	wcxb.Page
+	*evidence
+	*answer
+	fold int
+	// isForeign marks a copy that stands for a page in another language: it has no known words.
+	isForeign bool
+}
+
+var plan = forest.Plan{Trees: 250, Tried: 30, Rows: 15_000, Rate: 0.12, Damping: 0.7}
+
+var update = flag.Bool("update", false, "write model.bin")
+
+// TestTrain learns the model, and checks that model.bin is that or, with -update, writes it.
+// It never reads a held-out page.
+func TestTrain(t *testing.T) {
+	lessons := readLessons(t)
+	weights := learnLexicon(lessons)
+	inFolds(lessons, func(others, own []*lesson) {
+		weights := learnLexicon(others)
+		for _, l := range own {
+			l.evidence = l.layout.describe(l.known(weights))
+		}
+	})
+	learned := slices.Concat(weights[:], learnForest(lessons))
+	if *update {
+		if err := os.WriteFile("model.bin", learned, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if !slices.Equal(learned, model) {
+		t.Error("model.bin is not what the training gives: run `task train`")
+	}
+}
+
+func readLessons(t *testing.T) (lessons []*lesson) {
+	for i, page := range wcxb.Pages(t) {
+		if page.HeldOut() || page.Reference == "" {
+			continue
+		}
+		l, ok := parsePage(page.HTML(t), Options{}).layOut()
+		if !ok || len(l.passages) == 0 {
+			continue
+		}
+		a, fold := align(l, page.Reference), int(crc32.ChecksumIEEE([]byte(page.Site))%folds)
+		lessons = append(lessons, &lesson{page, &evidence{layout: l}, a, fold, false})
+		if i%4 == 0 {
+			lessons = append(lessons, &lesson{page, &evidence{layout: l}, a, fold, true})
+		}
+	}
+	return lessons
+}
+
+// known is the weights that a lesson may use.
+func (l *lesson) known(weights *lexicon) *lexicon {
+	if !l.isForeign {
+		return weights
+	}
+	names := *weights
+	for slot := range lexiconSlots {
+		if entry := names[slot*entrySize:][:entrySize]; term(entry[0])&usage == wordTerms && entry[0] != 0 {
+			entry[0] |= usage // no term is like it
+		}
+	}
+	return &names
+}
+
+func inFolds(lessons []*lesson, work func(others, own []*lesson)) {
+	for fold := range folds {
+		work(
+			slices.DeleteFunc(slices.Clone(lessons), func(l *lesson) bool { return l.fold == fold }),
+			slices.DeleteFunc(slices.Clone(lessons), func(l *lesson) bool { return l.fold != fold }),
+		)
+	}
+}
+
+func learnForest(lessons []*lesson) forest.Forest {
+	var examples []forest.Example
+	for _, l := range lessons {
+		for i := range l.batches {
+			e := forest.Example{Batch: &l.batches[i]}
+			copy(e.Want[:], l.want[i*forest.Lanes:])
+			copy(e.Weight[:], l.weight[i*forest.Lanes:])
+			examples = append(examples, e)
+		}
+	}
+	plan.Features = lessons[0].columns
+	return forest.Fit(examples, plan)
+}
