@@ -139,6 +139,10 @@ func (s *scanner) particularAttribute(start *startTag, key []byte, at span) {
 				start.property = found
 			}
 		}
+	case tagMfrac:
+		if string(key) == "linethickness" {
+			start.value = at
+		}
 	case tagMfenced:
 		if string(key) == "open" {
 			start.value = at

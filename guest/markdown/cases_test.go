@@ -76,12 +76,14 @@ func TestCodeHasItsLinesAndNotTheirNumbers(t *testing.T) {
 
 func TestFormulasAreTeX(t *testing.T) {
 	inBothFormats(t, map[string]string{
-		`So \(a_{i}=\frac{1}{2}\), \[b*c\] and $$d_1$$ or $e^2$.`:    `So ´\(a_{i}=\frac{1}{2}\)´, ´\[b*c\]´ and ´$$d_1$$´ or ´$e^2$´.`,
-		`\begin{a}\begin{b}x\end{b}\end{a} *`:                        `´\begin{a}\begin{b}x\end{b}\end{a}´ \*`,
-		`$5 or_ $6, \(open`:                                          `$5 or\_ $6, \\(open`,
-		`<math><mroot><mn>8</mn><mn>3</mn></mroot></math>`:           `´\sqrt[3]{8}´`,
-		`<math><mover><mi>x</mi><mo>¯</mo></mover><mo>{</mo></math>`: `´x^{¯}\{´`,
-		`<math><msubsup><mrow><mi>a</mi><mi>b</mi></mrow><mn>1</mn><mn>2</mn></msubsup><mtext> if </mtext></math>`:                               `´{ab}_{1}^{2} if´`,
+		`So \(a_{i}=\frac{1}{2}\), \[b*c\] and $$d_1$$ or $e^2$.`:                                                  `So ´\(a_{i}=\frac{1}{2}\)´, ´\[b*c\]´ and ´$$d_1$$´ or ´$e^2$´.`,
+		`\begin{a}\begin{b}x\end{b}\end{a} *`:                                                                      `´\begin{a}\begin{b}x\end{b}\end{a}´ \*`,
+		`$5 or_ $6, \(open`:                                                                                        `$5 or\_ $6, \\(open`,
+		`<math><mroot><mn>8</mn><mn>3</mn></mroot></math>`:                                                         `´\sqrt[3]{8}´`,
+		`<math><mfrac><mi>n</mi><mi>k</mi></mfrac></math>`:                                                         `´{(n)/(k)}´`,
+		`<math><mfrac linethickness=0><mi>n</mi><mi>k</mi></mfrac></math>`:                                         `´{n \atop k}´`,
+		`<math><mover><mi>x</mi><mo>¯</mo></mover><mo>{</mo></math>`:                                               `´x^{¯}\{´`,
+		`<math><msubsup><mrow><mi>a</mi><mi>b</mi></mrow><mn>1</mn><mn>2</mn></msubsup><mtext> if </mtext></math>`: `´{ab}_{1}^{2} if´`,
 		`<math><mfenced open=[ close=]><mtable><mtr><mtd>1</mtd><mtd>2</mtd></mtr><mtr><mtd>3</mtd><mtd>4</mtd></mtr></mtable></mfenced></math>`: `´[\begin{matrix}1 & 2 \\ 3 & 4\end{matrix}]´`,
 	})
 }

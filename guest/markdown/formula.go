@@ -34,6 +34,9 @@ func (r *renderer) repeatsFormula(i int32, n *node) bool {
 func (p *page) texOf(i int32) (before string, between [2]string, after string) {
 	switch n := p.node(i); n.tag {
 	case tagMfrac:
+		if bar := p.bytes(p.attributes(n).value); hasPrefixFold(bar, "0") && !bytes.ContainsAny(bar, "123456789") {
+			return "{", [2]string{` \atop `, ` \atop `}, "}" // as in a binomial coefficient
+		}
 		return "{(", [2]string{")/(", ")/("}, ")}"
 	case tagMsqrt:
 		return "√{", between, "}"
