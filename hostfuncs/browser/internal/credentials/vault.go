@@ -103,12 +103,15 @@ func (v *Vault) ScrubBody(text string, cut bool) string {
 	if cut {
 		text = v.set.DropOpenEnd(text)
 	}
-	return strings.ToValidUTF8(text, "")
+	return mended(text)
 }
+
+// mended marks broken bytes. Dropping them could join the parts of a secret that was not found.
+func mended(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
 // Clip scrubs text and then shortens it, in that order, so that no part of a secret is left.
 func (v *Vault) Clip(text string, limit int) string {
-	text = v.Scrub(text)
+	text = mended(v.Scrub(text))
 	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
 }
 

@@ -16,12 +16,13 @@ const cookie, numericToken = "q8Zr4kT1x9Lm2Wv7", "8816402257319045"
 func FuzzMasking(f *testing.F) {
 	f.Add(`{"id":` + numericToken + `,"` + cookie + `":["a` + cookie + `", -` + numericToken + `.5]}`)
 	f.Add(`["\u00718Zr4kT1x9Lm2Wv7", 1e` + numericToken + `]`)
+	f.Add(cookie[:4] + "\xf3" + cookie[4:])
 	f.Add("<p>" + cookie + cookie[:9])
 	f.Fuzz(func(t *testing.T, body string) {
 		var vault Vault
 		vault.AddHeaders(map[string]string{"cookie": "sid=" + cookie, "x-token": numericToken})
 		masked := vault.ScrubBody(body, false)
-		if strings.Contains(masked, cookie) || strings.Contains(masked, numericToken) {
+		if strings.Contains(masked+" "+vault.Clip(body, 100), cookie) || strings.Contains(masked, numericToken) {
 			t.Errorf("a secret is left in %q", masked)
 		}
 		if strings.HasPrefix(body, "{") && json.Valid([]byte(body)) && !json.Valid([]byte(masked)) {
