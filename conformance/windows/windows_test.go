@@ -201,6 +201,6 @@ func (m *machine) standInBrowser(t *testing.T) {
 	log, err := os.ReadFile(m.path(edge + "standin.log"))
 	lab.Check(t, err)
 	lab.Contains(t, string(log), `--user-data-dir=C:\`+filepath.Base(home.Dir), "--proxy-server=", "--remote-debugging-pipe",
-		"\nanswered\nheard ")
+		"--do-not-de-elevate", "--edge-skip-compat-layer-relaunch", "msImplicitSignin", "\nanswered\nheard ")
 	lab.Equal(t, "a fetch afterwards is proxied", proxied(t, session, "https://a.test"), false)
 }

@@ -1,5 +1,5 @@
 // Command standin takes the place of msedge.exe. It notes its arguments and what it hears in standin.log beside
-// itself, answers one command, and ends at the next as a browser that crashed.
+// itself, locks its profile, answers one command, and ends at the next as a browser that crashed.
 package main
 
 import (
@@ -25,6 +25,14 @@ func run() error {
 	defer log.Close()
 	arguments := strings.Join(os.Args[1:], "\n")
 	fmt.Fprintln(log, arguments)
+
+	_, profile, _ := strings.Cut(arguments, "--user-data-dir=")
+	profile, _, _ = strings.Cut(profile, "\n")
+	lock, err := os.Create(filepath.Join(profile, "lockfile"))
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
 
 	var in, out uintptr
 	_, handles, _ := strings.Cut(arguments, "--remote-debugging-io-pipes=")
