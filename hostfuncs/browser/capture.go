@@ -36,7 +36,7 @@ func (s *Session) capture(ctx context.Context, c abi.Command) (*abi.Result, erro
 		}
 		refused, requested = slices.Clone(t.blocked), slices.Collect(maps.Keys(t.routes))
 	})
-	seen, err := s.survey(ctx)
+	seen, err := s.survey(ctx, false)
 	if err != nil {
 		return nil, err
 	}

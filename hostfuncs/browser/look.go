@@ -185,14 +185,14 @@ func (s *Session) number(frames []chrome.Frame) map[string]int {
 }
 
 // survey reads the forms and links of the site's documents, and locates the tokens, the forms' among them.
-func (s *Session) survey(ctx context.Context) (seen survey, err error) {
+func (s *Session) survey(ctx context.Context, withLinks bool) (seen survey, err error) {
 	if err := s.beginLook(ctx); err != nil {
 		return seen, err
 	}
 	var tokens []abi.Token
 	err = s.inFrames(ctx, func(_ chrome.Frame, w chrome.World) error {
 		var part survey
-		err := w.Run(ctx, "survey", &part)
+		err := w.Run(ctx, "survey", &part, withLinks)
 		for _, form := range part.Forms {
 			tokens = append(tokens, s.formTokens(form)...)
 		}
@@ -231,7 +231,7 @@ func (s *Session) formTokens(form abi.Form) (tokens []abi.Token) {
 }
 
 func (s *Session) forms(ctx context.Context, _ abi.Command) (*abi.Result, error) {
-	seen, err := s.survey(ctx)
+	seen, err := s.survey(ctx, true)
 	for i := range seen.Forms {
 		form := &seen.Forms[i]
 		s.clip(maxURL, &form.Action, &form.Page)

@@ -1,5 +1,8 @@
-/** Describes the page's forms and links. It gives no value that a person typed. */
-function surveyPage() {
+/**
+ * Describes the page's forms and links. It gives no value that a person typed.
+ * @param {boolean} withLinks
+ */
+function surveyPage(withLinks) {
   /** @type {(text: string | null | undefined) => string} */
   const tidy = (text) => (text && text.length <= 20000 ? text.replace(/\s+/g, " ").trim() : "");
   // A field named "action" or "elements" hides the form's own property of that name.
@@ -45,8 +48,8 @@ function surveyPage() {
     });
   // Where script drew most of the page, a link leads to the same empty shell.
   const served = /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0])?.decodedBodySize;
-  const isShell = served && (document.documentElement?.outerHTML.length ?? 0) > 4 * served;
-  const links = Array.from(isShell ? [] : document.querySelectorAll("a"))
+  const isShell = () => served && (document.documentElement?.outerHTML.length ?? 0) > 4 * served;
+  const links = Array.from(withLinks && !isShell() ? document.querySelectorAll("a") : [])
     .filter((link) => typeof link.href === "string" && /^https?:/.test(link.href))
     .slice(0, 2000)
     .map((link) => ({ url: link.href, text: tidy(link.textContent) }));
