@@ -3,6 +3,7 @@ package view
 import (
 	"strconv"
 	"strings"
+	"unicode"
 
 	"airlock/guest/internal/dom"
 	"airlock/guest/site/prose"
@@ -61,6 +62,17 @@ func Describe(n *dom.Node, refs *Refs) string {
 		text += " in " + quote(prose.Clip(redact.Text(rowKey(row)), size))
 	}
 	return text
+}
+
+// rowKey is the text that most likely names a row's record.
+func rowKey(row *dom.Node) string {
+	first := row.Find(func(n *dom.Node) bool {
+		return n.Tag == "" && n.Size > 0 && strings.ContainsFunc(n.Text, unicode.IsLetter)
+	})
+	if first == nil {
+		return row.Content()
+	}
+	return dom.Tidy(first.Text)
 }
 
 func quote(text string) string {

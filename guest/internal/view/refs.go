@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"airlock/guest/internal/dom"
+	"airlock/guest/site/prose"
 	"airlock/shared/abi"
 )
 
@@ -37,21 +38,29 @@ func rowOf(n *dom.Node) *dom.Node {
 	return n.Closest(func(at *dom.Node) bool { return at.Role == "row" || at.Role == "listitem" })
 }
 
-// rowKey is the text that most likely names a row's record, where the rest may be figures that change.
-func rowKey(row *dom.Node) string {
-	first := row.Find(func(n *dom.Node) bool {
-		return n.Tag == "" && n.Size > 0 && strings.ContainsFunc(n.Text, unicode.IsLetter)
-	})
-	if first == nil {
-		return row.Content()
-	}
-	return dom.Tidy(first.Text)
+// rowHashes covers what tells a row's record, and all its text.
+type rowHashes struct {
+	row           *dom.Node
+	record, whole hash
 }
 
-// rowHashes covers a row's key, and all its text.
-type rowHashes struct {
-	row        *dom.Node
-	key, whole hash
+// hashRow leaves out of the record its buttons, which come and go, and the figures after its first words, which may
+// be live. The first words alone will not do: they may be a state that many records share.
+func hashRow(row *dom.Node) rowHashes {
+	hashes, hasWords := rowHashes{row, newHash(), addText(newHash(), row)}, false
+	row.Find(func(n *dom.Node) bool {
+		if n.Tag != "" || n.Size == 0 {
+			return false
+		}
+		text := strings.TrimSpace(n.Text)
+		isWords := strings.ContainsFunc(text, unicode.IsLetter)
+		if hasWords && (!isWords || prose.IsDigits(text[:1]) || n.Parent.Role == "button") {
+			return false
+		}
+		hashes.record, hasWords = hashes.record.add(text), hasWords || isWords
+		return false
+	})
+	return hashes
 }
 
 func addText(h hash, n *dom.Node) hash {
@@ -79,9 +88,9 @@ func newEntry(n *dom.Node, last *rowHashes) entry {
 	}
 	if row := rowOf(n); row != nil && row.Size > 0 && row.Size <= maxRowText && !n.HasStructure {
 		if last.row != row {
-			*last = rowHashes{row, newHash().add(rowKey(row)), addText(newHash(), row)}
+			*last = hashRow(row)
 		}
-		if e.meaning ^= last.key; e.twin == 0 {
+		if e.meaning ^= last.record; e.twin == 0 {
 			e.twin = (e.meaning ^ last.whole<<1).add(n.Caption()).add(n.Attr("value"))
 			if n.Size == 0 && !n.IsField() { // a row's icons differ only by their names
 				e.twin = e.twin.add(n.Name())

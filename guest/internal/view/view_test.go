@@ -1,6 +1,7 @@
 package view_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -89,6 +90,14 @@ func TestChanges(t *testing.T) {
 	}
 	mustHave(t, after.Changes(after.Seen(), anySize).Text, "Nothing")
 
+	// Neither a label that gets its value nor a field that is drawn anew has gone.
+	seen = view.Render(page(t, `<table><tr><td>Size:<td></table><input n=8 aria-label=page value=1>`), refs).Seen()
+	after = view.Render(page(t, `<table><tr><td>Size:<td>7 B</table><input n=9 aria-label=page value=2>`), refs)
+	want = "Changed or new:\n| Size: | 7 B\n[e4] textbox \"page\" = \"2\""
+	if got := after.Changes(seen, anySize).Text; got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+
 	const head = "<table><thead><tr><th>Name<tbody>"
 	seen = view.Render(page(t, head+repeat(500, "<tr><td>row %d")), nil).Seen()
 	mustHave(t, view.Render(page(t, head+"<tr><td>row 377"), nil).Changes(seen, anySize).Text, "| Name\n| row 377\nGone (499 lines)")
@@ -96,20 +105,28 @@ func TestChanges(t *testing.T) {
 
 func TestARefStaysWithWhatItMeant(t *testing.T) {
 	const ann = `<li>Ann <button n=1>Delete</button>`
+	row := func(cells ...string) string { return "<table><tr n=1 onclick><td>" + strings.Join(cells, "<td>") }
+	icons := func(n int) string {
+		return fmt.Sprintf(`<li>Ann <b n=%d onclick class=icon-edit></b><b n=%d onclick class=icon-trash></b>`, n, n+1)
+	}
 	for name, c := range map[string]struct {
 		before, after string
 		document      int
 		want          int
 	}{
-		"untouched":                {ann, "<p>News" + ann, 1, 1},
-		"drawn anew":               {ann, `<li>Ann <button n=2>Delete</button>`, 1, 2},
-		"a link drawn anew":        {`<a n=1 href=/a>A</a>`, `<a n=2 href=/a>A</a>`, 1, 2},
-		"reused for another row":   {ann, `<li>Bob <button n=1>Delete</button>`, 1, 0},
-		"replaced by another row":  {ann, `<li>Bob <button n=2>Delete</button>`, 1, 0},
-		"one of two alike":         {ann + `<li>Ann <button n=3>Delete</button>`, `<li>Ann <button n=2>Delete</button>`, 1, 0},
-		"another dialog's button":  {`<button n=1>OK</button>`, `<button n=2>OK</button>`, 1, 0},
-		"renamed":                  {`<button n=1>Keep</button>`, `<button n=1>Erase</button>`, 1, 0},
-		"the same, after a reload": {ann, ann, 2, 0},
+		"untouched":                 {ann, "<p>News" + ann, 1, 1},
+		"drawn anew":                {ann, `<li>Ann <button n=2>Delete</button>`, 1, 2},
+		"a link drawn anew":         {`<a n=1 href=/a>A</a>`, `<a n=2 href=/a>A</a>`, 1, 2},
+		"reused for another row":    {ann, `<li>Bob <button n=1>Delete</button>`, 1, 0},
+		"replaced by another row":   {ann, `<li>Bob <button n=2>Delete</button>`, 1, 0},
+		"reused, in the same state": {row("1", "open", "Ann", "2 B"), row("1", "open", "Bob", "2 B"), 1, 0},
+		"reused for another number": {row("1", "open", "Ann", "2 B"), row("2", "open", "Ann", "2 B"), 1, 0},
+		"with other figures":        {row("1", "open", "Ann", "2 B"), row("1", "open", "Ann", "3 kB"), 1, 1},
+		"one of a row's icons":      {icons(1), icons(3), 1, 3},
+		"one of two alike":          {ann + `<li>Ann <button n=3>Delete</button>`, `<li>Ann <button n=2>Delete</button>`, 1, 0},
+		"another dialog's button":   {`<button n=1>OK</button>`, `<button n=2>OK</button>`, 1, 0},
+		"renamed":                   {`<button n=1>Keep</button>`, `<button n=1>Erase</button>`, 1, 0},
+		"the same, after a reload":  {ann, ann, 2, 0},
 	} {
 		refs := view.DecodeRefs(nil)
 		view.Render(page(t, c.before), refs)
