@@ -67,8 +67,11 @@ func scorePages(t *testing.T, session *lab.Session, pages []wcxb.Page) (all page
 	t.Helper()
 	var input bytes.Buffer
 	for _, page := range pages {
-		markdown := session.NetFetch(t, "http://pages.test/"+page.Name).Fetched(t).Body
-		lab.Check(t, json.NewEncoder(&input).Encode(lab.Object{"markdown": markdown, "reference": page.Reference}))
+		fetched := session.NetFetch(t, "http://pages.test/"+page.Name, lab.Object{"maxChars": wholePage}).Fetched(t)
+		if fetched.Truncated {
+			t.Fatalf("page %s was cut", page.Name)
+		}
+		lab.Check(t, json.NewEncoder(&input).Encode(lab.Object{"markdown": fetched.Body, "reference": page.Reference}))
 	}
 	python := lab.Command(t, lab.Need(t, "python3"), "testdata/score_pages.py", lab.Shared(t, "data"))
 	python.Stdin, python.Stderr = &input, os.Stderr
