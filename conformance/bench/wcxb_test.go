@@ -21,8 +21,8 @@ type pageScores struct{ precision, recall, f1, size []float64 }
 
 // releasedF1 is what this benchmark gives for the first release on the held-out sites.
 var releasedF1 = map[string]float64{
-	"article": 0.906, "collection": 0.712, "documentation": 0.868, "forum": 0.612, "listing": 0.658, "product": 0.534,
-	"service": 0.807,
+	"article": 0.901, "collection": 0.717, "documentation": 0.868, "forum": 0.604, "listing": 0.658, "product": 0.534,
+	"service": 0.810,
 }
 
 // mainContent scores format main on WCXB's pages, apart for the sites that its model learned from.

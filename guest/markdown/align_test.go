@@ -19,7 +19,9 @@ type answer struct {
 
 // wordsOf splits text as the benchmark does.
 func wordsOf(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' })
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_'
+	})
 }
 
 func (l *layout) plainText(p *passage) string {
@@ -97,7 +99,8 @@ func (m *matching) freeRuns(length int) map[string][]int {
 // match takes the words from i and j on, as far as they agree, if those are at least length.
 func (m *matching) match(i, j, length, most int) bool {
 	n := 0
-	for n < most && i+n < len(m.page) && j+n < len(m.reference) && !m.inPage[i+n] && !m.inReference[j+n] && m.page[i+n] == m.reference[j+n] {
+	for n < most && i+n < len(m.page) && j+n < len(m.reference) &&
+		!m.inPage[i+n] && !m.inReference[j+n] && m.page[i+n] == m.reference[j+n] {
 		n++
 	}
 	for k := 0; n >= length && k < n; k++ {

@@ -69,7 +69,8 @@ func (s *scanner) attribute(start *startTag, key []byte, at span) {
 	case "id":
 		start.id = at
 		s.matchFragment(start, value)
-		start.isStreamed = isStreamID(value, 'S') || start.tag == tagTemplate && (isStreamID(value, 'B') || isStreamID(value, 'P'))
+		start.isStreamed = isStreamID(value, 'S') ||
+			start.tag == tagTemplate && (isStreamID(value, 'B') || isStreamID(value, 'P'))
 		start.shown = start.shown || start.isStreamed
 	case "style":
 		start.readStyle(value)

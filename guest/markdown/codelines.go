@@ -18,7 +18,8 @@ func (b *builder) noteLine(start *startTag) {
 	if b.nodes.count-b.current > 2 || b.inCode() || !isLineClass(b.bytes(start.class)) {
 		return
 	}
-	if n.tag == tagCode || n.tag == tagDiv && mentions(b.bytes(b.attributes(n).class), "fragment", "code", "highlight", "cm-content") {
+	class := b.bytes(b.attributes(n).class)
+	if n.tag == tagCode || n.tag == tagDiv && mentions(class, "fragment", "code", "highlight", "cm-content") {
 		b.codeFrom = b.current
 	}
 }
@@ -28,7 +29,8 @@ func (p *page) isLine(i int32, n *node) bool {
 	if n.tag == tagCode {
 		return p.node(n.parent).tag == tagPre && i > n.parent+1 && p.node(i-1).parent != n.parent
 	}
-	return n.tag.is(block) && !isCell(n) || n.a != 0 && (p.attributes(n).isLine || isLineClass(p.bytes(p.attributes(n).class)))
+	return n.tag.is(block) && !isCell(n) ||
+		n.a != 0 && (p.attributes(n).isLine || isLineClass(p.bytes(p.attributes(n).class)))
 }
 
 // isLineNumber says whether an element that starts a line of code, or stands beside the code, numbers it.
@@ -43,7 +45,8 @@ func (p *page) isLineNumber(i int32, n *node) bool {
 
 func namesLineNumbers(class []byte) bool {
 	return string(class) == "ln" || string(class) == "lnt" ||
-		mentions(class, "lineno", "linenum", "line-num", "line_num", "blob-num", "ln-num", "gutter", "select-none", "unselectable")
+		mentions(class, "lineno", "linenum", "line-num", "line_num", "blob-num", "ln-num", "gutter") ||
+		mentions(class, "select-none", "unselectable")
 }
 
 // firstNumber returns the first of the consecutive numbers that are all of an element's text, or else -1.
@@ -80,8 +83,8 @@ func (p *page) isNumberedCode(i int32, table *node) bool {
 		if gutter.tag != tagTd {
 			continue
 		}
-		next := gutter.end
-		if next >= p.node(gutter.parent).end || p.node(next).end != p.node(gutter.parent).end || table.holds&holdsHeaderCell != 0 {
+		next, rowEnd := gutter.end, p.node(gutter.parent).end
+		if next >= rowEnd || p.node(next).end != rowEnd || table.holds&holdsHeaderCell != 0 {
 			return false
 		}
 		isNamed := gutter.a != 0 && namesLineNumbers(p.bytes(p.attributes(gutter).class))

@@ -141,7 +141,9 @@ func appendTeXText(out, source []byte) []byte {
 }
 
 // delimiters are those between which a page leaves TeX in its text, for a script to typeset.
-var delimiters = [...]struct{ open, close string }{{`\(`, `\)`}, {`\[`, `\]`}, {"$$", "$$"}, {`\begin{`, `\end{`}, {"$", "$"}}
+var delimiters = [...]struct{ open, close string }{
+	{`\(`, `\)`}, {`\[`, `\]`}, {"$$", "$$"}, {`\begin{`, `\end{`}, {"$", "$"},
+}
 
 // texLength measures the TeX that s starts with, or is zero. unclosed notes the delimiters that s never
 // closes, so that the rest of s is searched only once for each.

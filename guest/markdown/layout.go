@@ -75,7 +75,9 @@ var placeOfTag = [256]place{
 	tagNoscript: inUnspoken, tagVideo: inUnspoken, tagAudio: inUnspoken,
 }
 
-var placeOfRole = [256]place{roleMain: inMain, roleNavigation: inNavigation, roleChrome: inNavigation, roleAside: inAside}
+var placeOfRole = [256]place{
+	roleMain: inMain, roleNavigation: inNavigation, roleChrome: inNavigation, roleAside: inAside,
+}
 
 func (p *page) placeOf(n *node) place {
 	attrs := p.attributes(n)
@@ -95,7 +97,9 @@ const mostPassages = 20_000
 // layOut divides a page, and reports false if it has too many parts.
 func (p *page) layOut() (*layout, bool) {
 	guess := min(p.nodes.count/4, mostPassages) + 1
-	l := &layout{page: p, passages: make([]passage, 0, guess), boxes: make([]box, 1, guess), terms: make([]term, 0, 16*guess)}
+	l := &layout{
+		page: p, passages: make([]passage, 0, guess), boxes: make([]box, 1, guess), terms: make([]term, 0, 16*guess),
+	}
 	l.readOwn()
 	// open is the innermost box, and edge the node at which the last passage can no longer grow.
 	open, edge := int32(0), int32(0)
@@ -140,7 +144,8 @@ func (p *page) layOut() (*layout, bool) {
 
 // isIndivisible says whether a part of an element would pass for the whole, or could not be written alone.
 func (p *page) isIndivisible(i int32, n *node) bool {
-	return n.tag.is(verbatim) || n.tag == tagSelect || n.tag == tagMath || n.tag == tagTable && (p.isNumberedCode(i, n) || p.isData(i, n))
+	return n.tag.is(verbatim) || n.tag == tagSelect || n.tag == tagMath ||
+		n.tag == tagTable && (p.isNumberedCode(i, n) || p.isData(i, n))
 }
 
 func (l *layout) startPassage(i int32, n *node, box int32, t tag) {

@@ -144,9 +144,10 @@ func (w *writer) markHeading() {
 // destinationEnd finds the last byte of the "](address)" at from.
 func destinationEnd(line []byte, from int) int {
 	for i, depth := from+1, 0; i < len(line); i++ {
-		if line[i] == '(' {
+		switch line[i] {
+		case '(':
 			depth++
-		} else if line[i] == ')' {
+		case ')':
 			depth--
 		}
 		if depth == 0 {

@@ -163,7 +163,8 @@ func (p *page) refreshTarget(pageURL string) string {
 	const longestNotice, longestWait = 400, 10
 	content := p.bytes(p.meta[propertyRefresh])
 	address := refreshAddress(content)
-	if len(address) == 0 || len(address) > 4*longestParsed || number(content, 0) > longestWait || p.node(0).text > longestNotice {
+	if len(address) == 0 || len(address) > 4*longestParsed || number(content, 0) > longestWait ||
+		p.node(0).text > longestNotice {
 		return ""
 	}
 	r := newResolver(pageURL, p.bytes(p.base))

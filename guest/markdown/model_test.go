@@ -23,9 +23,11 @@ var largeKinds = []pageKind{
 	{"table named like chrome", `<h1>keepTitle</h1>` + numbered(5) +
 		`<table class="sticky-header"><tr><th>keepName<th>Weight` + priceRows + `</table>`},
 	{"products before their text", `<h1>keepKettles</h1><div>` +
-		each(12, `<a href="/k%"><div>keepKettle%</div><div>$2% keepPrice%</div></a>`) + `</div><div>` + numbered(6) + `</div>`},
+		each(12, `<a href="/k%"><div>keepKettle%</div><div>$2% keepPrice%</div></a>`) +
+		`</div><div>` + numbered(6) + `</div>`},
 	{"index", `<h1>keepTitle</h1><ul>` + each(200, `<li><a href="/p%">keepEntry%</a>`) + `</ul>`},
-	{"results", `<h1>keepTitle</h1>` + each(20, `<div class=result><a href="/r%">keepHit%</a><p>keepSnippet% `+sentences(2)+`</div>`) +
+	{"results", `<h1>keepTitle</h1>` +
+		each(20, `<div class=result><a href="/r%">keepHit%</a><p>keepSnippet% `+sentences(2)+`</div>`) +
 		`<ul class=pagination><li><a href="?p=2">keepNextPage</a></ul>`},
 	{"thread", `<h1>keepTitle</h1>` + each(12, `<div class=post><div class=author><a href="/u%">keepUser%</a></div>
 		<div class=body><p>keepReply% `+sentences(3)+`</div></div>`)},

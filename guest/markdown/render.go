@@ -46,7 +46,9 @@ type list struct {
 }
 
 func render(p *page, opts Options) *renderer {
-	r := &renderer{page: p, main: opts.Main, noAddresses: opts.NoAddresses, resolver: newResolver(opts.URL, p.bytes(p.base))}
+	r := &renderer{
+		page: p, main: opts.Main, noAddresses: opts.NoAddresses, resolver: newResolver(opts.URL, p.bytes(p.base)),
+	}
 	root := p.node(0)
 	r.writer = writer{
 		out:   make([]byte, 0, int(root.text)+3*int(root.link)+1024),

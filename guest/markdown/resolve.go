@@ -88,7 +88,8 @@ func (r *resolver) staysOnPage(raw []byte) bool {
 	}
 	prefix, rest, ok := r.resolve(raw)
 	rest = rest[:find(rest, 0, '#')]
-	return ok && len(prefix)+len(rest) == len(r.page) && strings.HasPrefix(r.page, prefix) && r.page[len(prefix):] == string(rest)
+	return ok && len(prefix)+len(rest) == len(r.page) && strings.HasPrefix(r.page, prefix) &&
+		r.page[len(prefix):] == string(rest)
 }
 
 // relative returns an address as written, less tabs and line breaks, which browsers ignore even in a scheme.

@@ -194,8 +194,8 @@ func endingOf(text []byte) ending {
 	return endsInOther
 }
 
-// readNames adds the terms of an element's tag, role, class and the like, and returns a hash of its tag and first class.
-// Authors write these in English, whatever the page's language.
+// readNames adds the terms of an element's tag, role, class and the like, and returns a hash of its tag and first
+// class. Authors write these in English, whatever the page's language.
 func (l *layout) readNames(n *node, use term) uint32 {
 	kind := uint32(min(n.tag, tagOther)) + 1
 	l.terms = append(l.terms, termOf(kind, use))

@@ -39,7 +39,7 @@ func TestTrain(t *testing.T) {
 	inFolds(lessons, func(others, own []*lesson) {
 		weights := learnLexicon(others)
 		for _, l := range own {
-			l.evidence = l.layout.describe(l.known(weights))
+			l.evidence = l.describe(l.known(weights))
 		}
 	})
 	learned := slices.Concat(weights[:], learnForest(lessons))

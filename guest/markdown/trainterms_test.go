@@ -64,7 +64,8 @@ func learnLexicon(lessons []*lesson) *lexicon {
 func commonTerms(lessons []*lesson) *lexicon {
 	const most = lexiconSlots * 2 / 3
 	sites, lastSite := map[term]int{}, map[term]string{}
-	for _, l := range slices.SortedStableFunc(slices.Values(lessons), func(a, b *lesson) int { return cmp.Compare(a.Site, b.Site) }) {
+	bySite := func(a, b *lesson) int { return cmp.Compare(a.Site, b.Site) }
+	for _, l := range slices.SortedStableFunc(slices.Values(lessons), bySite) {
 		for _, t := range l.terms {
 			if lastSite[t] != l.Site {
 				lastSite[t] = l.Site
@@ -73,7 +74,9 @@ func commonTerms(lessons []*lesson) *lexicon {
 		}
 	}
 	maps.DeleteFunc(sites, func(_ term, count int) bool { return count < fewestSites })
-	terms := slices.SortedFunc(maps.Keys(sites), func(a, b term) int { return cmp.Or(sites[b]-sites[a], cmp.Compare(a, b)) })
+	terms := slices.SortedFunc(maps.Keys(sites), func(a, b term) int {
+		return cmp.Or(sites[b]-sites[a], cmp.Compare(a, b))
+	})
 	x := &lexicon{}
 	for _, t := range terms[:min(len(terms), most)] {
 		slot, _ := x.find(t)

@@ -7,8 +7,10 @@ package forest
 import "encoding/binary"
 
 const (
-	// Width is the number of features in a row, and Levels the number of values that each can have.
-	Width, Levels = 128, 64
+	// Width is the number of features in a row.
+	Width = 128
+	// Levels is the number of values that a feature can have.
+	Levels = 64
 	// Lanes is the number of rows in a [Batch].
 	Lanes = 8
 	// Unit is the score that stands for log odds of 1.
