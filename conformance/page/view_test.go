@@ -50,6 +50,15 @@ func TestViews(t *testing.T) {
 		lab.Equal(t, "the view", page.View, "First\n["+page.ref(t, "button")+`] button "Last"`)
 	})
 
+	t.Run("a list that draws only the rows on screen says so", func(t *testing.T) {
+		const warning = "draw only some rows"
+		page := s.open(t, "/long.html")
+		lab.Contains(t, page.View, "Record 1\n", warning)
+		lab.Contains(t, s.agent.Call(t, "web_page", rig.With(s.on(), object{"find": "Record 900"})).Text, warning)
+		lab.Contains(t, s.do(t, object{"action": "scroll", "name": "Record 1", "value": "bottom"}).View, "Record 1000", warning)
+		lab.Lacks(t, s.open(t, "/long.html?all").View, warning)
+	})
+
 	t.Run("recon lists what is past the rows, by selectors that work at the next load", func(t *testing.T) {
 		pass := s.agent.Recon(t, s.origin+"/rows.html")
 		lab.Contains(t, pass.Text, `input[name="remark"]`, `button "Save"`, "(disabled)")

@@ -86,4 +86,20 @@ func TestWrites(t *testing.T) {
 		s.agent.KeptSecret(t, session, token)
 		lab.Lacks(t, s.agent.Home.Read(t, "web-recon/playbooks/http_writes.test_80.json"), "payroll", "Buy milk", ".ejs")
 	})
+
+	t.Run("an app that reads by POST, and by a name in the query", func(t *testing.T) {
+		s.Handle("/rpc-app", lab.Page("text/html", `<button onclick="list()">Refresh</button>
+			<button onclick="fetch('/api/record?name=ann&lang=en')">Ann</button><script>
+			const list = () => fetch("/rpc", {method: "POST", headers: {"content-type": "application/json"},
+				body: JSON.stringify({method: "notes.list", params: [], id: 1})});
+			list()</script>`))
+		const endpoint = "POST /rpc notes.list"
+		lab.Contains(t, s.open(t, "/rpc-app").Text, "readEndpoints first")
+		s.do(t, clickOn("Refresh")).wrote(t, write{endpoint, "held", 0})
+		result, _ := s.agent.Approve(t, "web_site_authorize", object{"origin": s.origin, "readEndpoints": []string{endpoint}})
+		result.OK(t)
+		lab.Lacks(t, s.open(t, "/rpc-app", object{"steps": []object{clickOn("Refresh")}}).Text, "Writes", "readEndpoints")
+		s.Saw(t, "POST /rpc", 3)
+		lab.Contains(t, s.do(t, clickOn("Ann")).Text, `"query":{"name":"ann"}`)
+	})
 }

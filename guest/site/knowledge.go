@@ -175,5 +175,5 @@ func List(in abi.ListInput) (abi.Output, error) {
 	for _, unreadable := range result.Unreadable {
 		fmt.Fprintf(&text, "%s: %s\n", fault.PlaybookInvalid, prose.Line(unreadable.Error, 1000))
 	}
-	return answer(abi.Output{}, cmp.Or(text.String(), "No playbooks yet. web_recon makes one."), result)
+	return answer(abi.Output{}, cmp.Or(text.String(), "No playbooks yet. web_page or web_recon makes one."), result)
 }

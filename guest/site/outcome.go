@@ -140,6 +140,20 @@ func soundsLikeRead(endpoint string) bool {
 	return err == nil && id.Method == "POST" && prose.Mentions(name, "get", "list", "search", "query", "find", "read", "fetch", "count")
 }
 
+// adviceOnReads is for an app that reads by POST, which stops working once those are held.
+func (p *pass) adviceOnReads(writes []write) string {
+	const advice = "Give the ids of those that only read to web_site_authorize in readEndpoints"
+	wasHeld := func(w write) bool { return w.Reason == "no-write-flag" && soundsLikeRead(w.Endpoint) }
+	willBeHeld := func(w write) bool { return w.Reason == "page-load" && soundsLikeRead(w.Endpoint) }
+	switch {
+	case slices.ContainsFunc(writes, wasHeld):
+		return "Some held POSTs may be reads. " + advice + ", then open the page again.\n"
+	case p.refs != nil && slices.ContainsFunc(writes, willBeHeld):
+		return "This app seems to read by POST, and after its load each POST is held. " + advice + " first.\n"
+	}
+	return ""
+}
+
 // happenings says what a pass did and met, the most important first.
 func (p *pass) happenings(l learned) string {
 	var lines, downloads []string
@@ -147,9 +161,7 @@ func (p *pass) happenings(l learned) string {
 		lines = append(lines, w.String())
 	}
 	text := prose.Section("Writes:", lines, 900)
-	if slices.ContainsFunc(l.writes, func(w write) bool { return w.Reason == "no-write-flag" && soundsLikeRead(w.Endpoint) }) {
-		text += "If a held POST only reads, give its id to web_site_authorize in readEndpoints.\n"
-	}
+	text += p.adviceOnReads(l.writes)
 	for _, file := range p.Capture.Downloads {
 		downloads = append(downloads, fmt.Sprintf("%s (%d bytes)", file.Path, file.Bytes))
 	}
@@ -210,7 +222,11 @@ func example(c infer.Call, e *playbook.Endpoint, site abi.Site) string {
 	case c.Sent != nil && len(c.Sent.String()) <= wholeBody:
 		add("body", c.Sent)
 	default:
-		add("body", differences(c.Sent, e.Body.Default))
+		changed := differences(c.Sent, e.Body.Default)
+		if changed != nil && e.Operation != "" && slices.Equal(changed.Keys, []string{"id"}) { // it only numbers the call
+			changed = nil
+		}
+		add("body", changed)
 	}
 	if outcomeOf(c) != "" {
 		args = args.With("allowWrite", &tree.Value{Kind: tree.Boolean, Text: "true"})
@@ -224,11 +240,12 @@ func example(c infer.Call, e *playbook.Endpoint, site abi.Site) string {
 func withoutDefaults(values *tree.Value, e *playbook.Endpoint, in string) *tree.Value {
 	return values.Map(func(name string, value *tree.Value) *tree.Value {
 		param := e.Param(in, name)
-		if param == nil || param.Default != nil && param.Default.Scalar() == value.Scalar() {
+		// What picks the record is what the next caller will change, so it is shown even where it is the default.
+		text := value.Scalar()
+		if param == nil || param.Default != nil && param.Default.Scalar() == text && (text == "" || !infer.IsKeyName(name)) {
 			return nil
 		}
 		// Ids are mostly hexadecimal, and other random text is more likely a key.
-		text := value.Scalar()
 		if redact.Pair(name, text) || secret.Opaque(text) && strings.Trim(text, "0123456789abcdef-|,") != "" {
 			return tree.Text(secret.Mask)
 		}

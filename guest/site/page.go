@@ -37,6 +37,8 @@ type pageResult struct {
 	Unfinished   bool            `json:"unfinished,omitzero"`
 }
 
+const nothingShows = "The page shows nothing. It may be loading (add a wait step), have only pictures, or take itself to be offline."
+
 // memory is what one call on a site's open page leaves for the next. The host keeps it, and never on disk.
 type memory struct {
 	Refs []byte    `msgpack:"refs"`
@@ -101,7 +103,7 @@ func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	}
 	result := pageResult{
 		URL: redact.Text(p.Capture.URL), Title: prose.Line(redact.Text(p.Capture.Title), 300),
-		View: cmp.Or(part.Text, "The page shows nothing."), Truncated: part.Truncated, NextOffset: part.NextOffset,
+		View: cmp.Or(part.Text, nothingShows), Truncated: part.Truncated, NextOffset: part.NextOffset,
 		NewEndpoints: l.newEndpoints, Writes: l.writes, Downloads: p.Capture.Downloads,
 		Errors: redacted(p.Capture.Errors), SignedOut: l.SignedOut, Unfinished: p.unfinished,
 	}

@@ -34,7 +34,7 @@ func open(in abi.SiteInput, args any) (*playbook.Playbook, error) {
 func openExisting(in abi.SiteInput, args any) (*playbook.Playbook, error) {
 	if in.Playbook.Content == nil {
 		return nil, fault.New(fault.PlaybookNotFound, "no-playbook", "%s has no playbook yet", in.Site.Origin).
-			Fix("Run web_recon, or `airlock recon`, on one of its pages.")
+			Fix("Open one of its pages with web_page (airlock page). All that it calls is learned.")
 	}
 	return open(in, args)
 }

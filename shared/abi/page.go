@@ -53,6 +53,7 @@ const (
 	NodeSecret                // a password field, whose value is left out
 	NodeEmpty                 // its box has no area, is transparent, or lies wholly left of or above the page, or inside one that hides it
 	NodeShadow                // it is inside an open shadow root
+	NodeUndrawn               // it scrolls over a blank stretch, as a list does that draws only the rows on screen
 )
 
 // Element names a node of a [Document].

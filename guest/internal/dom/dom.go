@@ -12,8 +12,6 @@ import (
 // maxDepth bounds the recursion of all that walks a page. Deeper nodes become siblings.
 const maxDepth = 400
 
-const nodeShadow = 256
-
 // Page is the main document with its frames inside it, and then the popups.
 type Page struct {
 	Documents []*Document

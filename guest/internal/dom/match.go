@@ -89,7 +89,10 @@ func (p *Page) Match(step abi.Step) (best []*Node, exact bool) {
 		if n.Tag == "" {
 			n = n.Parent
 		}
-		best = append(best, n)
+		// What is inside an element and has its name means the same.
+		if len(best) == 0 || n.IsControl() || !best[len(best)-1].Acts || !best[len(best)-1].Contains(n) {
+			best = append(best, n)
+		}
 	}
 	// What lies over the page is what a person would reach for.
 	if inDialog := slices.DeleteFunc(slices.Clone(best), isOutsideDialogs); len(inDialog) > 0 {

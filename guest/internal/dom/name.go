@@ -3,6 +3,7 @@ package dom
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -214,7 +215,8 @@ func (n *Node) iconName() string {
 	name := ""
 	for class := range strings.FieldsSeq(n.Attr("class")) {
 		for _, prefix := range []string{"icon-", "fa-", "bi-", "mdi-", "ti-"} {
-			if _, icon, found := strings.Cut("-"+class, "-"+prefix); found && len(icon) > 2 {
+			_, icon, found := strings.Cut("-"+class, "-"+prefix)
+			if found && len(icon) > 2 && !slices.Contains([]string{"only", "button", "btn"}, icon) {
 				name = icon
 			}
 		}

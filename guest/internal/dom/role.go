@@ -167,6 +167,9 @@ func (n *Node) isStructure() bool {
 func (n *Node) answersClicks() bool {
 	pointerStarts := n.Is(abi.NodePointer) && !n.Parent.Is(abi.NodePointer)
 	if n.Role == "row" {
+		if n.IsWrapper() || n.Size == 0 && !n.HasControl {
+			return false
+		}
 		// Tables often listen for their rows.
 		table := n.Parent.Parent
 		return n.Is(abi.NodeClickable|abi.NodePointer) || n.Parent.Is(abi.NodeClickable) ||
@@ -190,6 +193,16 @@ func (n *Node) answersClicks() bool {
 		return pointerStarts || n.Is(abi.NodeInline) || n.Has("title") || n.Has("aria-label")
 	}
 	return n.Size <= maxListenerText || pointerStarts && n.Size <= maxCardText
+}
+
+// IsWrapper reports whether the element holds one button and no other words, as a row that is there for layout does.
+func (n *Node) IsWrapper() bool {
+	if !n.HasControl {
+		return false
+	}
+	first := n.Find(func(inner *Node) bool { return inner.Acts && inner.IsControl() })
+	return first != nil && first.Role == "button" && first.Size == n.Size &&
+		n.Find(func(inner *Node) bool { return inner.Acts && inner.IsControl() && inner != first }) == nil
 }
 
 func (n *Node) controlText() (size int32) {
@@ -243,7 +256,7 @@ func (n *Node) IsDialog() bool {
 	if !n.Is(abi.NodeFloating) || n.Acts {
 		return false
 	}
-	return n.Role == "menu" || n.HasClass("modal", "dialog", "popup", "contextmenu") || n.isWindow()
+	return n.Role == "menu" || n.HasClass("modal", "dialog", "popup", "contextmenu", "window") || n.isWindow()
 }
 
 // isWindow recognises a dialog that is a frame with a title bar around it.

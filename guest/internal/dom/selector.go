@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"airlock/shared/abi"
 )
 
 // namingAttributes are those that may single an element out, the most lasting first.
@@ -55,7 +57,7 @@ func (s Selectors) For(n *Node) string {
 		switch {
 		case !isWord(at.Tag):
 			return ""
-		case own != "" && !at.Is(nodeShadow):
+		case own != "" && !at.Is(abi.NodeShadow):
 			return own + below
 		case own != "":
 			return s.inShadow(at, own+below)
@@ -83,10 +85,10 @@ func (s Selectors) inShadow(n *Node, selector string) string {
 // markupParent undoes the flattening of shadow trees: it passes over the slot that shows an element, and says
 // whether the parent is the host of the element's tree.
 func (n *Node) markupParent() (parent *Node, isHost bool) {
-	if !n.Is(nodeShadow) {
-		return n.Parent.Closest(func(at *Node) bool { return !at.Is(nodeShadow) }), false
+	if !n.Is(abi.NodeShadow) {
+		return n.Parent.Closest(func(at *Node) bool { return !at.Is(abi.NodeShadow) }), false
 	}
-	return n.Parent, !n.Parent.Is(nodeShadow) || strings.Contains(n.Parent.Tag, "-")
+	return n.Parent, !n.Parent.Is(abi.NodeShadow) || strings.Contains(n.Parent.Tag, "-")
 }
 
 func (n *Node) place() string {

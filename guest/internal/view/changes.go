@@ -51,16 +51,17 @@ func (v *View) compare(seen Seen) (chosen []int, gone []string) {
 	for _, l := range v.lines {
 		sizes[l.list]++
 	}
-	replaced := map[string]int{}
+	replaced, hasNewRows := map[string]int{}, false
 	for i, l := range v.lines {
 		h := newHash().add(l.text)
 		if unmatched[h] == 0 {
-			chosen = append(chosen, i)
+			chosen, hasNewRows = append(chosen, i), hasNewRows || l.item != nil
 			replaced[subject(l.text, l.list != 0)]++
 			continue
 		}
 		unmatched[h]--
-		if l.list != 0 && sizes[l.list] <= shortList && sizesBefore[l.list] > sizes[l.list]+1 {
+		isFiltered := l.list != 0 && sizes[l.list] <= shortList && sizesBefore[l.list] > sizes[l.list]+1
+		if isFiltered || hasNewRows && l.text == undrawn {
 			chosen = append(chosen, i)
 		}
 	}

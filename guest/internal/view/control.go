@@ -145,6 +145,16 @@ func describeOptions(n *dom.Node) string {
 	return text
 }
 
+// isSelected also asks the wrappers of a row, where a grid makes each row a table.
+func isSelected(n *dom.Node) bool {
+	for at := n; at != nil && at.Size == n.Size && (at == n || n.Role == "row"); at = at.Parent {
+		if at.Attr("aria-selected") == "true" || at.Attr("aria-pressed") == "true" || at.HasClass("selected") {
+			return true
+		}
+	}
+	return false
+}
+
 func states(n *dom.Node) string {
 	var all []string
 	add := func(applies bool, state string) {
@@ -162,7 +172,7 @@ func states(n *dom.Node) string {
 		add(n.Has("readonly"), "read-only")
 		add(n.Attr("aria-invalid") == "true", "invalid")
 	} else {
-		add(n.Attr("aria-selected") == "true" || n.Attr("aria-pressed") == "true" || n.HasClass("selected"), "selected")
+		add(isSelected(n), "selected")
 	}
 	expanded := n.Attr("aria-expanded")
 	add(expanded == "true" || n.Tag == "summary" && n.Parent.Has("open"), "expanded")

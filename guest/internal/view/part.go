@@ -131,8 +131,18 @@ func (v *View) fold(chosen, offsets []int, f folding, space room) (part Part, fi
 
 // Read gives the unfolded view from an offset on, or what matches find there.
 func (v *View) Read(find string, offset, maxBytes int) (Part, error) {
+	warning := ""
+	if v.isPartial && find != "" {
+		warning = "\n" + undrawn
+	}
+	part, err := v.read(find, offset, room{MaxChars - len(warning), maxBytes - len(warning)})
+	part.Text += warning
+	return part, err
+}
+
+func (v *View) read(find string, offset int, space room) (Part, error) {
 	if matching := v.holding(find); len(matching) > 0 && offset == 0 {
-		return v.matches(matching, maxBytes), nil
+		return v.matches(matching, space), nil
 	}
 	var whole strings.Builder
 	for _, l := range v.lines {
@@ -141,7 +151,7 @@ func (v *View) Read(find string, offset, maxBytes int) (Part, error) {
 	}
 	read, err := reading.Read(reading.Document{Text: whole.String()}, reading.Request{
 		Find: find, Offset: &offset, Call: "web_page with site",
-		MaxChars: MaxChars - reading.NoteBytes, MaxBytes: max(maxBytes-reading.NoteBytes, 1),
+		MaxChars: space.chars - reading.NoteBytes, MaxBytes: max(space.bytes-reading.NoteBytes, 1),
 	})
 	text := strings.TrimLeft(read.Body+"\n("+strings.Join(read.Notes, " ")+")", "\n")
 	return Part{Text: strings.TrimSuffix(text, "\n()"), Truncated: read.Truncated, NextOffset: read.NextOffset}, err
@@ -174,9 +184,9 @@ func (v *View) holding(phrase string) (matching []int) {
 }
 
 // matches writes each run of lines under its offset.
-func (v *View) matches(matching []int, maxBytes int) (part Part) {
+func (v *View) matches(matching []int, space room) (part Part) {
 	const lastLineSize = 90
-	space := room{MaxChars - lastLineSize, maxBytes - lastLineSize}
+	space.chars, space.bytes = space.chars-lastLineSize, space.bytes-lastLineSize
 	chosen := v.withHeaders(matching)
 	var lines []string
 	offset, counted := 0, 0

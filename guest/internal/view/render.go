@@ -24,6 +24,8 @@ const (
 type View struct {
 	lines    []line
 	document int
+	// isPartial says that a list has rows that the page has not drawn.
+	isPartial bool
 	// Controls lists what can be acted on, in the order of the lines.
 	Controls []*dom.Node
 }
@@ -59,6 +61,8 @@ type renderer struct {
 	// oneLine counts the rows around that are written as one line, and inControl the controls.
 	oneLine, inControl int
 	leastRows          int
+	// rows counts those of lists so far.
+	rows int
 	// lastText and column say what a text is the value of.
 	lastText, column string
 	columns          []string
@@ -163,8 +167,11 @@ func (r *renderer) element(n *dom.Node) {
 		r.endLine()
 		defer r.endLine()
 	}
+	if n.Is(abi.NodeUndrawn) {
+		defer r.warnOfUndrawn(r.rows)
+	}
 	switch {
-	case len(r.labels) > 0 && r.labels[n]:
+	case len(r.labels) > 0 && r.labels[n], n.Role == "row" && r.columns == nil && n.IsWrapper():
 		r.controlsIn(n)
 	case n.Role == "row" && !hasTable(n) && n.Size <= maxRowText:
 		r.row(n)
@@ -184,6 +191,17 @@ func (r *renderer) element(n *dom.Node) {
 		r.current.header, r.columns = header, columns
 	default:
 		r.children(n)
+	}
+}
+
+// undrawn is said of a list that the page draws only in part.
+const undrawn = "(The page seems to draw only some rows of a list. For the others use its endpoint, its filter, or scroll.)"
+
+// warnOfUndrawn ends a panel that has blank space to scroll over. That tells of missing rows only if it has rows.
+func (r *renderer) warnOfUndrawn(rowsBefore int) {
+	if r.rows > rowsBefore {
+		r.say(undrawn)
+		r.isPartial = true
 	}
 }
 
@@ -233,6 +251,8 @@ func (r *renderer) row(n *dom.Node) {
 			r.write(r.ref(n) + "row" + states(n) + " ")
 			r.inControl++
 			defer func() { r.inControl-- }()
+		} else if isSelected(n) {
+			r.write("(selected) ")
 		}
 		column := 0
 		for cell := n.First; cell != nil; cell = cell.Next {

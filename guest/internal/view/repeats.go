@@ -97,6 +97,7 @@ func (r *renderer) children(parent *dom.Node) {
 		if repeats {
 			r.current.item = &item{index: written[l], count: counts[l], least: r.leastRows, outer: outer.item}
 			written[l]++
+			r.rows++
 		}
 		if child.Size <= maxItemText && !child.HasStructure && child.Role != "row" && !r.hoisted[child] {
 			r.inOneLine(func() { r.node(child) })

@@ -79,6 +79,16 @@ func TestRowsAreFoldedAndAllCanBeReached(t *testing.T) {
 	}
 }
 
+func TestWidgetsThatAreMadeOfTables(t *testing.T) {
+	got := view.Render(page(t, `<table onclick><tr><td><tr><td><td><button>Add</button><td></table>
+		<div class=row-selected><table><tr><td>Ann<td>Sales</table></div><div><table><tr><td>Bob<td>Stores</table></div>
+		<button class=btn-icon-only></button><div floats class=x-window>Sure?</div>`), view.DecodeRefs(nil)).Summary(anySize).Text
+	want := "dialog:\nSure?\nBehind that, the page:\n[e1] button \"Add\"\n(selected) | Ann | Sales\n| Bob | Stores\n[e2] button"
+	if got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
 func TestChanges(t *testing.T) {
 	const form = `<h1>Notes</h1><input n=1 name=title value=%s><button n=2>Save</button>`
 	refs := view.DecodeRefs(nil)
@@ -155,13 +165,15 @@ func TestAHugePageFitsTheHostsMemory(t *testing.T) {
 
 func TestWhichElementAStepMeans(t *testing.T) {
 	p := page(t, `<a n=1 href=/s>Save draft</a><button n=2>Save</button><label>Title <input n=3></label><h2 n=4>Add a queue</h2>
-		<button n=5>Close</button><dialog open><button n=6>Close</button></dialog><button n=7>Edit</button><button n=8>Edit</button>`)
+		<button n=5>Close</button><dialog open><button n=6>Close</button></dialog><button n=7>Edit</button><button n=8>Edit</button>
+		<a n=9 href=/ann><b onclick>Ann</b></a>`)
 	for step, want := range map[abi.Step][]int{
 		{Name: "save"}:                   {2},
 		{Role: "link", Name: "Save"}:     {1},
 		{Action: "type", Name: "Title:"}: {3},
 		{Name: "add a queue"}:            {4},
 		{Role: "button", Name: "Close"}:  {6},
+		{Name: "Ann"}:                    {9},
 		{Name: "Edit"}:                   {7, 8},
 		{Role: "button", Name: "Title"}:  nil,
 	} {

@@ -148,6 +148,9 @@ func isIDName(name string) bool {
 		strings.HasSuffix(name, "_id") || strings.HasSuffix(name, "[id]")
 }
 
+// IsKeyName reports whether a parameter is called like one that picks a record.
+func IsKeyName(name string) bool { return isIDName(name) || prose.OneOf(prose.Fold(name), nameFields) }
+
 // namesRecord reports whether a pair picks one record. A write must not fall back on the one that recon saw.
 func namesRecord(p pair) bool {
 	return isIDName(p.key) && p.value != "" || shape.IsID(p.value) && !prose.OneOf(p.value, "0 1")

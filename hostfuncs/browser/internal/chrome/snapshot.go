@@ -2,6 +2,7 @@ package chrome
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,8 @@ const (
 	maxSnapshotBytes  = 24 << 20
 	maxAttributeBytes = 2 << 10
 )
+
+const elementNode, textNode = 1, 3
 
 // These flags are not the ABI's. Nothing shows inside a box that conceals. Inside one that scrolls, what lies
 // left of the page or above it is only scrolled away.
@@ -110,7 +113,7 @@ func Snapshot(ctx context.Context, frames []Frame) ([]Content, error) {
 }
 
 func (s *snapshot) write(d *snapshotDocument, room int) (text string, cut bool) {
-	const elementNode, textNode, dropped = 1, 3, -1 << 30
+	const dropped = -1 << 30
 	nodes := &d.Nodes
 	depths, flags := make([]int, len(nodes.ParentIndex)), make([]int, len(nodes.ParentIndex))
 	for box, node := range slices.Backward(d.Layout.NodeIndex) {
@@ -119,6 +122,7 @@ func (s *snapshot) write(d *snapshotDocument, room int) (text string, cut bool) 
 			flags[node] &^= conceals
 		}
 	}
+	markUndrawn(d, flags)
 	var out []byte
 	for node, parent := range nodes.ParentIndex {
 		if parent < 0 {
@@ -153,6 +157,35 @@ func (s *snapshot) write(d *snapshotDocument, room int) (text string, cut bool) 
 		}
 	}
 	return string(out), false
+}
+
+// markUndrawn flags each panel whose content goes on, above or below its text, for more than its own height.
+func markUndrawn(d *snapshotDocument, flags []int) {
+	type span struct{ top, bottom float64 }
+	join := func(a, b span) span { return span{min(a.top, b.top), max(a.bottom, b.bottom)} }
+	none := span{math.Inf(1), math.Inf(-1)}
+	// Of each node: its own box, and how far all boxes and the texts inside it reach.
+	extents := slices.Repeat([]struct{ own, all, text span }{{none, none, none}}, len(flags))
+	for box, node := range d.Layout.NodeIndex {
+		if y, height := d.Layout.Bounds[box][1], d.Layout.Bounds[box][3]; flags[node]&abi.NodeVisible != 0 && height > 0 {
+			extents[node].own = span{y, y + height}
+		}
+	}
+	for node, parent := range slices.Backward(d.Nodes.ParentIndex) {
+		e := extents[node]
+		blank := max(e.text.top-e.all.top, e.all.bottom-e.text.bottom)
+		switch {
+		case d.Nodes.NodeType[node] == textNode:
+			e.text = e.own
+		case flags[node]&scrolls != 0:
+			flags[node] |= flag(e.text != none && blank > e.own.bottom-e.own.top, abi.NodeUndrawn)
+			e.all, e.text = none, e.own
+		}
+		if parent >= 0 {
+			outer := &extents[parent]
+			outer.all, outer.text = join(outer.all, join(e.own, e.all)), join(outer.text, e.text)
+		}
+	}
 }
 
 // inside returns a box's flags, given its parent's.
