@@ -1,6 +1,7 @@
 package page_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -18,6 +19,14 @@ func TestViews(t *testing.T) {
 		lab.Contains(t, s.open(t, "/broken").Text, "no config for tenant", "shows nothing")
 		lab.Contains(t, s.agent.Recon(t, s.origin+"/expired").Text, "Your licence has expired.")
 		lab.Contains(t, s.agent.Recon(t, s.origin+"/broken").Text, "no config for tenant")
+	})
+
+	t.Run("a list that is empty because its request failed", func(t *testing.T) {
+		s.Handle("/orders", lab.Page("text/html", `<p>No orders.<script>fetch("/api/orders"); fetch("/api/me")</script>`))
+		s.HandleFunc("/api/orders", func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, "the database is down", http.StatusServiceUnavailable)
+		})
+		lab.Contains(t, s.open(t, "/orders").Text, "Reads that failed: GET /api/orders (503 the database is down)\n")
 	})
 
 	t.Run("rows are folded, and find and offset reach them", func(t *testing.T) {
@@ -54,7 +63,9 @@ func TestViews(t *testing.T) {
 		const warning = "draw only some rows"
 		page := s.open(t, "/long.html")
 		lab.Contains(t, page.View, "Record 1\n", warning)
-		lab.Contains(t, s.agent.Call(t, "web_page", rig.With(s.on(), object{"find": "Record 900"})).Text, warning)
+		lab.Contains(t, s.agent.Call(t, "web_page", rig.With(s.on(), object{"find": "Record 900"})).Text,
+			"No line has", warning)
+		s.agent.Call(t, "web_page", s.on(clickOn("Record 900"))).Fails(t, "INVALID_ARGS", warning)
 		lab.Contains(t, s.do(t, object{"action": "scroll", "name": "Record 1", "value": "bottom"}).View, "Record 1000", warning)
 		lab.Lacks(t, s.open(t, "/long.html?all").View, warning)
 	})

@@ -3,6 +3,7 @@ package site
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -148,7 +149,7 @@ func (p *pass) adviceOnReads(writes []write) string {
 	switch {
 	case slices.ContainsFunc(writes, wasHeld):
 		return "Some held POSTs may be reads. " + advice + ", then open the page again.\n"
-	case p.refs != nil && slices.ContainsFunc(writes, willBeHeld):
+	case p.refs != nil && len(p.Capture.Site.Rules.Reads) == 0 && slices.ContainsFunc(writes, willBeHeld):
 		return "This app seems to read by POST, and after its load each POST is held. " + advice + " first.\n"
 	}
 	return ""
@@ -173,7 +174,28 @@ func (p *pass) happenings(l learned) string {
 	case p.status >= 400:
 		text += fmt.Sprintf("The page itself answered %d.\n", p.status)
 	}
-	return text + listLine("Script errors", redacted(p.Capture.Errors)) + listLine("Refused, as private or denied", p.Capture.Refused)
+	return text + listLine("Reads that failed", failedReads(l.Calls)) + listLine("Script errors", redacted(p.Capture.Errors)) +
+		listLine("Refused, as private or denied", p.Capture.Refused)
+}
+
+// failedReads explains a page that looks complete and lacks its data. A read that worked later is left out.
+func failedReads(calls []infer.Call) (failed []string) {
+	latest := map[string]string{}
+	for _, c := range calls {
+		switch {
+		case c.Pending || c.Type == "Document" || outcomeOf(c) != "":
+		case c.Status == 0:
+			latest[c.Endpoint.ID] = "no answer"
+		case c.Status >= 400 || infer.IsFailure(c.Answer):
+			latest[c.Endpoint.ID] = strings.TrimSpace(fmt.Sprint(c.Status, " ", prose.Clip(failureMessage(c), 80)))
+		default:
+			delete(latest, c.Endpoint.ID)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(latest)) {
+		failed = append(failed, id+" ("+latest[id]+")")
+	}
+	return failed
 }
 
 func redacted(texts []string) (masked []string) {

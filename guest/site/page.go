@@ -150,7 +150,7 @@ func (p *pass) heading() string {
 func (p *pass) choosePart(whole *view.View, seen view.Seen, args pageArguments, room int) (view.Part, error) {
 	switch {
 	case p.stepError != nil && p.taken == 0 && seen.Document != 0 && fault.From(p.stepError).Reason != "stale-ref":
-		return view.Part{}, nil
+		return view.Part{Text: whole.Warning()}, nil
 	case p.stepError == nil && (args.Find != "" || args.Offset != 0):
 		return whole.Read(args.Find, args.Offset, room)
 	case len(p.Steps) > 0:

@@ -131,13 +131,27 @@ func (v *View) fold(chosen, offsets []int, f folding, space room) (part Part, fi
 
 // Read gives the unfolded view from an offset on, or what matches find there.
 func (v *View) Read(find string, offset, maxBytes int) (Part, error) {
-	warning := ""
-	if v.isPartial && find != "" {
-		warning = "\n" + undrawn
+	const notThere, nearMisses = "No line has that very phrase.\n", 1500
+	space, head := room{MaxChars, maxBytes}, ""
+	phrase := strings.ToLower(strings.TrimSpace(find))
+	holds := func(l line) bool { return strings.Contains(strings.ToLower(l.text), phrase) }
+	if phrase != "" && !slices.ContainsFunc(v.lines, holds) {
+		space.chars, head = nearMisses, notThere
 	}
-	part, err := v.read(find, offset, room{MaxChars - len(warning), maxBytes - len(warning)})
-	part.Text += warning
+	if phrase != "" && v.isPartial {
+		head += undrawn + "\n"
+	}
+	part, err := v.read(find, offset, room{space.chars - len(head), space.bytes - len(head)})
+	part.Text = head + part.Text
 	return part, err
+}
+
+// Warning says that the page has rows which no view can show, or nothing.
+func (v *View) Warning() string {
+	if v.isPartial {
+		return undrawn
+	}
+	return ""
 }
 
 func (v *View) read(find string, offset int, space room) (Part, error) {
