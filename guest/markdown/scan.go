@@ -1,19 +1,11 @@
 package markdown
 
-import (
-	"bytes"
+import "bytes"
 
-	"github.com/tdewolff/parse/v2"
-	"github.com/tdewolff/parse/v2/html"
-)
-
-// scanner feeds a builder. The lexer reads start tags and their attributes; text, comments and
-// scripts, which are most of a page and need only their end found, are skipped much faster with find.
-// Tags are found here too, since the lexer alone would swallow the page after an unclosed <svg>.
+// scanner feeds a builder. Text, comments, scripts and quoted values, which are most of a page, need only their
+// end found. A lexer that reads them byte by byte takes several times as long in Wasm.
 type scanner struct {
 	builder
-	input    *parse.Input
-	lexer    *html.Lexer
 	fragment string
 	decoder  decoder
 	// others numbers the element names that have no tag of their own.
@@ -23,11 +15,9 @@ type scanner struct {
 }
 
 func parsePage(source []byte, opts Options) *page {
-	// The lexer lower-cases names in place and wants room for a final NUL.
-	source = append(source[:len(source):len(source)], 0)[:len(source)]
-	s := &scanner{input: parse.NewInputBytes(source), fragment: opts.Fragment, others: map[string]tag{}}
+	source = bytes.Clone(source) // names are put in lower case in place
+	s := &scanner{fragment: opts.Fragment, others: map[string]tag{}}
 	s.showsFields, s.labelled = opts.Fields, map[string]bool{}
-	s.lexer = html.NewLexer(s.input)
 	s.begin(source)
 	textFrom := 0
 	for at := find(source, 0, '<'); at+1 < len(source); at = find(source, at, '<') {
@@ -53,19 +43,24 @@ func parsePage(source []byte, opts Options) *page {
 	return &s.page
 }
 
-// name returns the tag whose name starts at from, and where the name ends.
-func (s *scanner) name(from int) (tag, int) {
-	source, to := s.source, from
-	for ; to < len(source); to++ {
-		c := source[to]
-		if c < 'a' {
-			if c == '>' || c == '/' || isSpace(c) {
+// nameEnd puts a name in lower case, and returns its end. stop ends it too.
+func (s *scanner) nameEnd(at int, stop byte) int {
+	source := s.source
+	for ; at < len(source); at++ {
+		if c := source[at]; c < 'a' {
+			if c == stop || c == '>' || c == '/' || isSpace(c) {
 				break
 			}
-			source[to] = lower(c)
+			source[at] = lower(c)
 		}
 	}
-	name := source[from:to]
+	return at
+}
+
+// name returns the tag whose name starts at from, and where the name ends.
+func (s *scanner) name(from int) (tag, int) {
+	to := s.nameEnd(from, '>')
+	name := s.source[from:to]
 	t := knownTag(name)
 	if t != tagOther {
 		return t, to
@@ -119,9 +114,7 @@ func (s *scanner) startTag(at int) int {
 		return to // a shape: its attributes are long, and pass as text that nobody sees
 	}
 	start := startTag{tag: t}
-	if to < len(s.source) && s.source[to] == '>' {
-		to++
-	} else if to = s.readAttributes(&start, to); to < 0 {
+	if to = s.readAttributes(&start, to); to < 0 {
 		return len(s.source)
 	}
 	if t.is(rawText) {
@@ -132,33 +125,49 @@ func (s *scanner) startTag(at int) int {
 }
 
 // readAttributes reads the rest of a start tag, and returns its end, or -1 if the source ends first.
-func (s *scanner) readAttributes(start *startTag, nameEnd int) int {
-	// The lexer is shown a neutral name. Given svg, math or xml, it would take all up to a matching end
-	// tag as one token, and so lose the rest of a page where that is missing.
-	s.source[nameEnd-2], s.source[nameEnd-1] = '<', 'i'
-	if nameEnd < len(s.source) && s.source[nameEnd] == '/' && !hasPrefixFold(s.source[nameEnd:], "/>") {
-		s.source[nameEnd] = ' '
+func (s *scanner) readAttributes(start *startTag, at int) int {
+	source := s.source
+	for at < len(source) {
+		switch c := source[at]; {
+		case c == '>':
+			return at + 1
+		case c == '/' || isSpace(c):
+			start.selfClosed = c == '/'
+			at++
+		default:
+			end := s.nameEnd(at+1, '=')
+			source[at], start.selfClosed = lower(c), false
+			value, next := valueAt(source, end)
+			s.attribute(start, source[at:end], value)
+			at = next
+		}
 	}
-	s.input.Move(nameEnd - 2 - s.input.Offset())
-	s.input.Skip()
-	s.lexer.Next()
-	for {
-		token, _ := s.lexer.Next()
-		if token == html.ErrorToken {
-			return -1
-		}
-		end := s.input.Offset()
-		if token != html.AttributeToken {
-			start.selfClosed = token == html.StartTagVoidToken
-			return end
-		}
-		value := s.lexer.AttrVal()
-		at := span{int32(end - len(value)), int32(end)}
-		if len(value) > 1 && (value[0] == '"' || value[0] == '\'') {
-			at = span{at.from + 1, at.to - 1}
-		}
-		s.attribute(start, s.lexer.AttrKey(), at)
+	return -1
+}
+
+// valueAt reads the value, if any, of an attribute whose name ends at from.
+func valueAt(source []byte, from int) (value span, end int) {
+	equals := skipSpace(source, from)
+	if equals == len(source) || source[equals] != '=' {
+		return span{int32(from), int32(from)}, from
 	}
+	from = skipSpace(source, equals+1)
+	if from < len(source) && (source[from] == '"' || source[from] == '\'') {
+		end = find(source, from+1, source[from])
+		return span{int32(from + 1), int32(end)}, end + 1
+	}
+	end = from
+	for end < len(source) && source[end] != '>' && !isSpace(source[end]) {
+		end++
+	}
+	return span{int32(from), int32(end)}, end
+}
+
+func skipSpace(source []byte, at int) int {
+	for at < len(source) && isSpace(source[at]) {
+		at++
+	}
+	return at
 }
 
 // rawElement handles an element whose content, starting at from, is not markup.

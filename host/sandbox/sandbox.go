@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// refillDelay keeps the making of the next instance out of the way of a short call.
-	refillDelay = 15 * time.Millisecond
+	// refillDelay keeps the making of the next instance out of the way of a call that waits for no network.
+	refillDelay = 40 * time.Millisecond
 	// spareLife is how long a spare waits for a call. After a longer pause, its memory matters more than 20 ms.
 	spareLife = time.Minute
 )
