@@ -105,7 +105,7 @@ func useTransmission(t *testing.T, v *visit) {
 		}},
 	}})
 	result.OK(t)
-	lab.Contains(t, question, "[98]", "[99]", "[100]")
+	lab.Contains(t, question, "ids.0: 98;", "ids.0: 99;", "ids.0: 100;")
 	changed := slices.DeleteFunc(v.callTransmission(t, "torrent-get", object{"fields": []string{"name", "downloadLimit"}}),
 		func(tr torrent) bool { return tr.DownloadLimit != 7 })
 	if want := []torrent{{recordName(98), 7}, {recordName(99), 7}, {recordName(100), 7}}; !slices.Equal(changed, want) {

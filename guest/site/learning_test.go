@@ -53,6 +53,14 @@ func TestAWriteKeepsItsConstantsAndNothingOfItsRecord(t *testing.T) {
 	}
 }
 
+func TestAMutationNeedsOnlyWhatNamesItsRecord(t *testing.T) {
+	w := learnWrite(t, held("POST", "/graphql", `{"query":"mutation Edit($in: Note!) { edit(in: $in) { id } }",`+
+		`"variables":{"in":{"id":"7","title":"payroll","private":false}}}`))
+	w.endpoint("POST /graphql Edit").want(t, "params", `[{"name":"in.id","in":"body","type":"string","required":true},`+
+		`{"name":"in.title","in":"body","type":"string","label":"Name","typed":true},`+
+		`{"name":"in.private","in":"body","type":"boolean"}]`)
+}
+
 func TestAWriteSaysWhichFieldTookTheTypedText(t *testing.T) {
 	form := held("POST", "/rename", "hash=8c212779b4abde7c6bc608063a0d008b7e40ce32&name=payroll")
 	form.Headers = typed("application/x-www-form-urlencoded")

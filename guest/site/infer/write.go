@@ -101,7 +101,11 @@ func (w write) describeJSON(e *playbook.Endpoint, body, envelope *tree.Value) (c
 			constants = path.Set(constants, leaf)
 		case slices.ContainsFunc(strings.Split(name, "."), shape.IsID): // a key that is data
 		case len(e.Params) < maxBodyParams && !strings.Contains(leaf.Scalar(), secret.Mask):
-			e.Params = append(e.Params, playbook.Param{Name: name, In: playbook.InBody, Type: shape.TypeOf(leaf), Required: true})
+			// GraphQL tells a missing field from an empty one, and its schema refuses a call that lacks too much.
+			isRequired := e.Body.Kind != playbook.BodyGraphQL || picksRecord(key, parent, leaf)
+			e.Params = append(e.Params, playbook.Param{
+				Name: name, In: playbook.InBody, Type: shape.TypeOf(leaf), Required: isRequired,
+			})
 			eachText(leaf, func(text string) { w.markTyped(e.Param(playbook.InBody, name), text) })
 		}
 	})
