@@ -14,6 +14,9 @@ import (
 	"airlock/conformance/recon/rig"
 )
 
+// thinking separates calls, as a model does. The server makes its next guest meanwhile.
+const thinking = 100 * time.Millisecond
+
 // TestFigures prints each figure beside its target. It fails on a wrong answer, never on a slow one.
 func TestFigures(t *testing.T) {
 	tools, err := rig.NewHome(t, nil).Serve(t, nil).ListTools(t.Context(), nil)
@@ -30,8 +33,10 @@ func TestFigures(t *testing.T) {
 			fmt.Printf("%s: summary of %d characters (target 3000)\n", a.name, utf8.RuneCountInString(v.pass.Text))
 			whole, tail := v.timePass(t, a.page)
 			fmt.Printf("%s: a pass takes %v, and ends %v after the last new request (target 2s)\n", a.name, whole, tail)
-			replayed, direct := v.timeReplay(t, a)
+			replayed, direct := v.timeReplay(t, a, thinking)
 			fmt.Printf("%s: a warm replay takes %v, %v more than the endpoint (target 15ms)\n", a.name, replayed, replayed-direct)
+			replayed, direct = v.timeReplay(t, a, 0)
+			fmt.Printf("%s: with no pause between calls %v, %v more\n", a.name, replayed, replayed-direct)
 
 			steps := map[string][]object{transmission.name: torrentDetails, vendure.name: facetDetails}[a.name]
 			if steps == nil {
@@ -39,7 +44,7 @@ func TestFigures(t *testing.T) {
 			}
 			map[string]func(*testing.T, *visit){transmission.name: seedTorrents, vendure.name: seedFacets}[a.name](t, v)
 			var flow rig.Flow
-			took := median(3, func() { flow = v.agent.Flow(t, v.origin, steps, a.flag()) })
+			took := median(5, thinking, func() { flow = v.agent.Flow(t, v.origin, steps, a.flag()) })
 			checkRecords(t, flow)
 			fmt.Printf("%s: a flow over %d records in %d requests takes %v (target 800ms)\n", a.name, len(flow.Items), flow.Requests, took)
 		})
@@ -60,8 +65,8 @@ func (v *visit) timePass(t *testing.T, page string) (whole, tail time.Duration) 
 }
 
 // timeReplay compares a replay with the very request that it sent, made directly.
-func (v *visit) timeReplay(t *testing.T, a app) (replayed, direct time.Duration) {
-	replayed = median(31, func() { v.agent.Replay(t, v.origin, a.read, a.flag()).Holds(t) })
+func (v *visit) timeReplay(t *testing.T, a app, pause time.Duration) (replayed, direct time.Duration) {
+	replayed = median(31, pause, func() { v.agent.Replay(t, v.origin, a.read, a.flag()).Holds(t) })
 	requests := v.Requests()
 	sent := requests[len(requests)-1]
 	sent.Header.Del("Accept-Encoding")
@@ -69,12 +74,13 @@ func (v *visit) timeReplay(t *testing.T, a app) (replayed, direct time.Duration)
 	if sent.Body != "" {
 		body = json.RawMessage(sent.Body)
 	}
-	return replayed, median(31, func() { v.ask(t, sent.Route, sent.Header, body, &answer) })
+	return replayed, median(31, pause, func() { v.ask(t, sent.Route, sent.Header, body, &answer) })
 }
 
-func median(runs int, run func()) time.Duration {
+func median(runs int, pause time.Duration, run func()) time.Duration {
 	var times []time.Duration
 	for range runs {
+		time.Sleep(pause)
 		start := time.Now()
 		run()
 		times = append(times, time.Since(start))

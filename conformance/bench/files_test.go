@@ -79,7 +79,7 @@ func largeFiles(t *testing.T, figures *table) {
 			result, err := session.Try(t.Context(), way.tool, rig.With(way.args, lab.Object{"allowWrite": true}))
 			close(done)
 			lab.Check(t, err)
-			lab.Contains(t, result.OK(t).Text, fmt.Sprintf("%x", hash.Sum(nil)))
+			lab.Contains(t, rig.JSON(t, result.OK(t).Structured), fmt.Sprintf("%x", hash.Sum(nil)))
 			figures.note("100 MB, "+way.name, "%.1f s", time.Since(began).Seconds())
 			figures.atMost("  more memory in the server", "%.0f MB", lab.PeakMB(t, server)-ownBefore, 100)
 			figures.atMost("  more memory in the browser", "%.0f MB", <-peak-browserBefore, 200)
