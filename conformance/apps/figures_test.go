@@ -31,6 +31,10 @@ func TestFigures(t *testing.T) {
 		t.Run(a.name, func(t *testing.T) {
 			v := a.visit(t)
 			fmt.Printf("%s: summary of %d characters (target 3000)\n", a.name, utf8.RuneCountInString(v.pass.Text))
+			if a.standing != nil {
+				result, _ := v.agent.Approve(t, "web_site_authorize", object{"origin": v.origin, "readEndpoints": a.standing})
+				result.OK(t)
+			}
 			whole, tail := v.timePass(t, a.page)
 			fmt.Printf("%s: a pass takes %v, and ends %v after the last new request (target 2s)\n", a.name, whole, tail)
 			replayed, direct := v.timeReplay(t, a, thinking)
@@ -44,7 +48,7 @@ func TestFigures(t *testing.T) {
 			}
 			map[string]func(*testing.T, *visit){transmission.name: seedTorrents, vendure.name: seedFacets}[a.name](t, v)
 			var flow rig.Flow
-			took := median(5, thinking, func() { flow = v.agent.Flow(t, v.origin, steps, a.flag()) })
+			took := median(5, thinking, func() { flow = v.agent.Flow(t, v.origin, steps) })
 			checkRecords(t, flow)
 			fmt.Printf("%s: a flow over %d records in %d requests takes %v (target 800ms)\n", a.name, len(flow.Items), flow.Requests, took)
 		})
@@ -66,7 +70,7 @@ func (v *visit) timePass(t *testing.T, page string) (whole, tail time.Duration) 
 
 // timeReplay compares a replay with the very request that it sent, made directly.
 func (v *visit) timeReplay(t *testing.T, a app, pause time.Duration) (replayed, direct time.Duration) {
-	replayed = median(31, pause, func() { v.agent.Replay(t, v.origin, a.read, a.flag()).Holds(t) })
+	replayed = median(31, pause, func() { v.agent.Replay(t, v.origin, a.read).Holds(t) })
 	requests := v.Requests()
 	sent := requests[len(requests)-1]
 	sent.Header.Del("Accept-Encoding")

@@ -248,3 +248,28 @@ func TestASheetIsReadAsRowsAndADocumentAsText(t *testing.T) {
 	got.want(t, "truncated", "true")
 	mustHave(t, got.text, "# Plan", "pages 3 to 4", `"5-9"`)
 }
+
+func TestMenusDoNotCrowdOutAPagesContent(t *testing.T) {
+	o := newOffice(t)
+	menu := `<div id="app-nav"><ul>` + strings.Repeat(`<li><a href="/admin">An entry of the menu</a>`, 300) + "</ul></div>"
+	content := "<main><p>" + strings.Repeat("The printer on the third floor is jammed. ", 20) + "</main>"
+	for _, page := range []string{menu + content, "<h1>Found 1 ticket</h1>" + menu + content} {
+		o.serve = func(r abi.Request) abi.Answer { return pageAt(r, "<title>Desk</title>"+page) }
+		mustHave(t, o.replayed(`{"url":"/found"}`).text, "third floor", "offset 0")
+	}
+	o.serve = func(r abi.Request) abi.Answer {
+		answer := pageAt(r, menu+"<main><p>No such ticket.</main>")
+		answer.Status = 404
+		return answer
+	}
+	if text := o.replayed(`{"url":"/gone"}`).text; len(text) > 1500 || !strings.Contains(text, "No such ticket") {
+		t.Errorf("an error page gives %s", text)
+	}
+}
+
+func TestASavedExportNamesWhatThePagesLinkHasAndTheCallLacks(t *testing.T) {
+	o := newOffice(t, `{"id":"GET /export","source":"link","query":["columns","q"]}`)
+	o.serve = func(abi.Request) abi.Answer { return abi.Answer{Status: 200, File: &abi.SavedFile{Path: "/export"}} }
+	mustHave(t, o.replayed(`{"endpoint":"GET /export","query":{"q":"open"},"save":true}`).text, "also has columns,")
+	o.replayed(`{"url":"/export?q=open","save":true}`).want(t, "notes", "")
+}

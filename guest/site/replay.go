@@ -157,6 +157,7 @@ func (v *replayView) describe() {
 	v.note(!r.Cut && r.JSON != nil && !r.Whole, "The JSON breaks off or has too many values, and only its start was read; save gets all of it.")
 	v.note(v.args.Save && r.File == nil, "Nothing was saved: the answer is a failure, or a page that a redirect led to.")
 	v.note(r.File != nil && r.MediaType == "text/html", "The saved file is a web page.")
+	v.note(r.File != nil, v.call.OmittedNote())
 	v.note(r.Binary && !v.args.Save, "save keeps it as a file.")
 	v.note(form.Is(v.call.Endpoint) && !v.call.IsForm() && !v.call.IsRead,
 		"This host cannot read a live form, so only the defaults and the given fields were sent.")
@@ -224,8 +225,9 @@ func (v *replayView) showText() error {
 		kind = "binary"
 	case r.IsHTML() || r.Converted != nil:
 		kind = "markdown"
-	case text == "":
+	case strings.TrimSpace(text) == "":
 		kind = "empty"
+		v.note(v.call.IsRead && r.Size > 0, "The answer is only white space.")
 	}
 	v.Shape = tree.Text(kind)
 	if v.call.NeedsApproval && v.args.Find == "" {
@@ -233,6 +235,14 @@ func (v *replayView) showText() error {
 		return nil
 	}
 	offset := v.args.Offset
+	if r.IsHTML() && r.Status >= 400 && offset == nil && v.args.Find == "" {
+		const errorPageSize = 1000
+		var whole bool
+		v.Excerpt, whole = r.Gist(min(errorPageSize, v.excerptRoom()))
+		v.Truncated = v.Truncated || !whole
+		v.note(!whole, "Shortened; offset 0 gives all of it.")
+		return nil
+	}
 	if room := v.excerptRoom(); offset == nil && v.args.Find == "" && len(text) > room {
 		// Menus can fill all the room that there is.
 		if start := r.ContentStart(text); start > room/3 {
@@ -262,6 +272,9 @@ func (v *replayView) showAfterWrite(text string) {
 
 func (v *replayView) showPart(document reading.Document, offset *int) error {
 	request := reading.Request{Find: v.args.Find, Offset: offset, MaxBytes: v.excerptRoom(), Call: "web_replay with the same arguments"}
+	if v.call.NeedsApproval {
+		request.Call = "web_replay with that page's url, not the write"
+	}
 	if request.Find != "" {
 		request.MaxChars = reading.FindChars - reading.NoteBytes
 	}

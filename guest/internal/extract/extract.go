@@ -47,6 +47,30 @@ func Parse(source, address string) (*Page, error) {
 	return p, nil
 }
 
+// WithoutMenus returns a page's HTML less what stands around its content, or all of it if it cannot be read.
+func WithoutMenus(source string) string {
+	p, err := Parse(source, "")
+	if err != nil {
+		return source
+	}
+	var menus []*html.Node
+	walk(p.root, func(n *html.Node) bool {
+		isMenu := isSurrounding(n) && !isControl(n)
+		if isMenu {
+			menus = append(menus, n)
+		}
+		return !isMenu
+	})
+	for _, menu := range menus {
+		menu.Parent.RemoveChild(menu)
+	}
+	var out strings.Builder
+	if html.Render(&out, p.root) != nil {
+		return source
+	}
+	return out.String()
+}
+
 // absolute resolves a link. Most need no parser, which is slow in Wasm.
 func (p *Page) absolute(href string) string {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/-_?=&"

@@ -37,11 +37,15 @@ func TestRowsAreTheMainTableOrList(t *testing.T) {
 		`<table><tr><th>A<th>B<tr><td colspan=2>No data</table><ul><li>A hint<li>Another hint</ul>`:                                               `[]`,
 		strings.Repeat(`<div class=row><div class=col><a href=/1>a</a></div><div class=col><a href=/2>b</a></div></div>`, 2):                      `[{'text':'a','link':'/1'},{'text':'b','link':'/2'},{'text':'a','link':'/1'},{'text':'b','link':'/2'}]`,
 		`<p>Nothing found.`: `[]`,
-		`<ul><li><a href=/1>One</a> <span class=price>$1</span><li><a href=/2>Two</a></ul>`:                      `[{'text':'One $1','price':'$1','link':'/1'},{'text':'Two','link':'/2'}]`,
-		`<div class="card odd"><h3>One</h3>a</div><div class="card even"><h3>Two</h3>b</div>`:                    `[{'text':'One\na','title':'One'},{'text':'Two\nb','title':'Two'}]`,
-		`<dl><dt><a href=/1>One</a><dd>first<dt><a href=/2>Two</a><dd>second</dl>`:                               `[{'text':'One\nfirst','link':'/1'},{'text':'Two\nsecond','link':'/2'}]`,
-		`<div class="layout with-sidebar"><table><tr><th>A<tr hidden><td>1<script>x</script></table></div>`:      `[{'A':'1'}]`,
-		`<table><tr><th>Name<td>Ann<tr><th>Age<td>7</table><table><tr><td>a<td>b<td>c<tr><td>d<td>e<td></table>`: `[{'column 1':'a','column 2':'b','column 3':'c'},{'column 1':'d','column 2':'e'}]`,
+		`<table><tr><th>No.<th>A<tr><th><th>B<tr><td><a href=/1>1</a><td>a<tr><td><td>b<tr><td>2<td>c<tr><td><td>d</table>`:                                      `[{'No.':'1','A':'a','B':'b','link':'/1'},{'No.':'2','A':'c','B':'d'}]`,
+		`<table><tr><th rowspan=2>No.<th>A<tr><th>B<tr><td rowspan=2>1<td>a<tr><td>b</table>`:                                                                    `[{'No.':'1','A':'a','B':'b'}]`,
+		`<table><tr><th>Day<th>Rain<tr><th><th>mm<tr><td>1<td>3<tr><td>2<td>4</table>`:                                                                           `[{'Day':'1','Rain mm':'3'},{'Day':'2','Rain mm':'4'}]`,
+		`<table><tr><th>A<th>B<tr><td><form><input value=1> Wait</form><p>1</p><td><form><input value=2><i role=status class=spinner>Wait</i></form> kg</table>`: `[{'A':'1','B':'2\nkg'}]`,
+		`<ul><li><a href=/1>One</a> <span class=price>$1</span><li><a href=/2>Two</a></ul>`:                                                                      `[{'text':'One $1','price':'$1','link':'/1'},{'text':'Two','link':'/2'}]`,
+		`<div class="card odd"><h3>One</h3>a</div><div class="card even"><h3>Two</h3>b</div>`:                                                                    `[{'text':'One\na','title':'One'},{'text':'Two\nb','title':'Two'}]`,
+		`<dl><dt><a href=/1>One</a><dd>first<dt><a href=/2>Two</a><dd>second</dl>`:                                                                               `[{'text':'One\nfirst','link':'/1'},{'text':'Two\nsecond','link':'/2'}]`,
+		`<div class="layout with-sidebar"><table><tr><th>A<tr hidden><td>1<script>x</script></table></div>`:                                                      `[{'A':'1'}]`,
+		`<table><tr><th>Name<td>Ann<tr><th>Age<td>7</table><table><tr><td>a<td>b<td>c<tr><td>d<td>e<td></table>`:                                                 `[{'column 1':'a','column 2':'b','column 3':'c'},{'column 1':'d','column 2':'e'}]`,
 	} {
 		if got := text(parse(t, menu+source, "/l/").Rows("").Items); got != want {
 			t.Errorf("%s\ngives %s\n want %s", source, got, want)

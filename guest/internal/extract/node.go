@@ -103,6 +103,10 @@ func isUnseen(n *html.Node) bool {
 	return style != "" && strings.Contains(strings.ReplaceAll(strings.ToLower(style), " ", ""), "display:none")
 }
 
+func isSpinner(n *html.Node) bool {
+	return attribute(n, "role") == "status" && hinted(n, "spinner loading")
+}
+
 func isControl(n *html.Node) bool {
 	return n.DataAtom == atom.Select || n.DataAtom == atom.Textarea ||
 		n.DataAtom == atom.Input && !prose.OneOf(inputType(n), "hidden submit button reset image file password")
@@ -154,6 +158,7 @@ func description(n *html.Node) string {
 type textWriter struct {
 	strings.Builder
 	skipsControls bool
+	skips         *html.Node
 	// gap is the white space that is owed before the next word.
 	gap byte
 }
@@ -170,7 +175,7 @@ func (w *textWriter) node(n *html.Node) {
 		w.word(strings.TrimRight(n.Data, "\n"))
 	case n.Type == html.TextNode:
 		w.words(n.Data)
-	case n.Type != html.ElementNode || isUnseen(n) || isBox(n):
+	case n.Type != html.ElementNode || isUnseen(n) || isBox(n) || n == w.skips || isSpinner(n):
 	case isControl(n):
 		if !w.skipsControls {
 			w.space(' ')
@@ -262,6 +267,13 @@ func controlValue(n *html.Node) *tree.Value {
 func valueOf(n *html.Node) *tree.Value {
 	if isControl(n) {
 		return controlValue(n)
+	}
+	// A form that repeats the text beside it is that text's editor.
+	if editor := first(n, func(inner *html.Node) bool { return inner.DataAtom == atom.Form }); editor != nil {
+		beside := textWriter{skips: editor}
+		if beside.inside(n); beside.Len() > 0 && strings.HasPrefix(textOf(editor), beside.String()) {
+			return tree.Text(beside.String())
+		}
 	}
 	text := textOf(n)
 	if text == "" {

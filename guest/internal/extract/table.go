@@ -109,7 +109,42 @@ func readTable(n *html.Node) *table {
 			t.body = append(t.body, r)
 		}
 	}
+	if t.isStacked() {
+		t.head, t.body = joinEvery(len(t.head), t.head), joinEvery(len(t.head), t.body)
+	}
 	return t
+}
+
+// isStacked reports whether each record takes as many lines as the head does: only its first has a first cell.
+func (t *table) isStacked() bool {
+	lines := len(t.head)
+	if lines < 2 || len(t.body) == 0 || len(t.body)%lines != 0 {
+		return false
+	}
+	all := slices.Concat(t.head, t.body)
+	for i, r := range all {
+		continues := i > 0 && r.cells[0] == all[i-1].cells[0] || textOf(r.cells[0]) == "" && first(r.cells[0], isBox) == nil
+		hasSpan := len(slices.Compact(slices.Clone(r.cells))) < len(r.cells)
+		if continues != (i%lines > 0) || len(r.cells) != len(all[i%lines].cells) || i < lines && hasSpan {
+			return false
+		}
+	}
+	return true
+}
+
+func joinEvery(lines int, rows []row) (joined []row) {
+	for group := range slices.Chunk(rows, lines) {
+		whole := row{node: group[0].node}
+		for _, r := range group {
+			for _, cell := range r.cells {
+				if r.node == whole.node || cell.Parent == r.node {
+					whole.cells = append(whole.cells, cell)
+				}
+			}
+		}
+		joined = append(joined, whole)
+	}
+	return joined
 }
 
 func (t *table) width() (width int) {

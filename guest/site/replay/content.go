@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"airlock/guest/charset"
+	"airlock/guest/internal/extract"
 	"airlock/guest/markdown"
 	"airlock/guest/site/infer"
 	"airlock/guest/site/prose"
@@ -38,12 +39,22 @@ func (r *Reply) ContentStart(text string) int {
 	}
 	// The title comes first in both. A line that the page has twice could be in a menu too.
 	_, main, _ := strings.Cut(clean(prose.Clip(r.text(true), 2000)), "\n")
+	const menuSize, enough = 1000, 200
+	start := 0
 	for line := range strings.Lines(main) {
-		if strings.TrimSpace(line) != "" {
-			return strings.Index(text, "\n"+line) + 1
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		at := strings.Index(text[start:], "\n"+line[:min(len(line), enough)]) + 1
+		if start == 0 || at > menuSize {
+			start += at
+		}
+		// Menus may also stand between the page's heading and the rest.
+		if !strings.HasPrefix(line, "#") {
+			break
 		}
 	}
-	return 0
+	return start
 }
 
 func (r *Reply) text(main bool) string {
@@ -53,7 +64,11 @@ func (r *Reply) text(main bool) string {
 	case r.Binary:
 		return fmt.Sprintf("(binary: %s, %d bytes)", r.MediaType, r.Size)
 	case r.IsHTML():
-		return markdown.Convert([]byte(r.Body), markdown.Options{URL: r.URL, Main: main, Fields: true}).Text
+		source := r.Body
+		if main { // the converter's own rule is made for articles, and may take an app's menu for one
+			source = extract.WithoutMenus(source)
+		}
+		return markdown.Convert([]byte(source), markdown.Options{URL: r.URL, Main: main, Fields: true}).Text
 	}
 	return r.Body
 }

@@ -1,10 +1,12 @@
 package replay
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"airlock/guest/site/playbook"
+	"airlock/guest/site/prose"
 	"airlock/guest/site/tree"
 	"airlock/shared/abi"
 )
@@ -55,6 +57,17 @@ func (s *Session) attachFiles(c *Call) error {
 func (s *Session) SaveAnswer(c *Call) error {
 	c.Request.Save = true
 	return s.Needs(abi.FeatureFiles, "save")
+}
+
+// OmittedNote names the query keys of the page's own link that the call lacks, or is empty. Nobody reads a saved
+// export, so a wrong one would pass unnoticed.
+func (c *Call) OmittedNote() string {
+	omitted := slices.DeleteFunc(slices.Clone(c.Endpoint.Query), func(key string) bool { return c.Query.Get(key) != nil })
+	if c.Endpoint.Source != playbook.FromLink || len(omitted) == 0 {
+		return ""
+	}
+	return "The page's link to this also has " + prose.Line(strings.Join(omitted, ", "), 200) +
+		", so the file may differ from the one that it gives. For that one, give the link as url."
 }
 
 // ReadDocuments has the host convert the call's answer if it is a PDF or an Office file: to Markdown, or a sheet to rows.
