@@ -112,6 +112,13 @@ func TestFiles(t *testing.T) {
 		leftNothing(t)
 	})
 
+	t.Run("a file with no name of its own is named by its path and type", func(t *testing.T) {
+		a.serves("GET /reports/1", "text/html", "<p>Report")
+		var result struct{ File savedFile }
+		agent.Call(t, "web_replay", object{"site": a.origin, "url": "/reports/1", "save": true}).Decode(t, &result)
+		result.File.is(t, "1.html", "<p>Report")
+	})
+
 	path := lab.WriteFile(t, "扫描.bin", content)
 	arrived := func(t *testing.T, questions string) {
 		t.Helper()

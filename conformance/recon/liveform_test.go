@@ -16,7 +16,10 @@ import (
 	"airlock/conformance/recon/rig"
 )
 
-const editTicket = "POST /tickets/{id}"
+const (
+	editTicket = "POST /tickets/{id}"
+	noteToken  = "k3Jx9Qm2Lp7Rw4Tn8Vb5Zc1Hd6"
+)
 
 type deskTicket struct {
 	ID, Title, State, Private, Secret, Doc string
@@ -213,6 +216,20 @@ func TestLiveForms(t *testing.T) {
 		result.OK(t)
 	})
 
+	t.Run("a hash that names the record is shown, and a token beside it is not", func(t *testing.T) {
+		const first, second = "226aa23f4d5f813405e7b3f127c0e0811189e796", "be1c6a58a20c3551415a51a4635643644196eb48"
+		a.HandleFunc("GET /notes/{hash}", func(w http.ResponseWriter, r *http.Request) {
+			const form = `<meta charset=utf-8><form method=post action=/note><input type=hidden name=name value=%s>
+				<input type=hidden name=k value=%s><input name=text value=Old><button>Save</button></form>`
+			lab.Page("text/html", fmt.Sprintf(form, r.PathValue("hash"), noteToken))(w, r)
+		})
+		agent.Recon(t, a.origin+"/notes/"+first).Has(t, "POST /note")
+		result, question := agent.Approve(t, "web_replay", rig.Target(a.origin, "POST /note", object{"body": object{"name": second, "text": "New"}}, allowWrite))
+		result.OK(t)
+		lab.Contains(t, question, "name: "+second, "k: [redacted]")
+		lab.Equal(t, "the body", a.Last(t, "POST /note").Body, "name="+second+"&k="+noteToken+"&text=New")
+	})
+
 	t.Run("a GBK page is written and searched in GBK", func(t *testing.T) {
 		gbk := func(text string) string {
 			encoded, err := simplifiedchinese.GBK.NewEncoder().String(text)
@@ -233,5 +250,5 @@ func TestLiveForms(t *testing.T) {
 		agent.Replay(t, a.origin, "GET /people", object{"query": object{"q": "张伟"}}).Holds(t, "北京")
 		lab.Equal(t, "the query", a.Last(t, "GET /people").Query.Get("q"), gbk("张伟"))
 	})
-	agent.KeptSecret(t, desk.token)
+	agent.KeptSecret(t, desk.token, noteToken)
 }

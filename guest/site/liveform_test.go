@@ -165,3 +165,15 @@ func TestAFormThatComesBackSilentlyIsReadAgain(t *testing.T) {
 	}
 	o.replayed(edit(`"body":{"title":"New"}`)).want(t, "status", "200")
 }
+
+func TestAnEditNeverPressesDeleteUnasked(t *testing.T) {
+	o := tracker(t, editEndpoint+`,"formPages":["/issues/{id}/edit"]}`)
+	form := editForm(7)
+	form.Controls = form.Controls[:len(form.Controls)-1] // a script works its Save button
+	o.liveForms["/issues/7/edit"] = []abi.LiveForm{form}
+	o.fails(o.with(site.Replay), edit(`"body":{"title":"New"}`), fault.InvalidArgs, "no button", "web_page")
+	if len(o.questions)+len(o.sent) > 0 {
+		t.Errorf("asked %v and sent %v", o.questions, o.sent)
+	}
+	o.replayed(edit(`"body":{"title":"New","delete":true}`))
+}

@@ -149,7 +149,13 @@ func pathName(head chrome.Response) string {
 	if decoded, err := url.PathUnescape(name); err == nil {
 		name = decoded
 	}
-	if extensions, _ := mime.ExtensionsByType(head.ResponseType()); path.Ext(name) == "" && len(extensions) == 1 {
+	extensions, _ := mime.ExtensionsByType(head.ResponseType())
+	usual := "." + strings.Replace(path.Base(head.ResponseType()), "plain", "txt", 1)
+	switch {
+	case path.Ext(name) != "":
+	case slices.Contains(extensions, usual):
+		name += usual
+	case len(extensions) == 1:
 		name += extensions[0]
 	}
 	return name

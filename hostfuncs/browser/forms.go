@@ -90,7 +90,7 @@ func (s *Session) fetchForms(ctx context.Context, u *weburl.URL, charset string)
 	var forms []*liveForm
 	for i, form := range found {
 		for j, control := range form.Controls {
-			if isToken(form.Controls, control) {
+			if isToken(form.Controls, control, c.out.URL.String()) {
 				form.Controls[j].Locked = true
 				s.vault.Add(control.Value)
 			}
@@ -106,8 +106,8 @@ func undeclaredCharset() error {
 }
 
 // isToken tells a hidden token from the hidden twin that stands for a checkbox's "off".
-func isToken(controls []abi.Control, c abi.Control) bool {
-	return isHidden(c) && credentials.IsTokenField(c.Name, c.Value) &&
+func isToken(controls []abi.Control, c abi.Control, page string) bool {
+	return isHidden(c) && credentials.IsTokenField(c.Name, c.Value, page) &&
 		!slices.ContainsFunc(controls, func(other abi.Control) bool { return other.Name == c.Name && !isHidden(other) })
 }
 
@@ -209,7 +209,7 @@ func (s *Session) fillIn(ctx context.Context, form *liveForm, r *abi.Request) (*
 	judged, query := *action, writes.Decode(action.Query)
 	judged.Path, _, _ = strings.Cut(action.Path, ";")
 	for i, f := range query {
-		if secret.Named(f.Name) && credentials.IsTokenField(f.Name, f.Value) {
+		if secret.Named(f.Name) && credentials.IsTokenField(f.Name, f.Value, form.url) {
 			query[i].Value = secret.Mask
 		}
 	}

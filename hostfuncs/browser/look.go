@@ -217,7 +217,7 @@ func (s *Session) formTokens(form abi.Form) (tokens []abi.Token) {
 	}
 	for i, field := range form.Fields {
 		isTwin := slices.ContainsFunc(form.Fields, func(f abi.Field) bool { return f.Name == field.Name && f.Type != "hidden" })
-		if isTwin || !credentials.IsTokenField(field.Name, field.Value) {
+		if isTwin || !credentials.IsTokenField(field.Name, field.Value, form.Page) {
 			continue
 		}
 		s.vault.Add(field.Value)

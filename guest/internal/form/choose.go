@@ -158,14 +158,17 @@ func (f *filler) hiddenNames() string {
 }
 
 // chooseButton takes the button that Enter would press, unless that one gives up or deletes and another does not.
-func (f *filler) chooseButton() {
+// Such a one is pressed unasked only where it is all that the form is for.
+func (f *filler) chooseButton() error {
 	// A playbook has the first named button as its default whether or not that was ever pressed.
 	firstNamed := slices.IndexFunc(f.Controls, func(c abi.Control) bool { return c.Type == "submit" && c.Name != "" })
 	chosen, best := 0, -1
+	var labels []string
 	for i, c := range f.Controls {
 		if c.Type != "submit" || c.Locked || !f.leadsThere(cmp.Or(c.Action, f.Action)) {
 			continue
 		}
+		labels = append(labels, cmp.Or(c.Label, c.Name))
 		rank := 1
 		switch param := f.want.Endpoint.Param(playbook.InForm, c.Name); {
 		case slices.Contains(f.operations(), c.Value):
@@ -179,7 +182,12 @@ func (f *filler) chooseButton() {
 			chosen, best = i+1, rank
 		}
 	}
+	if best == 0 && (len(labels) > 1 || len(f.changes)+len(f.files) > 0) {
+		return invalid("no-saving-button", "no button of the form seems to save it: %s", prose.Line(strings.Join(labels, ", "), 200)).
+			Fix(`If one is meant, name it in body, as in {%q: true}. A form of several stages needs web_page.`, prose.Line(labels[0], 60))
+	}
 	f.submitter = chosen
+	return nil
 }
 
 func (f *filler) result() *Filled {

@@ -44,7 +44,9 @@ func (f *filler) fill() error {
 		}
 	}
 	if f.submitter == 0 {
-		f.chooseButton()
+		if err := f.chooseButton(); err != nil {
+			return err
+		}
 	}
 	return cmp.Or(f.checkServedWhole(), f.checkRequired())
 }

@@ -90,6 +90,10 @@ func appendCell(out []byte, text string) []byte {
 	const keptDigits = 15
 	digits := strings.TrimPrefix(text, "-")
 	isMangled := prose.IsDigits(digits) && (len(digits) > keptDigits || len(digits) > 1 && digits[0] == '0')
+	// It also takes the code 12E3 for a number, and 3-4 for a date.
+	if at := strings.IndexAny(text, "Ee-/"); at > 0 && prose.IsDigits(text[:at]) && prose.IsDigits(text[at+1:]) {
+		isMangled = true
+	}
 	_, err := strconv.ParseFloat(text, 64)
 	isNumber := err == nil && strings.Trim(digits, "0123456789.") == ""
 	switch {

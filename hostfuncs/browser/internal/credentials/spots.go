@@ -38,7 +38,7 @@ func (p Spot) IsSecret() bool {
 	named := p.isNamed()
 	switch p.Kind {
 	case abi.SourceInput:
-		return IsTokenField(p.Key, p.Value)
+		return IsTokenField(p.Key, p.Value, p.Page)
 	case abi.SourceMeta: // csrf-param names a field; csrf-token fills it
 		return named && !strings.HasSuffix(p.Key, "param") && !strings.HasSuffix(p.Key, "header") && !strings.HasSuffix(p.Key, "name")
 	case kindTyped:
@@ -48,9 +48,13 @@ func (p Spot) IsSecret() bool {
 }
 
 // IsTokenField tells a form's hidden token from its record id, its return address and a checkbox's "off".
-func IsTokenField(name, value string) bool {
+func IsTokenField(name, value, page string) bool {
 	if secret.Named(name) {
 		return !slices.Contains([]string{"", "0", "1", "true", "false", "on", "off", "yes", "no"}, strings.ToLower(value))
+	}
+	// /tickets/HASH names a record. A session that lives in the path comes first in it.
+	if u, err := url.Parse(page); err == nil && slices.Index(strings.Split(u.Path, "/"), value) > 1 {
+		return false
 	}
 	return secret.Opaque(value) && !strings.HasSuffix(strings.ToLower(name), "id") && !strings.HasPrefix(value, "/") && !strings.Contains(value, "://")
 }
