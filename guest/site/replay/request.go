@@ -119,13 +119,11 @@ type verdict struct {
 
 func (s *Session) verdictOn(c *Call) (verdict, error) {
 	// The variables do not change what a GraphQL document does, and a flow would parse it for each record.
-	e, key := c.Endpoint, [2]string{}
+	e, key := c.Endpoint, [2]string{c.Endpoint.ID, c.Request.URL}
 	isGraphQL := e.Body != nil && e.Body.Kind == playbook.BodyGraphQL && c.Request.Body != ""
-	if isGraphQL {
-		key = [2]string{e.ID, c.Request.URL}
-		if known, found := s.verdicts[key]; found {
-			return known, nil
-		}
+	known, isKnown := s.verdicts[key]
+	if isKnown && isGraphQL {
+		return known, nil
 	}
 	u, err := weburl.Parse(c.Request.URL)
 	if err != nil {
@@ -138,14 +136,15 @@ func (s *Session) verdictOn(c *Call) (verdict, error) {
 				Fix("Leave the operation's name out, or use that operation's own endpoint.")
 		}
 	}
+	if isKnown && known.isRead && slices.Contains(s.Site.Rules.Reads, e.ID) {
+		return known, nil // the same operation; the host judges each request anyway
+	}
 	v := verdict{url: u.String(), isRead: s.Site.Rules.Classify(request).IsRead()}
 	v.isStanding = !v.isRead && s.Site.Rules.Standing(s.Site.Origin, request)
-	if isGraphQL {
-		if s.verdicts == nil {
-			s.verdicts = map[[2]string]verdict{}
-		}
-		s.verdicts[key] = v
+	if s.verdicts == nil {
+		s.verdicts = map[[2]string]verdict{}
 	}
+	s.verdicts[key] = v
 	return v, nil
 }
 

@@ -41,7 +41,7 @@ type Session struct {
 	refreshed bool
 	// cookieless holds the endpoints that CORS allows only without credentials.
 	cookieless []string
-	// verdicts holds those on GraphQL calls, by endpoint and URL.
+	// verdicts holds the latest, by endpoint and URL.
 	verdicts map[[2]string]verdict
 	// judged holds the endpoints whose first answer has been compared with the playbook.
 	judged []*playbook.Endpoint
