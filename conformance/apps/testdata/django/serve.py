@@ -7,7 +7,7 @@ from django.conf import settings
 
 home = os.environ["APP_DIR"]
 settings.configure(
-    DEBUG=True,
+    ALLOWED_HOSTS=["127.0.0.1"],
     SECRET_KEY="only-for-this-test",
     ROOT_URLCONF=__name__,
     STATIC_URL="/static/",
@@ -68,4 +68,4 @@ Ticket.objects.bulk_create(
 )
 for ticket in Ticket.objects.filter(id__in=[7, 42]):
     ticket.attachment.save(f"log-{ticket.id}.txt", ContentFile(f"日志 of {ticket.id}\n".encode()))
-call_command("runserver", "127.0.0.1:" + os.environ["PORT"], use_reloader=False)
+call_command("runserver", "127.0.0.1:" + os.environ["PORT"], use_reloader=False, insecure_serving=True)
