@@ -74,7 +74,8 @@ func TestJobsInQBittorrent(t *testing.T) {
 		n.again("Holiday", "假期", id(2), id(3))
 
 		after := v.torrents(t)
-		for old, name := range map[string]string{jobRecord(2): "Holiday", jobRecord(3): "假期", jobRecord(4): jobRecord(4)} {
+		names := map[string]string{jobRecord(2): "Holiday", jobRecord(3): "假期", jobRecord(4): jobRecord(4)}
+		for old, name := range names {
 			for field, value := range before[old] {
 				// The magnet link holds the name.
 				if field != "name" && field != "magnet_uri" {
@@ -110,7 +111,8 @@ WebUI\UseUPnP=false
 WebUI\HostHeaderValidation=false
 WebUI\Username=%s
 WebUI\Password_PBKDF2="@ByteArray(%s:%s)"
-`, profile, innerPort(port), user, base64.StdEncoding.EncodeToString([]byte(salt)), base64.StdEncoding.EncodeToString(key))
+`, profile, innerPort(port), user,
+		base64.StdEncoding.EncodeToString([]byte(salt)), base64.StdEncoding.EncodeToString(key))
 	file := filepath.Join(profile, "qBittorrent", "config", "qBittorrent.conf")
 	lab.Check(t, os.MkdirAll(filepath.Dir(file), 0o700))
 	lab.Check(t, os.WriteFile(file, []byte(config), 0o600))
@@ -120,7 +122,9 @@ WebUI\Password_PBKDF2="@ByteArray(%s:%s)"
 }
 
 func (s *server) signInToQBittorrent(t *testing.T) http.Header {
-	response, err := http.PostForm(s.direct+"/api/v2/auth/login", map[string][]string{"username": {user}, "password": {password}})
+	response, err := http.PostForm(s.direct+"/api/v2/auth/login", map[string][]string{
+		"username": {user}, "password": {password},
+	})
 	lab.Check(t, err)
 	lab.Check(t, response.Body.Close())
 	cookie, _, _ := strings.Cut(response.Header.Get("Set-Cookie"), ";")

@@ -19,7 +19,9 @@ var rabbitMQ = app{
 	signIn: signInForm{signedIn: func(r rig.Request) bool { return r.Route == "GET /api/overview" }},
 }
 
-var rabbitSignIn = http.Header{"Authorization": {"Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+password))}}
+var rabbitSignIn = http.Header{
+	"Authorization": {"Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+password))},
+}
 
 func TestJobsInRabbitMQ(t *testing.T) {
 	v := rabbitMQ.visit(t)
@@ -72,7 +74,8 @@ func startRabbitMQ(t *testing.T) *server {
 		"default_user = %s\ndefault_pass = %s\ndisk_free_limit.absolute = 1MB\n", innerPort(port), user, password)
 	cmd := lab.Command(t, filepath.Join(programs, "rabbitmq-server"))
 	cmd.Env = append(os.Environ(), "PATH="+programs+":"+os.Getenv("PATH"), "HOME="+home,
-		"RABBITMQ_NODENAME=rabbit@localhost", "RABBITMQ_DIST_PORT=35672", "RABBITMQ_MNESIA_BASE="+home, "RABBITMQ_LOG_BASE="+home,
+		"RABBITMQ_NODENAME=rabbit@localhost", "RABBITMQ_DIST_PORT=35672", "RABBITMQ_MNESIA_BASE="+home,
+		"RABBITMQ_LOG_BASE="+home,
 		// The script then becomes the server, and +Bd lets an interrupt end it.
 		"RUNNING_UNDER_SYSTEMD=true", "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=+Bd -start_epmd false +sbwt none",
 		"RABBITMQ_CONFIG_FILE="+lab.WriteFile(t, "rabbitmq.conf", config),
@@ -91,5 +94,6 @@ func startRabbitMQ(t *testing.T) *server {
 func (s *server) queue(t *testing.T, name string) string {
 	var queue object
 	s.ask(t, "GET /api/queues/%2F/"+url.PathEscape(name), rabbitSignIn, nil, &queue)
-	return fmt.Sprint(queue["name"], " ", queue["type"], " ", queue["durable"], " ", queue["auto_delete"], " ", queue["arguments"])
+	return fmt.Sprint(queue["name"], " ", queue["type"], " ", queue["durable"], " ", queue["auto_delete"], " ",
+		queue["arguments"])
 }

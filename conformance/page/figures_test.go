@@ -16,7 +16,8 @@ import (
 // TestFigures prints each figure beside its target. It fails on a wrong answer, never on a slow one.
 func TestFigures(t *testing.T) {
 	s := newSite(t, "figures.test")
-	s.Handle("/counter", lab.Page("text/html", `<button onclick="count.textContent++">Add</button><p>Count: <b id=count>0</b>`))
+	s.Handle("/counter", lab.Page("text/html",
+		`<button onclick="count.textContent++">Add</button><p>Count: <b id=count>0</b>`))
 	var table strings.Builder
 	table.WriteString("<table><thead><tr><th>Id<th>Name<th>State<th></thead>")
 	for i := 1; i <= 10_000; i++ {

@@ -27,8 +27,10 @@ func TestSteps(t *testing.T) {
 		lab.Contains(t, s.do(t, object{"action": "scroll", "value": "bottom"}).View, "The end")
 		lab.Contains(t, s.do(t).View, "Details", "The end")
 
-		s.agent.Call(t, "web_page", s.on(page.step(t, "type", `textbox "PIN"`, "1234"))).Fails(t, "INVALID_ARGS", "password")
-		s.agent.Call(t, "web_page", s.on(clickOn("Arhcive"))).Fails(t, "INVALID_ARGS", "["+page.ref(t, `clickable "Archive"`)+"]")
+		s.agent.Call(t, "web_page", s.on(page.step(t, "type", `textbox "PIN"`, "1234"))).
+			Fails(t, "INVALID_ARGS", "password")
+		s.agent.Call(t, "web_page", s.on(clickOn("Arhcive"))).
+			Fails(t, "INVALID_ARGS", "["+page.ref(t, `clickable "Archive"`)+"]")
 
 		lab.Contains(t, s.do(t, clickOn("Invoices")).View, "Quarterly invoice 1")
 		s.agent.Call(t, "web_page", s.on(page.step(t, "click", `heading "Details"`))).Fails(t, "INVALID_ARGS", "stale")
@@ -75,7 +77,8 @@ func TestFormsInFramesAndPopups(t *testing.T) {
 		s.Handle("/save/"+kind+"/7", lab.Page("text/html", "<p>Stored."))
 	}
 	s.Handle("/frame", lab.Page("text/html", `<h1>Outer</h1><iframe src=/forms/frame/7></iframe>`))
-	s.Handle("/frameset", lab.Page("text/html", `<frameset cols="20%,*"><frame src=/rows.html><frame src=/forms/frameset/7></frameset>`))
+	s.Handle("/frameset", lab.Page("text/html",
+		`<frameset cols="20%,*"><frame src=/rows.html><frame src=/forms/frameset/7></frameset>`))
 	s.Handle("/popup", lab.Page("text/html", `<button onclick="window.open('/forms/popup/7')">Edit</button>`))
 
 	for _, kind := range []string{"frame", "frameset", "popup"} {
@@ -85,11 +88,13 @@ func TestFormsInFramesAndPopups(t *testing.T) {
 				page = s.do(t, clickOn("Edit"))
 			}
 			lab.Contains(t, rig.JSON(t, page.NewEndpoints), endpoint)
-			saved := s.approve(t, page.step(t, "type", `textbox "Title"`, "Trip"), page.step(t, "click", `button "Store"`))
+			saved := s.approve(t, page.step(t, "type", `textbox "Title"`, "Trip"),
+				page.step(t, "click", `button "Store"`))
 			saved.wrote(t, write{endpoint, "sent", 200})
 			lab.Contains(t, saved.View, "Stored.")
 			s.Saw(t, "POST /save/"+kind+"/7", 1)
-			lab.Contains(t, s.agent.Describe(t, s.origin, endpoint), "/forms/"+kind+"/{id}", `"2":"Closed"`, `"label":"Title"`)
+			lab.Contains(t, s.agent.Describe(t, s.origin, endpoint), "/forms/"+kind+"/{id}", `"2":"Closed"`,
+				`"label":"Title"`)
 		})
 	}
 }

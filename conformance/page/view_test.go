@@ -14,7 +14,8 @@ func TestViews(t *testing.T) {
 
 	t.Run("a page with nothing but text, and an app that throws as it starts", func(t *testing.T) {
 		s.Handle("/expired", lab.Page("text/html", "<p>Your licence has expired."))
-		s.Handle("/broken", lab.Page("text/html", `<div id=app></div><script>throw new Error("no config for tenant")</script>`))
+		s.Handle("/broken", lab.Page("text/html",
+			`<div id=app></div><script>throw new Error("no config for tenant")</script>`))
 		lab.Equal(t, "the view", s.open(t, "/expired").View, "Your licence has expired.")
 		lab.Contains(t, s.open(t, "/broken").Text, "no config for tenant", "shows nothing")
 		lab.Contains(t, s.agent.Recon(t, s.origin+"/expired").Text, "Your licence has expired.")
@@ -22,7 +23,8 @@ func TestViews(t *testing.T) {
 	})
 
 	t.Run("a list that is empty because its request failed", func(t *testing.T) {
-		s.Handle("/orders", lab.Page("text/html", `<p>No orders.<script>fetch("/api/orders"); fetch("/api/me")</script>`))
+		s.Handle("/orders", lab.Page("text/html",
+			`<p>No orders.<script>fetch("/api/orders"); fetch("/api/me")</script>`))
 		s.HandleFunc("/api/orders", func(w http.ResponseWriter, _ *http.Request) {
 			http.Error(w, "the database is down", http.StatusServiceUnavailable)
 		})
@@ -66,7 +68,8 @@ func TestViews(t *testing.T) {
 		lab.Contains(t, s.agent.Call(t, "web_page", rig.With(s.on(), object{"find": "Record 900"})).Text,
 			"No line has", warning)
 		s.agent.Call(t, "web_page", s.on(clickOn("Record 900"))).Fails(t, "INVALID_ARGS", warning)
-		lab.Contains(t, s.do(t, object{"action": "scroll", "name": "Record 1", "value": "bottom"}).View, "Record 1000", warning)
+		lab.Contains(t, s.do(t, object{"action": "scroll", "name": "Record 1", "value": "bottom"}).View, "Record 1000",
+			warning)
 		lab.Lacks(t, s.open(t, "/long.html?all").View, warning)
 	})
 
@@ -86,7 +89,8 @@ func TestViews(t *testing.T) {
 		lab.Lacks(t, page.View, "folded away", "transparent", "off the screen", "s3cret-word")
 		lab.Contains(t, page.View, `textbox "PIN" (password)`, `combobox "State" = "Open" (or "Closed")`)
 		for words, route := range map[string]string{
-			"row | Ann": "row", `heading "Details"`: "heading", `clickable "Archive"`: "pointer", `button "In the shadow"`: "shadow",
+			"row | Ann": "row", `heading "Details"`: "heading", `clickable "Archive"`: "pointer",
+			`button "In the shadow"`: "shadow",
 		} {
 			s.do(t, page.step(t, "click", words))
 			s.Saw(t, "GET /api/"+route, 1)

@@ -69,14 +69,17 @@ func TestWrites(t *testing.T) {
 		learned := s.do(t, page.step(t, "type", `textbox "Title"`, "Buy milk"), clickOn("Set content"))
 		lab.Contains(t, learned.Text, `typed: value from "Title"`)
 		s.replayAsTold(t, learned, "Buy milk", "Buy tea")
-		result, _ := s.agent.Approve(t, "web_replay", rig.Target(s.origin, "POST /api/set", object{"body": object{"value": "Buy jam"}}, allowWrite))
+		result, _ := s.agent.Approve(t, "web_replay",
+			rig.Target(s.origin, "POST /api/set", object{"body": object{"value": "Buy jam"}}, allowWrite))
 		result.OK(t)
 		sent := s.To("POST /api/set")
-		lab.Equal(t, "the bodies", sent[0].Body+sent[1].Body, `{"key":"note.content","value":"Buy tea"}{"key":"note.content","value":"Buy jam"}`)
+		lab.Equal(t, "the bodies", sent[0].Body+sent[1].Body,
+			`{"key":"note.content","value":"Buy tea"}{"key":"note.content","value":"Buy jam"}`)
 	})
 
 	t.Run("a step that fails still tells of the write before it", func(t *testing.T) {
-		result, _ := s.agent.Approve(t, "web_page", rig.With(s.on(clickOn("Delete"), object{"action": "click", "ref": "e9999"}), allowWrite))
+		result, _ := s.agent.Approve(t, "web_page",
+			rig.With(s.on(clickOn("Delete"), object{"action": "click", "ref": "e9999"}), allowWrite))
 		result.Fails(t, "INVALID_ARGS", "step 2", "DELETE /api/notes/{id}: sent, 200")
 	})
 
@@ -84,7 +87,8 @@ func TestWrites(t *testing.T) {
 		lab.Contains(t, s.do(t, clickOn("Debug")).View, "[redacted]")
 		s.agent.Call(t, "web_page", rig.With(s.on(), object{"find": "debug"})).OK(t)
 		s.agent.KeptSecret(t, session, token)
-		lab.Lacks(t, s.agent.Home.Read(t, "web-recon/playbooks/http_writes.test_80.json"), "payroll", "Buy milk", ".ejs")
+		lab.Lacks(t, s.agent.Home.Read(t, "web-recon/playbooks/http_writes.test_80.json"), "payroll", "Buy milk",
+			".ejs")
 	})
 
 	t.Run("an app that reads by POST, and by a name in the query", func(t *testing.T) {
@@ -96,9 +100,12 @@ func TestWrites(t *testing.T) {
 		const endpoint = "POST /rpc notes.list"
 		lab.Contains(t, s.open(t, "/rpc-app").Text, "readEndpoints first")
 		s.do(t, clickOn("Refresh")).wrote(t, write{endpoint, "held", 0})
-		result, _ := s.agent.Approve(t, "web_site_authorize", object{"origin": s.origin, "readEndpoints": []string{endpoint}})
+		result, _ := s.agent.Approve(t, "web_site_authorize", object{
+			"origin": s.origin, "readEndpoints": []string{endpoint},
+		})
 		result.OK(t)
-		lab.Lacks(t, s.open(t, "/rpc-app", object{"steps": []object{clickOn("Refresh")}}).Text, "Writes", "readEndpoints")
+		lab.Lacks(t, s.open(t, "/rpc-app", object{"steps": []object{clickOn("Refresh")}}).Text, "Writes",
+			"readEndpoints")
 		s.Saw(t, "POST /rpc", 3)
 		lab.Contains(t, s.do(t, clickOn("Ann")).Text, `"query":{"name":"ann"}`)
 	})

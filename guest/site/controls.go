@@ -107,7 +107,8 @@ func rank(node abi.Node) int {
 		return -1
 	case isField || prose.OneOf(node.Role, "button tab"):
 		return 0
-	case prose.OneOf(node.Role, "checkbox radio switch menuitem menuitemcheckbox menuitemradio treeitem DisclosureTriangle"):
+	case prose.OneOf(node.Role,
+		"checkbox radio switch menuitem menuitemcheckbox menuitemradio treeitem DisclosureTriangle"):
 		return 1
 	case node.Role == "link" || node.Role == dom.Clickable:
 		return 2
@@ -115,14 +116,16 @@ func rank(node abi.Node) int {
 	return -1
 }
 
-// usable returns the controls, most useful first. Of those with one role and name, as in a table's rows, it keeps the first.
+// usable returns the controls, most useful first. Of those with one role and name, as in a table's rows, it keeps the
+// first.
 func usable(nodes []abi.Node) []abi.Node {
 	const most = 120
 	seen := map[[2]string]bool{}
 	var kept []abi.Node
 	for _, node := range nodes {
 		// An icon font's glyphs are private-use characters, which mean nothing outside the page.
-		node.Name = strings.Join(strings.FieldsFunc(node.Name, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Co, r) }), " ")
+		isGap := func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Co, r) }
+		node.Name = strings.Join(strings.FieldsFunc(node.Name, isGap), " ")
 		if identity := [2]string{node.Role, node.Name}; rank(node) >= 0 && (!seen[identity] || node.Name == "") {
 			seen[identity], kept = true, append(kept, node)
 		}

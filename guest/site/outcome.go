@@ -138,7 +138,8 @@ func (w write) String() string {
 func soundsLikeRead(endpoint string) bool {
 	id, err := effect.ParseID("", endpoint)
 	name := cmp.Or(id.Operation, id.Path[strings.LastIndexByte(strings.TrimSuffix(id.Path, "/"), '/')+1:])
-	return err == nil && id.Method == "POST" && prose.Mentions(name, "get", "list", "search", "query", "find", "read", "fetch", "count")
+	return err == nil && id.Method == "POST" &&
+		prose.Mentions(name, "get", "list", "search", "query", "find", "read", "fetch", "count")
 }
 
 // adviceOnReads is for an app that reads by POST, which stops working once those are held.
@@ -174,7 +175,8 @@ func (p *pass) happenings(l learned) string {
 	case p.status >= 400:
 		text += fmt.Sprintf("The page itself answered %d.\n", p.status)
 	}
-	return text + listLine("Reads that failed", failedReads(l.Calls)) + listLine("Script errors", redacted(p.Capture.Errors)) +
+	return text + listLine("Reads that failed", failedReads(l.Calls)) +
+		listLine("Script errors", redacted(p.Capture.Errors)) +
 		listLine("Refused, as private or denied", p.Capture.Refused)
 }
 
@@ -245,7 +247,8 @@ func example(c infer.Call, e *playbook.Endpoint, site abi.Site) string {
 		add("body", c.Sent)
 	default:
 		changed := differences(c.Sent, e.Body.Default)
-		if changed != nil && e.Operation != "" && slices.Equal(changed.Keys, []string{"id"}) { // it only numbers the call
+		// An RPC's id only numbers the call.
+		if changed != nil && e.Operation != "" && slices.Equal(changed.Keys, []string{"id"}) {
 			changed = nil
 		}
 		add("body", changed)
@@ -256,7 +259,8 @@ func example(c infer.Call, e *playbook.Endpoint, site abi.Site) string {
 	if text := args.String(); len(text) <= size {
 		return "To do it again without the page: web_replay " + prose.Line(text, size) + "\n"
 	}
-	return fmt.Sprintf("To do it again without the page: web_replay with %q, whose fields web_playbook_get shows.\n", e.ID)
+	return fmt.Sprintf("To do it again without the page: web_replay with %q, whose fields web_playbook_get shows.\n",
+		e.ID)
 }
 
 func withoutDefaults(values *tree.Value, e *playbook.Endpoint, in string) *tree.Value {
@@ -264,7 +268,8 @@ func withoutDefaults(values *tree.Value, e *playbook.Endpoint, in string) *tree.
 		param := e.Param(in, name)
 		// What picks the record is what the next caller will change, so it is shown even where it is the default.
 		text := value.Scalar()
-		if param == nil || param.Default != nil && param.Default.Scalar() == text && (text == "" || !infer.IsKeyName(name)) {
+		picksRecord := text != "" && infer.IsKeyName(name)
+		if param == nil || param.Default != nil && param.Default.Scalar() == text && !picksRecord {
 			return nil
 		}
 		// Ids are mostly hexadecimal, and other random text is more likely a key.
@@ -309,7 +314,9 @@ func (l learned) lesson(stored *playbook.Playbook, site abi.Site, size int) stri
 		return 0
 	}
 	// What a step caused matters more than what a page loads.
-	slices.SortStableFunc(added, func(a, b *playbook.Endpoint) int { return min(len(b.Trigger), 1) - min(len(a.Trigger), 1) })
+	slices.SortStableFunc(added, func(a, b *playbook.Endpoint) int {
+		return min(len(b.Trigger), 1) - min(len(a.Trigger), 1)
+	})
 	text := prose.Section("New endpoints:", endpointLines(added, site), size)
 	if len(l.Calls) > 0 {
 		if best := slices.MaxFunc(l.Calls, func(a, b infer.Call) int { return worth(a) - worth(b) }); worth(best) > 0 {

@@ -37,7 +37,8 @@ type pageResult struct {
 	Unfinished   bool            `json:"unfinished,omitzero"`
 }
 
-const nothingShows = "The page shows nothing. It may be loading (add a wait step), have only pictures, or take itself to be offline."
+const nothingShows = "The page shows nothing. It may be loading (add a wait step), have only pictures, or take " +
+	"itself to be offline."
 
 // memory is what one call on a site's open page leaves for the next. The host keeps it, and never on disk.
 type memory struct {
@@ -140,7 +141,8 @@ func (p *pass) enter(url string) (before memory, err error) {
 }
 
 func (p *pass) heading() string {
-	text := fmt.Sprintf("%s %q\n", prose.Line(redact.Text(p.Capture.URL), 300), prose.Line(redact.Text(p.Capture.Title), 100))
+	text := fmt.Sprintf("%s %q\n", prose.Line(redact.Text(p.Capture.URL), 300),
+		prose.Line(redact.Text(p.Capture.Title), 100))
 	if p.unfinished {
 		text += `The page is still at work. To see more, give the step {"action": "wait", "ms": 3000}.` + "\n"
 	}
@@ -179,7 +181,9 @@ func (p *pass) remember(whole *view.View, shown view.Part, l learned) error {
 }
 
 // store merges what the pass learned. A look that met nothing leaves the file alone.
-func (p *pass) store(in abi.SiteInput, known *playbook.Playbook, l learned, controls []playbook.Control) (abi.Output, error) {
+func (p *pass) store(
+	in abi.SiteInput, known *playbook.Playbook, l learned, controls []playbook.Control,
+) (abi.Output, error) {
 	if p.refs != nil && len(l.Endpoints) == 0 {
 		return abi.Output{}, nil
 	}

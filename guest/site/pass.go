@@ -116,7 +116,9 @@ func (p *pass) readMarkup() error {
 	}
 	// A form that is still there is taken as it is now.
 	p.Forms = slices.DeleteFunc(p.Forms, func(earlier abi.Form) bool {
-		return slices.ContainsFunc(markup.Forms, func(f abi.Form) bool { return f.Page == earlier.Page && f.Action == earlier.Action })
+		return slices.ContainsFunc(markup.Forms, func(f abi.Form) bool {
+			return f.Page == earlier.Page && f.Action == earlier.Action
+		})
 	})
 	p.FormsGone = len(p.Forms)
 	p.Forms, p.Links = append(p.Forms, markup.Forms...), markup.Links
@@ -133,7 +135,9 @@ func (p *pass) gather() error {
 	}
 	// A slow write is worth waiting for: its outcome is what the caller asked for.
 	const tries, pause = 40, 250
-	awaitsAnswer := func(x abi.Exchange) bool { return x.Pending && x.Outcome == abi.OutcomeSent && x.Reason == "approved" }
+	awaitsAnswer := func(x abi.Exchange) bool {
+		return x.Pending && x.Outcome == abi.OutcomeSent && x.Reason == "approved"
+	}
 	for try := 0; try < tries && slices.ContainsFunc(p.Capture.Exchanges, awaitsAnswer); try++ {
 		p.page = nil
 		if _, err := settle(p.browser, waiting{quiet: pause, afterAnswer: pause, limit: stepLimit}); err != nil {
@@ -157,7 +161,9 @@ func (p *pass) capture() error {
 		now.Site = before.Site
 	}
 	answered := slices.DeleteFunc(before.Exchanges, func(earlier abi.Exchange) bool {
-		return earlier.Pending && slices.ContainsFunc(now.Exchanges, func(x abi.Exchange) bool { return x.ID == earlier.ID })
+		return earlier.Pending && slices.ContainsFunc(now.Exchanges, func(x abi.Exchange) bool {
+			return x.ID == earlier.ID
+		})
 	})
 	now.URL = cmp.Or(now.URL, before.URL)
 	now.Exchanges = append(answered, now.Exchanges...)

@@ -132,14 +132,16 @@ func (r reconResult) heading(title string) string {
 	text := fmt.Sprintf("%s %q: %s (%d new), %s\n", prose.Line(r.Site, 200), prose.Line(redact.Text(title), 60),
 		prose.Count(len(r.Endpoints), "endpoint"), len(r.NewEndpoints), prose.Count(len(r.Controls), "control"))
 	if r.Unfinished {
-		text += `The page was still loading when the pass ended. For more, run it again with interact [{"action": "wait", "ms": 10000}].` + "\n"
+		text += `The page was still loading when the pass ended. For more, run it again with interact ` +
+			`[{"action": "wait", "ms": 10000}].` + "\n"
 	}
 	return text
 }
 
 // reconSummary adds to head only what the playbook did not have, within summarySize.
 func reconSummary(head string, p *playbook.Playbook, site abi.Site, l learned, controls []playbook.Control) string {
-	const foot = "web_playbook_get lists all that is known, or one endpoint in full. web_page shows the page and works on it."
+	const foot = "web_playbook_get lists all that is known, or one endpoint in full. web_page shows the page and " +
+		"works on it."
 	const exampleSize = 400
 	// Notes are a person's or an earlier agent's advice, which is worth repeating.
 	noted := slices.DeleteFunc(slices.Clone(p.Endpoints), func(e *playbook.Endpoint) bool { return e.Notes == nil })

@@ -106,7 +106,8 @@ func (a *activity) note(event abi.Event) {
 		}
 	case !event.Done:
 		a.askedForData = a.askedForData || prose.OneOf(event.Type, "XHR Fetch")
-		if a.starts[event.Route]++; a.starts[event.Route] == 1 || event.Type == "Script" && a.starts[event.Route] <= maxChunks {
+		a.starts[event.Route]++
+		if a.starts[event.Route] == 1 || event.Type == "Script" && a.starts[event.Route] <= maxChunks {
 			a.lastNew = max(a.lastNew, event.AtMs)
 			pending[event.Route]++
 		}

@@ -31,7 +31,8 @@ func readSteps(given *tree.Value) (steps []abi.Step, err error) {
 		steps = []abi.Step{{Action: "click", Selector: selector}}
 	}
 	if err != nil || len(steps) > abi.MaxSteps || given.Is(tree.Object) {
-		return nil, fault.New(fault.InvalidArgs, "bad-interact", "the steps are neither a CSS selector nor a list of at most %d steps", abi.MaxSteps).
+		return nil, fault.New(fault.InvalidArgs, "bad-interact",
+			"the steps are neither a CSS selector nor a list of at most %d steps", abi.MaxSteps).
 			Fix(`A step looks like {"action": "click", "role": "button", "name": "Save"}.`)
 	}
 	return steps, nil
@@ -101,7 +102,10 @@ func (p *pass) takeOnElement(i int, command abi.Command) error {
 	}
 	command.Element = new(target.Element())
 	if _, err = p.browser.Call(command); err != nil && fault.From(err).Reason == "stale-element" {
-		return &missed{reason: "stale-element", message: "the page keeps replacing that element", fix: "Name it by a selector.", mayPass: true}
+		return &missed{
+			reason: "stale-element", message: "the page keeps replacing that element", fix: "Name it by a selector.",
+			mayPass: true,
+		}
 	} else if err != nil {
 		return err
 	}
@@ -118,7 +122,9 @@ func (p *pass) takeOnElement(i int, command abi.Command) error {
 
 func (p *pass) noteInput(i int, label string) {
 	if step := p.Steps[i]; step.Action == "type" || step.Action == "choose" {
-		p.Inputs = append(p.Inputs, infer.Input{Text: step.Value, Label: label, Chosen: step.Action == "choose", Step: i + 1})
+		p.Inputs = append(p.Inputs, infer.Input{
+			Text: step.Value, Label: label, Chosen: step.Action == "choose", Step: i + 1,
+		})
 	}
 }
 
@@ -141,7 +147,8 @@ func (p *pass) byRef(page *dom.Page, step abi.Step) (*dom.Node, error) {
 	}
 	return nil, &missed{
 		reason: "stale-ref", message: fmt.Sprintf("the ref %.20q is stale: its element has gone or changed", step.Ref),
-		fix: "Use a ref of the latest view, or name the element by role and name. web_page with only site shows the page.",
+		fix: "Use a ref of the latest view, or name the element by role and name. web_page with only site shows " +
+			"the page.",
 	}
 }
 
@@ -149,9 +156,13 @@ func (p *pass) byName(page *dom.Page, step abi.Step) (*dom.Node, error) {
 	best, exact := page.Match(step)
 	subject := strings.TrimSpace(step.Role + " " + step.Name)
 	if len(best) == 0 {
-		return nil, &missed{reason: "no-element", message: fmt.Sprintf("no element matches %.200q", subject), mayPass: true}
+		return nil, &missed{
+			reason: "no-element", message: fmt.Sprintf("no element matches %.200q", subject), mayPass: true,
+		}
 	}
-	leadsElsewhere := func(n *dom.Node) bool { return len(n.Attr("href")) <= 1 || n.Attr("href") != best[0].Attr("href") }
+	leadsElsewhere := func(n *dom.Node) bool {
+		return len(n.Attr("href")) <= 1 || n.Attr("href") != best[0].Attr("href")
+	}
 	// Recon takes the first of several with that very name, since one row teaches what all do.
 	if len(best) == 1 || exact && (p.refs == nil || !slices.ContainsFunc(best, leadsElsewhere)) {
 		return best[0], nil

@@ -64,7 +64,9 @@ func (s *Session) capture(ctx context.Context, c abi.Command) (*abi.Result, erro
 	}
 	for origin, err := range failures {
 		// Chrome calls some public origins by itself.
-		isPages := slices.ContainsFunc(requested, func(route string) bool { return strings.Contains(route, " "+origin+" ") })
+		isPages := slices.ContainsFunc(requested, func(route string) bool {
+			return strings.Contains(route, " "+origin+" ")
+		})
 		if relay.Refusal(err) && (isPages || fault.Is(err, fault.PrivateAddress)) {
 			refused = append(refused, origin)
 		}
@@ -75,9 +77,10 @@ func (s *Session) capture(ctx context.Context, c abi.Command) (*abi.Result, erro
 
 func (s *Session) exchangeForGuest(x exchange) abi.Exchange {
 	shown := abi.Exchange{
-		ID: x.id, Type: x.Kind, Method: s.vault.Scrub(x.Method), URL: s.vault.Scrub(x.URL.String()), Headers: map[string]string{},
-		Cookies: x.Headers["cookie"] != "", Body: s.vault.ScrubBody(x.Body, false), Response: s.vault.ScrubBody(x.sample, x.cut),
-		Step: x.step, Outcome: x.outcome, Reason: x.reason, Held: x.outcome != "" && x.outcome != abi.OutcomeSent, Pending: !x.done,
+		ID: x.id, Type: x.Kind, Method: s.vault.Scrub(x.Method), URL: s.vault.Scrub(x.URL.String()),
+		Headers: map[string]string{}, Cookies: x.Headers["cookie"] != "", Step: x.step,
+		Body: s.vault.ScrubBody(x.Body, false), Response: s.vault.ScrubBody(x.sample, x.cut), Outcome: x.outcome,
+		Reason: x.reason, Held: x.outcome != "" && x.outcome != abi.OutcomeSent, Pending: !x.done,
 	}
 	for _, v := range credentials.Places(x.Request) {
 		_, isToken := credentials.TokenFor(s.site.Tokens, x.URL, v.TokenUse)
@@ -100,7 +103,9 @@ func (s *Session) exchangeForGuest(x exchange) abi.Exchange {
 // headersForGuest is the part of a response's headers that a guest may see.
 func (s *Session) headersForGuest(r chrome.Response) map[string]string {
 	shown := map[string]string{}
-	for _, name := range []string{"content-type", "content-length", "cache-control", "etag", "last-modified", "accept-ranges", "link"} {
+	for _, name := range []string{
+		"content-type", "content-length", "cache-control", "etag", "last-modified", "accept-ranges", "link",
+	} {
 		if value, ok := r.Response[name]; ok {
 			shown[name] = s.vault.Scrub(strings.ReplaceAll(value, "\n", ", "))
 		}

@@ -43,7 +43,8 @@ func (s *Session) frames(ctx context.Context) (frames []chrome.Frame, err error)
 		}
 		if time.Since(began) > providerWait {
 			t.locked(func() { t.strayed = provider })
-			return nil, fault.New(fault.SessionExpired, "signed-out", "%s sent the page to sign in at %s, whose session has ended too", s.site.Origin, provider).
+			return nil, fault.New(fault.SessionExpired, "signed-out",
+				"%s sent the page to sign in at %s, whose session has ended too", s.site.Origin, provider).
 				Fix("Ask the user to sign in again: web_browser_login (airlock login).")
 		}
 		if err := chrome.Sleep(ctx, eventBatch); err != nil {
@@ -101,7 +102,8 @@ func (s *Session) locate(ctx context.Context, more ...abi.Token) error {
 		}
 		// Replay reads only the storage of the site's own origin, and only pages that have a URL.
 		spots = append(spots, slices.DeleteFunc(found, func(p credentials.Spot) bool {
-			return !strings.HasPrefix(p.Page, "http") || f.Origin != s.site.Origin && credentials.IsStored(abi.Token{Source: p.TokenSource})
+			isStored := credentials.IsStored(abi.Token{Source: p.TokenSource})
+			return !strings.HasPrefix(p.Page, "http") || f.Origin != s.site.Origin && isStored
 		})...)
 		return err
 	})
@@ -114,8 +116,10 @@ func (s *Session) locate(ctx context.Context, more ...abi.Token) error {
 			}
 		}
 		s.site.Tokens = credentials.Merge(s.vault, s.site, t.url, append(found, more...))
-		s.site.Rules.GraphQL = slices.DeleteFunc(effect.MergeGraphQL(s.site.Rules.GraphQL, t.rules.GraphQL...), func(g effect.GraphQLURL) bool {
-			return slices.ContainsFunc(slices.Concat([]string{g.URL}, g.QueryKeys, slices.Collect(maps.Keys(g.Mutations))), s.vault.Holds)
+		merged := effect.MergeGraphQL(s.site.Rules.GraphQL, t.rules.GraphQL...)
+		s.site.Rules.GraphQL = slices.DeleteFunc(merged, func(g effect.GraphQLURL) bool {
+			texts := slices.Concat([]string{g.URL}, g.QueryKeys, slices.Collect(maps.Keys(g.Mutations)))
+			return slices.ContainsFunc(texts, s.vault.Holds)
 		})
 	})
 	return err
@@ -216,7 +220,9 @@ func (s *Session) formTokens(form abi.Form) (tokens []abi.Token) {
 		in = abi.InQuery
 	}
 	for i, field := range form.Fields {
-		isTwin := slices.ContainsFunc(form.Fields, func(f abi.Field) bool { return f.Name == field.Name && f.Type != "hidden" })
+		isTwin := slices.ContainsFunc(form.Fields, func(f abi.Field) bool {
+			return f.Name == field.Name && f.Type != "hidden"
+		})
 		if isTwin || !credentials.IsTokenField(field.Name, field.Value, form.Page) {
 			continue
 		}
@@ -224,7 +230,9 @@ func (s *Session) formTokens(form abi.Form) (tokens []abi.Token) {
 		form.Fields[i].Value, form.Fields[i].Token = "", true
 		if err == nil {
 			source := abi.TokenSource{Kind: abi.SourceInput, Key: field.Name, Page: form.Page}
-			tokens = append(tokens, abi.Token{Origin: action.Origin(), In: in, Name: field.Name, Path: action.Path, Source: source})
+			tokens = append(tokens, abi.Token{
+				Origin: action.Origin(), In: in, Name: field.Name, Path: action.Path, Source: source,
+			})
 		}
 	}
 	return tokens
@@ -240,7 +248,8 @@ func (s *Session) forms(ctx context.Context, _ abi.Command) (*abi.Result, error)
 			field := &form.Fields[j]
 			s.clip(maxURL, &field.Value)
 			s.clip(maxText, &field.Name, &field.Label)
-			field.Options, field.OptionLabels = s.clipAll(maxText, field.Options), s.clipAll(maxText, field.OptionLabels)
+			field.Options = s.clipAll(maxText, field.Options)
+			field.OptionLabels = s.clipAll(maxText, field.OptionLabels)
 		}
 	}
 	for i := range seen.Links {

@@ -27,7 +27,8 @@ const (
 // text are the caller's.
 func (s *Session) step(ctx context.Context, c abi.Command) (*abi.Result, error) {
 	if c.Step != s.visit.steps+1 || c.Step > min(len(s.grant.Steps), abi.MaxSteps) {
-		return nil, hostfuncs.Violation("not-the-callers-step", "only the caller's steps are taken: once each, and in order")
+		return nil, hostfuncs.Violation("not-the-callers-step",
+			"only the caller's steps are taken: once each, and in order")
 	}
 	if err := s.allow("callers-step"); err != nil {
 		return nil, err
@@ -44,7 +45,8 @@ func (s *Session) step(ctx context.Context, c abi.Command) (*abi.Result, error) 
 	}
 	if isProblem {
 		what, fix := explainStep(problem, step)
-		err = fault.New(fault.InvalidArgs, string(problem), "step %d (%s): %s", c.Step, step.Action, what).Fix("%s", fix)
+		err = fault.New(fault.InvalidArgs, string(problem), "step %d (%s): %s", c.Step, step.Action, what).
+			Fix("%s", fix)
 	}
 	return &abi.Result{}, err
 }
@@ -80,7 +82,9 @@ func (s *Session) perform(ctx context.Context, c abi.Command, step abi.Step) err
 }
 
 // await finds a step's element. A step that names none works on the document that has the focus.
-func (s *Session) await(ctx context.Context, step abi.Step, chosen *abi.Element) (w chrome.World, target chrome.Element, err error) {
+func (s *Session) await(
+	ctx context.Context, step abi.Step, chosen *abi.Element,
+) (w chrome.World, target chrome.Element, err error) {
 	named := step.Selector+step.Role+step.Name+step.Ref != ""
 	if chosen != nil && named {
 		return s.resolve(ctx, *chosen)
@@ -119,7 +123,9 @@ func (s *Session) resolve(ctx context.Context, chosen abi.Element) (w chrome.Wor
 	loader := s.visit.page.documents[chosen.Document]
 	find := func() (chrome.Frame, error) {
 		frames, err := s.frames(ctx)
-		at := slices.IndexFunc(frames, func(f chrome.Frame) bool { return f.Loader == loader && loader != "" && s.owns(f) })
+		at := slices.IndexFunc(frames, func(f chrome.Frame) bool {
+			return f.Loader == loader && loader != "" && s.owns(f)
+		})
 		if at < 0 || err != nil {
 			return chrome.Frame{}, cmp.Or(err, error(staleElement))
 		}
@@ -154,7 +160,8 @@ func explainStep(problem chrome.Problem, step abi.Step) (what, fix string) {
 	case "disabled":
 		return subject + " is disabled", "The page may want a field filled in first."
 	case "password-field":
-		return "Airlock never types into a password field", "The user signs in themselves, with web_browser_login (airlock login)."
+		return "Airlock never types into a password field",
+			"The user signs in themselves, with web_browser_login (airlock login)."
 	case "not-editable":
 		return subject + " takes no text", look
 	case "bad-value":
@@ -162,9 +169,11 @@ func explainStep(problem chrome.Problem, step abi.Step) (what, fix string) {
 	case "not-checkable":
 		return subject + " is not a checkbox, a radio button or a switch", "Click it."
 	case "no-option":
-		return subject + " is not a <select> that offers " + quote(step.Value), "Give an option's text or value. For a menu made of other elements, click it and then the option."
+		return subject + " is not a <select> that offers " + quote(step.Value),
+			"Give an option's text or value. For a menu made of other elements, click it and then the option."
 	case "unknown-key":
-		return quote(step.Value) + " is not a key that can be pressed", "Use one of " + strings.Join(chrome.Keys(), ", ") + "; for text, use type."
+		return quote(step.Value) + " is not a key that can be pressed",
+			"Use one of " + strings.Join(chrome.Keys(), ", ") + "; for text, use type."
 	case "bad-scroll":
 		return quote(step.Value) + " is not a way to scroll", "Use up, down, top or bottom."
 	case "no-history":

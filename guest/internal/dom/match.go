@@ -57,7 +57,8 @@ func (n *Node) fit(name string) fit {
 	switch {
 	case own == name || name == "":
 		return wholeName
-	case n.Acts && slices.Contains([]string{fold(n.content(true)), fold(n.Attr("placeholder")), fold(n.Attr("title"))}, name):
+	case n.Acts && (fold(n.content(true)) == name || fold(n.Attr("placeholder")) == name ||
+		fold(n.Attr("title")) == name):
 		return otherName
 	case strings.Contains(own, name):
 		return partOfName

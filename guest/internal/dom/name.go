@@ -97,7 +97,8 @@ func (n *Node) Control() *Node {
 		return n.Document.byID[id]
 	}
 	return n.Find(func(inner *Node) bool {
-		return inner.Tag == "input" && inner.Attr("type") != "hidden" || inner.Tag == "select" || inner.Tag == "textarea"
+		return inner.Tag == "input" && inner.Attr("type") != "hidden" || inner.Tag == "select" ||
+			inner.Tag == "textarea"
 	})
 }
 

@@ -162,7 +162,8 @@ func isLasting(name string) bool {
 			consonants = 0
 			capitals++
 		}
-		if consonants++; r > unicode.MaxASCII || !unicode.IsLetter(r) || strings.ContainsRune("aeiouy", unicode.ToLower(r)) {
+		consonants++
+		if r > unicode.MaxASCII || !unicode.IsLetter(r) || strings.ContainsRune("aeiouy", unicode.ToLower(r)) {
 			consonants = 0
 		}
 		if consonants > maxConsonants {

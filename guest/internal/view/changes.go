@@ -109,7 +109,8 @@ func (v *View) Changes(seen Seen, maxBytes int) Part {
 	chosen, gone := v.compare(seen)
 	foot := ""
 	if len(gone) > 0 {
-		foot = fmt.Sprintf("\nGone (%s): %s", prose.Count(len(gone), "line"), strings.Join(gone[:min(len(gone), goneExamples)], " ¦ "))
+		foot = fmt.Sprintf("\nGone (%s): %s", prose.Count(len(gone), "line"),
+			strings.Join(gone[:min(len(gone), goneExamples)], " ¦ "))
 		foot = strings.ReplaceAll(foot, "[e", "[was e")
 	}
 	switch {

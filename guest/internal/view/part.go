@@ -117,7 +117,8 @@ func (v *View) fold(chosen, offsets []int, f folding, space room) (part Part, fi
 		}
 		if !space.take(text) {
 			leaveOut(offset)
-			lines = append(lines, fmt.Sprintf("… %s more: use find, or offset %d", prose.Count(len(chosen)-start, "line"), offset))
+			lines = append(lines, fmt.Sprintf("… %s more: use find, or offset %d",
+				prose.Count(len(chosen)-start, "line"), offset))
 			part.Text = strings.Join(lines, "\n")
 			return part, false
 		}
@@ -214,7 +215,8 @@ func (v *View) matches(matching []int, space room) (part Part) {
 		}
 		if !space.take(text) {
 			part.Truncated = true
-			lines = append(lines, fmt.Sprintf("… %s more: narrow find, or add offset %d", prose.Count(len(chosen)-at, "line"), offset))
+			lines = append(lines, fmt.Sprintf("… %s more: narrow find, or add offset %d",
+				prose.Count(len(chosen)-at, "line"), offset))
 			break
 		}
 		lines = append(lines, text)

@@ -195,7 +195,8 @@ func (r *renderer) element(n *dom.Node) {
 }
 
 // undrawn is said of a list that the page draws only in part.
-const undrawn = "(The page seems to draw only some rows of a list. For the others use its endpoint, its filter, or scroll.)"
+const undrawn = "(The page seems to draw only some rows of a list. For the others use its endpoint, its filter, " +
+	"or scroll.)"
 
 // warnOfUndrawn ends a panel that has blank space to scroll over. That tells of missing rows only if it has rows.
 func (r *renderer) warnOfUndrawn(rowsBefore int) {

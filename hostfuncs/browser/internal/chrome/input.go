@@ -19,8 +19,8 @@ type Problem string
 func (p Problem) Error() string { return string(p) }
 
 var keyCodes = map[string]int{
-	"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "Space": 32, "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36,
-	"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Delete": 46,
+	"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "Space": 32, "PageUp": 33, "PageDown": 34, "End": 35,
+	"Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Delete": 46,
 }
 
 // Keys lists those that a step may press.
@@ -65,7 +65,8 @@ func (w World) Act(ctx context.Context, target Element, action, value string) er
 	select {
 	case input := <-w.root.chooser:
 		if input.tab == w.Tab {
-			return w.call(ctx, "DOM.setFileInputFiles", cdp.Params{"backendNodeId": input.node, "files": []string{value}}, nil)
+			return w.call(ctx, "DOM.setFileInputFiles",
+				cdp.Params{"backendNodeId": input.node, "files": []string{value}}, nil)
 		}
 	case <-time.After(chooserWait):
 	}

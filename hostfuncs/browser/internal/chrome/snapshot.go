@@ -29,13 +29,16 @@ const (
 )
 
 // snapshotStyles are asked for in this order.
-var snapshotStyles = []string{"display", "visibility", "cursor", "position", "opacity", "-webkit-text-security", "overflow-y"}
+var snapshotStyles = []string{
+	"display", "visibility", "cursor", "position", "opacity", "-webkit-text-security", "overflow-y",
+}
 
 // Content is a frame's nodes, in the form of [abi.Document].
 type Content struct {
 	Title, Nodes string
 	Cut          bool
-	// Parent is the place among the frames of the one whose node Owner holds this one. Owner is zero if that is not known.
+	// Parent is the place among the frames of the one whose node Owner holds this one.
+	// Owner is zero if that is not known.
 	Parent, Owner int
 }
 
@@ -92,7 +95,9 @@ func Snapshot(ctx context.Context, frames []Frame) ([]Content, error) {
 			return nil, err
 		}
 		place := func(document int) int {
-			return slices.IndexFunc(frames, func(f Frame) bool { return f.tab == first.tab && f.id == s.text(s.Documents[document].FrameID) })
+			return slices.IndexFunc(frames, func(f Frame) bool {
+				return f.tab == first.tab && f.id == s.text(s.Documents[document].FrameID)
+			})
 		}
 		for document, d := range s.Documents {
 			at := place(document)
@@ -167,7 +172,8 @@ func markUndrawn(d *snapshotDocument, flags []int) {
 	// Of each node: its own box, and how far all boxes and the texts inside it reach.
 	extents := slices.Repeat([]struct{ own, all, text span }{{none, none, none}}, len(flags))
 	for box, node := range d.Layout.NodeIndex {
-		if y, height := d.Layout.Bounds[box][1], d.Layout.Bounds[box][3]; flags[node]&abi.NodeVisible != 0 && height > 0 {
+		y, height := d.Layout.Bounds[box][1], d.Layout.Bounds[box][3]
+		if flags[node]&abi.NodeVisible != 0 && height > 0 {
 			extents[node].own = span{y, y + height}
 		}
 	}
@@ -230,12 +236,14 @@ func (s *snapshot) element(d *snapshotDocument, node int, tag string, flags int)
 	for pair := range slices.Chunk(nodes.Attributes[node], 2) {
 		name, value := s.text(pair[0]), s.text(pair[len(pair)-1])
 		hidden = hidden || name == "type" && strings.EqualFold(value, "hidden")
-		if tag == "input" && (name == "type" || name == "autocomplete") && strings.Contains(strings.ToLower(value), "password") {
+		if tag == "input" && (name == "type" || name == "autocomplete") &&
+			strings.Contains(strings.ToLower(value), "password") {
 			flags |= abi.NodeSecret
 		}
 		clickable = clickable || name == "onclick"
 		// An input's value stands in a field of its own, which is emptied below if need be.
-		unwanted := name == "style" || name == "srcdoc" || strings.HasPrefix(name, "on") || name == "value" && tag == "input"
+		unwanted := name == "style" || name == "srcdoc" || strings.HasPrefix(name, "on") ||
+			name == "value" && tag == "input"
 		if !unwanted && len(value) <= maxAttributeBytes {
 			fields = append(fields, name, value)
 		}

@@ -14,7 +14,9 @@ function prepareAction(element, action, value) {
   /** @type {(field: unknown) => boolean} */
   const isPassword = (field) =>
     field instanceof HTMLInputElement &&
-    (field.type === "password" || field.autocomplete.includes("password") || getComputedStyle(field).getPropertyValue("-webkit-text-security") === "disc");
+    (field.type === "password" ||
+      field.autocomplete.includes("password") ||
+      getComputedStyle(field).getPropertyValue("-webkit-text-security") === "disc");
   /** @type {(field: Element) => {}} */
   const announce = (field) => {
     for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
@@ -31,10 +33,14 @@ function prepareAction(element, action, value) {
   if (action === "scroll") {
     // Many apps scroll a panel and never the page, so the nearest box that can scroll is meant.
     let box = element || document.elementFromPoint(innerWidth / 2, innerHeight / 2);
-    while (box && !(box.scrollHeight > box.clientHeight && /auto|scroll/.test(getComputedStyle(box).overflowY))) box = box.parentElement;
+    while (box && !(box.scrollHeight > box.clientHeight && /auto|scroll/.test(getComputedStyle(box).overflowY)))
+      box = box.parentElement;
     const pages = { up: -0.9, down: 0.9, top: -1e6, bottom: 1e6, "": element ? 0 : 0.9 }[value];
     if (typeof pages !== "number") return { problem: "bad-scroll" };
-    (box && box !== document.documentElement && box !== document.body ? box : window).scrollBy({ top: pages * Math.min(box?.clientHeight ?? Infinity, innerHeight), behavior: "instant" });
+    (box && box !== document.documentElement && box !== document.body ? box : window).scrollBy({
+      top: pages * Math.min(box?.clientHeight ?? Infinity, innerHeight),
+      behavior: "instant",
+    });
     return {};
   }
 
@@ -45,11 +51,18 @@ function prepareAction(element, action, value) {
   const field = focused();
   for (const target of [control, field]) if (target) Reflect.set(target, "stepped", true); // in this world only, for survey.js
 
-  if (action === "press") return value === "Space" && (isPassword(field) || field instanceof HTMLIFrameElement) ? { problem: "password-field" } : { do: "press" };
+  if (action === "press")
+    return value === "Space" && (isPassword(field) || field instanceof HTMLIFrameElement)
+      ? { problem: "password-field" }
+      : { do: "press" };
   if (!element || !control) return { problem: "unknown-action" };
   if (action === "type") {
     if (isPassword(element) || isPassword(field)) return { problem: "password-field" };
-    if (!(control.contains(field) || control.shadowRoot?.contains(field)) || field?.matches("input[readonly], textarea[readonly]")) return { problem: "not-editable" };
+    if (
+      !(control.contains(field) || control.shadowRoot?.contains(field)) ||
+      field?.matches("input[readonly], textarea[readonly]")
+    )
+      return { problem: "not-editable" };
     if (field instanceof HTMLInputElement && /date|time|month|week|color|range/.test(field.type)) {
       const before = field.value; // these take no typed text
       field.value = value;
@@ -63,8 +76,11 @@ function prepareAction(element, action, value) {
     return { do: "type" };
   }
   if (action === "choose") {
-    const options = control instanceof HTMLSelectElement ? Array.from(control.options).filter((option) => !option.disabled) : [];
-    const option = options.find((o) => o.value === value) ?? options.find((o) => o.text.trim().toLowerCase() === value.trim().toLowerCase());
+    const options =
+      control instanceof HTMLSelectElement ? Array.from(control.options).filter((option) => !option.disabled) : [];
+    const option =
+      options.find((o) => o.value === value) ??
+      options.find((o) => o.text.trim().toLowerCase() === value.trim().toLowerCase());
     if (!option) return { problem: "no-option" };
     option.selected = true;
     return announce(control);
@@ -76,12 +92,20 @@ function prepareAction(element, action, value) {
     if ((isBox ? control.checked : control.ariaChecked === "true") === (action === "check")) return {};
   }
 
-  const event = { click: "click", check: "click", uncheck: "click", upload: "click", dblclick: "dblclick", rightclick: "contextmenu", hover: "mouseover" }[action];
+  const event = {
+    click: "click",
+    check: "click",
+    uncheck: "click",
+    upload: "click",
+    dblclick: "dblclick",
+    rightclick: "contextmenu",
+    hover: "mouseover",
+  }[action];
   if (!event) return { problem: "unknown-action" };
   // The real mouse is used only where it would land on this very element, in each frame on the way up.
   const box = element.getBoundingClientRect();
   let [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
-  for (let at = element; ; ) {
+  for (let at = element; ;) {
     const root = /** @type {Document | ShadowRoot} */ (at.getRootNode());
     const view = at.ownerDocument.defaultView;
     if (!view || !at.contains(root.elementFromPoint(x, y))) break;

@@ -6,5 +6,8 @@ function takePulse() {
     note();
     new MutationObserver(note).observe(document, { subtree: true, childList: true, characterData: true });
   }
-  return { stillMs: Math.round(performance.now() - (state.changedAt ?? 0)), charset: Reflect.get(Document.prototype, "characterSet", document) };
+  return {
+    stillMs: Math.round(performance.now() - (state.changedAt ?? 0)),
+    charset: Reflect.get(Document.prototype, "characterSet", document),
+  };
 }

@@ -21,7 +21,9 @@ function makeSelectors(...elements) {
       if (name === "id" && /\d$/.test(value)) counted.push(way);
       else ways.push(way);
     }
-    const classes = Array.from(element.classList).filter((name) => /^[a-z][a-z_-]*$/i.test(name) && !/^ng-|active|focus|hover|selected|open/.test(name));
+    const classes = Array.from(element.classList).filter(
+      (name) => /^[a-z][a-z_-]*$/i.test(name) && !/^ng-|active|focus|hover|selected|open/.test(name),
+    );
     return [...ways, ...classes.map((name) => `${tag}.${name}`), ...counted, tag];
   };
 
