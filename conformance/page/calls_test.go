@@ -11,7 +11,7 @@ import (
 	"airlock/conformance/recon/rig"
 )
 
-// polls counts those of outbox.html, which makes ten in a second.
+// polls counts those of outbox.html, which makes them one after another.
 func (s *site) polls() int { return len(s.To("GET /api/poll")) }
 
 func TestSeveralCallsOnOnePage(t *testing.T) {
@@ -20,16 +20,17 @@ func TestSeveralCallsOnOnePage(t *testing.T) {
 	page := s.open(t, "/outbox.html")
 
 	t.Run("between calls it sends nothing, and stays online", func(t *testing.T) {
-		time.Sleep(500 * time.Millisecond) // for what had already left
-		before := s.polls()
+		// One may have passed the gate already, and one is replayed.
+		most := s.polls() + 2
 		s.agent.Replay(t, s.origin, "GET /api/poll").Holds(t, "ok")
 		time.Sleep(time.Second)
-		lab.Equal(t, "the polls, with the replayed one", s.polls(), before+1)
-
-		s.do(t, pause)
-		if s.polls() == before+1 {
-			t.Error("the page did not go on")
+		if got := s.polls(); got > most {
+			t.Errorf("%d polls, want at most %d", got, most)
 		}
+		lab.Eventually(t, "the page to go on", func() bool {
+			s.do(t, pause)
+			return s.polls() > most
+		})
 		lab.Contains(t, s.do(t).View, "Online")
 	})
 
