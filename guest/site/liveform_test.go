@@ -112,7 +112,7 @@ func TestAPlaybookOfTheReleaseFindsItsFormsPage(t *testing.T) {
 
 	visited := tracker(t, editEndpoint+"}", `{"id":"GET /","source":"page"}`, `{"id":"GET /issues/{id}/edit","source":"page"}`, `{"id":"GET /issues/{id}","source":"link"}`)
 	visited.replayed(edit(`"body":{"title":"New"}`))
-	if read := append(o.read, visited.read...); !slices.Equal(read, []string{"/issues/7/edit", "/issues/7/edit"}) {
+	if read := slices.Concat(o.read, visited.read); !slices.Equal(read, []string{"/issues/7/edit", "/issues/7/edit"}) {
 		t.Errorf("read %q", read)
 	}
 	mustHave(t, visited.ok(site.Replay, edit(`"body":{"a":"b"}`)).text, "cannot read a live form")

@@ -85,7 +85,7 @@ func plainCell(cell string) string {
 // separatorOf takes Excel's "sep=" line, or else the separator that splits the most lines into the same number of cells.
 func separatorOf(text string) (best rune, rest string) {
 	line, rest, _ := strings.Cut(text, "\n")
-	if named, found := strings.CutPrefix(strings.TrimRight(line, "\r"), "sep="); found && len(named) == 1 && strings.Contains(",;\t|", named) {
+	if named, found := strings.CutPrefix(strings.TrimRight(line, "\r"), "sep="); found && len(named) == 1 && strings.ContainsAny(named, ",;\t|") {
 		return rune(named[0]), rest
 	}
 	best, bestScore := ',', 0

@@ -14,6 +14,8 @@ import (
 )
 
 // nextWords are what pagers call the next page, folded. They serve only where neither the markup nor the numbers tell.
+//
+//nolint:misspell // not English
 const nextWords = "next nextpage older olderposts 下一页 下一頁 下页 下頁 后页 後頁 次へ 次のページ 次 다음 weiter nächste nächsteseite suivant suivante " +
 	"pagesuivante siguiente próxima próximo seguinte successivo successiva avanti volgende nästa neste næste seuraava następna dalej další " +
 	"далее следующая вперед вперёд далі sonraki التالي הבא ถัดไป tiếp berikutnya selanjutnya अगला"
