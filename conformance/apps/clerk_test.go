@@ -99,9 +99,16 @@ func (c *clerk) formOn(t *testing.T, page, field string) string {
 	return pass.NewEndpoints[at]
 }
 
-// listsAll checks a flow over the 120 records, and what the job has cost since the counts were cleared.
-func (c *clerk) listsAll(t *testing.T, flow rig.Flow, title, serial string) {
+// listsAll lists the 120 records with their serial numbers, and checks what that has cost since the counts were
+// cleared. It returns the first record's address.
+func (c *clerk) listsAll(t *testing.T, rows object, title string) (first string) {
 	t.Helper()
+	first = c.flow(t, rig.With(rows, object{"limit": 1})).Column("link")[0]
+	c.flow(t, object{"url": first, "extract": "fields"})
+	serial := c.told(t, "Serial number")
+	fields := []string{"item." + c.told(t, title), serial}
+	flow := c.flow(t, rig.With(rows, object{"paginate": true}),
+		object{"forEach": "list", "url": "{{item.link}}", "extract": "fields", "fields": fields})
 	serials := map[any]any{}
 	for _, item := range flow.Items {
 		serials[item["item"].(object)[title]] = item[serial]
@@ -115,6 +122,7 @@ func (c *clerk) listsAll(t *testing.T, flow rig.Flow, title, serial string) {
 	if len(flow.Items) != 120 || flow.Truncated || c.calls > 5 || c.chars > 20_000 {
 		t.Errorf("%d items (truncated: %t) took %d calls and %d characters", len(flow.Items), flow.Truncated, c.calls, c.chars)
 	}
+	return first
 }
 
 func recordTitle(n int) string {

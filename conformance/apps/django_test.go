@@ -36,11 +36,7 @@ func TestWholeJobsInDjangosAdmin(t *testing.T) {
 	var first string
 
 	t.Run("list all with a field of each detail", func(t *testing.T) {
-		first = c.flow(t, rig.With(rows, object{"limit": 1})).Column("link")[0]
-		c.flow(t, object{"url": first, "extract": "fields"})
-		title, serial := c.told(t, "Title"), c.told(t, "Serial number")
-		c.listsAll(t, c.flow(t, rig.With(rows, object{"paginate": true}),
-			object{"forEach": "list", "url": "{{item.link}}", "extract": "fields", "fields": []string{"item." + title, serial}}), title, serial)
+		first = c.listsAll(t, rows, "Title")
 	})
 
 	var ticket lab.Result

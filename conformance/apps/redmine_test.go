@@ -48,11 +48,7 @@ func TestWholeJobsInRedmine(t *testing.T) {
 
 	t.Run("list all with a field of each detail", func(t *testing.T) {
 		c.calls, c.chars = 0, 0
-		first = c.flow(t, rig.With(rows, object{"limit": 1})).Column("link")[0]
-		c.flow(t, object{"url": first, "extract": "fields"})
-		title, serial := c.told(t, "Subject"), c.told(t, "Serial number")
-		c.listsAll(t, c.flow(t, rig.With(rows, object{"paginate": true}),
-			object{"forEach": "list", "url": "{{item.link}}", "extract": "fields", "fields": []string{"item." + title, serial}}), title, serial)
+		first = c.listsAll(t, rows, "Subject")
 	})
 
 	var issue lab.Result
