@@ -63,12 +63,14 @@ func align(l *layout, reference string) *answer {
 	return a
 }
 
+const flatness = 0.6
+
 // flatten evens the weights out, within a page and between pages, since one long passage teaches less than many
 // short ones.
 func flatten(weights []float32) {
 	var before, after float32
 	for i, weight := range weights {
-		weights[i] = float32(math.Pow(float64(weight), 0.6))
+		weights[i] = float32(math.Pow(float64(weight), flatness))
 		before, after = before+weight, after+weights[i]
 	}
 	for i := range weights {

@@ -13,6 +13,8 @@ const (
 	// hintMenu is for a group of links or buttons, and hintNotice for a few sentences that ask for a click.
 	hintMenu
 	hintNotice
+	// hintComments is for what readers have written.
+	hintComments
 )
 
 type hintedWord struct {
@@ -28,6 +30,7 @@ var hinted, hintedBits = func() (words []hintedWord, bits [4]uint64) {
 		"menu submenu nav navi navbar navigation subnav topnav sidenav breadcrumb breadcrumbs toolbar topbar " +
 			"masthead share sharing social skip footer sidebar related",
 		"cookie cookies consent gdpr newsletter subscribe signup popup modal",
+		"comment comments commentlist",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			hash := uint32(nameStart)

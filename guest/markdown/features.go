@@ -48,9 +48,11 @@ type group struct {
 	siblings int32
 	// isMarked says that the markup calls the box chrome, or one around it.
 	isMarked bool
+	// isInComments says the same of readers' comments.
+	isInComments bool
 	// around holds the boxes that describe a passage in this one.
 	around [surroundings]int32
-	traits [12]byte
+	traits [13]byte
 }
 
 // A passage is described by these boxes around it.
@@ -113,6 +115,9 @@ func (e *evidence) describePassages(alike *likeness, ofPage []byte) {
 	alone := func(i int32) byte { return odds((e.words[i].sum + e.groups[e.passages[i].box].path.sum) / 2) }
 	// repeated is the length of the text up to a passage that all stands earlier too.
 	seen, repeated := newTally(int(count)), int32(0)
+	// sections holds the weights of the headings in force, and worst the least of any since the title.
+	var sections [tagH6 - tagH1 + 1]int32
+	worst := int32(weightUnit)
 	for i := range count {
 		p, words, heading := &e.passages[i], &e.words[i], e.headingOf[i]
 		b, g := &e.boxes[p.box], &e.groups[p.box]
@@ -121,6 +126,17 @@ func (e *evidence) describePassages(alike *likeness, ofPage []byte) {
 		if repeated += p.text; *copiesBefore == 0 {
 			repeated = 0
 		}
+		if p.tag >= tagH1 && p.tag <= tagH6 {
+			sections[p.tag-tagH1] = words.sum
+			for below := int(p.tag-tagH1) + 1; below < len(sections); below++ {
+				sections[below] = weightUnit
+			}
+			if i > e.title && !g.isMarked {
+				worst = min(worst, words.sum)
+			}
+		}
+		const nearby = 6
+		above, here, next, below := &e.sums[max(i-nearby, 0)], &e.sums[i], &e.sums[i+1], &e.sums[min(i+1+nearby, count)]
 		own := [...]byte{
 			// Its text.
 			scale(p.text), share(p.link, p.text), kindOf[p.tag], byte(p.ending),
@@ -139,12 +155,16 @@ func (e *evidence) describePassages(alike *likeness, ofPage []byte) {
 			rank(b.within, inItem, inQuotation), rank(b.within, inRevealed, inUnspoken, inControl),
 			2*rank(b.within, inMain, inArticle) + bit(e.node(0).holds&holdsMain == 0),
 			// Its place.
-			share(e.sums[i].text, total.text), share(e.sums[i].prose, total.prose), signedScale(i - e.title),
-			signedScale((e.sums[i].prose - e.sums[e.title].prose) / proseRun),
+			share(here.text, total.text), share(here.prose, total.prose), signedScale(i - e.title),
+			scale(here.prose / 16), scale((total.prose - next.prose) / 16),
+			signedScale((here.prose - e.sums[e.title].prose) / proseRun),
 			signedScale(min(i-core.first, max(i+1-core.end, 0))),
 			// Its heading and its neighbours.
 			odds(e.words[heading].sum), scale(i - heading), kindOf[e.passages[heading].tag],
 			scale(e.passages[before].text), alone(before), scale(e.passages[after].text), alone(after),
+			share(e.passages[before].link, e.passages[before].text), share(e.passages[after].link, e.passages[after].text),
+			odds(min(sections[1], sections[2], sections[3])), odds(worst), meanOdds(above, here), meanOdds(next, below),
+			scale((here.prose - above.prose) / 8), scale((below.prose - next.prose) / 8),
 		}
 		*copiesBefore++
 		e.columns = e.set(i, e.set(i, 0, own[:]), ofPage)
@@ -152,6 +172,11 @@ func (e *evidence) describePassages(alike *likeness, ofPage []byte) {
 			e.columns = e.set(i, e.columns, e.groups[around].traits[:])
 		}
 	}
+}
+
+// meanOdds is the weight of the words between two passages.
+func meanOdds(from, to *sums) byte {
+	return odds(int32((to.words - from.words) / int64(max(to.text-from.text, 1))))
 }
 
 func (e *evidence) isProse(i int) bool { return e.sums[i+1].prose > e.sums[i].prose }
@@ -292,13 +317,15 @@ func (e *evidence) describeBoxes(weights *weigher) {
 		prose := to.prose - from.prose
 		g.siblings = *siblings.of(b.family())
 		g.isMarked = above.isMarked || i > 0 && e.marksChrome(b, prose, *likes.of(b.kind))
+		holdsTitle := b.first <= title && title < b.end
+		g.isInComments = above.isInComments || b.hints&hintComments != 0 && !holdsTitle
 		g.traits = [...]byte{
 			scale(n.text / 4), share(n.link, n.text), share(prose, n.text), scale(n.text / max(count, 1)),
 			share(prose, total.prose), odds(g.own.sum + g.own.worst + g.own.best),
-			odds(int32((to.words - from.words) / int64(max(n.text, 1)))),
+			meanOdds(from, to), odds(e.words[min(b.first, int32(len(e.words))-1)].sum),
 			scale(g.siblings), share(to.headings-from.headings, count),
 			share(to.prices-from.prices, count), share(to.stops-from.stops, count),
-			4*bit(b.first <= title && title < b.end) + 2*bit(n.holds&holdsField != 0) + bit(n.holds&holdsImage != 0),
+			4*bit(holdsTitle) + 2*bit(n.holds&holdsField != 0) + bit(n.holds&holdsImage != 0),
 		}
 	}
 }

@@ -49,9 +49,10 @@ func (c *choice) keepLikely() bool {
 	return kept >= enough && (kept > unmarked/3 || c.total().prose > 0)
 }
 
-// leastChance is the chance from which keeping a passage is expected to raise the page's F1 plus half its recall.
-// It is 0.4 on the clearest page, and the less sure the model is of a page, the more is kept.
+// leastChance is the chance from which keeping a passage is expected to raise the page's F1 plus its weighted
+// recall. It is 0.38 on the clearest page, and the less sure the model is of a page, the more is kept.
 func (c *choice) leastChance() float32 {
+	const recallWorth, usual = 0.95, 0.3
 	least := float32(0.2)
 	for range 2 {
 		var content, kept, both float32 = 1, 1, 1
@@ -63,10 +64,11 @@ func (c *choice) leastChance() float32 {
 			}
 		}
 		f1 := 2 * both / (content + kept)
-		least = f1 / (2 + (1+kept/content)/4)
+		least = f1 / (2 + (1+kept/content)*recallWorth/2)
 	}
+	least *= least / usual // where the model is unsure, it is wrong about many passages at once
 	if c.isForeign() {
-		return least / 3 // the model is surer than it should be
+		return least / 1.5 // the model is surer than it should be
 	}
 	return least
 }
@@ -139,20 +141,27 @@ func (c *choice) keepTarget() {
 	}
 }
 
-// mayLackContent says whether the dropped passages are expected to hold a good part of the content, or have
-// many sentences outside the chrome, as readers' comments do.
+// mayLackContent says whether the dropped passages are expected to hold a good part of the content, are much of
+// the text outside the chrome, have many sentences there, or are readers' comments.
 func (c *choice) mayLackContent() bool {
 	var lost, content float32
-	var sentences int32
+	var kept, unmarked, sentences int32
 	for i, chance := range c.chances {
-		expected := chance * float32(c.passages[i].text)
-		content += expected
-		if !c.kept[i] && !c.isMarked(i) {
-			lost += expected
-			sentences += c.sums[i+1].prose - c.sums[i].prose
+		text := c.passages[i].text
+		content += chance * float32(text)
+		if c.kept[i] {
+			kept += text
+			continue
+		}
+		if c.groups[c.passages[i].box].isInComments && c.isProse(i) {
+			return true
+		}
+		lost += chance * float32(text)
+		if !c.isMarked(i) {
+			unmarked, sentences = unmarked+text, sentences+c.sums[i+1].prose-c.sums[i].prose
 		}
 	}
-	return lost > content/12 && lost > proseRun || sentences > longText
+	return lost > max(content/20, proseRun/4) || unmarked > max(kept/4, longText) || sentences > longText
 }
 
 func (c *choice) keep(first, end int32) {

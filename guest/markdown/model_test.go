@@ -69,3 +69,11 @@ func TestMainWarnsOnlyOfWhatReadsLikeContent(t *testing.T) {
 		t.Errorf("%d of 12 comments are kept, and MayLackContent is %v", kept, doc.MayLackContent)
 	}
 }
+
+func TestMainWarnsOfOneDroppedComment(t *testing.T) {
+	doc := Convert([]byte(largeSite(`<main><h1>Tea</h1>`+numbered(30)+`</main>
+		<aside id=comments><p>Thanks! `+sentences(2)+`</aside>`)), Options{Main: true})
+	if strings.Contains(doc.Text, "Thanks") || !doc.MayLackContent {
+		t.Errorf("MayLackContent is %v for a text that ends %q", doc.MayLackContent, doc.Text[len(doc.Text)-200:])
+	}
+}

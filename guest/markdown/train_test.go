@@ -5,6 +5,7 @@ package markdown
 import (
 	"flag"
 	"hash/crc32"
+	"math"
 	"os"
 	"slices"
 	"testing"
@@ -42,6 +43,7 @@ func TestTrain(t *testing.T) {
 			l.evidence = l.describe(l.known(weights))
 		}
 	})
+	weighByScore(lessons)
 	learned := slices.Concat(weights[:], learnForest(lessons))
 	if *update {
 		if err := os.WriteFile("model.bin", learned, 0o644); err != nil {
@@ -90,6 +92,36 @@ func inFolds(lessons []*lesson, work func(others, own []*lesson)) {
 			slices.DeleteFunc(slices.Clone(lessons), func(l *lesson) bool { return l.fold == fold }),
 			slices.DeleteFunc(slices.Clone(lessons), func(l *lesson) bool { return l.fold != fold }),
 		)
+	}
+}
+
+// weighByScore makes each passage count for what losing it, or keeping it in vain, would cost its page's F1 and
+// recall. A site with many pages counts for the root of their number.
+func weighByScore(lessons []*lesson) {
+	// slips is about how much of the unmarked chrome is kept, and few softens the figures of a tiny page.
+	const slips, recallWorth, few, pageWeight = 0.3, 0.7, 30, 1.7
+	lessons = slices.DeleteFunc(slices.Clone(lessons), func(l *lesson) bool { return l.isForeign }) // they share answers
+	pagesOf := map[string]float64{}
+	for _, l := range lessons {
+		pagesOf[l.Site]++
+	}
+	for _, l := range lessons {
+		var content, kept, words, flattened float64
+		for i, want := range l.want {
+			count := float64(len(l.answer.words[i]))
+			content += count * float64(want)
+			kept += count * (float64(want) + slips*float64(1-want)*float64(bit(!l.isMarked(i))))
+			words, flattened = words+count, flattened+math.Pow(count, flatness)
+		}
+		reference := float64(len(l.reference))
+		f1, both := 2*content/(kept+reference+1), kept+reference+few
+		loss, waste := ((2-f1)/both+recallWorth/(reference+few))/(1+2*recallWorth), (f1+0.1)/both
+		for i, want := range l.want {
+			size := math.Pow(float64(len(l.answer.words[i])), flatness) * words / max(flattened, 1)
+			cost := loss*float64(want) + waste*float64(1-want)
+			l.want[i] = float32(loss * float64(want) / cost)
+			l.weight[i] = float32(pageWeight * size * cost / math.Sqrt(pagesOf[l.Site]))
+		}
 	}
 }
 
