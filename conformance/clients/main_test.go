@@ -92,7 +92,7 @@ func begin(t *testing.T, c client, home *lab.Home, variables ...string) *turn {
 	command, env := c.prepare(t, dir, model.URL)
 	cmd := lab.Command(t, command[0], command[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
-	cmd.Env = append(env, "HOME="+dir, "DSH_HOME="+home.Dir, "SSL_CERT_FILE="+os.Getenv("SSL_CERT_FILE"),
+	cmd.Env = append(slices.Clone(env), "HOME="+dir, "DSH_HOME="+home.Dir, "SSL_CERT_FILE="+os.Getenv("SSL_CERT_FILE"),
 		"PATH="+filepath.Dir(lab.Binary(t))+":"+os.Getenv("PATH"))
 	cmd.Env = append(cmd.Env, variables...)
 	lab.Check(t, cmd.Start())

@@ -61,7 +61,7 @@ func TestNothingStartsWithoutAuthorisation(t *testing.T) {
 	for _, other := range []string{"https://" + a.host, a.origin + ":8080", "http://sub." + a.host} {
 		agent.Call(t, "web_recon", object{"url": other}).Fails(t, "ORIGIN_NOT_AUTHORIZED")
 	}
-	agent.Call(t, "web_replay", rig.Target(a.origin, "GET /api/items")).Fails(t, "PLAYBOOK_NOT_FOUND", "web_recon")
+	agent.Call(t, "web_replay", rig.Target(a.origin, "GET /api/items")).Fails(t, "PLAYBOOK_NOT_FOUND", "web_page")
 	agent.Call(t, "web_browser_login", object{"url": a.origin}).Fails(t, "BROWSER_NOT_FOUND", "display")
 
 	agent.Home.Env = append(agent.Home.Env, "DSH_WEB_RECON_CHROME="+agent.Home.Path("no-such-browser"))
