@@ -28,7 +28,7 @@ var fetchTools = []Tool{
 			"select?":       schema.String("A JSON path, such as items[].id"),
 			"pages?":        schema.String("Of a PDF, such as 3 or 10-14"),
 			"charset?":      schema.String("If the text is garbled, such as gbk"),
-			"render?":       schema.Boolean("Run the page's scripts first, if it comes empty. May need approval"),
+			"render?":       schema.Boolean("Run its scripts first. May need approval"),
 			"proxy?":        schema.String("A proxy URL, or direct. May need approval"),
 			"allowPrivate?": schema.Boolean("Ask the user to allow this private or localhost address"),
 			"maxBytes?":     schema.Integer("Lowers the download limit", 1),

@@ -23,10 +23,11 @@ const (
 	busyAfter  = 100 * time.Millisecond
 	// maxQuestions bounds how often a page can have the user asked in one call.
 	maxQuestions = 10
-	// A script is stopped when it has kept a command waiting for spinLimit, or for syncLimit if it may be
-	// waiting for a synchronous request.
-	spinLimit = 6 * time.Second
-	syncLimit = 25 * time.Second
+	// A script is stopped when it has kept a command waiting for spinLimit; for loadSpinLimit while the app
+	// starts, which a slow machine makes long; or for syncLimit if it may be waiting for a synchronous request.
+	spinLimit     = 6 * time.Second
+	loadSpinLimit = 15 * time.Second
+	syncLimit     = 25 * time.Second
 )
 
 // visit is one call's use of a page.
@@ -174,7 +175,11 @@ func (t *page) checkOnSite() (err error) {
 func (s *Session) attend(ctx context.Context, t *page) context.Context {
 	stuck := func(waited time.Duration) (stop, forGood bool) {
 		t.locked(func() {
-			if stop = waited > syncLimit || waited > spinLimit && !t.awaits(waited+time.Second, "XHR"); stop {
+			limit := spinLimit
+			if t.moment == writes.Loading {
+				limit = loadSpinLimit
+			}
+			if stop = waited > syncLimit || waited > limit && !t.awaits(waited+time.Second, "XHR"); stop {
 				s.visit.stops++
 				t.say("A script of the page kept running, and was stopped. Open the page again if it no longer responds.")
 			}
