@@ -212,6 +212,8 @@ func (y *Relay) forward(w http.ResponseWriter, r *http.Request, o *opening) {
 		return
 	}
 	w.Header()["Content-Type"] = nil // or net/http would guess one
+	// Or the answer's first byte would close the request's body while it is being read, which breaks the answer off.
+	_ = http.NewResponseController(w).EnableFullDuplex() // HTTP/1 has it
 	proxy := httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
 			// Under these spellings net/http would feel free to repeat a write.
