@@ -37,6 +37,12 @@ func TestAQuestionShowsWhatIsSent(t *testing.T) {
 	a.Saw(t, "POST /api/pay", 3)
 	a.Saw(t, "GET /api/after/200", 1)
 
+	t.Run("the replay that is offered is the form's, not its preview's", func(t *testing.T) {
+		page := a.show("/comment", `<form method=post action=/comments><input name=text oninput="fetch('/preview', {method: 'POST'})"><button>Add</button></form>`)
+		steps := interact(object{"action": "type", "selector": "input", "value": "Hello"}, object{"action": "click", "selector": "button"})
+		lab.Contains(t, agent.Recon(t, page, steps).Text, `"endpoint":"POST /comments","body":{"text":"Hello"}`)
+	})
+
 	t.Run("masking never breaks JSON", func(t *testing.T) {
 		a.HandleFunc("/api/project", func(w http.ResponseWriter, _ *http.Request) {
 			http.SetCookie(w, &http.Cookie{Name: "last_project", Value: "20240017", Path: "/"})

@@ -304,6 +304,8 @@ func (l learned) lesson(stored *playbook.Playbook, site abi.Site, size int) stri
 		switch {
 		case c.Outcome == abi.OutcomeDeclined || stored.Lookup(c.Endpoint.Route()) == nil:
 			return 0
+		case c.Step > 0 && outcomeOf(c) != "" && c.Type == "Document": // the last form, and not what previews it
+			return 1<<30 + c.Step
 		case c.Step > 0 && outcomeOf(c) != "":
 			return 1 << 30
 		case isNew && c.Status/100 == 2 && c.Step > 0:
