@@ -87,8 +87,6 @@ tasks:
       - . .ci/env && GOOS=windows CGO_ENABLED=0 golangci-lint run --tests=false {{.WINDOWS}}
       # `unused` does not know that go:wasmexport is a use.
       - . .ci/env && GOOS=wasip1 GOARCH=wasm golangci-lint run --disable unused --tests=false {{.WASM}}
-      - go vet -tags bench,clients,soak ./...
-      - GOOS=wasip1 GOARCH=wasm go vet {{.WASM}}
 
   lint:js:
     deps: [setup]

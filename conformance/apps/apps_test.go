@@ -1,5 +1,5 @@
-// Package apps_test checks recon on real web apps. Syncthing and Transmission always run; with
-// AIRLOCK_TEST_APPS=all so do Node-RED and Vendure, which the script named install fetches.
+// Package apps_test checks recon on real web apps. Transmission and Django's admin always run; with
+// AIRLOCK_TEST_APPS=all so do the others, most of which the script named install fetches.
 package apps_test
 
 import (

@@ -145,7 +145,7 @@ type signInForm struct {
 func (f signInForm) fill(t *testing.T, desktop *rig.Desktop, title string, s *server) {
 	t.Helper()
 	// Nothing outside the window shows when the form is ready, so a slow machine gets longer tries.
-	for quiet := time.Second; quiet < 5*time.Second; quiet *= 2 {
+	for quiet := time.Second; quiet < 10*time.Second; quiet *= 2 {
 		desktop.Focus(t, title)
 		s.awaitQuiet(t, quiet)
 		desktop.Type(t, f.toUser+user+"\t"+password+"\n")

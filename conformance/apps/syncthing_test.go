@@ -13,7 +13,7 @@ import (
 )
 
 var syncthing = app{
-	name: "syncthing", start: startSyncthing, page: "/", title: "Syncthing",
+	name: "syncthing", heavy: true, start: startSyncthing, page: "/", title: "Syncthing",
 	signIn: signInForm{signedIn: func(r rig.Request) bool { return r.Route == "GET /rest/system/status" }},
 	read:   "GET /rest/system/version", readHolds: "linux",
 	use: useSyncthing,

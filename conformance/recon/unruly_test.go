@@ -56,30 +56,32 @@ func TestUnrulyPages(t *testing.T) {
 	})
 }
 
-func TestManyReplaysAtOnce(t *testing.T) {
-	agent := newAgent(t, nil)
+func TestTheQueueForTheBrowserIsBounded(t *testing.T) {
+	agent := newAgent(t, object{"timeoutMs": 120_000})
 	a := authorizedApp(t, agent, "crowded.test")
-	agent.Recon(t, a.calling("/api/items"))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	a.HandleFunc("/slow", func(http.ResponseWriter, *http.Request) { <-ctx.Done() })
+	const admitted, queued, more = 4, 256, 20
 	var calls sync.WaitGroup
-	var done, turnedAway atomic.Int32
-	const many = 300
-	for range many {
+	var turnedAway atomic.Int32
+	for range admitted + queued + more {
 		calls.Go(func() {
-			switch result, err := agent.Session.Try(t.Context(), "web_replay", rig.Target(a.origin, "GET /api/items")); {
-			case err == nil && !result.IsError:
-				done.Add(1)
-			case strings.HasPrefix(result.Text, "WEB_FETCH_CONCURRENCY_LIMIT"):
+			result, _ := agent.Session.Try(ctx, "web_replay", object{"site": a.origin, "url": "/slow"})
+			if strings.HasPrefix(result.Text, "WEB_FETCH_CONCURRENCY_LIMIT") {
 				turnedAway.Add(1)
-			default:
-				t.Errorf("%v %s", err, result.Text)
 			}
 		})
 	}
+	a.Await(t, "GET /slow")
+	lab.Eventually(t, "the calls beyond the queue to be turned away", func() bool { return turnedAway.Load() >= more })
+	a.Saw(t, "GET /slow", 1)
+	cancel()
 	calls.Wait()
-	a.Saw(t, "GET /api/items", 1+int(done.Load()))
-	if done.Load() < 256 {
-		t.Errorf("%d calls were served and %d turned away, though the queue holds 256", done.Load(), turnedAway.Load())
-	}
+	lab.Equal(t, "calls turned away", turnedAway.Load(), more)
+	lab.Eventually(t, "the queue to empty", func() bool {
+		return !agent.Call(t, "web_replay", object{"site": a.origin, "url": "/api/items"}).IsError
+	})
 }
 
 func TestRevokingLeavesNothingInTheProfile(t *testing.T) {
