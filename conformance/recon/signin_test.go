@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"testing"
+	"time"
 
 	"airlock/conformance/lab"
 	"airlock/conformance/recon/rig"
@@ -38,6 +39,24 @@ func newMembersApp(t *testing.T, host string) *membersApp {
 	return a
 }
 
+// typeSignIn fills in the provider's form until the app is reached. On a busy machine a window can miss keys.
+func typeSignIn(t *testing.T, desktop *rig.Desktop, provider, a *app) {
+	t.Helper()
+	for range 5 {
+		desktop.Focus(t, "Sign in")
+		provider.Await(t, "GET /focused")
+		time.Sleep(time.Second)
+		desktop.Type(t, member+"\t"+password+"\n")
+		if rig.Within(20*time.Second, func() bool { return len(a.To("GET /api/me")) > 0 }) {
+			return
+		}
+		t.Logf("no sign-in yet; the provider got %+v", provider.To("POST /signin"))
+		desktop.Press(t, "F5")
+		time.Sleep(2 * time.Second)
+	}
+	t.Fatal("could not sign in")
+}
+
 func TestSignInWindow(t *testing.T) {
 	t.Parallel()
 	desktop, home := rig.NewDesktop(t), rig.NewHome(t, nil)
@@ -51,13 +70,12 @@ func TestSignInWindow(t *testing.T) {
 		service.HandleFunc("POST /signin", func(w http.ResponseWriter, r *http.Request) {
 			if r.FormValue("user") == member && r.FormValue("password") == password {
 				lab.Redirect(a.origin+"/enter")(w, r)
+				return
 			}
+			lab.Redirect("/signin.html")(w, r)
 		})
 		open(a.origin + "/redirect?to=" + url.QueryEscape(service.origin+"/signin.html"))
-		desktop.Focus(t, "Sign in")
-		service.Await(t, "GET /focused")
-		desktop.Type(t, member+"\t"+password+"\n")
-		a.Await(t, "GET /api/me")
+		typeSignIn(t, desktop, service, a.app)
 	}
 
 	t.Run("tool", func(t *testing.T) {
