@@ -76,6 +76,9 @@ tasks:
 
   lint:go:
     deps: [setup]
+    env:
+      # Cached findings hold absolute paths, which another checkout's exclusions and nolint comments would not match.
+      GOLANGCI_LINT_CACHE: "{{.ROOT_DIR}}/.task/lint"
     vars:
       # What ships as Wasm, and any other package with files that only a Wasm build compiles.
       WASM:
