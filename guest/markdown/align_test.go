@@ -63,7 +63,7 @@ func align(l *layout, reference string) *answer {
 	return a
 }
 
-const flatness = 0.6
+const flatness = 0.8
 
 // flatten evens the weights out, within a page and between pages, since one long passage teaches less than many
 // short ones.

@@ -91,3 +91,19 @@ func checkFates(t *testing.T, c pageKind) {
 		t.Errorf("%s: misjudged %v; LeftOut is %v", c.name, wrong, doc.LeftOut)
 	}
 }
+
+func TestMainOmitsAPlaceholderUnlessItNamesItsLink(t *testing.T) {
+	const placeholder = `<img alt=Boat src="data:image/gif;base64,AAAA">`
+	for inLink, want := range map[string]string{
+		placeholder:             "[Boat](https://example.com/p)",
+		placeholder + `Harbour`: "[Harbour](https://example.com/p)",
+		placeholder + `<img alt=Boat src=/b.png>`:                      "[![Boat](https://example.com/b.png)](https://example.com/p)",
+		placeholder + `<noscript><img alt=Boat src=/b.png></noscript>`: "[![Boat](https://example.com/b.png)](https://example.com/p)",
+		placeholder + `</a><a href=/q><img alt=Net src=/n.png>`:        "[Boat](https://example.com/p)",
+	} {
+		page := `<main><p>` + sentences(9) + `<p><a href=/p>` + inLink + `</a><p>` + sentences(9) + `</main>`
+		if got := Convert([]byte(page), Options{URL: pageURL, Main: true}).Text; !strings.Contains(got, "\n"+want) {
+			t.Errorf("%s gives %q, want %s in it", inLink, got, want)
+		}
+	}
+}

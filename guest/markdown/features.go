@@ -115,6 +115,8 @@ func (e *evidence) describePassages(alike *likeness, ofPage []byte) {
 	alone := func(i int32) byte { return odds((e.words[i].sum + e.groups[e.passages[i].box].path.sum) / 2) }
 	// repeated is the length of the text up to a passage that all stands earlier too.
 	seen, repeated := newTally(int(count)), int32(0)
+	// latest gives the number, from 1, of the last passage so far with each text.
+	latest := newTally(int(count))
 	// sections holds the weights of the headings in force, and worst the least of any since the title.
 	var sections [tagH6 - tagH1 + 1]int32
 	worst := int32(weightUnit)
@@ -123,8 +125,9 @@ func (e *evidence) describePassages(alike *likeness, ofPage []byte) {
 		b, g := &e.boxes[p.box], &e.groups[p.box]
 		before, after, read := max(i-1, 0), min(i+1, count-1), int32(p.count)
 		copiesBefore, ofKind := seen.of(p.hash), *alike.ofKind.of(b.kind)
+		lastCopy := latest.of(p.hash)
 		if repeated += p.text; *copiesBefore == 0 {
-			repeated = 0
+			repeated, *lastCopy = 0, i+1
 		}
 		if p.tag >= tagH1 && p.tag <= tagH6 {
 			sections[p.tag-tagH1] = words.sum
@@ -147,11 +150,12 @@ func (e *evidence) describePassages(alike *likeness, ofPage []byte) {
 			odds(words.sum), odds(2 * words.worst), odds(2 * words.best), odds(g.own.sum), odds(g.near),
 			odds(g.path.sum / 2), odds(2 * g.path.worst), odds(2 * g.path.best), alone(i),
 			// Its likes.
-			scale(*alike.copies.of(p.hash)), scale(*copiesBefore), scale(repeated),
+			scale(*alike.copies.of(p.hash)), scale(*copiesBefore), scale(repeated), scale(i + 1 - *lastCopy),
 			scale(*alike.ofShape.of(b.shape)), share(*alike.textOfShape.of(b.shape), total.text),
 			scale(ofKind), odds(*alike.wordsOfKind.of(b.kind) / ofKind),
 			// The markup around it.
-			scale(g.depth), bit(g.isMarked), rank(b.within, inForm, inHeader, inAside, inFooter, inNavigation),
+			scale(g.depth), bit(g.isMarked) + 2*bit(g.isInComments),
+			rank(b.within, inForm, inHeader, inAside, inFooter, inNavigation),
 			rank(b.within, inItem, inQuotation), rank(b.within, inRevealed, inUnspoken, inControl),
 			2*rank(b.within, inMain, inArticle) + bit(e.node(0).holds&holdsMain == 0),
 			// Its place.
@@ -166,7 +170,7 @@ func (e *evidence) describePassages(alike *likeness, ofPage []byte) {
 			odds(min(sections[1], sections[2], sections[3])), odds(worst), meanOdds(above, here), meanOdds(next, below),
 			scale((here.prose - above.prose) / 8), scale((below.prose - next.prose) / 8),
 		}
-		*copiesBefore++
+		*copiesBefore, *lastCopy = *copiesBefore+1, i+1
 		e.columns = e.set(i, e.set(i, 0, own[:]), ofPage)
 		for _, around := range g.around {
 			e.columns = e.set(i, e.columns, e.groups[around].traits[:])

@@ -50,9 +50,9 @@ func (c *choice) keepLikely() bool {
 }
 
 // leastChance is the chance from which keeping a passage is expected to raise the page's F1 plus its weighted
-// recall. It is 0.38 on the clearest page, and the less sure the model is of a page, the more is kept.
+// recall. It is 0.39 on the clearest page, and the less sure the model is of a page, the more is kept.
 func (c *choice) leastChance() float32 {
-	const recallWorth, usual = 0.95, 0.3
+	const recallWorth, usual = 0.8, 0.3
 	least := float32(0.2)
 	for range 2 {
 		var content, kept, both float32 = 1, 1, 1
@@ -66,7 +66,7 @@ func (c *choice) leastChance() float32 {
 		f1 := 2 * both / (content + kept)
 		least = f1 / (2 + (1+kept/content)*recallWorth/2)
 	}
-	least *= least / usual // where the model is unsure, it is wrong about many passages at once
+	least *= float32(math.Sqrt(float64(least / usual))) // where the model is unsure, it is wrong about many passages at once
 	if c.isForeign() {
 		return least / 1.5 // the model is surer than it should be
 	}

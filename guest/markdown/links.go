@@ -100,7 +100,7 @@ func (r *renderer) writeImage(n *node) {
 		r.separate(gapSpace)
 		r.writeSign("[image]")
 		r.separate(gapSpace)
-	case attrs.value.empty() && r.main && !attrs.isSmall && !r.inCell && (r.link == 0 || r.hasTwin(n)):
+	case attrs.value.empty() && r.main && !attrs.isSmall && !r.inCell && (r.link == 0 || r.node(r.link).text > 0 || r.hasTwin(n)):
 		// Only a placeholder is left of it.
 	case attrs.value.empty() || len(r.scratch) == 0:
 		r.separate(gapSpace)
@@ -112,9 +112,13 @@ func (r *renderer) writeImage(n *node) {
 	}
 }
 
-// hasTwin says whether a <noscript> with an image comes right after n.
+// hasTwin says whether another image comes right after n in its link, or the <noscript> or <picture> of one.
 func (r *renderer) hasTwin(n *node) bool {
-	return n.end < r.nodes.count && r.node(n.end).tag == tagNoscript && r.node(n.end).holds&holdsImage != 0
+	if n.end >= r.node(r.link).end {
+		return false
+	}
+	next := r.node(n.end)
+	return (next.holds|holdsOf[next.tag])&holdsImage != 0
 }
 
 // isIllustration says whether an image without a description stands in a text, whose reader should know of it.

@@ -65,7 +65,7 @@ func readLessons(t *testing.T) (lessons []*lesson) {
 		}
 		a, fold := align(l, page.Reference), int(crc32.ChecksumIEEE([]byte(page.Site))%folds)
 		lessons = append(lessons, &lesson{page, &evidence{layout: l}, a, fold, false})
-		if i%4 == 0 {
+		if i%2 == 0 {
 			lessons = append(lessons, &lesson{page, &evidence{layout: l}, a, fold, true})
 		}
 	}
@@ -96,10 +96,12 @@ func inFolds(lessons []*lesson, work func(others, own []*lesson)) {
 }
 
 // weighByScore makes each passage count for what losing it, or keeping it in vain, would cost its page's F1 and
-// recall. A site with many pages counts for the root of their number.
+// recall.
 func weighByScore(lessons []*lesson) {
 	// slips is about how much of the unmarked chrome is kept, and few softens the figures of a tiny page.
 	const slips, recallWorth, few, pageWeight = 0.3, 0.7, 30, 1.7
+	// A site's pages are alike, so many of them count for little more than one.
+	const alike = 0.8
 	lessons = slices.DeleteFunc(slices.Clone(lessons), func(l *lesson) bool { return l.isForeign }) // they share answers
 	pagesOf := map[string]float64{}
 	for _, l := range lessons {
@@ -120,7 +122,7 @@ func weighByScore(lessons []*lesson) {
 			size := math.Pow(float64(len(l.answer.words[i])), flatness) * words / max(flattened, 1)
 			cost := loss*float64(want) + waste*float64(1-want)
 			l.want[i] = float32(loss * float64(want) / cost)
-			l.weight[i] = float32(pageWeight * size * cost / math.Sqrt(pagesOf[l.Site]))
+			l.weight[i] = float32(pageWeight * size * cost / math.Pow(pagesOf[l.Site], alike))
 		}
 	}
 }
