@@ -119,6 +119,7 @@ func (i *Instance) Call(ctx context.Context, export string, input []byte, capabi
 
 // Close frees the instance, once the caller has had time to pass its answer on. It must not be running.
 func (i *Instance) Close() {
+	i.sandbox.refill.Reset(refillAfterClose)
 	time.AfterFunc(closeDelay, func() {
 		defer i.sandbox.live.Done()
 		_ = i.plugin.Close(context.Background()) // a guest that exited is closed already

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// refillDelay keeps the making of the next instance out of the way of a call that waits for no network.
-	refillDelay = 40 * time.Millisecond
+	// The next instance is made once a call has had time to answer, or while a slow one waits for its network.
+	refillAfterClose = 10 * time.Millisecond
+	refillAfterTake  = 200 * time.Millisecond
 	// spareLife is how long a spare waits for a call. After a longer pause, its memory matters more than 20 ms.
 	spareLife = time.Minute
 )
@@ -42,10 +43,10 @@ type Sandbox struct {
 	release  func()
 	err      error
 
-	mu    sync.Mutex
-	spare *spare
-	idle  *time.Timer
-	live  sync.WaitGroup
+	mu           sync.Mutex
+	spare        *spare
+	refill, idle *time.Timer
+	live         sync.WaitGroup
 }
 
 // Load starts compiling module and returns at once. It refuses a module that imports more than [AllowedImports].
@@ -59,7 +60,7 @@ func Load(module []byte, options Options) (*Sandbox, error) {
 	}
 	s := &Sandbox{options: options, compiled: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
-	s.idle = time.AfterFunc(spareLife, s.dropSpare)
+	s.refill, s.idle = time.AfterFunc(spareLife, s.makeSpare), time.AfterFunc(spareLife, s.dropSpare)
 	go func() {
 		defer close(s.compiled)
 		s.err = s.compile(surface.withCheckedMemory(module), surface.Metered)
@@ -80,7 +81,7 @@ func (s *Sandbox) Take(ctx context.Context) (*Instance, error) {
 	if s.err != nil {
 		return nil, s.err
 	}
-	instance, err := s.swapSpare(refillDelay).get(false)
+	instance, err := s.swapSpare(refillAfterTake).get(false)
 	if err != nil && s.options.KeepSpare {
 		return s.instantiate(false) // the spare may have failed long ago, when memory was short
 	}
@@ -102,6 +103,7 @@ func (s *Sandbox) Close() {
 
 func (s *Sandbox) dispose() {
 	<-s.compiled
+	s.refill.Stop()
 	s.idle.Stop()
 	s.dropSpare()
 	s.live.Wait()
@@ -133,12 +135,21 @@ func (s *Sandbox) swapSpare(delay time.Duration) *spare {
 	}
 	s.spare = nil
 	if s.options.KeepSpare && s.ctx.Err() == nil {
-		next := &spare{sandbox: s}
-		s.spare = next
+		s.spare = &spare{sandbox: s}
+		s.refill.Reset(delay)
 		s.idle.Reset(spareLife)
-		time.AfterFunc(delay, func() { _, _ = next.get(true) }) // whoever takes it gets the error
 	}
 	return taken
+}
+
+// makeSpare makes the instance that was ordered, if any.
+func (s *Sandbox) makeSpare() {
+	s.mu.Lock()
+	ordered := s.spare
+	s.mu.Unlock()
+	if ordered != nil {
+		_, _ = ordered.get(true) // whoever takes it gets the error
+	}
 }
 
 // dropSpare closes the spare, and orders none.

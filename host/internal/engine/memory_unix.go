@@ -21,6 +21,7 @@ type memory struct {
 func newMemory(limit int64) (*memory, error) {
 	const flags = unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE
 	reserved, err := unix.Mmap(-1, 0, int(limit), unix.PROT_READ|unix.PROT_WRITE, flags)
+	preferLargePages(reserved)
 	return &memory{reserved: reserved}, err
 }
 
