@@ -114,3 +114,28 @@ func TestAnswers(t *testing.T) {
 		})
 	}
 }
+
+func TestReplaysPassAServiceWorkerBy(t *testing.T) {
+	agent, a := newAgent(t, nil), newApp(t, "claiming.test")
+	a.origin = "https://" + a.host
+	agent.Authorize(t, a.origin)
+	a.Handle("/worker.js", lab.Page("text/javascript", `
+		onactivate = event => event.waitUntil(clients.claim().then(() => clients.matchAll()).then(all => fetch("/claimed/" + all.length)));
+		onfetch = event => event.respondWith(new Response("from the worker"));`))
+	a.show("/edit", `<form method=post action=/save><input name=note value=old></form>`)
+	read := func() {
+		t.Helper()
+		lab.Contains(t, agent.Call(t, "web_replay", object{"site": a.origin, "url": "/api/item"}).OK(t).Text, `"ok":true`)
+	}
+
+	read() // so that the page for replays is open, and the worker claims it too
+	agent.Recon(t, a.show("/app", `<p>App<script>navigator.serviceWorker.register("/worker.js")</script>`))
+	a.Saw(t, "GET /claimed/2", 1)
+	for sent := range 2 {
+		read()
+		result, _ := agent.Approve(t, "web_replay", rig.Target(a.origin, "POST /save", object{"add": true, "form": "/edit"}, allowWrite))
+		result.OK(t)
+		a.Saw(t, "POST /save", sent+1)
+		agent.Call(t, "web_browser_close", nil).OK(t) // the next page opens under the stored worker
+	}
+}

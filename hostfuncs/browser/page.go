@@ -108,7 +108,7 @@ func (s *Session) newPage(ctx context.Context, grant *Grant) (*page, error) {
 				p.Fail()
 			}
 		})
-		if err := cmp.Or(blank.Open(ctx, s.site.Origin, items), blank.Release(ctx)); err != nil {
+		if err := blank.Open(ctx, s.site.Origin, items); err != nil {
 			return nil, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	"airlock/hostfuncs"
@@ -44,8 +45,9 @@ type call struct {
 	answer abi.Answer
 	// carries says which of the site's tokens go with it.
 	carries func(abi.Token) bool
-	// arrived delivers what became of the present hop.
-	arrived chan arrival
+	// answered delivers when the present hop got its head or ended, and arrived what became of it.
+	answered chan time.Time
+	arrived  chan arrival
 }
 
 type arrival struct {
@@ -167,10 +169,11 @@ func (s *Session) send(ctx context.Context, c *call, verdict writes.Verdict) err
 		s.replays.written = append(s.replays.written, out.Method+" "+s.vault.Target(out.URL))
 	}
 	egress.Doing(ctx, "waiting for the answer of "+out.URL.Authority())
-	arrived := make(chan arrival, 1)
-	c.arrived = arrived
+	answered, arrived := make(chan time.Time, 1), make(chan arrival, 1)
+	c.answered, c.arrived, outgoing.Answered = answered, arrived, sync.OnceFunc(func() { answered <- time.Now() })
 	go func() {
 		reply, err := blank.Send(ctx, outgoing)
+		outgoing.Answered()
 		arrived <- arrival{reply, err}
 	}()
 	return nil
@@ -181,6 +184,11 @@ func (s *Session) send(ctx context.Context, c *call, verdict writes.Verdict) err
 // The reply has no Head if no answer came.
 func (s *Session) follow(ctx context.Context, c *call) (chrome.Reply, error) {
 	for hops := 0; ; hops++ {
+		// A paused response does not show the cookies that it has set, and its body may repeat them.
+		var cookiesErr error
+		if at := <-c.answered; !s.cookiesReadAt.After(at) {
+			_, cookiesErr = s.cookieSpots(ctx)
+		}
 		got := <-c.arrived
 		if got.err != nil {
 			s.run.blank.Store(nil) // so that the page is closed, and its request with it
@@ -194,10 +202,9 @@ func (s *Session) follow(ctx context.Context, c *call) (chrome.Reply, error) {
 			}
 			return chrome.Reply{}, nil
 		}
-		// A paused response does not show the cookies that it has set, and its body may repeat them.
-		if _, err := s.cookieSpots(ctx); err != nil {
+		if cookiesErr != nil {
 			got.Close()
-			return chrome.Reply{}, err
+			return chrome.Reply{}, cookiesErr
 		}
 		if got.Head.Location() == "" {
 			return got.Reply, nil

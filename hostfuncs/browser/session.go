@@ -76,6 +76,8 @@ type Session struct {
 	// copies holds the uploads that this call has read, by the caller's path.
 	copies map[string]upload
 	clock  clock
+	// cookiesReadAt is a time whose cookies are all in the vault.
+	cookiesReadAt time.Time
 	// action and target say what the running command is logged as; allowed, that it got past the checks.
 	action, target string
 	allowed        bool

@@ -111,13 +111,14 @@ func (s *Session) readStored(ctx context.Context, afresh bool) error {
 
 // cookieSpots lists the site's cookies, and has them masked.
 func (s *Session) cookieSpots(ctx context.Context) (spots []credentials.Spot, err error) {
+	began := time.Now()
 	cookies, err := s.run.Cookies(ctx, hostsOf(s.grant.Site.origins()))
 	for _, k := range cookies {
 		spots = append(spots, credentials.CookieSpots(k.Name, k.Value)...)
 	}
 	s.vault.AddSpots(spots, s.site.Tokens)
 	if err == nil {
-		s.run.cookies = spots
+		s.run.cookies, s.cookiesReadAt = spots, began
 	}
 	return spots, err
 }

@@ -50,6 +50,8 @@ type Outgoing struct {
 	Form *Form
 	// Seen hears the cookies that the browser adds, and the response's headers.
 	Seen func(headers map[string]string)
+	// Answered is called when the response's head has come, and must not wait.
+	Answered func()
 }
 
 // Form is a form's entries, for scripts/submit.js.
@@ -72,13 +74,11 @@ func NewBlank(t *Tab) *Blank { return &Blank{Tab: t, flights: map[string]*flight
 
 // Open puts the page on origin, with these items in its sessionStorage.
 func (b *Blank) Open(ctx context.Context, origin string, items map[string]string) error {
-	// The app's service worker could answer for the page, or repeat a write later.
-	err := errors.Join(
-		b.Tab.call(ctx, "Network.enable", cdp.Params{"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 1}, nil),
-		b.Tab.call(ctx, "Network.setBypassServiceWorker", cdp.Params{"bypass": true}, nil))
+	restore, err := b.bypassWorkers(ctx)
 	if err != nil {
 		return err
 	}
+	defer restore()
 	if failure, err := b.Tab.Navigate(ctx, origin+"/"); err != nil {
 		return err
 	} else if failure != "" {
@@ -90,9 +90,12 @@ func (b *Blank) Open(ctx context.Context, origin string, items map[string]string
 	})
 }
 
-// Release gives the tab back for an app to run in, with its sessionStorage.
-func (b *Blank) Release(ctx context.Context) error {
-	return b.Tab.call(ctx, "Network.disable", nil, nil)
+// bypassWorkers keeps a navigation from the app's service worker, which could answer for the site or repeat a write
+// later. It slows every request down, and a fetch has no need of it: those of an isolated world pass workers by.
+func (b *Blank) bypassWorkers(ctx context.Context) (restore func(), err error) {
+	return func() { _ = b.Tab.call(ctx, "Network.disable", nil, nil) }, errors.Join( // if that fails the call has ended
+		b.Tab.call(ctx, "Network.enable", cdp.Params{"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 1}, nil),
+		b.Tab.call(ctx, "Network.setBypassServiceWorker", cdp.Params{"bypass": true}, nil))
 }
 
 // Take decides p, and reports so, if it comes from this page.
@@ -122,6 +125,7 @@ func (b *Blank) Take(p *Paused) bool {
 			if f.head <- r; f.Form == nil {
 				r.Deliver()
 			}
+			f.Answered()
 		})
 	}
 	return true
@@ -177,6 +181,10 @@ func (b *Blank) Send(ctx context.Context, out Outgoing) (Reply, error) {
 }
 
 func (b *Blank) submit(ctx context.Context, f *flight, args []any) (Reply, error) {
+	// It is not restored, since the page answers no call while its navigation is paused.
+	if _, err := b.bypassWorkers(ctx); err != nil {
+		return Reply{}, err
+	}
 	if err := b.World.Run(ctx, "submit", nil, args...); err != nil {
 		return Reply{}, err
 	}
