@@ -3,56 +3,38 @@
 package main
 
 import (
+	"reflect"
+
 	"airlock/guest/fetch"
 	"airlock/guest/site"
 	"airlock/shared/abi"
-	"airlock/shared/policy"
-	"airlock/shared/proxyconf"
 )
 
-// warm rehearses a fetch without the host, so that the tables and reflection caches that a call needs
-// are built before it arrives.
+// warm builds the tables and reflection caches that a call needs, before it arrives.
 func warm() {
-	in := roundTrip(abi.FetchInput{
-		URL: "https://example.com/", Format: abi.FormatMain, MaxBytes: 1000, MaxChars: 1000, Keep: true,
-		Network: abi.Network{
-			Policy:  policy.Policy{MaxURLLength: 100},
-			Proxies: []proxyconf.Source{{HTTP: &proxyconf.Entry{}}},
-		},
-	})
-	if out, err := fetch.Fetch(in, rehearsal{}); err == nil {
-		abi.Encode(&out)
+	for _, message := range []any{
+		abi.FetchInput{}, abi.SiteInput{}, abi.Output{}, abi.ResolveRequest{}, abi.GetRequest{}, abi.ReadRequest{}, abi.Command{},
+		abi.Reply[abi.Resolved]{}, abi.Reply[abi.Response]{}, abi.Reply[abi.Body]{}, abi.Answer{},
+	} {
+		buildCodecs(reflect.TypeOf(message))
 	}
-	roundTrip(abi.FetchInput{Held: &abi.Held{}})
-	roundTrip(abi.SiteInput{})
-	roundTrip(abi.Command{Request: &abi.Request{}})
-	replied(abi.Result{Answer: &abi.Answer{}})
-	site.Warm()
+	roundTrip(&abi.Reply[abi.Result]{OK: &abi.Result{}}) // what a page needs of it can wait
+	_, _ = fetch.Rehearse() // only the side effects are wanted
+	_, _ = site.Rehearse()
 }
 
-func roundTrip[T any](message T) (decoded T) {
-	_ = abi.DecodeTrusted(abi.Encode(&message), &decoded) // only the side effect is wanted
-	return decoded
+// buildCodecs reaches every struct in a message, since one that is left empty would get no codec.
+func buildCodecs(t reflect.Type) {
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Map:
+		buildCodecs(t.Elem())
+	case reflect.Struct:
+		roundTrip(reflect.New(t).Interface())
+		for field := range t.Fields() {
+			buildCodecs(field.Type)
+		}
+	default:
+	}
 }
 
-func replied[T any](value T) *T { return roundTrip(abi.Reply[T]{OK: &value}).OK }
-
-type rehearsal struct{}
-
-func (rehearsal) Resolve(url string) (*abi.Resolved, error) {
-	abi.Encode(&abi.ResolveRequest{URL: url})
-	return replied(abi.Resolved{Lookup: policy.Lookup{Addresses: []string{"192.0.0.9"}}}), nil
-}
-
-func (rehearsal) Get(request abi.GetRequest) (*abi.Response, error) {
-	abi.Encode(&request)
-	return replied(abi.Response{Status: 200, ContentType: "text/html"}), nil
-}
-
-func (rehearsal) Read(request abi.ReadRequest) (*abi.Body, error) {
-	abi.Encode(&request)
-	const page = `<meta charset="utf-8"><title>a</title><h1>b</h1><p>c &eacute; <a href="/d">e</a>`
-	return replied(abi.Body{Data: []byte(page), End: abi.EndComplete}), nil
-}
-
-func (rehearsal) Keep(...string) error { return nil }
+func roundTrip(message any) { _ = abi.DecodeTrusted(abi.Encode(message), message) } // only the side effect is wanted

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 	"unicode/utf8"
@@ -51,6 +52,7 @@ func TestFigures(t *testing.T) {
 			took := median(5, thinking, func() { flow = v.agent.Flow(t, v.origin, steps) })
 			checkRecords(t, flow)
 			fmt.Printf("%s: a flow over %d records in %d requests takes %v (target 800ms)\n", a.name, len(flow.Items), flow.Requests, took)
+			fmt.Printf("%s: its requests take %v when sent directly\n", a.name, v.timeDirectly(t, flow.Requests))
 		})
 	}
 }
@@ -72,13 +74,34 @@ func (v *visit) timePass(t *testing.T, page string) (whole, tail time.Duration) 
 func (v *visit) timeReplay(t *testing.T, a app, pause time.Duration) (replayed, direct time.Duration) {
 	replayed = median(31, pause, func() { v.agent.Replay(t, v.origin, a.read).Holds(t) })
 	requests := v.Requests()
-	sent := requests[len(requests)-1]
-	sent.Header.Del("Accept-Encoding")
+	return replayed, median(31, pause, func() { v.repeat(t, requests[len(requests)-1]) })
+}
+
+// timeDirectly makes the latest count requests again, four at a time as a flow does.
+func (v *visit) timeDirectly(t *testing.T, count int) time.Duration {
+	const atOnce = 4
+	requests := v.Requests()
+	return median(5, thinking, func() {
+		var senders sync.WaitGroup
+		for share := range slices.Chunk(requests[len(requests)-count:], (count+atOnce-1)/atOnce) {
+			senders.Go(func() {
+				for _, sent := range share {
+					v.repeat(t, sent)
+				}
+			})
+		}
+		senders.Wait()
+	})
+}
+
+func (v *visit) repeat(t *testing.T, sent rig.Request) {
+	header := sent.Header.Clone()
+	header.Del("Accept-Encoding")
 	var body, answer any
 	if sent.Body != "" {
 		body = json.RawMessage(sent.Body)
 	}
-	return replayed, median(31, pause, func() { v.ask(t, sent.Route, sent.Header, body, &answer) })
+	v.ask(t, sent.Route, header, body, &answer)
 }
 
 func median(runs int, pause time.Duration, run func()) time.Duration {

@@ -157,3 +157,10 @@ func TestTheResultNamesTheWeakestHop(t *testing.T) {
 		}
 	}
 }
+
+func TestTheRehearsalGoesAsFarAsARealFetch(t *testing.T) {
+	out, err := fetch.Rehearse()
+	if err != nil || !strings.Contains(out.Page.Body, "c é [e](https://example.com/d)") || out.Page.Rendition == "" {
+		t.Errorf("got %+v, %v; want a page that was converted and kept", out.Page, err)
+	}
+}

@@ -166,3 +166,9 @@ func TestReplayAndVerifyNameWhatChanged(t *testing.T) {
 		t.Error("verifying while signed out changed the playbook")
 	}
 }
+
+func TestTheRehearsalGoesAsFarAsARealReplay(t *testing.T) {
+	if out, err := site.Rehearse(); err != nil || !strings.Contains(out.Text, "Ann Lee") || out.Playbook == "" {
+		t.Errorf("got %+v, %v; want an answer, and a playbook to store", out, err)
+	}
+}

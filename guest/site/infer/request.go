@@ -66,7 +66,11 @@ func ShapeOf(answer *tree.Value, whole bool) *shape.Shape {
 	if !whole && answer != nil && len(answer.Items) == 0 {
 		return nil
 	}
-	return shape.Read(maskKeys(shape.Of(answer).Notation()))
+	s := shape.Of(answer)
+	if s.HasName(func(name string) bool { return redact.Text(name) != name }) {
+		return shape.Read(maskKeys(s.Notation()))
+	}
+	return s
 }
 
 func maskKeys(notation *tree.Value) *tree.Value {

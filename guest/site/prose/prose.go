@@ -86,4 +86,11 @@ func Mentions(text string, phrases ...string) bool {
 }
 
 // IsDigits reports whether text is one or more ASCII digits.
-func IsDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+func IsDigits(text string) bool {
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			return false
+		}
+	}
+	return text != ""
+}

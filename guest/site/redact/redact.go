@@ -20,7 +20,7 @@ func Pair(name, value string) bool {
 
 // isKey covers the names that are secret only when their value looks it.
 func isKey(name, value string) bool {
-	if prose.Fold(name) == "hash" && len(value) == 40 && strings.Trim(value, "0123456789abcdef") == "" {
+	if len(value) == 40 && prose.Fold(name) == "hash" && strings.Trim(value, "0123456789abcdef") == "" {
 		return false // the SHA-1 by which a commit or a torrent goes
 	}
 	return len(value) >= 16 && prose.OneOf(prose.Fold(name), "key keys tokens hash salt ticket code") && secret.Opaque(value)

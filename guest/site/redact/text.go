@@ -109,16 +109,21 @@ func maskLooks(text string) string {
 	})
 }
 
+var (
+	hashPrefixes = strings.Fields("$2a$ $2b$ $2y$ $argon2 $scrypt$ $pbkdf2 $6$")
+	keyPrefixes  = strings.Fields("sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghs_ ghu_ github_pat_ glpat- xoxb- xoxp- npm_ AKIA AIza")
+)
+
 func hasSecretFormat(word string) bool {
 	if strings.HasPrefix(word, "eyJ") {
 		return strings.Count(word, ".") >= 2 // a JWT; a cursor that is base64 JSON has no dots
 	}
-	for prefix := range strings.SplitSeq("$2a$ $2b$ $2y$ $argon2 $scrypt$ $pbkdf2 $6$", " ") {
+	for _, prefix := range hashPrefixes {
 		if strings.HasPrefix(word, prefix) {
 			return true
 		}
 	}
-	for prefix := range strings.SplitSeq("sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghs_ ghu_ github_pat_ glpat- xoxb- xoxp- npm_ AKIA AIza", " ") {
+	for _, prefix := range keyPrefixes {
 		if strings.HasPrefix(word, prefix) {
 			return secret.Opaque(word) || prefix == "AKIA" && len(word) == 20
 		}

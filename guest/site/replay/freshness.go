@@ -2,7 +2,6 @@ package replay
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -66,6 +65,10 @@ func compare(c *Call, r *Reply, outcome *playbook.Outcome) bool {
 		known = shape.Read(tree.From(c.Endpoint.Response.Shape))
 	}
 	now, breaking := infer.ShapeOf(r.JSON, true), false
+	if outcome.Compared = !c.picksFields; known != nil && shape.Equal(known, now) {
+		outcome.Response.Shape = c.Endpoint.Response.Shape
+		return false
+	}
 	changes := shape.Diff(known, now)
 	// Another record may lack a field that the first had, which makes the field optional.
 	if c.picksRecord {
@@ -77,10 +80,10 @@ func compare(c *Call, r *Reply, outcome *playbook.Outcome) bool {
 		}
 	}
 	// The known shape stays while the answer breaks it, so that every later call names the change too.
-	if outcome.Compared = !c.picksFields; breaking {
+	if breaking {
 		outcome.Changes = r.Changes
 	} else {
 		outcome.Response.Shape = now.Notation().Raw()
 	}
-	return len(r.Changes) > 0 || !reflect.DeepEqual(shape.Union(known, now), known)
+	return len(r.Changes) > 0 || !shape.Equal(shape.Union(known, now), known)
 }

@@ -40,6 +40,12 @@ type Field struct {
 	Optional bool
 }
 
+// leaves holds the shapes of single values, which all answers share.
+var leaves = map[string]*Shape{
+	"null": {Types: []string{"null"}}, "boolean": {Types: []string{"boolean"}}, "integer": {Types: []string{"integer"}},
+	"number": {Types: []string{"number"}}, "string": {Types: []string{"string"}},
+}
+
 // Of returns the shape of v.
 func Of(v *tree.Value) *Shape { return of(v, 0) }
 
@@ -50,7 +56,7 @@ func of(v *tree.Value, depth int) *Shape {
 	case v.Kind == tree.Array:
 		return &Shape{Kind: tree.Array, Element: common(v.Items, depth)}
 	case v.Kind != tree.Object:
-		return &Shape{Types: []string{TypeOf(v)}}
+		return leaves[TypeOf(v)]
 	case len(v.Keys) > maxFields || isDictionary(v.Keys):
 		return dictionary(common(v.Items, depth))
 	}
@@ -145,6 +151,28 @@ func leaf(types []string) *Shape {
 
 func (s *Shape) isOnly(name string) bool { return len(s.Types) == 1 && s.Types[0] == name }
 
+// Equal reports whether two shapes say the same.
+func Equal(a, b *Shape) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Kind == b.Kind && slices.Equal(a.Types, b.Types) && Equal(a.Element, b.Element) &&
+		maps.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool { return x.Optional == y.Optional && Equal(x.Shape, y.Shape) })
+}
+
+// HasName reports whether a field at any depth has a name that matches.
+func (s *Shape) HasName(matches func(string) bool) bool {
+	if s == nil {
+		return false
+	}
+	for name, field := range s.Fields {
+		if matches(name) || field.Shape.HasName(matches) {
+			return true
+		}
+	}
+	return s.Element.HasName(matches)
+}
+
 // Names lists an object's fields in order.
 func (s *Shape) Names() []string { return slices.Sorted(maps.Keys(s.Fields)) }
 
@@ -193,6 +221,8 @@ func Read(notation *tree.Value) *Shape {
 			fields[strings.TrimRight(key, "?")] = Field{Read(member), strings.HasSuffix(key, "?")}
 		}
 		return object(fields)
+	case notation.Is(tree.String) && leaves[notation.Text] != nil:
+		return leaves[notation.Text]
 	case notation.Is(tree.String) && notation.Text != "any":
 		return leaf(strings.Split(notation.Text, "|"))
 	}

@@ -211,7 +211,7 @@ func (v *Value) Map(change func(key string, item *Value) *Value) *Value {
 	if !v.Is(Object) && !v.Is(Array) {
 		return v
 	}
-	out := &Value{Kind: v.Kind, Open: v.Open}
+	out := &Value{Kind: v.Kind, Open: v.Open, Keys: slices.Grow([]string(nil), len(v.Keys)), Items: slices.Grow([]*Value(nil), len(v.Items))}
 	for i, item := range v.Items {
 		key := ""
 		if v.Kind == Object {
