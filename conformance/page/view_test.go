@@ -2,6 +2,7 @@ package page_test
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -71,6 +72,22 @@ func TestViews(t *testing.T) {
 		lab.Contains(t, s.do(t, object{"action": "scroll", "name": "Record 1", "value": "bottom"}).View, "Record 1000",
 			warning)
 		lab.Lacks(t, s.open(t, "/long.html?all").View, warning)
+
+		rows := "<ul>" + strings.Repeat("<li><a href=/r>Record</a> open", 12) + "</ul>"
+		count := 0
+		for page, isPartial := range map[string]bool{
+			`<div style="height: 9000px">` + rows + `</div><p>Footer`:                                                 true,
+			`<style>html { overflow-y: scroll }</style><div style="padding-top: 9000px">` + rows:                      true,
+			`<div style="height: 300px; overflow: auto">` + rows + `<p style="margin-top: 9000px">Footer`:             true,
+			`<div style="display: flex"><nav>` + rows + `</nav><p style="width: 5em">` + strings.Repeat("word ", 900): false,
+			rows + `<canvas height=9000></canvas><p style="position: absolute; top: -9999px">Skip`:                    false,
+			rows + `<div style="height: 9px; overflow: hidden"><p style="margin-top: 9000px">Clipped`:                 false,
+		} {
+			count++
+			path := "/tall-" + strconv.Itoa(count)
+			s.Handle(path, lab.Page("text/html", "<!doctype html>"+page))
+			lab.Equal(t, "whether it warns of "+page[:60], strings.Contains(s.open(t, path).View, warning), isPartial)
+		}
 	})
 
 	t.Run("recon lists what is past the rows, by selectors that work at the next load", func(t *testing.T) {

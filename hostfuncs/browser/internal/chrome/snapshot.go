@@ -2,7 +2,6 @@ package chrome
 
 import (
 	"context"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,6 +60,7 @@ type snapshot struct {
 
 type snapshotDocument struct {
 	Title, FrameID int
+	ContentHeight  float64
 	Nodes          struct {
 		ParentIndex, NodeType, NodeName, NodeValue, BackendNodeID                    []int
 		Attributes                                                                   [][]int
@@ -127,7 +127,7 @@ func (s *snapshot) write(d *snapshotDocument, room int) (text string, cut bool) 
 			flags[node] &^= conceals
 		}
 	}
-	markUndrawn(d, flags)
+	s.markUndrawn(d, flags)
 	var out []byte
 	for node, parent := range nodes.ParentIndex {
 		if parent < 0 {
@@ -162,36 +162,6 @@ func (s *snapshot) write(d *snapshotDocument, room int) (text string, cut bool) 
 		}
 	}
 	return string(out), false
-}
-
-// markUndrawn flags each panel whose content goes on, above or below its text, for more than its own height.
-func markUndrawn(d *snapshotDocument, flags []int) {
-	type span struct{ top, bottom float64 }
-	join := func(a, b span) span { return span{min(a.top, b.top), max(a.bottom, b.bottom)} }
-	none := span{math.Inf(1), math.Inf(-1)}
-	// Of each node: its own box, and how far all boxes and the texts inside it reach.
-	extents := slices.Repeat([]struct{ own, all, text span }{{none, none, none}}, len(flags))
-	for box, node := range d.Layout.NodeIndex {
-		y, height := d.Layout.Bounds[box][1], d.Layout.Bounds[box][3]
-		if flags[node]&abi.NodeVisible != 0 && height > 0 {
-			extents[node].own = span{y, y + height}
-		}
-	}
-	for node, parent := range slices.Backward(d.Nodes.ParentIndex) {
-		e := extents[node]
-		blank := max(e.text.top-e.all.top, e.all.bottom-e.text.bottom)
-		switch {
-		case d.Nodes.NodeType[node] == textNode:
-			e.text = e.own
-		case flags[node]&scrolls != 0:
-			flags[node] |= flag(e.text != none && blank > e.own.bottom-e.own.top, abi.NodeUndrawn)
-			e.all, e.text = none, e.own
-		}
-		if parent >= 0 {
-			outer := &extents[parent]
-			outer.all, outer.text = join(outer.all, join(e.own, e.all)), join(outer.text, e.text)
-		}
-	}
 }
 
 // inside returns a box's flags, given its parent's.
