@@ -133,7 +133,7 @@ func (r *run) closeOpenPage() {
 // New returns a Browser, and starts nothing.
 func New(config Config) *Browser {
 	b := newBrowser(config)
-	config.Profile = filepath.Join(filepath.Dir(config.Profile), "throw-away-"+rand.Text()[:10])
+	config.Profile = filepath.Join(filepath.Dir(config.Profile), chrome.ThrowAwayPrefix+rand.Text()[:10])
 	b.renderer = newBrowser(config)
 	return b
 }

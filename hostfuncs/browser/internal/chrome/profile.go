@@ -23,6 +23,8 @@ const (
 	lockPoll = 25 * time.Millisecond
 	// ownPrefix starts the names of Airlock's files in the profile.
 	ownPrefix = "airlock-"
+	// ThrowAwayPrefix starts the names of the profiles for rendering, which lie beside the one that is kept.
+	ThrowAwayPrefix = "throw-away-"
 )
 
 // Profile is the browser's folder, and the locks by which processes take turns with it. The system
@@ -149,13 +151,7 @@ func (p *Profile) prepare(extraRoots []byte) error {
 	if host, _ := os.Hostname(); holder != "" && !strings.HasPrefix(holder, host+"-") {
 		_ = os.Remove(singleton)
 	}
-	// A process that was killed leaves its copies of uploads behind.
-	uploads, _ := filepath.Glob(filepath.Join(p.Dir, ownPrefix+"upload-*"))
-	for _, upload := range uploads {
-		if info, err := os.Stat(upload); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
-			_ = os.RemoveAll(upload)
-		}
-	}
+	p.removeLeftovers()
 	dir := filepath.Join(p.Dir, "Default")
 	// Restoring the session is for its cookies: old tabs must stay shut.
 	err := errors.Join(os.RemoveAll(filepath.Join(dir, "Sessions")), os.RemoveAll(filepath.Join(dir, "Sessions_Encrypted")), os.MkdirAll(dir, 0o700))
@@ -166,6 +162,22 @@ func (p *Profile) prepare(extraRoots []byte) error {
 		return p.unusable(err)
 	}
 	return nil
+}
+
+// removeLeftovers deletes the copies of uploads and the throw-away profiles of processes that were killed a day ago.
+func (p *Profile) removeLeftovers() {
+	left, _ := filepath.Glob(filepath.Join(p.Dir, ownPrefix+"upload-*"))
+	locks, _ := filepath.Glob(NewProfile(filepath.Join(filepath.Dir(p.Dir), ThrowAwayPrefix+"*")).owner.Path())
+	for _, lock := range locks {
+		if !isHeld(flock.New(lock)) {
+			left = append(left, filepath.Dir(lock))
+		}
+	}
+	for _, dir := range left {
+		if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.RemoveAll(dir)
+		}
+	}
 }
 
 func setPreferences(path string, extraRoots []byte) error {
