@@ -19,7 +19,7 @@ func warm() {
 		buildCodecs(reflect.TypeOf(message))
 	}
 	roundTrip(&abi.Reply[abi.Result]{OK: &abi.Result{}}) // what a page needs of it can wait
-	_, _ = fetch.Rehearse() // only the side effects are wanted
+	_, _ = fetch.Rehearse()                              // only the side effects are wanted
 	_, _ = site.Rehearse()
 }
 
