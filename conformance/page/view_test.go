@@ -76,12 +76,13 @@ func TestViews(t *testing.T) {
 		rows := "<ul>" + strings.Repeat("<li><a href=/r>Record</a> open", 12) + "</ul>"
 		count := 0
 		for page, isPartial := range map[string]bool{
-			`<div style="height: 9000px">` + rows + `</div><p>Footer`:                                                 true,
-			`<style>html { overflow-y: scroll }</style><div style="padding-top: 9000px">` + rows:                      true,
-			`<div style="height: 300px; overflow: auto">` + rows + `<p style="margin-top: 9000px">Footer`:             true,
-			`<div style="display: flex"><nav>` + rows + `</nav><p style="width: 5em">` + strings.Repeat("word ", 900): false,
-			rows + `<canvas height=9000></canvas><p style="position: absolute; top: -9999px">Skip`:                    false,
-			rows + `<div style="height: 9px; overflow: hidden"><p style="margin-top: 9000px">Clipped`:                 false,
+			`<div style="height: 9000px">` + rows + `</div><p>Footer`:                                                       true,
+			`<style>html { overflow-y: scroll }</style><div style="padding-top: 9000px">` + rows:                            true,
+			`<div style="height: 300px; overflow: auto">` + rows + `<p style="margin-top: 9000px">Footer`:                   true,
+			`<div style="display: flex"><nav>` + rows + `</nav><p style="width: 5em">` + strings.Repeat("word ", 900):       false,
+			`<body style="height: 100vh; overflow-y: scroll">` + rows + `<h2 style="position: absolute; top: -9999px">Menu`: false,
+			rows + `<canvas height=9000></canvas><p style="position: absolute; top: -9999px">Skip`:                          false,
+			rows + `<div style="height: 9px; overflow: hidden"><p style="margin-top: 9000px">Clipped`:                       false,
 		} {
 			count++
 			path := "/tall-" + strconv.Itoa(count)

@@ -51,7 +51,11 @@ func (s *snapshot) markUndrawn(d *snapshotDocument, flags []int) {
 			outer.drawn = append(outer.drawn, own)
 		}
 		if around[node] != window {
-			outer.reach = span{min(outer.reach.top, own.top), max(outer.reach.bottom, own.bottom)}
+			outer.reach.bottom = max(outer.reach.bottom, own.bottom)
+		}
+		// Other boxes above a panel's start are hidden there, and not scrolled away.
+		if around[node] != window && around[node] == d.Nodes.ParentIndex[node] && flags[node]&abi.NodeFloating == 0 {
+			outer.reach.top = min(outer.reach.top, own.top)
 		}
 	}
 	for node, parent := range d.Nodes.ParentIndex {
