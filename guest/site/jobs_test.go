@@ -107,6 +107,10 @@ func TestAnHTMLListIsReadAsRowsWithEachDetail(t *testing.T) {
 	}
 	o.flow(`{"steps":[`+listTickets+`,"where":{"Sum":{"lt":11000}},"sort":"-Sum","limit":2,"fields":["No."]}]}`).want(t, "items", `[{"No.":"10"},{"No.":"9"}]`)
 	o.fails(o.with(site.Flow), `{"steps":[`+listTickets+`,"sort":"sum"}]}`, fault.InvalidArgs, "No., Sum")
+	o.fails(o.with(site.Flow), `{"steps":[{"url":"/t/1","extract":{"fields":{"due":{"css":"dd"}}}}]}`, fault.InvalidArgs, `field "due"`)
+	if warnings := o.flow(`{"steps":[{"url":"/t/1","extract":"fields"}]}`).String(); !strings.Contains(warnings, "only the values that have a label") {
+		t.Errorf("nothing says that other text is left out: %s", warnings)
+	}
 	o.flow(`{"args":{"ids":[3,1]},"steps":[{"forEach":"args.ids","url":"/t/{{item}}","extract":{"fields":{"due":"dd"}}}]}`).want(t, "items[].due", `["day 3","day 1"]`)
 }
 

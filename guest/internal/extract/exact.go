@@ -32,9 +32,15 @@ func NewRule(written *tree.Value) (_ *Rule, err error) {
 	isUnknown := func(key string) bool { return key != "each" && key != "fields" }
 	isNoText := func(v *tree.Value) bool { return !v.Is(tree.String) }
 	if each == nil && fields == nil || slices.ContainsFunc(written.Keys, isUnknown) || each != nil && isNoText(each) ||
-		fields != nil && (!fields.Is(tree.Object) || slices.ContainsFunc(fields.Items, isNoText)) {
+		fields != nil && !fields.Is(tree.Object) {
 		return nil, fault.New(fault.InvalidArgs, "bad-extract", `extract is not "rows", "fields" or an object of selectors`).
 			Fix(`Write {"each": "li.order", "fields": {"name": "h3", "link": "a@href"}}.`)
+	}
+	for name, field := range fields.Members {
+		if isNoText(field) {
+			return nil, fault.New(fault.InvalidArgs, "bad-extract", "the field %.100q of extract is not a selector", name).
+				Fix(`Give a string such as "h3" or "a@href". A value is the element's whole text or attribute, never a part.`)
+		}
 	}
 	rule := &Rule{}
 	if each != nil {

@@ -53,6 +53,17 @@ func TestRowsAreTheMainTableOrList(t *testing.T) {
 	}
 }
 
+func TestAListIsFoundInABoxThatIsNamedLikeAMenu(t *testing.T) {
+	for row, want := range map[string]int{
+		`<li><a href=/1>Device</a> was moved to the second floor by Ann`: 20,
+		`<li><a href=/1>The second page of devices, by their names</a>`:  0,
+	} {
+		if got := parse(t, `<div class=pager-body><ul>`+strings.Repeat(row, 20), "/").Rows("").Items; len(got) != want {
+			t.Errorf("%s gives %d rows, want %d", row, len(got), want)
+		}
+	}
+}
+
 func TestALastPageOfOneRowIsReadFromTheSameList(t *testing.T) {
 	const tips = `<div><ol><li>Tip a<li>Tip b</ol></div>`
 	layout := parse(t, tips+`<ul><li><a href=/1>The first record</a><li><a href=/2>The second record</a></ul>`, "/").Rows("").Layout

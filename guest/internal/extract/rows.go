@@ -116,7 +116,24 @@ func isSurrounding(n *html.Node) bool {
 	}
 	// A wrapper may be named after what it also holds, as in "with-sidebar".
 	const hints = "nav navbar navigation menu sidebar breadcrumb breadcrumbs pagination paginator pager tabs toolbar footer header filter filters"
-	return hinted(n, hints) && !hinted(n, "with has no content main wrapper") && first(n, isContent) == nil
+	return hinted(n, hints) && !hinted(n, "with has no content main wrapper") && first(n, isContent) == nil && !hasMuchText(n)
+}
+
+// hasMuchText tells a list that is named after its pager or filter from those, which are nearly all links and fields.
+func hasMuchText(n *html.Node) bool {
+	left := 500
+	walk(n, func(inner *html.Node) bool {
+		if left < 0 || isUnseen(inner) || slices.Contains([]atom.Atom{atom.A, atom.Label, atom.Select, atom.Button}, inner.DataAtom) {
+			return false
+		}
+		for child := range inner.ChildNodes() {
+			if child.Type == html.TextNode {
+				left -= len(strings.TrimSpace(child.Data))
+			}
+		}
+		return true
+	})
+	return left < 0
 }
 
 func isContent(n *html.Node) bool {

@@ -104,6 +104,9 @@ func (r *runner) extract(h *harvest, call *replay.Call, reply *replay.Reply) (it
 		if !whole {
 			r.leaveOut(h.step, `%s has more fields than were read; "extract": {"fields": {NAME: CSS}} picks any`, describe(call))
 		}
+		if len(h.Fields) == 0 {
+			r.warn(h.step, `these are only the values that have a label; "extract": {"fields": {"room": "p:contains(Room)"}} reads other text`)
+		}
 		return []*tree.Value{item}, nil
 	default:
 		items = r.takeRows(h, page.Rows(h.layout))
