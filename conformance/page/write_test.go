@@ -25,6 +25,31 @@ func (s *site) replayAsTold(t *testing.T, told shown, typed, other string) {
 	result.OK(t)
 }
 
+func TestTheWayToRepeatAWrite(t *testing.T) {
+	s := newSite(t, "repeating.test")
+
+	t.Run("is the write that took the text, and says that there were others", func(t *testing.T) {
+		s.Handle("/talk", lab.Page("text/html", `<input id=words aria-label=Comment><button>Send</button>
+			<form method=post action=/go-back><input type=hidden name=to value=talk></form><script>
+			document.querySelector("button").onclick = () =>
+				fetch("/api/comments", {method: "POST", body: new URLSearchParams({text: words.value})}).then(() => document.forms[0].submit())
+			</script>`))
+		told := s.open(t, "/talk")
+		result := s.agent.Call(t, "web_page", s.on(told.step(t, "type", "textbox", "Delivered"), clickOn("Send")))
+		lab.Contains(t, result.OK(t).Text, `"endpoint":"POST /api/comments"`, "only one of the writes")
+	})
+
+	t.Run("shows what in the URL picks the record, and the labelled fields first", func(t *testing.T) {
+		s.Handle("/edit", lab.Page("text/html", `<form method=post action="/wiki?topic=printer&amp;action=submit">
+			<input type=hidden name=section value=all><textarea name=words aria-label=Text></textarea><button>Save</button></form>`))
+		page := s.open(t, "/edit")
+		lab.Contains(t, page.Text, "form: words section")
+		told := s.approve(t, page.step(t, "type", "textbox", "Paper"), clickOn("Save"))
+		lab.Contains(t, told.Text, `"query":{"topic":"printer"},"body":{"words":"Paper"}`)
+		lab.Lacks(t, told.Text, "only one of the writes")
+	})
+}
+
 func TestWrites(t *testing.T) {
 	s := newSite(t, "writes.test")
 	const session, token = "k3Jx9Qm2Lp7Rw4Tn8Vb6", "Zk3x9Qm2Lp7Rw4Tn8Vb6Yc1D"

@@ -264,7 +264,8 @@ func (v *replayView) showAfterWrite(text string) {
 		return
 	}
 	v.Truncated = true
-	v.note(v.reply.IsHTML(), "The page says: "+v.reply.Receipt())
+	confirmation := v.reply.Confirmation()
+	v.note(confirmation != "", "The page says: "+confirmation)
 	v.note(v.URL != "", "Shortened; web_replay with the url above reads all of that page.")
 	v.note(v.URL == "", "Shortened. Next time, save keeps all of such an answer; do not send a change again only for that.")
 	v.Excerpt, _ = v.reply.Gist(min(room, v.excerptRoom()))

@@ -84,7 +84,7 @@ func flowNames(p *playbook.Playbook) (names []string) {
 // endpointLines keeps each id apart from its remarks, so that it can be copied.
 func endpointLines(endpoints []*playbook.Endpoint, site abi.Site) (lines []string) {
 	for _, e := range endpoints {
-		var fields, needed, typed, remarks []string
+		var fields, unlabelled, needed, typed, remarks []string
 		for _, param := range e.Params {
 			switch {
 			case param.Typed && param.Label != "":
@@ -94,10 +94,13 @@ func endpointLines(endpoints []*playbook.Endpoint, site abi.Site) (lines []strin
 			case param.In == playbook.InBody && param.Required:
 				needed = append(needed, param.Name)
 			}
-			if param.In == playbook.InForm {
+			if param.In == playbook.InForm && param.Label != "" {
 				fields = append(fields, param.Name)
+			} else if param.In == playbook.InForm {
+				unlabelled = append(unlabelled, param.Name)
 			}
 		}
+		fields = append(fields, unlabelled...) // mostly hidden, so they are the ones to be cut
 		remark := func(applies bool, text string) {
 			if applies {
 				remarks = append(remarks, prose.Line(text, 80))

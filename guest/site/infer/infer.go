@@ -51,9 +51,9 @@ type Call struct {
 	abi.Exchange
 	Endpoint                    *playbook.Endpoint
 	Params, Query, Sent, Answer *tree.Value
-	// IsNoise says that the endpoint is not learned.
-	IsNoise bool
-	order   int
+	// IsNoise says that the endpoint is not learned, and HasInput that the request carried what a step typed or chose.
+	IsNoise, HasInput bool
+	order             int
 }
 
 // call is an exchange, parsed.

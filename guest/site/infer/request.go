@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"slices"
 	"strings"
 
 	"airlock/guest/site/paging"
@@ -51,6 +52,7 @@ func (l *learner) addCall(c call, source string) {
 	l.calls = append(l.calls, Call{
 		Exchange: c.Exchange, Endpoint: l.add(e), Answer: c.answer, order: c.order,
 		Params: object(pathValues(e, c.url)), Query: sample.Query, Sent: sample.Body,
+		HasInput: slices.ContainsFunc(e.Params, func(param playbook.Param) bool { return param.Typed }),
 	})
 }
 

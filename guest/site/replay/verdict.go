@@ -38,14 +38,20 @@ func added(before, now []string) []string {
 	})
 }
 
+const receiptSize = 300
+
+// Confirmation is the page's message of success, in a line, if it has one.
+func (r *Reply) Confirmation() string {
+	return prose.Line(redact.Text(strings.Join(messagesOf(r).Successes, " ")), receiptSize)
+}
+
 // Receipt is what the page that follows a form has to say, in a line.
 func (r *Reply) Receipt() string {
-	const size = 300
-	if news := messagesOf(r); len(news.Successes) > 0 {
-		return prose.Line(redact.Text(strings.Join(news.Successes, " ")), size)
+	if confirmation := r.Confirmation(); confirmation != "" {
+		return confirmation
 	}
-	text, _ := r.Gist(size)
-	return prose.Line(text, size)
+	text, _ := r.Gist(receiptSize)
+	return prose.Line(text, receiptSize)
 }
 
 // checkAccepted returns an error unless the site took a form. Many answer 200 whether or not they did.
