@@ -81,6 +81,7 @@ func TestViews(t *testing.T) {
 			`<div style="height: 300px; overflow: auto">` + rows + `<p style="margin-top: 9000px">Footer`:                   true,
 			`<div style="display: flex"><nav>` + rows + `</nav><p style="width: 5em">` + strings.Repeat("word ", 900):       false,
 			`<body style="height: 100vh; overflow-y: scroll">` + rows + `<h2 style="position: absolute; top: -9999px">Menu`: false,
+			`<body style="height: 100vh; overflow-y: scroll">` + strings.Repeat(rows, 20):                                   false,
 			rows + `<canvas height=9000></canvas><p style="position: absolute; top: -9999px">Skip`:                          false,
 			rows + `<div style="height: 9px; overflow: hidden"><p style="margin-top: 9000px">Clipped`:                       false,
 		} {

@@ -25,9 +25,15 @@ type panel struct {
 // the window.
 func (s *snapshot) markUndrawn(d *snapshotDocument, flags []int) {
 	const window = 0
+	tagOf := func(node int) string { return strings.ToLower(s.text(d.Nodes.NodeName[node])) }
+	// Where the window scrolls, it has taken the overflow of the root or the body.
+	isPanel := func(node int) bool {
+		return flags[node]&scrolls != 0 &&
+			(d.ContentHeight <= d.Layout.Bounds[window][3] || tagOf(node) != "html" && tagOf(node) != "body")
+	}
 	around := make([]int, len(flags))
 	for node, parent := range d.Nodes.ParentIndex {
-		if parent > window && flags[parent]&scrolls != 0 {
+		if parent > window && isPanel(parent) {
 			around[node] = parent
 		} else if parent > window {
 			around[node] = around[parent]
@@ -36,18 +42,17 @@ func (s *snapshot) markUndrawn(d *snapshotDocument, flags []int) {
 	panels := map[int]*panel{}
 	for box, node := range d.Layout.NodeIndex {
 		y, height := d.Layout.Bounds[box][1], d.Layout.Bounds[box][3]
-		own, outer, isPanel := span{y, y + height}, panels[around[node]], flags[node]&scrolls != 0
-		tag := strings.ToLower(s.text(d.Nodes.NodeName[node]))
+		own, outer := span{y, y + height}, panels[around[node]]
 		switch {
 		case node == window:
 			panels[node] = &panel{height: height, reach: span{0, d.ContentHeight}}
 			continue
 		case outer == nil || flags[node]&abi.NodeVisible == 0 || height == 0:
 			continue
-		case isPanel:
+		case isPanel(node):
 			panels[node] = &panel{height: min(height, outer.height), reach: span{y, y}}
 		}
-		if isPanel || slices.Contains(drawnTags, tag) {
+		if isPanel(node) || slices.Contains(drawnTags, tagOf(node)) {
 			outer.drawn = append(outer.drawn, own)
 		}
 		if around[node] != window {
