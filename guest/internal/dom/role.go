@@ -234,7 +234,7 @@ func (n *Node) HasClass(words ...string) bool {
 	for class := range strings.FieldsSeq(strings.ToLower(classes)) {
 		last := class[strings.LastIndexAny(class, "-_")+1:]
 		for _, word := range words {
-			if last == word {
+			if last == word && !strings.Contains(class, ":") { // hover:is-active styles a state that it need not be in
 				return true
 			}
 		}

@@ -24,7 +24,7 @@ func (p *Page) Messages() (m Messages) {
 			return false
 		}
 		isError := marksError(n)
-		if !isError && !marksSuccess(n) || n.DataAtom == atom.Body || first(n, marksError) != nil {
+		if !isError && !marksSuccess(n) || n.DataAtom == atom.Body || n.DataAtom == atom.Html || first(n, marksError) != nil {
 			return true
 		}
 		text := strings.TrimSpace(strings.Trim(lineOf(n), "*×"))

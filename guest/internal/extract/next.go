@@ -45,7 +45,7 @@ func (p *Page) Pager() (found Pager) {
 				pager.skipRows(t)
 			}
 		}
-		if pager.skipped[n] || isDisabled(n) {
+		if pager.skipped[n] {
 			return false
 		}
 		pager.note(n)
@@ -77,8 +77,11 @@ func (p *Page) join(link *html.Node) *weburl.URL {
 	return target
 }
 
+// isDisabled trusts a class only on a link or its wrapper. On a larger box it is about something else in there.
 func isDisabled(n *html.Node) bool {
-	return has(n, "disabled") || attribute(n, "aria-disabled") == "true" || hinted(n, "disabled")
+	isWrapper := func(n *html.Node) bool { return n.DataAtom != atom.Body && len(children(n)) == 1 }
+	isMarked := func(n *html.Node) bool { return attribute(n, "aria-disabled") == "true" || hinted(n, "disabled") }
+	return has(n, "disabled") || isMarked(n) || isWrapper(n.Parent) && isMarked(n.Parent)
 }
 
 type pagerLinks struct {
@@ -100,6 +103,9 @@ func (l *pagerLinks) skipRows(t *table) {
 func (l *pagerLinks) note(n *html.Node) {
 	isButton := n.DataAtom == atom.Button || n.DataAtom == atom.Input && (inputType(n) == "submit" || inputType(n) == "button")
 	if n.DataAtom != atom.A && n.DataAtom != atom.Link && !isButton || n.DataAtom == atom.A && !has(n, "href") && !has(n, "onclick") {
+		return
+	}
+	if isDisabled(n) {
 		return
 	}
 	text := strings.Trim(lineOf(n), "[]")

@@ -69,7 +69,7 @@ func previousElement(n *html.Node) *html.Node {
 
 // hinted reports whether the element's class or id has one of the words: "nav" is in "top-nav" and "navBar".
 func hinted(n *html.Node, words string) bool {
-	for _, name := range []string{attribute(n, "class"), attribute(n, "id")} {
+	for _, name := range []string{withoutVariants(attribute(n, "class")), attribute(n, "id")} {
 		start := 0
 		for i := 1; i <= len(name); i++ {
 			if i < len(name) && name[i] >= 'a' && name[i] <= 'z' || i < len(name) && isUpper(name[i]) && isUpper(name[i-1]) {
@@ -82,6 +82,15 @@ func hinted(n *html.Node, words string) bool {
 		}
 	}
 	return false
+}
+
+// withoutVariants drops the classes that style a state which the element need not be in, as "disabled:opacity-50" does.
+func withoutVariants(classes string) string {
+	if !strings.Contains(classes, ":") {
+		return classes
+	}
+	isVariant := func(class string) bool { return strings.Contains(class, ":") }
+	return strings.Join(slices.DeleteFunc(strings.Fields(classes), isVariant), " ")
 }
 
 func isUpper(c byte) bool { return c >= 'A' && c <= 'Z' }

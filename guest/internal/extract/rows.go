@@ -210,13 +210,20 @@ func (s *search) addRun(run *candidate) {
 		return first(n, func(inner *html.Node) bool { return isControl(inner) && !isBox(inner) }) != nil
 	}
 	switch {
-	case run.count == 1, !isMarked && outline(head) != outline(run.elements[1]) && run.count < 4, !isMarked && holdsForm(head):
+	case run.count == 1, !isMarked && outline(head) != outline(run.elements[1]) && run.count < 4, !isMarked && holdsForm(head),
+		jumpsWithinPage(head):
 		run.score = 0
 	case !leadsToPage(head) && first(head, leadsToPage) == nil:
 		run.score = (run.score + 1) / 2
 	}
 	run.score *= min(run.count, 5)
 	s.found = append(s.found, run)
+}
+
+// jumpsWithinPage recognises a link such as "skip to content". A script's rows have "#" or a route.
+func jumpsWithinPage(n *html.Node) bool {
+	id, isFragment := strings.CutPrefix(attribute(n, "href"), "#")
+	return isFragment && id != "" && !strings.ContainsAny(id, "/!=") && len(children(n)) == 0
 }
 
 func selectorOf(n *html.Node) string {
