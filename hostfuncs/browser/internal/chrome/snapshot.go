@@ -81,7 +81,7 @@ func (s *snapshot) text(at int) string {
 	return s.Strings[at]
 }
 
-// Snapshot returns the content of each frame. It interprets nothing, and leaves out only scripts, styles
+// Snapshot returns the content of each frame. It turns the layout into flags, and leaves out only scripts, styles
 // and the values of hidden and password fields.
 func Snapshot(ctx context.Context, frames []Frame) ([]Content, error) {
 	contents, room := make([]Content, len(frames)), maxSnapshotBytes
