@@ -46,7 +46,7 @@ tasks:
     desc: Measure speed and memory
     deps: [setup, wasm]
     cmds:
-      - go test -tags bench -count 1 -run '^TestTrain$' ./guest/markdown
+      - go test -tags bench -count 1 -run '^TestTrain$' ./guest/internal/markdown
       - conformance/bench/install-manuals
       - conformance/bench/install-pdfs
       - . .ci/env && go test -tags bench -count 1 -timeout 45m -v {{.CLI_ARGS}} ./conformance/bench
@@ -55,8 +55,8 @@ tasks:
       - . .ci/env && AIRLOCK_TEST_APPS=all go test -tags bench -count 1 -timeout 30m -v -run Figures ./conformance/apps
 
   train:
-    desc: Learn guest/markdown/model.bin from the training sites of WCXB
-    cmd: go test -tags bench -count 1 -run '^TestTrain$' ./guest/markdown -update
+    desc: Learn guest/internal/markdown/model.bin from the training sites of WCXB
+    cmd: go test -tags bench -count 1 -run '^TestTrain$' ./guest/internal/markdown -update
 
   soak:
     desc: Look for leaks under a long load

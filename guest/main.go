@@ -9,9 +9,9 @@ import (
 
 	"github.com/extism/go-pdk"
 
-	"airlock/guest/fetch"
-	"airlock/guest/route"
-	"airlock/guest/site"
+	"airlock/guest/internal/fetch"
+	"airlock/guest/internal/route"
+	"airlock/guest/internal/site"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 )

@@ -5,8 +5,8 @@ package main
 import (
 	"reflect"
 
-	"airlock/guest/fetch"
-	"airlock/guest/site"
+	"airlock/guest/internal/fetch"
+	"airlock/guest/internal/site"
 	"airlock/shared/abi"
 )
 

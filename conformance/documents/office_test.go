@@ -28,7 +28,7 @@ const (
 
 // sample reads a file that LibreOffice wrote, or the text that it should give.
 func sample(t testing.TB, name string) string {
-	data, err := os.ReadFile(filepath.Join(lab.Root(t), "guest/internal/office/testdata", name))
+	data, err := os.ReadFile(filepath.Join(lab.Root(t), "guest/modules/office/internal/office/testdata", name))
 	lab.Check(t, err)
 	return string(data)
 }

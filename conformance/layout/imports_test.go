@@ -111,13 +111,13 @@ func TestImportRules(t *testing.T) {
 
 func TestABrokenRuleIsFound(t *testing.T) {
 	for file, imported := range map[string]string{
-		"host/proxy_windows.go":              "airlock/guest/fetch",
+		"host/proxy_windows.go":              "airlock/guest/internal/fetch",
 		"cmd/shim/main.go":                   "airlock/hostfuncs",
 		"guest/main.go":                      "airlock/hostfuncs/egress",
 		"hostfuncs/fetch.go":                 "airlock/host",
 		"shared/abi/abi.go":                  "airlock/conformance/testkit",
 		"wasm/wasm.go":                       "airlock/shared/abi",
-		"guest/site/store.go":                "os",
+		"guest/internal/site/store.go":                "os",
 		"host/tools.go":                      "net/http",
 		"hostfuncs/native.go":                "C",
 		browser + "/page.go":                 "airlock/" + browser + "/internal/cdp",

@@ -98,7 +98,7 @@ func TestRowsAsData(t *testing.T) {
 	})
 
 	t.Run("attachments are read like fetched documents", func(t *testing.T) {
-		a.Handle("GET /files/", http.StripPrefix("/files/", http.FileServer(http.Dir(filepath.Join(lab.Root(t), "guest/internal/office/testdata")))))
+		a.Handle("GET /files/", http.StripPrefix("/files/", http.FileServer(http.Dir(filepath.Join(lab.Root(t), "guest/modules/office/internal/office/testdata")))))
 		text := agent.Call(t, "web_replay", get("/files/sales.xlsx")).OK(t).Text
 		sheet := agent.Flow(t, a.origin, []object{{"url": "/files/sales.xlsx", "extract": "rows"}})
 		if sheet.Count < 2 {

@@ -11,13 +11,13 @@ import (
 )
 
 const (
-	goModules    = "airlock/guest/internal/modules/..."
+	goModules    = "airlock/guest/modules/..."
 	moduleSuffix = ".wasm.zst"
 )
 
 // buildModules makes dir hold each main package under goModules, and no other module.
 func buildModules(dir string) error {
-	listed, err := goPackage(goModules).goTool("list")
+	listed, err := goPackage(goModules).goTool("list", `-f={{if eq .Name "main"}}{{.ImportPath}}{{end}}`)
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"airlock/guest/site/prose"
-	"airlock/guest/site/tree"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/tree"
 	"airlock/shared/fault"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/net/html"
 
-	"airlock/guest/site/prose"
-	"airlock/guest/site/tree"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/tree"
 	"airlock/shared/fault"
 	"airlock/shared/secret"
 )

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"airlock/guest/internal/extract"
-	"airlock/guest/site/tree"
+	"airlock/guest/internal/tree"
 )
 
 func parse(t *testing.T, source, address string) *extract.Page {

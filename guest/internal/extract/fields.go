@@ -8,7 +8,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"airlock/guest/site/tree"
+	"airlock/guest/internal/tree"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"airlock/guest/site/prose"
+	"airlock/guest/internal/prose"
 )
 
 // Messages is what a page's markup sets apart as news for its reader.

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"airlock/guest/site/prose"
+	"airlock/guest/internal/prose"
 	"airlock/shared/weburl"
 )
 

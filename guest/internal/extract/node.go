@@ -9,8 +9,8 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"airlock/guest/site/prose"
-	"airlock/guest/site/tree"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/tree"
 )
 
 func attribute(n *html.Node, name string) string {

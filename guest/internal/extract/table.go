@@ -9,7 +9,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"airlock/guest/site/tree"
+	"airlock/guest/internal/tree"
 )
 
 // maxColumns bounds the columns that spans can make. Cells beyond it are still read, one column each.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"airlock/guest/site/playbook"
-	"airlock/guest/site/prose"
+	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/prose"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/fault"

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"airlock/guest/site/playbook"
-	"airlock/guest/site/prose"
-	"airlock/guest/site/redact"
-	"airlock/guest/site/tree"
+	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/redact"
+	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
 )
 

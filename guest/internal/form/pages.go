@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"airlock/guest/site/playbook"
-	"airlock/guest/site/prose"
-	"airlock/guest/site/shape"
-	"airlock/guest/site/tree"
+	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/shape"
+	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
 	"airlock/shared/weburl"
 )

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"airlock/guest/site/prose"
-	"airlock/guest/site/tree"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/tree"
 )
 
 // JSONLines writes each item on a line, with its numbers as the site wrote them.

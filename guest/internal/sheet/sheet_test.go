@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"airlock/guest/internal/sheet"
-	"airlock/guest/site/tree"
+	"airlock/guest/internal/tree"
 )
 
 func TestCSVOpensInASpreadsheetAsItWasRead(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"airlock/guest/site/prose"
+	"airlock/guest/internal/prose"
 )
 
 // What is remembered of a view: so many lines, and of the first of them so many bytes, to say what has gone.

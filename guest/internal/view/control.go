@@ -6,8 +6,8 @@ import (
 	"unicode"
 
 	"airlock/guest/internal/dom"
-	"airlock/guest/site/prose"
-	"airlock/guest/site/redact"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/redact"
 	"airlock/shared/abi"
 	"airlock/shared/secret"
 )

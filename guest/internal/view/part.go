@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"airlock/guest/internal/prose"
 	"airlock/guest/internal/reading"
-	"airlock/guest/site/prose"
 )
 
 // MaxChars bounds every part of a view.

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"airlock/guest/internal/dom"
-	"airlock/guest/site/prose"
+	"airlock/guest/internal/prose"
 	"airlock/shared/abi"
 )
 

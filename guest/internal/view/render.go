@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"airlock/guest/internal/dom"
-	"airlock/guest/site/redact"
+	"airlock/guest/internal/redact"
 	"airlock/shared/abi"
 	"airlock/shared/secret"
 )

@@ -35,7 +35,7 @@ func (c checkout) licenses(platforms ...platform) ([]byte, error) {
 	list := func(p platform, patterns ...string) error {
 		return c.goToolTo(&listing, p, append([]string{"list", "-deps", "-json=Dir,Standard,Module"}, patterns...)...)
 	}
-	if err := list(platform{"wasip1", "wasm"}, "./guest", "./guest/internal/modules/..."); err != nil {
+	if err := list(platform{"wasip1", "wasm"}, "./guest", "./guest/modules/..."); err != nil {
 		return nil, err
 	}
 	for _, p := range platforms {

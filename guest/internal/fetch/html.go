@@ -1,0 +1,72 @@
+package fetch
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"airlock/guest/internal/markdown"
+	"airlock/guest/internal/reading"
+	"airlock/shared/abi"
+)
+
+func (c *call) convertHTML(source []byte, fragment string) *content {
+	document := markdown.Convert(source, markdown.Options{
+		URL: c.url.String(), Main: c.in.Format != abi.FormatFull,
+		NoAddresses: c.in.Format == abi.FormatText, Fragment: fragment,
+	})
+	made := &content{text: document.Text, refresh: document.Refresh, facts: facts{
+		Title: document.Title, Author: document.Author, Published: document.Published, IsMarkdown: true,
+		IsChallenge: looksLikeChallenge(c.response.Status, source, document.Text),
+	}}
+	made.anchors = make([]reading.Anchor, len(document.Anchors))
+	for i, anchor := range document.Anchors {
+		made.anchors[i] = reading.Anchor(anchor)
+	}
+	if document.FromMetadata {
+		made.Notes = append(made.Notes,
+			"The page shows next to nothing without its scripts, so this text comes from its metadata.")
+	}
+	if (document.NeedsBrowser || document.FromMetadata) && !made.IsChallenge {
+		made.Notes = append(made.Notes, c.browserNote(document.NeedsBrowser))
+	}
+	if document.MayLackContent {
+		made.Notes = append(made.Notes, `This is the main content; net_fetch with format "full" has the rest of the page.`)
+	}
+	return made
+}
+
+func (c *call) browserNote(isScript bool) string {
+	why := "It may need a browser"
+	if isScript {
+		why = "This page is nearly all script, so it probably needs a browser"
+	}
+	switch {
+	case c.in.Held != nil && c.in.Held.Rendered:
+		return "The page shows little even after its scripts ran. If it needs a sign-in or a click, see web_page."
+	case c.in.CanRender:
+		return why + ": call net_fetch with render true."
+	}
+	return why + " (see web_recon)."
+}
+
+// fragment is the id that the URL names, if it names one.
+func (c *call) fragment() string {
+	fragment, _, _ := strings.Cut(c.url.Fragment, ":~:") // what follows highlights text
+	isRoute := c.in.Held != nil && c.in.Held.Rendered && strings.ContainsAny(fragment, "/!")
+	if isRoute || strings.EqualFold(fragment, "top") {
+		return ""
+	}
+	if decoded, err := url.PathUnescape(fragment); err == nil {
+		return strings.ToValidUTF8(decoded, "\uFFFD")
+	}
+	return fragment
+}
+
+// mayLackTarget says that the main content of a page has no element with the fragment's id.
+func (c *call) mayLackTarget(made *content, media mediaType) bool {
+	fragment := c.fragment()
+	isMain := c.in.Format == abi.FormatMain || c.in.Format == abi.FormatText
+	return fragment != "" && isMain && media.isHTML() &&
+		!slices.ContainsFunc(made.anchors, func(anchor reading.Anchor) bool { return anchor.ID == fragment })
+}

@@ -1,0 +1,247 @@
+// Package infer turns what a pass saw into endpoints. Start with [Endpoints].
+package infer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"airlock/guest/internal/paging"
+	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/redact"
+	"airlock/guest/internal/tree"
+	"airlock/shared/abi"
+	"airlock/shared/effect"
+	"airlock/shared/weburl"
+)
+
+// Pass is what the browser saw.
+type Pass struct {
+	Capture *abi.Capture
+	// Forms starts with FormsGone that were on earlier pages of the pass.
+	Forms     []abi.Form
+	FormsGone int
+	Links     []abi.Link
+	Steps     []abi.Step
+	Inputs    []Input
+	// EarlierCalls is Findings.APICalls of the last pass over the same document.
+	EarlierCalls int
+	// Known is what the playbook had before.
+	Known []*playbook.Endpoint
+	// Now is the time of the pass, in RFC 3339.
+	Now string
+}
+
+// Findings is what a pass showed.
+type Findings struct {
+	// Endpoints has one for each route.
+	Endpoints []*playbook.Endpoint
+	// Calls are the requests that were learned from, and all other writes, in the page's order.
+	Calls []Call
+	// APICalls tells an app from a site of pages.
+	APICalls int
+	// SignedOut says that the page asked for a sign-in, or that its API did.
+	SignedOut bool
+}
+
+// Call is one request, with the values that would make replay send it again. No playbook keeps them.
+type Call struct {
+	abi.Exchange
+	Endpoint                    *playbook.Endpoint
+	Params, Query, Sent, Answer *tree.Value
+	// IsNoise says that the endpoint is not learned, and HasInput that the request carried what a step typed or chose.
+	IsNoise, HasInput bool
+	order             int
+}
+
+// call is an exchange, parsed.
+type call struct {
+	abi.Exchange
+	url    *weburl.URL
+	answer *tree.Value
+	// whole says that the answer was not cut short.
+	whole bool
+	order int
+}
+
+func (c call) request() effect.Request {
+	return effect.Request{Method: c.Method, URL: c.url, Headers: c.Headers, Body: c.Body}
+}
+
+func (c call) mediaType() string { return MediaType(c.ResponseHeaders) }
+
+// MediaType is the content type among headers, without its parameters.
+func MediaType(headers map[string]string) string { return effect.Request{Headers: headers}.MediaType() }
+
+type learner struct {
+	Pass
+	site abi.Site
+	// members holds the paths of the records that lists named: /users/alice, after /users gave alice.
+	members map[string]bool
+	// subjects holds the names of the records that the page is about.
+	subjects []string
+	found    playbook.Playbook
+	calls    []Call
+}
+
+// Endpoints separates the API from the rest of a pass's traffic, and describes it.
+func Endpoints(pass Pass) Findings {
+	l := learner{Pass: pass, site: pass.Capture.Site, members: map[string]bool{}}
+	var requests, pages []call
+	signedOut := slices.ContainsFunc(pass.Forms[pass.FormsGone:], isSignIn)
+	for _, c := range parse(pass.Capture.Exchanges) {
+		switch {
+		case l.isNoise(c):
+			l.noteUnlearned(c)
+		case c.Type == "Document":
+			pages = append(pages, c)
+		default:
+			l.noteMembers(c)
+			l.noteSubject(c)
+			requests = append(requests, c)
+		}
+	}
+	// The first sighting sets the defaults, so the most useful goes first: one that gave data.
+	slices.SortStableFunc(requests, func(a, b call) int { return cmp.Compare(usefulness(b), usefulness(a)) })
+	for _, c := range requests {
+		l.addCall(c, playbook.FromRequest)
+	}
+	if len(requests)+pass.EarlierCalls > 0 {
+		// An app keeps its sign-in form in the page even when signed in, so its API's word counts for more.
+		signedOut = slices.ContainsFunc(requests, func(c call) bool { return c.Status == 401 || signedOut && c.Status == 403 })
+	}
+	apiCalls := max(len(l.found.Endpoints), pass.EarlierCalls)
+	l.addMarkup(pages, apiCalls)
+	slices.SortStableFunc(l.calls, func(a, b Call) int { return cmp.Compare(a.order, b.order) })
+	return Findings{Endpoints: l.found.Endpoints, Calls: l.calls, APICalls: apiCalls, SignedOut: signedOut}
+}
+
+// noteUnlearned keeps a write among the calls, since the caller is told of each.
+func (l *learner) noteUnlearned(c call) {
+	if c.Outcome != "" || c.Held {
+		e := l.template(c.Method, c.url)
+		l.calls = append(l.calls, Call{Exchange: c.Exchange, Endpoint: e, Answer: c.answer, IsNoise: true, order: c.order})
+	}
+}
+
+func usefulness(c call) int {
+	_, isList := paging.Items(c.answer)
+	switch {
+	case c.worked() && isList: // apps often ask for a count first
+		return 3
+	case c.worked() && c.answer != nil:
+		return 2
+	case c.worked():
+		return 1
+	}
+	return 0
+}
+
+func (c call) worked() bool { return c.Status/100 == 2 && !IsFailure(c.answer) }
+
+// IsFailure reports whether an answer says that the call failed, whatever its status.
+func IsFailure(answer *tree.Value) bool { return IsGraphQLFailure(answer) || IsRPCFailure(answer) }
+
+// IsRPCFailure reports whether an answer is a JSON-RPC error, of version 1 or 2.
+func IsRPCFailure(answer *tree.Value) bool {
+	if problem := answer.Get("error"); !problem.Is(tree.Object) && problem.Scalar() == "" || answer.Get("id") == nil {
+		return false
+	}
+	return len(answer.Keys) == 3 && (answer.Get("jsonrpc") != nil || answer.Get("result").Is(tree.Null))
+}
+
+// IsGraphQLFailure reports whether an answer holds errors and no data.
+func IsGraphQLFailure(answer *tree.Value) bool {
+	if first := answer.At("errors[0]"); first.Get("message") == nil && !first.Is(tree.String) {
+		return false
+	}
+	for key := range answer.Members {
+		if !prose.OneOf(key, "errors data extensions") {
+			return false
+		}
+	}
+	data := answer.Get("data")
+	return data == nil || !slices.ContainsFunc(data.Items, func(v *tree.Value) bool { return !v.Is(tree.Null) })
+}
+
+// parse reads the exchanges, and splits a batch of GraphQL or JSON-RPC calls into its members.
+func parse(exchanges []abi.Exchange) (calls []call) {
+	for _, exchange := range exchanges {
+		u, err := weburl.Parse(exchange.URL)
+		if err != nil || !effect.IsMethod(exchange.Method) {
+			continue
+		}
+		c := call{Exchange: exchange, url: u, order: len(calls)}
+		c.answer, c.whole = ParseAnswer(exchange.Response)
+		batch, _ := tree.Parse(exchange.Body)
+		if !batch.Is(tree.Array) || batch.At("[0].jsonrpc") == nil && !c.request().SpeaksGraphQL() {
+			calls = append(calls, c)
+			continue
+		}
+		for i, body := range batch.Items {
+			member := c
+			member.Body, member.answer = body.String(), c.answer.At(fmt.Sprintf("[%d]", i))
+			calls = append(calls, member)
+		}
+	}
+	return calls
+}
+
+// ParseAnswer reads a JSON answer, behind any of the prefixes that keep it from running as a script.
+func ParseAnswer(text string) (answer *tree.Value, whole bool) {
+	for _, guard := range []string{")]}',", ")]}'", "while(1);", "for (;;);"} {
+		text = strings.TrimPrefix(text, guard)
+	}
+	return tree.Parse(text)
+}
+
+// add keeps a sighting, and returns the endpoint that it belongs to.
+func (l *learner) add(e *playbook.Endpoint) *playbook.Endpoint {
+	e.ID, e.LastSeen = e.Route().Text(l.site.Origin), l.Now
+	for _, param := range e.Params {
+		if param.In == playbook.InQuery {
+			e.Query = append(e.Query, param.Name)
+		}
+	}
+	slices.Sort(e.Query)
+	if known := l.found.Lookup(e.Route()); known != nil {
+		e.Unanswered = e.Unanswered || known.Unanswered
+		known.Absorb(e)
+		return known
+	}
+	l.found.Endpoints = append(l.found.Endpoints, e)
+	return e
+}
+
+// Describe puts a step into words, without the text that it types.
+func Describe(step abi.Step) string {
+	words := []string{step.Action}
+	if step.Action == "press" {
+		words = append(words, step.Value)
+	}
+	if words = append(words, step.Selector, step.Role); step.Name != "" {
+		words = append(words, `"`+step.Name+`"`)
+	}
+	return prose.Line(redact.Text(strings.Join(words, " ")), 160)
+}
+
+func auth(cookies bool, tokens []abi.TokenUse) string {
+	switch {
+	case cookies && len(tokens) > 0:
+		return "cookie+token"
+	case cookies:
+		return "cookie"
+	case len(tokens) > 0:
+		return "token"
+	}
+	return "none"
+}
+
+func (l *learner) effectOf(request effect.Request) string {
+	if l.site.Rules.Classify(request).IsRead() {
+		return "read"
+	}
+	return "write"
+}

@@ -1,0 +1,211 @@
+// Package paging spots how a list is paged, and works out the request for its next page.
+package paging
+
+import (
+	"cmp"
+	"strings"
+
+	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/tree"
+)
+
+// Sample is one request and its answer.
+type Sample struct {
+	// Query is an object of strings. Body is the JSON body, the form's fields or the GraphQL variables.
+	Query, Body *tree.Value
+	// Document is the GraphQL document, if any.
+	Document string
+	Answer   *tree.Value
+	// Link is the answer's Link header.
+	Link string
+}
+
+// The usual names, folded.
+const (
+	pageNames   = "page p pagenumber pageno pagenum pageindex currentpage paged"
+	offsetNames = "offset skip start startat startindex from pageoffset"
+	cursorNames = "cursor after pagetoken nexttoken continuation continuationtoken marker pagecursor pageafter startcursor"
+	sizeNames   = "limit take top pagesize perpage size count maxresults pagelimit"
+	nextNames   = "next nexturl nextlink nextpageurl nextpage odatanextlink nextcursor endcursor nextpagetoken nexttoken " +
+		"continuation continuationtoken nextmarker cursor after"
+	moreNames  = "hasmore hasnext hasnextpage more"
+	totalNames = "total totalitems totalcount totalelements totalresults totalrecords recordstotal odatacount"
+	listNames  = "items results data records rows edges nodes entries content value list hits"
+)
+
+// field is a member of nested objects.
+type field struct {
+	in, path, name string
+	value          *tree.Value
+}
+
+// fields lists the members of v and of the objects in it, shallowest first.
+func fields(in string, v *tree.Value) []field {
+	const most = 500
+	found := []field{{in: in, value: v}}
+	for i := 0; i < len(found); i++ {
+		for key, member := range found[i].value.Members {
+			path := tree.Join(found[i].path, key)
+			if in == playbook.InQuery {
+				path = key
+			}
+			if len(found) < most {
+				found = append(found, field{in, path, prose.Fold(key), member})
+			}
+		}
+	}
+	return found
+}
+
+func first(among []field, names string, accept func(*tree.Value) bool) field {
+	for _, f := range among {
+		if prose.OneOf(f.name, names) && accept(f.value) {
+			return f
+		}
+	}
+	return field{}
+}
+
+// isCount refuses long numbers: "from" and "start" may be times.
+func isCount(v *tree.Value) bool { return prose.IsDigits(v.Scalar()) && len(v.Text) < 8 }
+
+func isURL(v *tree.Value) bool {
+	text := v.Scalar()
+	return strings.HasPrefix(text, "http") && strings.Contains(text, "://") || strings.HasPrefix(text, "?") ||
+		strings.HasPrefix(text, "/") && strings.Contains(text, "?")
+}
+
+// Items returns the path of the list in an answer: one with a usual name, or else the longest.
+func Items(answer *tree.Value) (path string, found bool) {
+	all := fields("", answer)
+	isList := func(v *tree.Value) bool { return v.Is(tree.Array) }
+	best := first(all, listNames, isList)
+	if best.value == nil {
+		for _, f := range all {
+			if isList(f.value) && f.name != "errors" && (best.value == nil || len(f.value.Items) > len(best.value.Items)) {
+				best = f
+			}
+		}
+	}
+	return best.path, best.value != nil
+}
+
+// Detect returns how the sample's list is paged, or nil if nothing suggests that it is.
+func Detect(s Sample) *playbook.Paging {
+	items, isList := Items(s.Answer)
+	if !isList {
+		return nil
+	}
+	asked, told := append(fields(playbook.InQuery, s.Query), fields(playbook.InBody, s.Body)...), fields("", s.Answer)
+	p := &playbook.Paging{
+		Items: items,
+		More:  first(told, moreNames, func(v *tree.Value) bool { return v.Is(tree.Boolean) }).path,
+		Total: first(told, totalNames, isCount).path,
+	}
+	by := func(kind string, param field) *playbook.Paging {
+		p.Kind, p.In, p.Param = kind, param.in, param.path
+		return p
+	}
+	if link := first(told, nextNames, func(v *tree.Value) bool { return isURL(v) || isURL(v.Get("href")) }); link.value != nil {
+		if p.Next = link.path; link.value.Is(tree.Object) {
+			p.Next += ".href"
+		}
+		return by(playbook.ByLink, field{})
+	}
+	if nextLink(s.Link) != "" {
+		return by(playbook.ByLink, field{})
+	}
+	page, offset := first(asked, pageNames, isCount), first(asked, offsetNames, isCount)
+	switch next := first(told, nextNames, func(v *tree.Value) bool { return v.Is(tree.String) || v.Is(tree.Number) || v.Is(tree.Null) }); {
+	case page.value != nil:
+		return by(playbook.ByPage, page)
+	case offset.value != nil:
+		return by(playbook.ByOffset, offset)
+	case next.value != nil:
+		if param := cursorParam(s, asked, next); param.path != "" {
+			p.Next = next.path
+			return by(playbook.ByCursor, param)
+		}
+	}
+	if kind, param := unsentParam(s, first(asked, sizeNames, isCount), told, p.Total != ""); kind != "" {
+		return by(kind, param)
+	}
+	return nil
+}
+
+// cursorParam finds where the cursor goes. A first page is asked for without one, so its name may
+// have to come from the answer: nextPageToken goes in pageToken.
+func cursorParam(s Sample, asked []field, next field) field {
+	if param := first(asked, cursorNames, func(v *tree.Value) bool { return !v.Is(tree.Object) }); param.value != nil {
+		return param
+	}
+	for _, name := range []string{"after", "cursor"} {
+		if strings.Contains(s.Document, "$"+name) {
+			return field{in: playbook.InBody, path: name}
+		}
+	}
+	name := lastName(next.path)
+	if rest := strings.TrimLeft(strings.TrimPrefix(name, "next"), "_-"); rest != name && next.name != "nexttoken" {
+		name = strings.ToLower(rest[:min(len(rest), 1)]) + rest[min(len(rest), 1):]
+	}
+	if s.Document != "" || next.value.Is(tree.Null) && name == "" {
+		return field{}
+	}
+	return field{in: s.place(), path: cmp.Or(name, "cursor")}
+}
+
+// unsentParam names the parameter of a first page that was asked for with none. The answer may echo
+// it, or it is the usual partner of the page size. A wrong guess shows as a page that repeats.
+func unsentParam(s Sample, size field, told []field, hasTotal bool) (kind string, param field) {
+	beside := func(name string) field {
+		return field{in: cmp.Or(size.in, s.place()), path: strings.TrimSuffix(size.path, lastName(size.path)) + name}
+	}
+	if echo := first(told, "page pagenumber currentpage", isCount); echo.value != nil {
+		if echo.name == "currentpage" {
+			return playbook.ByPage, beside("page")
+		}
+		return playbook.ByPage, beside(lastName(echo.path))
+	}
+	if echo := first(told, "offset skip start startat startindex", isCount); echo.value != nil {
+		return playbook.ByOffset, beside(lastName(echo.path))
+	}
+	switch {
+	case size.name == "take":
+		return playbook.ByOffset, beside("skip")
+	case size.path == "$top":
+		return playbook.ByOffset, beside("$skip")
+	case size.name == "limit" && hasTotal:
+		return playbook.ByOffset, beside("offset")
+	case size.name == "perpage" || size.name == "pagesize":
+		return playbook.ByPage, beside("page")
+	}
+	return "", field{}
+}
+
+func (s Sample) place() string {
+	if s.Body != nil {
+		return playbook.InBody
+	}
+	return playbook.InQuery
+}
+
+func lastName(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
+
+// nextLink returns the target of rel="next" in a Link header (RFC 8288).
+func nextLink(header string) string {
+	for link := range strings.SplitSeq(header, "<") {
+		target, attributes, _ := strings.Cut(link, ">")
+		_, relations, _ := strings.Cut(strings.ToLower(attributes), "rel=")
+		relations, _, _ = strings.Cut(relations, ";")
+		if prose.OneOf("next", strings.Trim(relations, `", `)) {
+			return target
+		}
+	}
+	return ""
+}
+
+// IsEnvelope reports whether the answer only wraps the list at path, and is no record with a list in it.
+func IsEnvelope(answer *tree.Value, path string) bool {
+	return answer.Get("id") == nil && (prose.OneOf(prose.Fold(lastName(path)), listNames) || len(answer.Keys) == 1 && answer.Keys[0] == path)
+}

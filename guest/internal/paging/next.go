@@ -1,0 +1,73 @@
+package paging
+
+import (
+	"strconv"
+
+	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/tree"
+)
+
+// Next returns what asks for the page after s: the parameter's value or, for a link, the URL.
+// It is nil after the last page. onPage and soFar count the items of this page and of all until now.
+func Next(p *playbook.Paging, s Sample, onPage, soFar int) *tree.Value {
+	if p.More != "" && s.Answer.At(p.More).Scalar() == "false" {
+		return nil
+	}
+	if p.Kind == playbook.ByLink || p.Kind == playbook.ByCursor {
+		next := tree.Text(nextLink(s.Link))
+		if p.Next != "" {
+			next = s.Answer.At(p.Next)
+		}
+		if next.Scalar() == "" || next.Is(tree.Boolean) {
+			return nil
+		}
+		return next
+	}
+	if total, known := Total(p, s); onPage == 0 || known && soFar >= total {
+		return nil
+	}
+	position, err := strconv.Atoi(s.sent(p).Scalar())
+	if p.Kind == playbook.ByOffset {
+		return tree.Int(position + onPage)
+	}
+	if err != nil {
+		// With no page number sent, only the answer can say whether pages count from zero.
+		if position, err = strconv.Atoi(first(fields("", s.Answer), pageNames, isCount).value.Scalar()); err != nil {
+			position = 1
+		}
+	}
+	return tree.Int(position + 1)
+}
+
+// Total returns the length of the whole list, if the answer gives it.
+func Total(p *playbook.Paging, s Sample) (total int, known bool) {
+	if p.Total == "" {
+		return 0, false
+	}
+	total, err := strconv.Atoi(s.Answer.At(p.Total).Scalar())
+	return total, err == nil
+}
+
+func (s Sample) sent(p *playbook.Paging) *tree.Value {
+	if p.In == playbook.InBody {
+		return s.Body.At(p.Param)
+	}
+	return s.Query.Get(p.Param)
+}
+
+// Start returns the value that asks for the first page, given one that a page sent. Nil means none.
+func Start(p *playbook.Paging, sent *tree.Value) *tree.Value {
+	switch {
+	case sent == nil || p.Kind == playbook.ByCursor:
+		return nil
+	case p.Kind == playbook.ByOffset || sent.Text == "0":
+		return &tree.Value{Kind: sent.Kind, Text: "0"}
+	}
+	return &tree.Value{Kind: sent.Kind, Text: "1"}
+}
+
+// SaysMore reports whether the answer itself says that another page follows.
+func SaysMore(p *playbook.Paging, s Sample) bool {
+	isMarked := p.Kind == playbook.ByLink || p.Kind == playbook.ByCursor
+	return p.More != "" && s.Answer.At(p.More).Scalar() == "true" || isMarked && Next(p, s, 0, 0) != nil
+}

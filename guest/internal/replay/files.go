@@ -1,0 +1,109 @@
+package replay
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/tree"
+	"airlock/shared/abi"
+)
+
+func pathAsText(field string) error {
+	return invalid("path-as-text", "%q is a file field, and its value would be sent as text", field).Fix(`Give it in files: {%q: PATH}.`, field)
+}
+
+// attachFiles names the caller's files in the request. Their bytes never reach the guest.
+func (s *Session) attachFiles(c *Call) error {
+	e, files := c.Endpoint, c.args.Files
+	for name, value := range c.args.Body.Members {
+		if param := e.Param(playbook.InForm, name); param != nil && param.Type == "file" && value.Scalar() != "" {
+			return pathAsText(name)
+		}
+	}
+	if !isGiven(files) {
+		return nil
+	}
+	if err := s.Needs(abi.FeatureFiles, "files"); err != nil {
+		return err
+	}
+	c.Request.Files = map[string]string{}
+	for name, path := range files.Members {
+		if path.Is(tree.String) && path.Text != "" {
+			c.Request.Files[name] = path.Text
+		}
+	}
+	switch isForm := e.Body != nil && (e.Body.Kind == playbook.BodyForm || e.Body.Kind == playbook.BodyMultipart); {
+	case !files.Is(tree.Object) || len(c.Request.Files) != len(files.Keys):
+		return invalid("bad-files", "files must give one path for each field").Fix(`Write it like {"attachment": "/home/me/report.pdf"}.`)
+	case e.Method == "GET" || e.Method == "HEAD":
+		return invalid("bad-files", "%s takes no file", e.ID).Fix("Give files to the endpoint of a form that has a file field.")
+	case isForm:
+		c.Request.Headers["content-type"] = "multipart/form-data"
+	case len(files.Keys) > 1 || isGiven(c.args.Body):
+		return invalid("bad-files", "%s is no form, so one file is all of its body", e.ID).Fix("Give one file and no body.")
+	default:
+		c.Body, c.Request.Body = nil, ""
+		if e.Headers["content-type"] == "" {
+			c.Request.Headers["content-type"] = "application/octet-stream"
+		}
+	}
+	return nil
+}
+
+// SaveAnswer has the host write the call's answer to a file.
+func (s *Session) SaveAnswer(c *Call) error {
+	c.Request.Save = true
+	return s.Needs(abi.FeatureFiles, "save")
+}
+
+// OmittedNote names the query keys of the page's own link that the call lacks, or is empty. Nobody reads a saved
+// export, so a wrong one would pass unnoticed.
+func (c *Call) OmittedNote() string {
+	omitted := slices.DeleteFunc(slices.Clone(c.Endpoint.Query), func(key string) bool { return c.Query.Get(key) != nil })
+	if c.Endpoint.Source != playbook.FromLink || len(omitted) == 0 {
+		return ""
+	}
+	return "The page's link to this also has " + prose.Line(strings.Join(omitted, ", "), 200) +
+		", so the file may differ from the one that it gives. For that one, give the link as url."
+}
+
+// ReadDocuments has the host convert the call's answer if it is a PDF or an Office file: to Markdown, or a sheet to rows.
+func (s *Session) ReadDocuments(c *Call, rows bool) error {
+	convert := &abi.ConvertInput{Rows: rows}
+	if pages := c.args.Pages; pages != "" {
+		first, last, isRange := strings.Cut(pages, "-")
+		if !isRange {
+			last = first
+		}
+		convert.FirstPage, _ = strconv.Atoi(strings.TrimSpace(first)) // what is no number is refused below
+		convert.LastPage, _ = strconv.Atoi(strings.TrimSpace(last))
+		if convert.FirstPage < 1 || convert.LastPage < convert.FirstPage && last != "" {
+			return invalid("bad-pages", "%.40q names no pages", pages).Fix(`Write "3" or "10-14".`)
+		}
+	}
+	if s.Offers(abi.FeatureDocuments) {
+		c.Request.Convert = convert
+	}
+	return nil
+}
+
+// Save has the host write data to a new file.
+func (s *Session) Save(data []byte) (*abi.SavedFile, error) {
+	const partSize = 512 << 10
+	for {
+		part := data[:min(len(data), partSize)]
+		data = data[len(part):]
+		result, err := s.Browser.Call(abi.Command{Name: abi.CommandSave, Data: part, More: len(data) > 0})
+		switch {
+		case err != nil:
+			return nil, err
+		case len(data) == 0 && result.File == nil:
+			return nil, badReply()
+		case len(data) == 0:
+			return result.File, nil
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"airlock/guest/internal/extract"
+	"airlock/guest/internal/infer"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/redact"
+	"airlock/guest/internal/tree"
+	"airlock/shared/abi"
+)
+
+// Reply is an answer and what it means.
+type Reply struct {
+	abi.Answer
+	// CredentialMode is include or omit.
+	CredentialMode string
+	MediaType      string
+	// JSON is nil for an answer of another kind. It is not redacted yet. Whole says that it is complete.
+	JSON  *tree.Value
+	Whole bool
+	// Changes lists how the answer differs from the playbook's shape.
+	Changes []string
+	// Notes are sentences for the caller.
+	Notes []string
+
+	// charset is the caller's, and isRows says that a converted document is CSV.
+	charset string
+	isRows  bool
+	page    *extract.Page
+	// accepted says that a form was taken, whatever became of the page that it led to.
+	accepted bool
+}
+
+func (s *Session) replyOf(request abi.Request, answer *abi.Answer) *Reply {
+	s.Millis = max(s.Millis, answer.NowMs)
+	r := &Reply{Answer: *answer, CredentialMode: "include", MediaType: prose.Line(infer.MediaType(answer.Headers), 100), charset: request.Charset}
+	if request.OmitCredentials {
+		r.CredentialMode = "omit"
+	}
+	if len(r.Posted) > 0 {
+		r.Notes = append(r.Notes, "The app was loaded to renew its tokens, and sent: "+prose.Line(strings.Join(r.Posted, "; "), 300))
+	}
+	if document := r.Converted; document != nil {
+		r.Body, r.Binary, r.isRows = document.Text, false, request.Convert != nil && request.Convert.Rows
+		r.Notes = append(r.Notes, document.Notes...)
+		return r
+	}
+	if strings.HasPrefix(r.Body, "<") {
+		return r
+	}
+	r.JSON, r.Whole = infer.ParseAnswer(r.Body)
+	// Text that only starts like JSON, or is a bare word or number, is text.
+	if !strings.HasSuffix(r.MediaType, "json") && (r.JSON.IsScalar() || !r.Whole && !r.Cut) {
+		r.JSON = nil
+	}
+	return r
+}
+
+// Worked reports whether the site did what was asked.
+func (r *Reply) Worked() bool { return r.accepted || r.Status/100 == 2 && !infer.IsFailure(r.JSON) }
+
+// IsHTML reports whether the answer is a page.
+func (r *Reply) IsHTML() bool {
+	return r.JSON == nil && r.Converted == nil && r.File == nil && (r.MediaType == "text/html" || r.MediaType == "application/xhtml+xml")
+}
+
+// IsTable reports whether the answer may be CSV, which servers send under many types.
+func (r *Reply) IsTable() bool {
+	if r.Converted != nil {
+		return r.isRows && r.MediaType != "application/pdf"
+	}
+	return !r.Binary && !strings.HasPrefix(strings.TrimSpace(r.Body), "<")
+}
+
+// Page parses an answer that is HTML, once.
+func (r *Reply) Page() (_ *extract.Page, err error) {
+	if r.page == nil {
+		r.page, err = extract.Parse(r.Body, r.URL)
+	}
+	return r.page, err
+}
+
+// Unread says what part of a document was not converted, and how to get it. It is empty if there is none.
+func (r *Reply) Unread() string {
+	switch document := r.Converted; {
+	case r.Unconverted != "":
+		return "Its text was not read: " + r.Unconverted + "."
+	case document != nil && document.NextPage > 0:
+		return fmt.Sprintf(`Only pages %d to %d of %d were read; pages "%d-%[3]d" reads the rest.`, document.FirstPage, document.LastPage, document.TotalPages, document.NextPage)
+	case document != nil && document.Cut:
+		return "Only the start of the document was read; web_replay's save gets all of it."
+	}
+	return ""
+}
+
+// PartialFailure returns the first error of a GraphQL answer that also has data.
+func (r *Reply) PartialFailure() string {
+	problem := r.JSON.Get("errors")
+	if !problem.Is(tree.Array) || len(problem.Items) == 0 || r.JSON.Get("data") == nil || !r.Worked() {
+		return ""
+	}
+	first := redact.Value(problem.Items[0])
+	return prose.Line(cmp.Or(first.Get("message").Scalar(), first.Scalar(), first.String()), 200)
+}

@@ -1,0 +1,230 @@
+// Package shape describes JSON without its values, in a notation that is JSON itself:
+//
+//	{"items": [{"id": "integer", "note?": "null|string"}], "byId": {"*": "boolean"}}
+//
+// "?" marks a field that some records lack, "*" an object whose keys are data, and "any" what is not known.
+package shape
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/tree"
+)
+
+const (
+	maxDepth = 12
+	// An object with more fields than this is taken for a dictionary.
+	maxFields = 100
+	// maxSamples bounds the elements of one list that are looked at.
+	maxSamples = 200
+	// Wildcard is the field that stands for all of a dictionary's keys.
+	Wildcard = "*"
+)
+
+// Shape is the type of a value. Nil is the shape about which nothing is known. A Shape is never changed.
+type Shape struct {
+	// Kind is tree.Object, tree.Array, or tree.Null for a leaf.
+	Kind tree.Kind
+	// Types are a leaf's, in order: boolean, integer, null, number, string; or "mixed" alone.
+	Types   []string
+	Fields  map[string]Field
+	Element *Shape
+}
+
+// Field is a member of an object.
+type Field struct {
+	Shape    *Shape
+	Optional bool
+}
+
+// leaves holds the shapes of single values, which all answers share.
+var leaves = map[string]*Shape{
+	"null": {Types: []string{"null"}}, "boolean": {Types: []string{"boolean"}}, "integer": {Types: []string{"integer"}},
+	"number": {Types: []string{"number"}}, "string": {Types: []string{"string"}},
+}
+
+// Of returns the shape of v.
+func Of(v *tree.Value) *Shape { return of(v, 0) }
+
+func of(v *tree.Value, depth int) *Shape {
+	switch {
+	case v == nil || depth > maxDepth:
+		return nil
+	case v.Kind == tree.Array:
+		return &Shape{Kind: tree.Array, Element: common(v.Items, depth)}
+	case v.Kind != tree.Object:
+		return leaves[TypeOf(v)]
+	case len(v.Keys) > maxFields || isDictionary(v.Keys):
+		return dictionary(common(v.Items, depth))
+	}
+	fields := make(map[string]Field, len(v.Keys))
+	for key, member := range v.Members {
+		fields[strings.TrimRight(key, "?")] = Field{Shape: of(member, depth+1)}
+	}
+	return object(fields)
+}
+
+func common(items []*tree.Value, depth int) (s *Shape) {
+	for _, item := range items[:min(len(items), maxSamples)] {
+		s = Union(s, of(item, depth+1))
+	}
+	return s
+}
+
+// TypeOf names the type of v.
+func TypeOf(v *tree.Value) string {
+	if v.Kind == tree.Number && !strings.ContainsAny(v.Text, ".eE") {
+		return "integer"
+	}
+	return [...]string{"null", "boolean", "number", "string", "array", "object"}[v.Kind]
+}
+
+// isDictionary reports whether keys are data, such as ids, dates or addresses, and not a record's field names.
+func isDictionary(keys []string) bool {
+	data := 0
+	for _, key := range keys {
+		if IsID(key) || key != "" && prose.IsDigits(key[:1]) && len(key) > 3 || len(key) > 64 || len(key) > 1 && strings.ContainsAny(key[1:], "@/[") {
+			data++
+		}
+	}
+	return data > 0 && data*3 >= len(keys)
+}
+
+func dictionary(values *Shape) *Shape {
+	return &Shape{Kind: tree.Object, Fields: map[string]Field{Wildcard: {Shape: values}}}
+}
+
+// object folds the fields into a dictionary if one is the wildcard, or if they are too many.
+func object(fields map[string]Field) *Shape {
+	if _, isWild := fields[Wildcard]; !isWild && len(fields) <= maxFields {
+		return &Shape{Kind: tree.Object, Fields: fields}
+	}
+	var values *Shape
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		values = Union(values, fields[name].Shape)
+	}
+	return dictionary(values)
+}
+
+// Union returns the narrowest shape that covers both. Null gives way to an object or a list.
+func Union(a, b *Shape) *Shape {
+	switch {
+	case a == nil || a.isOnly("null") && b != nil && b.Kind != tree.Null:
+		return b
+	case b == nil || b.isOnly("null") && a.Kind != tree.Null:
+		return a
+	case a.Kind != b.Kind || a.isOnly("mixed") || b.isOnly("mixed"):
+		return &Shape{Types: []string{"mixed"}}
+	case a.Kind == tree.Array:
+		return &Shape{Kind: tree.Array, Element: Union(a.Element, b.Element)}
+	case a.Kind == tree.Null && slices.Equal(a.Types, b.Types):
+		return a
+	case a.Kind == tree.Null:
+		return leaf(slices.Concat(a.Types, b.Types))
+	}
+	fields := make(map[string]Field, len(a.Fields))
+	for name, field := range a.Fields {
+		other, shared := b.Fields[name]
+		fields[name] = Field{Union(field.Shape, other.Shape), field.Optional || other.Optional || !shared}
+	}
+	for name, field := range b.Fields {
+		if _, shared := a.Fields[name]; !shared {
+			fields[name] = Field{field.Shape, true}
+		}
+	}
+	return object(fields)
+}
+
+func leaf(types []string) *Shape {
+	if slices.Contains(types, "mixed") {
+		types = []string{"mixed"}
+	}
+	if slices.Contains(types, "number") {
+		types = slices.DeleteFunc(types, func(name string) bool { return name == "integer" })
+	}
+	slices.Sort(types)
+	return &Shape{Types: slices.Compact(types)}
+}
+
+func (s *Shape) isOnly(name string) bool { return len(s.Types) == 1 && s.Types[0] == name }
+
+// Equal reports whether two shapes say the same.
+func Equal(a, b *Shape) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Kind == b.Kind && slices.Equal(a.Types, b.Types) && Equal(a.Element, b.Element) &&
+		maps.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool { return x.Optional == y.Optional && Equal(x.Shape, y.Shape) })
+}
+
+// HasName reports whether a field at any depth has a name that matches.
+func (s *Shape) HasName(matches func(string) bool) bool {
+	if s == nil {
+		return false
+	}
+	for name, field := range s.Fields {
+		if matches(name) || field.Shape.HasName(matches) {
+			return true
+		}
+	}
+	return s.Element.HasName(matches)
+}
+
+// Names lists an object's fields in order.
+func (s *Shape) Names() []string { return slices.Sorted(maps.Keys(s.Fields)) }
+
+// Notation writes the shape. It is nil for the nil shape.
+func (s *Shape) Notation() *tree.Value {
+	if s == nil {
+		return nil
+	}
+	switch s.Kind {
+	case tree.Array:
+		if s.Element == nil {
+			return tree.List(nil)
+		}
+		return tree.List([]*tree.Value{s.Element.Notation()})
+	case tree.Object:
+		out := &tree.Value{Kind: tree.Object}
+		for _, name := range s.Names() {
+			field := s.Fields[name]
+			if field.Optional {
+				name += "?"
+			}
+			member := field.Shape.Notation()
+			if member == nil {
+				member = tree.Text("any")
+			}
+			out.Keys, out.Items = append(out.Keys, name), append(out.Items, member)
+		}
+		return out
+	default:
+		return tree.Text(strings.Join(s.Types, "|"))
+	}
+}
+
+// Read is the reverse of [Shape.Notation]. What it cannot read counts as unknown.
+func Read(notation *tree.Value) *Shape {
+	switch {
+	case notation.Is(tree.Array):
+		s := &Shape{Kind: tree.Array}
+		for _, item := range notation.Items {
+			s.Element = Union(s.Element, Read(item))
+		}
+		return s
+	case notation.Is(tree.Object):
+		fields := make(map[string]Field, len(notation.Keys))
+		for key, member := range notation.Members {
+			fields[strings.TrimRight(key, "?")] = Field{Read(member), strings.HasSuffix(key, "?")}
+		}
+		return object(fields)
+	case notation.Is(tree.String) && leaves[notation.Text] != nil:
+		return leaves[notation.Text]
+	case notation.Is(tree.String) && notation.Text != "any":
+		return leaf(strings.Split(notation.Text, "|"))
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+package site
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"airlock/guest/internal/dom"
+	"airlock/guest/internal/infer"
+	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/redact"
+	"airlock/shared/abi"
+)
+
+// survey is what recon lists of a page.
+type survey struct {
+	controls []playbook.Control
+	// nodeCount counts what a person can perceive of the page.
+	nodeCount int
+	// showsSignIn says that the page's visible controls ask for a password.
+	showsSignIn bool
+}
+
+// surveySnapshot lists the controls of the pass's last snapshot.
+func (p *pass) surveySnapshot(elements []*dom.Node) (s survey) {
+	// Only a long table has more, and its further rows add nothing. The page's foot may.
+	const fromStart, fromEnd = 2000, 500
+	if len(elements) > fromStart+fromEnd {
+		elements = slices.Concat(elements[:fromStart], elements[len(elements)-fromEnd:])
+	}
+	nodes := make([]abi.Node, len(elements))
+	for i, n := range elements {
+		nodes[i] = abi.Node{ID: i, Role: n.Role, Name: n.Name(), Disabled: n.IsDisabled()}
+		if rank(nodes[i]) < 0 { // a row or a heading that listens for clicks
+			nodes[i].Role = dom.Clickable
+		}
+	}
+	for n := range p.page.All {
+		if n.Shows {
+			s.nodeCount++
+		}
+	}
+	s.showsSignIn = isSignInScreen(nodes)
+	selectors := dom.NewSelectors(p.page)
+	for _, node := range usable(nodes) {
+		node.Role = elements[node.ID].Role
+		s.add(p.Capture.URL, node, selectors.For(elements[node.ID]))
+	}
+	return s
+}
+
+// surveyAccessibilityTree is for a host that gives no snapshots.
+func (p *pass) surveyAccessibilityTree() (s survey, err error) {
+	tree, err := p.browser.Call(abi.Command{Name: abi.CommandControls})
+	if err != nil {
+		return s, err
+	}
+	s.nodeCount, s.showsSignIn = tree.NodeCount, isSignInScreen(tree.Nodes)
+	nodes := usable(tree.Nodes)
+	if len(nodes) == 0 {
+		return s, nil
+	}
+	ids := make([]int, len(nodes))
+	for i, node := range nodes {
+		ids[i] = node.ID
+	}
+	found, err := p.browser.Call(abi.Command{Name: abi.CommandSelectors, Nodes: ids})
+	if err != nil {
+		return s, err
+	}
+	for i, selector := range found.Selectors[:min(len(found.Selectors), len(nodes))] {
+		s.add(p.Capture.URL, nodes[i], selector)
+	}
+	return s, nil
+}
+
+func (s *survey) add(address string, node abi.Node, selector string) {
+	if selector != "" && len(selector) <= 300 && redact.Text(selector) == selector {
+		s.controls = append(s.controls, playbook.Control{
+			Page: infer.Page(address), Role: node.Role, Name: prose.Line(redact.Text(node.Name), 80),
+			Selector: selector, Disabled: node.Disabled,
+		})
+	}
+}
+
+// isSignInScreen recognises an app that draws its sign-in with script, while its API answers 200.
+func isSignInScreen(nodes []abi.Node) bool {
+	var passwords int
+	var hasButton bool
+	for _, node := range nodes {
+		if node.Role == "textbox" && prose.Mentions(node.Name, "password", "密码") {
+			passwords++
+		}
+		hasButton = hasButton || node.Role == "button" && prose.OneOf(prose.Fold(node.Name), "login signin logon 登录")
+	}
+	return passwords == 1 && hasButton
+}
+
+// rank orders controls by how likely they are to cause a call; it is negative for a node that is none.
+func rank(node abi.Node) int {
+	isField := prose.OneOf(node.Role, "searchbox textbox combobox listbox spinbutton slider file")
+	switch {
+	case node.Name == "" && (isField || node.Role == "button"):
+		return 3
+	case node.Name == "":
+		return -1
+	case isField || prose.OneOf(node.Role, "button tab"):
+		return 0
+	case prose.OneOf(node.Role,
+		"checkbox radio switch menuitem menuitemcheckbox menuitemradio treeitem DisclosureTriangle"):
+		return 1
+	case node.Role == "link" || node.Role == dom.Clickable:
+		return 2
+	}
+	return -1
+}
+
+// usable returns the controls, most useful first. Of those with one role and name, as in a table's rows, it keeps the
+// first.
+func usable(nodes []abi.Node) []abi.Node {
+	const most = 120
+	seen := map[[2]string]bool{}
+	var kept []abi.Node
+	for _, node := range nodes {
+		// An icon font's glyphs are private-use characters, which mean nothing outside the page.
+		isGap := func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Co, r) }
+		node.Name = strings.Join(strings.FieldsFunc(node.Name, isGap), " ")
+		if identity := [2]string{node.Role, node.Name}; rank(node) >= 0 && (!seen[identity] || node.Name == "") {
+			seen[identity], kept = true, append(kept, node)
+		}
+	}
+	slices.SortStableFunc(kept, func(a, b abi.Node) int { return rank(a) - rank(b) })
+	kept = repeatsLast(kept)
+	return kept[:min(len(kept), most)]
+}
+
+// repeatsLast keeps a long table from crowding out the rest of its page. Its rows' controls differ
+// only in their digits, or after their first words.
+func repeatsLast(nodes []abi.Node) []abi.Node {
+	const examples, firstWords = 3, 3
+	counts := map[string]int{}
+	var first, last []abi.Node
+	for _, node := range nodes {
+		words := strings.FieldsFunc(node.Name, func(r rune) bool { return r == ' ' || unicode.IsDigit(r) })
+		kind := node.Role + " " + strings.Join(words[:min(len(words), firstWords)], " ")
+		if counts[kind]++; counts[kind] <= examples {
+			first = append(first, node)
+		} else {
+			last = append(last, node)
+		}
+	}
+	return append(first, last...)
+}

@@ -1,0 +1,191 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"airlock/guest/internal/infer"
+	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/redact"
+	"airlock/guest/internal/tree"
+	"airlock/guest/internal/view"
+	"airlock/shared/abi"
+	"airlock/shared/fault"
+)
+
+type pageArguments struct {
+	URL        string      `json:"url"`
+	Steps      *tree.Value `json:"steps"`
+	Find       string      `json:"find"`
+	Offset     int         `json:"offset"`
+	AllowWrite bool        `json:"allowWrite"`
+}
+
+type pageResult struct {
+	URL          string          `json:"url"`
+	Title        string          `json:"title"`
+	View         string          `json:"view"`
+	Truncated    bool            `json:"truncated"`
+	NextOffset   int             `json:"nextOffset,omitzero"`
+	NewEndpoints []string        `json:"newEndpoints"`
+	Writes       []write         `json:"writes"`
+	Downloads    []abi.SavedFile `json:"downloads,omitempty"`
+	Errors       []string        `json:"errors,omitempty"`
+	SignedOut    bool            `json:"signedOut,omitzero"`
+	Unfinished   bool            `json:"unfinished,omitzero"`
+}
+
+const nothingShows = "The page shows nothing. It may be loading (add a wait step), have only pictures, or take " +
+	"itself to be offline."
+
+// memory is what one call on a site's open page leaves for the next. The host keeps it, and never on disk.
+type memory struct {
+	Refs []byte    `msgpack:"refs"`
+	Seen view.Seen `msgpack:"seen"`
+	// Inputs lets a write be learned with the text that an earlier call typed.
+	Inputs   []infer.Input `msgpack:"inputs"`
+	APICalls int           `msgpack:"apiCalls"`
+}
+
+// Page opens a page or goes on with the open one, takes the caller's steps, and says what there is to see.
+func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
+	var args pageArguments
+	known, err := open(in, &args)
+	if err != nil {
+		return abi.Output{}, err
+	}
+	steps, err := readSteps(args.Steps)
+	if err != nil {
+		return abi.Output{}, err
+	}
+	p := newPass(in, browser, known, steps)
+	p.allowWrite = args.AllowWrite
+	before, err := p.enter(args.URL)
+	if err != nil {
+		return abi.Output{}, err
+	}
+	var failure error
+	if args.URL == "" && len(steps) == 0 {
+		failure = p.capture() // the last call has read the forms
+	} else {
+		// After a failure the traffic is still asked for, since a write may have been sent.
+		failure = cmp.Or(p.takeSteps(), p.gather())
+	}
+	if failure == nil {
+		_, failure = p.snapshot()
+	}
+	if failure == nil && p.page.Main() == before.Seen.Document {
+		p.EarlierCalls = before.APICalls
+	}
+	l := p.learn(known)
+	out, storeError := p.store(in, known, l, nil)
+	if failure != nil {
+		return out, p.failure(failure, l, "")
+	}
+	if storeError != nil { // an error would invite sending a write again
+		p.Capture.Notes = append(p.Capture.Notes, "The playbook was not updated: "+fault.From(storeError).Message)
+	}
+
+	head := p.heading() + p.happenings(l) + l.lesson(known, p.Capture.Site, 600)
+	whole := view.Render(p.page, p.refs)
+	const leastRoom, roomInError = 800, 1000
+	room := max(cmp.Or(in.MaxResultBytes, math.MaxInt32)-len(head), leastRoom)
+	if p.stepError != nil {
+		room = roomInError
+	}
+	part, readError := p.choosePart(whole, before.Seen, args, room)
+	if err := p.remember(whole, part, l); err != nil {
+		return out, p.failure(err, l, "")
+	}
+	if err := cmp.Or(p.stepError, readError); err != nil {
+		return out, p.failure(err, l, part.Text)
+	}
+	result := pageResult{
+		URL: redact.Text(p.Capture.URL), Title: prose.Line(redact.Text(p.Capture.Title), 300),
+		View: cmp.Or(part.Text, nothingShows), Truncated: part.Truncated, NextOffset: part.NextOffset,
+		NewEndpoints: l.newEndpoints, Writes: l.writes, Downloads: p.Capture.Downloads,
+		Errors: redacted(p.Capture.Errors), SignedOut: l.SignedOut, Unfinished: p.unfinished,
+	}
+	return answer(out, head+"\n"+result.View, result)
+}
+
+// enter opens the page at url, or with none goes on with the open one. It returns what is known of that page.
+func (p *pass) enter(url string) (before memory, err error) {
+	if !p.hasSnapshots {
+		return before, fault.New(fault.ProviderError, "no-open-pages", "this host cannot keep a page open").
+			Fix("Use web_recon, or upgrade the host.")
+	}
+	resumed := &abi.Result{}
+	if url != "" {
+		resumed.Memory, err = p.open(url)
+	} else {
+		resumed, err = p.browser.Call(abi.Command{Name: abi.CommandResume})
+	}
+	if err != nil {
+		return before, err
+	}
+	if len(resumed.Memory) > 0 {
+		if err := abi.DecodeTrusted(resumed.Memory, &before); err != nil {
+			return before, fault.New(fault.GuestFailed, "bad-memory", "cannot read what the last call left: %v", err).
+				Fix("The host must give back the data of remember unchanged.")
+		}
+	}
+	p.refs = view.DecodeRefs(before.Refs)
+	if url != "" {
+		return memory{}, nil
+	}
+	p.Inputs = before.Inputs
+	return before, nil
+}
+
+func (p *pass) heading() string {
+	text := fmt.Sprintf("%s %q\n", prose.Line(redact.Text(p.Capture.URL), 300),
+		prose.Line(redact.Text(p.Capture.Title), 100))
+	if p.unfinished {
+		text += `The page is still at work. To see more, give the step {"action": "wait", "ms": 3000}.` + "\n"
+	}
+	return text
+}
+
+func (p *pass) choosePart(whole *view.View, seen view.Seen, args pageArguments, room int) (view.Part, error) {
+	switch {
+	case p.stepError != nil && p.taken == 0 && seen.Document != 0 && fault.From(p.stepError).Reason != "stale-ref":
+		return view.Part{Text: whole.Warning()}, nil
+	case p.stepError == nil && (args.Find != "" || args.Offset != 0):
+		return whole.Read(args.Find, args.Offset, room)
+	case len(p.Steps) > 0:
+		return whole.Changes(seen, room), nil
+	}
+	return whole.Summary(room), nil
+}
+
+func (p *pass) remember(whole *view.View, shown view.Part, l learned) error {
+	const maxInputBytes = 32 << 10
+	kept := memory{Seen: whole.Seen(), APICalls: l.APICalls}
+	if p.stepError != nil {
+		shown.Text += p.stepError.Error()
+	}
+	kept.Refs = p.refs.Encode(shown.Text)
+	first, size := len(p.Inputs), 0
+	for ; first > 0 && size < maxInputBytes; first-- {
+		input := &p.Inputs[first-1]
+		// The start of a long text is enough to know it again.
+		input.Text = input.Text[:min(len(input.Text), maxInputBytes/8)]
+		size += len(input.Text) + len(input.Label) + 32
+	}
+	kept.Inputs = p.Inputs[first:]
+	_, err := p.browser.Call(abi.Command{Name: abi.CommandRemember, Data: abi.Encode(&kept)})
+	return err
+}
+
+// store merges what the pass learned. A look that met nothing leaves the file alone.
+func (p *pass) store(
+	in abi.SiteInput, known *playbook.Playbook, l learned, controls []playbook.Control,
+) (abi.Output, error) {
+	if p.refs != nil && len(l.Endpoints) == 0 {
+		return abi.Output{}, nil
+	}
+	return store(in, known, playbook.Update{Tokens: p.Capture.Site.Tokens, Endpoints: l.Endpoints, Controls: controls})
+}

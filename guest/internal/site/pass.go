@@ -1,0 +1,195 @@
+package site
+
+import (
+	"cmp"
+	"slices"
+
+	"airlock/guest/internal/dom"
+	"airlock/guest/internal/infer"
+	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/view"
+	"airlock/shared/abi"
+	"airlock/shared/fault"
+)
+
+// pass is one call's work on a page: it opens the page or goes on with it, takes the caller's steps, and gathers
+// what happened. web_recon and web_page differ in what they say of it.
+type pass struct {
+	infer.Pass
+	browser Browser
+	// hasSnapshots says that the host has [abi.FeaturePage]. One without it finds a step's element itself, and
+	// can be asked about the page only after the last step.
+	hasSnapshots bool
+	// refs is set where the page stays open. The caller can then look again, so waits are short.
+	refs       *view.Refs
+	allowWrite bool
+
+	// status is that of the page that was opened.
+	status int
+	// page is the latest snapshot, or nil once the page may have changed.
+	page *dom.Page
+	// unfinished says that the page was still at work when the last wait ended.
+	unfinished bool
+	// taken counts the steps that were taken, and stepError is why the next was not. What the pass saw until then
+	// is still worth keeping.
+	taken     int
+	stepError error
+}
+
+func newPass(in abi.SiteInput, browser Browser, known *playbook.Playbook, steps []abi.Step) *pass {
+	return &pass{
+		Pass:    infer.Pass{Now: in.Now, Steps: steps, Known: known.Endpoints, Capture: &abi.Capture{Site: in.Site}},
+		browser: browser, hasSnapshots: slices.Contains(in.Features, abi.FeaturePage),
+	}
+}
+
+// open loads a page, and returns what the site's last call left to remember.
+func (p *pass) open(url string) (memory []byte, err error) {
+	loaded, err := p.browser.Call(abi.Command{Name: abi.CommandNavigate, URL: url})
+	if err != nil {
+		return nil, err
+	}
+	p.status = loaded.Status
+	if p.unfinished, err = settle(p.browser, afterLoad); err != nil {
+		return nil, err
+	}
+	if p.hasSnapshots && len(p.Steps) > 0 {
+		err = p.readMarkup()
+	}
+	return loaded.Memory, err
+}
+
+func (p *pass) takeSteps() error {
+	for i := range p.Steps {
+		if err := p.take(i); err != nil {
+			// A host of the release cannot be asked about the page after any other failure.
+			if fault.Is(err, fault.GuestFailed) || !p.hasSnapshots && !fault.Is(err, fault.InvalidArgs) {
+				return err
+			}
+			p.stepError = err
+			return nil
+		}
+		p.taken++
+		p.page = nil
+		var err error
+		if p.unfinished, err = settle(p.browser, p.waitAfter(i)); err != nil {
+			return err
+		}
+		// The next step may leave this page, and its forms with it.
+		if p.hasSnapshots && i+1 < len(p.Steps) && p.Steps[i].Action != "type" {
+			if err := p.readMarkup(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *pass) waitAfter(i int) waiting {
+	isLast := i == len(p.Steps)-1
+	switch action := p.Steps[i].Action; {
+	case p.refs == nil && isLast:
+		return afterLastStep
+	case p.refs == nil, isLast && action == "type":
+		return afterTyping
+	case isLast && p.allowWrite:
+		return untilRequest
+	}
+	return briefly
+}
+
+func (p *pass) snapshot() (*dom.Page, error) {
+	if p.page == nil {
+		taken, err := p.browser.Call(abi.Command{Name: abi.CommandSnapshot})
+		if err != nil {
+			return nil, err
+		}
+		p.page = dom.Parse(taken.Documents)
+	}
+	return p.page, nil
+}
+
+func (p *pass) readMarkup() error {
+	markup, err := p.browser.Call(abi.Command{Name: abi.CommandForms})
+	if err != nil {
+		return err
+	}
+	// A form that is still there is taken as it is now.
+	p.Forms = slices.DeleteFunc(p.Forms, func(earlier abi.Form) bool {
+		return slices.ContainsFunc(markup.Forms, func(f abi.Form) bool {
+			return f.Page == earlier.Page && f.Action == earlier.Action
+		})
+	})
+	p.FormsGone = len(p.Forms)
+	p.Forms, p.Links = append(p.Forms, markup.Forms...), markup.Links
+	return nil
+}
+
+// gather reads the forms and the traffic. The forms come first, so that the record of the site has their tokens.
+func (p *pass) gather() error {
+	if err := p.readMarkup(); err != nil {
+		return err
+	}
+	if err := p.capture(); err != nil {
+		return err
+	}
+	// A slow write is worth waiting for: its outcome is what the caller asked for.
+	const tries, pause = 40, 250
+	awaitsAnswer := func(x abi.Exchange) bool {
+		return x.Pending && x.Outcome == abi.OutcomeSent && x.Reason == "approved"
+	}
+	for try := 0; try < tries && slices.ContainsFunc(p.Capture.Exchanges, awaitsAnswer); try++ {
+		p.page = nil
+		if _, err := settle(p.browser, waiting{quiet: pause, afterAnswer: pause, limit: stepLimit}); err != nil {
+			return err
+		}
+		if err := p.capture(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// capture adds the traffic since the last capture.
+func (p *pass) capture() error {
+	result, err := p.browser.Call(abi.Command{Name: abi.CommandCapture, Drain: p.hasSnapshots})
+	if err != nil || result.Capture == nil {
+		return err
+	}
+	before, now := p.Capture, result.Capture
+	if now.Site.Origin == "" {
+		now.Site = before.Site
+	}
+	answered := slices.DeleteFunc(before.Exchanges, func(earlier abi.Exchange) bool {
+		return earlier.Pending && slices.ContainsFunc(now.Exchanges, func(x abi.Exchange) bool {
+			return x.ID == earlier.ID
+		})
+	})
+	now.URL = cmp.Or(now.URL, before.URL)
+	now.Exchanges = append(answered, now.Exchanges...)
+	now.Refused = slices.Compact(slices.Sorted(slices.Values(append(before.Refused, now.Refused...))))
+	now.Dialogs = append(before.Dialogs, now.Dialogs...)
+	now.Errors = append(before.Errors, now.Errors...)
+	now.Downloads = append(before.Downloads, now.Downloads...)
+	now.Notes = append(before.Notes, now.Notes...)
+	p.Capture = now
+	return nil
+}
+
+// learned is what a pass adds to the playbook.
+type learned struct {
+	infer.Findings
+	newEndpoints []string
+	writes       []write
+}
+
+func (p *pass) learn(known *playbook.Playbook) learned {
+	l := learned{Findings: infer.Endpoints(p.Pass)}
+	for _, e := range l.Endpoints {
+		if known.Lookup(e.Route()) == nil {
+			l.newEndpoints = append(l.newEndpoints, e.ID)
+		}
+	}
+	l.writes = writesOf(l.Calls, known, p.Capture.Site)
+	return l
+}

@@ -1,0 +1,210 @@
+package site
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"airlock/guest/internal/dom"
+	"airlock/guest/internal/infer"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/tree"
+	"airlock/guest/internal/view"
+	"airlock/shared/abi"
+	"airlock/shared/fault"
+)
+
+const (
+	// elementWait is how long a step's element may take to appear, in milliseconds.
+	elementWait = 3000
+	// suggestions is how many elements an error offers.
+	suggestions = 6
+)
+
+func readSteps(given *tree.Value) (steps []abi.Step, err error) {
+	if given.Is(tree.Array) {
+		err = json.Unmarshal(given.Raw(), &steps)
+	} else if selector := given.Scalar(); selector != "" {
+		steps = []abi.Step{{Action: "click", Selector: selector}}
+	}
+	if err != nil || len(steps) > abi.MaxSteps || given.Is(tree.Object) {
+		return nil, fault.New(fault.InvalidArgs, "bad-interact",
+			"the steps are neither a CSS selector nor a list of at most %d steps", abi.MaxSteps).
+			Fix(`A step looks like {"action": "click", "role": "button", "name": "Save"}.`)
+	}
+	return steps, nil
+}
+
+// take has the host take the step with that index, on the element that it means.
+func (p *pass) take(i int) error {
+	step, command := p.Steps[i], abi.Command{Name: abi.CommandStep, Step: i + 1}
+	if !p.hasSnapshots || step.Ref == "" && (step.Selector != "" || step.Role+step.Name == "") {
+		_, err := p.browser.Call(command)
+		if err == nil {
+			p.noteInput(i, step.Name)
+		} else if p.hasSnapshots && fault.From(err).Reason == "no-element" {
+			return p.withNearest(fault.From(err), step)
+		}
+		return err
+	}
+	for began := -1; ; {
+		err := p.takeOnElement(i, command)
+		miss, isMiss := errors.AsType[*missed](err)
+		if !isMiss {
+			return err
+		}
+		events, err := p.browser.Events(eventWait)
+		if err != nil {
+			return err
+		}
+		if began < 0 {
+			began = events.NowMs
+		}
+		if !miss.mayPass || events.NowMs >= began+elementWait {
+			return p.explain(miss, i)
+		}
+		p.page = nil
+	}
+}
+
+// missed says why a step has no element.
+type missed struct {
+	reason, message, fix string
+	// mayPass says that the page may just not be ready.
+	mayPass bool
+	// candidates are the elements that fit equally well.
+	candidates []*dom.Node
+}
+
+func (m *missed) Error() string { return m.message }
+
+func (p *pass) takeOnElement(i int, command abi.Command) error {
+	page, err := p.snapshot()
+	if err != nil {
+		return err
+	}
+	find := p.byName
+	if p.Steps[i].Ref != "" {
+		find = p.byRef
+	}
+	target, err := find(page, p.Steps[i])
+	if err != nil {
+		return err
+	}
+	if p.refs != nil && target.IsDisabled() && !prose.OneOf(p.Steps[i].Action, "hover scroll") {
+		return &missed{
+			reason: "disabled-element", message: view.Describe(target, p.refs) + " cannot be used now",
+			fix: "Fill in what the page asks for first.", mayPass: true,
+		}
+	}
+	command.Element = new(target.Element())
+	if _, err = p.browser.Call(command); err != nil && fault.From(err).Reason == "stale-element" {
+		return &missed{
+			reason: "stale-element", message: "the page keeps replacing that element", fix: "Name it by a selector.",
+			mayPass: true,
+		}
+	} else if err != nil {
+		return err
+	}
+	p.noteInput(i, target.Name())
+	// The playbook says what caused a call. A ref would mean nothing there, and a row's text is a record's.
+	if step := &p.Steps[i]; step.Ref != "" {
+		step.Selector, step.Role, step.Name = "", target.Role, target.Name()
+		if target.Role == "row" {
+			step.Name = ""
+		}
+	}
+	return nil
+}
+
+func (p *pass) noteInput(i int, label string) {
+	if step := p.Steps[i]; step.Action == "type" || step.Action == "choose" {
+		p.Inputs = append(p.Inputs, infer.Input{
+			Text: step.Value, Label: label, Chosen: step.Action == "choose", Step: i + 1,
+		})
+	}
+}
+
+func (p *pass) byRef(page *dom.Page, step abi.Step) (*dom.Node, error) {
+	if p.refs == nil {
+		return nil, &missed{
+			reason: "ref-in-recon", message: "a ref belongs to the open page of web_page, and recon loads its own",
+			fix: "Call web_page with site, or name the element by role and name.",
+		}
+	}
+	target, isHidden := p.refs.Resolve(page, step.Ref)
+	switch {
+	case target != nil:
+		return target, nil
+	case isHidden:
+		return nil, &missed{
+			reason: "hidden-element", message: fmt.Sprintf("%.20s does not show now", step.Ref),
+			fix: "Open the menu, tab or dialog that it is in.", mayPass: true,
+		}
+	}
+	return nil, &missed{
+		reason: "stale-ref", message: fmt.Sprintf("the ref %.20q is stale: its element has gone or changed", step.Ref),
+		fix: "Use a ref of the latest view, or name the element by role and name. web_page with only site shows " +
+			"the page.",
+	}
+}
+
+func (p *pass) byName(page *dom.Page, step abi.Step) (*dom.Node, error) {
+	best, exact := page.Match(step)
+	subject := strings.TrimSpace(step.Role + " " + step.Name)
+	if len(best) == 0 {
+		return nil, &missed{
+			reason: "no-element", message: fmt.Sprintf("no element matches %.200q", subject), mayPass: true,
+		}
+	}
+	leadsElsewhere := func(n *dom.Node) bool {
+		return len(n.Attr("href")) <= 1 || n.Attr("href") != best[0].Attr("href")
+	}
+	// Recon takes the first of several with that very name, since one row teaches what all do.
+	if len(best) == 1 || exact && (p.refs == nil || !slices.ContainsFunc(best, leadsElsewhere)) {
+		return best[0], nil
+	}
+	return nil, &missed{
+		reason: "several-elements", message: fmt.Sprintf("%d elements match %.200q", len(best), subject),
+		candidates: best[:min(len(best), suggestions)], mayPass: !exact,
+	}
+}
+
+func (p *pass) explain(miss *missed, i int) error {
+	failure := fault.New(fault.InvalidArgs, miss.reason, "step %d (%s): %s", i+1, p.Steps[i].Action, miss.message)
+	switch {
+	case miss.fix != "":
+		return failure.Fix("%s", miss.fix)
+	case miss.candidates != nil:
+		return failure.Fix("%s", p.offer("Say which, by its ref or selector:", miss.candidates))
+	}
+	return p.withNearest(failure, p.Steps[i])
+}
+
+func (p *pass) withNearest(failure *fault.Error, step abi.Step) error {
+	p.page = nil
+	page, err := p.snapshot()
+	if err != nil {
+		return failure
+	}
+	nearest := page.Nearest(step, suggestions)
+	if len(nearest) == 0 {
+		return failure.Fix("The page shows nothing that can be acted on.")
+	}
+	return failure.Fix("%s", p.offer("The nearest are:", nearest))
+}
+
+// offer lists elements with their selectors too, since a command's refs end with its process.
+func (p *pass) offer(heading string, elements []*dom.Node) string {
+	const size = 1000
+	p.refs.Bind(p.page)
+	selectors := dom.NewSelectors(p.page)
+	var lines []string
+	for _, n := range elements {
+		lines = append(lines, view.Describe(n, p.refs)+" "+selectors.For(n))
+	}
+	return strings.TrimSpace(prose.Section(heading, lines, size))
+}

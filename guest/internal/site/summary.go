@@ -1,0 +1,141 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/prose"
+	"airlock/shared/abi"
+)
+
+// brief is an endpoint as lists give it.
+type brief struct {
+	ID        string   `json:"id"`
+	Method    string   `json:"method"`
+	Origin    string   `json:"origin"`
+	Path      string   `json:"path"`
+	Operation string   `json:"operation,omitempty"`
+	Query     []string `json:"query"`
+	Auth      string   `json:"auth"`
+	Effect    string   `json:"effect,omitempty"`
+	Source    string   `json:"source,omitempty"`
+	Trigger   string   `json:"trigger,omitempty"`
+	Stale     string   `json:"stale,omitempty"`
+}
+
+func briefs(endpoints []*playbook.Endpoint) (list []brief) {
+	for _, e := range endpoints {
+		list = append(list, brief{e.ID, e.Method, e.Origin, e.Path, e.Operation, e.Query, e.Auth, e.Effect, e.Source, e.Trigger, e.Stale})
+	}
+	return list
+}
+
+// summary adds to head what a model needs to choose its next call, within summarySize.
+func summary(head string, p *playbook.Playbook, site abi.Site, endpoints []*playbook.Endpoint, controls []playbook.Control) string {
+	const foot = `web_playbook_get gives one endpoint in full, or lists those that fit a pattern such as "*order*".`
+	text := prose.Clip(head+listLine("Auth", authLines(p))+siteLines(p, site), summarySize*2/3)
+	room := summarySize - len(text) - len(foot)
+	reserved := len(prose.Section("Controls:", controlLines(controls), room/4))
+	list := prose.Section("Endpoints:", endpointLines(endpoints, site), room-reserved)
+	return text + list + prose.Section("Controls:", controlLines(controls), room-len(list)) + foot
+}
+
+// siteLines says what holds for the whole site.
+func siteLines(p *playbook.Playbook, site abi.Site) string {
+	hosts, unauthorized := apiHosts(p, site)
+	if len(hosts) == 1 && hosts[0] == p.Site {
+		hosts = nil
+	}
+	return listLine("API hosts", hosts) + listLine("Not authorised yet (apiOrigins of web_site_authorize)", unauthorized) +
+		listLine("Flows", flowNames(p)) + prose.Section("Notes:", playbook.Lines(p.Notes), 600)
+}
+
+func listLine(label string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return prose.Line(label+": "+strings.Join(items, "; "), 300) + "\n"
+}
+
+func authLines(p *playbook.Playbook) (lines []string) {
+	if slices.ContainsFunc(p.Endpoints, func(e *playbook.Endpoint) bool { return strings.HasPrefix(e.Auth, "cookie") }) {
+		lines = append(lines, "cookies")
+	}
+	return append(lines, tokenLines(p.Tokens)...)
+}
+
+func tokenLines(tokens []playbook.Token) (lines []string) {
+	for _, token := range tokens {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s from %s %s", token.In, token.Name, token.Source.Kind, token.Source.Key)))
+	}
+	return lines
+}
+
+func flowNames(p *playbook.Playbook) (names []string) {
+	for _, saved := range p.Flows {
+		names = append(names, saved.Name)
+	}
+	return names
+}
+
+// endpointLines keeps each id apart from its remarks, so that it can be copied.
+func endpointLines(endpoints []*playbook.Endpoint, site abi.Site) (lines []string) {
+	for _, e := range endpoints {
+		var fields, unlabelled, needed, typed, remarks []string
+		for _, param := range e.Params {
+			switch {
+			case param.Typed && param.Label != "":
+				typed = append(typed, fmt.Sprintf("%s from %q", param.Name, param.Label))
+			case param.Typed:
+				typed = append(typed, param.Name)
+			case param.In == playbook.InBody && param.Required:
+				needed = append(needed, param.Name)
+			}
+			if param.In == playbook.InForm && param.Label != "" {
+				fields = append(fields, param.Name)
+			} else if param.In == playbook.InForm {
+				unlabelled = append(unlabelled, param.Name)
+			}
+		}
+		fields = append(fields, unlabelled...) // mostly hidden, so they are the ones to be cut
+		remark := func(applies bool, text string) {
+			if applies {
+				remarks = append(remarks, prose.Line(text, 80))
+			}
+		}
+		isAllowed := slices.Contains(site.Rules.Allowed, e.ID)
+		remark(e.Effect == "write" && !isAllowed, "write")
+		remark(isAllowed, "set allowWrite, nobody is asked")
+		remark(len(e.Query) > 0, "query: "+strings.Join(e.Query, " "))
+		remark(len(fields) > 0, "form: "+strings.Join(fields, " "))
+		remark(len(e.FormPages) > 0, "give only what changes")
+		remark(len(typed) > 0, "typed: "+strings.Join(typed, ", "))
+		remark(len(needed) > 0, "body needs: "+strings.Join(needed, " "))
+		remark(e.Paging != nil, "paged")
+		remark(e.Unanswered, "long poll?")
+		remark(e.Stale != "", "stale")
+		remark(len(e.Changes) > 0, "changed")
+		remark(e.Trigger != "", "after "+e.Trigger)
+		remark(e.Notes != nil, strings.Join(playbook.Lines(e.Notes), " "))
+		line := e.ID
+		if len(remarks) > 0 {
+			line += " (" + strings.Join(remarks, "; ") + ")"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func controlLines(controls []playbook.Control) (lines []string) {
+	for _, c := range controls {
+		line := fmt.Sprintf("%s %q %s", cmp.Or(c.Role, "control"), c.Name, c.Selector)
+		if c.Disabled {
+			line += " (disabled)"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}

@@ -1,0 +1,120 @@
+package site
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"airlock/guest/internal/infer"
+	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/replay"
+	"airlock/shared/abi"
+	"airlock/shared/fault"
+)
+
+type finding struct {
+	ID      string   `json:"id"`
+	Reason  string   `json:"reason,omitempty"`
+	Changes []string `json:"changes,omitempty"`
+}
+
+type verification struct {
+	Site    string    `json:"site"`
+	Checked int       `json:"checked"`
+	OK      []string  `json:"ok"`
+	Stale   []finding `json:"stale"`
+	Changed []finding `json:"changed"`
+	Failed  []finding `json:"failed"`
+	Skipped []finding `json:"skipped"`
+
+	session *replay.Session
+	// expired is the first sign of a lost session. One endpoint may give it just for lack of a permission.
+	expired error
+	// signedIn says that an endpoint that needs the session has worked.
+	signedIn bool
+}
+
+// Verify calls the reads that need no arguments, and marks those that have changed or gone. It deletes nothing.
+func Verify(in abi.SiteInput, browser Browser) (abi.Output, error) {
+	p, err := openExisting(in, &struct{}{})
+	if err != nil {
+		return abi.Output{}, err
+	}
+	v := verification{Site: p.Site, session: newSession(in, browser, false)}
+	for _, e := range p.Endpoints {
+		if call, reason := v.plan(p, e); reason != "" {
+			v.Skipped = append(v.Skipped, finding{ID: e.ID, Reason: reason})
+		} else if err := v.check(call); err != nil {
+			return storeOutcomes(in, p, v.session.Outcomes), err
+		}
+	}
+	// Signed out, an app may answer anything, so nothing is marked.
+	if v.expired != nil && (!v.signedIn || len(v.Failed) > len(v.OK)+len(v.Changed)) {
+		return abi.Output{}, v.expired
+	}
+	return answer(storeOutcomes(in, p, v.session.Outcomes), v.text(), v)
+}
+
+func (v *verification) plan(p *playbook.Playbook, e *playbook.Endpoint) (call *replay.Call, whyNot string) {
+	call, err := v.session.Build(p, e, replay.Args{})
+	switch {
+	case fault.Is(err, fault.OriginNotAuthorized):
+		return nil, "its origin is not authorised"
+	case err == nil && !call.IsRead, err != nil && e.Effect == "write":
+		return nil, "a write"
+	case err != nil, call.IsForm():
+		return nil, "needs arguments"
+	case e.Unanswered:
+		return nil, "may be a long poll"
+	case infer.SoundsLikeAction(e):
+		return nil, "its name suggests a side effect"
+	case e.Source == playbook.FromLink && e.LastWorked == "":
+		return nil, "a link that was never followed"
+	case v.session.Requests > abi.MaxFlowRequests-abi.MaxReplayRequests:
+		return nil, "over the limit on requests"
+	}
+	return call, ""
+}
+
+func (v *verification) check(call *replay.Call) error {
+	e := call.Endpoint
+	reply, err := v.session.Send(call)
+	v.Checked++
+	if failure := fault.From(err); failure != nil {
+		if !slices.Contains([]fault.Code{fault.SessionExpired, fault.ProviderError, fault.RedirectBlocked}, failure.Code) {
+			return err
+		}
+		if failure.Code == fault.SessionExpired && v.expired == nil {
+			v.expired = err
+		}
+		v.Failed = append(v.Failed, finding{ID: e.ID, Reason: failure.Message})
+		return nil
+	}
+	v.signedIn = v.signedIn || reply.Worked() && e.Auth != "none"
+	switch gone := replay.Gone(call, reply); {
+	case gone != "":
+		v.Stale = append(v.Stale, finding{ID: e.ID, Reason: gone})
+	case !reply.Worked():
+		v.Failed = append(v.Failed, finding{ID: e.ID, Reason: strings.TrimSpace(fmt.Sprintf("answered %d %s", reply.Status, reply.Complaint()))})
+	case len(reply.Changes) > 0:
+		v.Changed = append(v.Changed, finding{ID: e.ID, Changes: reply.Changes})
+	default:
+		v.OK = append(v.OK, e.ID)
+	}
+	return nil
+}
+
+func (v *verification) text() string {
+	section := func(heading string, findings []finding, size int) string {
+		var lines []string
+		for _, f := range findings {
+			lines = append(lines, f.ID+": "+f.Reason+strings.Join(f.Changes, ", "))
+		}
+		return prose.Section(heading, lines, size)
+	}
+	return fmt.Sprintf("%s: checked %d; %d unchanged, %d changed, %d stale, %d failed; skipped %d\n",
+		v.Site, v.Checked, len(v.OK), len(v.Changed), len(v.Stale), len(v.Failed), len(v.Skipped)) +
+		section("Stale:", v.Stale, summarySize) + section("Changed:", v.Changed, summarySize) +
+		section("Failed:", v.Failed, summarySize) + section("Skipped:", v.Skipped, summarySize/3)
+}

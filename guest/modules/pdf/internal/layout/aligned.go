@@ -1,0 +1,208 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+
+	"airlock/guest/modules/pdf/internal/page"
+)
+
+// maxCellLines is the most lines that may stand between two rows of an unruled table.
+const maxCellLines = 8
+
+// takeAlignedTables replaces the lines of each table that is held together by alignment alone by one line.
+func (r *reader) takeAlignedTables(lines []*line) []*line {
+	cut := make([]tableLine, len(lines))
+	for i, l := range lines {
+		cut[i] = r.cellsOf(l)
+	}
+	cutAtTabs(cut)
+	for i := range cut {
+		cut[i].cells = joinStretched(cut, i)
+	}
+	var kept []*line
+	done := 0
+	for i := 0; i < len(cut); i++ {
+		if !cut[i].isRow() {
+			continue
+		}
+		end := r.tableEnd(cut, i)
+		start := done + r.tableStart(cut[done:end], i-done)
+		if t := r.alignedTable(cut[start:end]); t != nil {
+			box := boxOf(cut[start:end])
+			kept = append(append(kept, lines[done:start]...), &line{Box: box, base: box.Top, size: r.em, table: t})
+			done, i = end, end-1
+		} else if end-i > 8 {
+			i += (end - i) / 4 // keeps the tries few
+		}
+	}
+	return append(kept, lines[done:]...)
+}
+
+// isRow reports whether a line has gaps that are not those after a list's marker or a footnote's number.
+func (l tableLine) isRow() bool {
+	if len(l.cells) < 2 || l.isLegend() {
+		return false
+	}
+	mark := l.cells[0]
+	isMark := isMarker(mark.text) || mark.text == "o" || mark.words[0].size < 0.8*l.size
+	return len(l.cells) > 2 || l.cells[1].isFigure() || !isMark
+}
+
+// isLegend reports whether a line is the caption of a table, or a note under one.
+func (l tableLine) isLegend() bool {
+	if len(l.cells) == 0 {
+		return false
+	}
+	name, _, hasColon := strings.Cut(strings.ToLower(l.cells[0].text), ":")
+	return isCaption(l.cells[0].text) || hasColon && slices.Contains([]string{"note", "notes", "source", "sources"}, name)
+}
+
+// isCaption reports whether text starts as "Table 3" or "Figure A.1" do.
+func isCaption(text string) bool {
+	if rest, isChinese := strings.CutPrefix(text, "表"); isChinese {
+		return isDigit(firstRune(strings.TrimSpace(rest)))
+	}
+	name, rest, _ := strings.Cut(text, " ")
+	number, _, _ := strings.Cut(rest, " ")
+	switch strings.ToLower(name) {
+	case "table", "tab.", "figure", "fig.", "exhibit", "chart", "tabelle", "tableau", "tabla":
+		return strings.ContainsFunc(number, isDigit) || number != "" && strings.Trim(number, "IVX.:") == ""
+	}
+	return false
+}
+
+func boxOf(lines []tableLine) page.Box {
+	box := lines[0].Box
+	for _, l := range lines[1:] {
+		box = box.Union(l.Box)
+	}
+	return box
+}
+
+// tableEnd returns the end of the lines that keep to the columns of the row at start.
+func (r *reader) tableEnd(lines []tableLine, start int) int {
+	// The fullest row so far shows where the gaps are.
+	model, box, end := lines[start], lines[start].Box, start+1
+	for i := start + 1; i < len(lines); i++ {
+		l, gap := lines[i], lines[i].Top-lines[i-1].Bottom
+		if l.table != nil || gap > 2.6*least(l.size, model.size) || l.isLegend() {
+			break
+		}
+		if len(l.cells) == 0 {
+			continue
+		}
+		closed := closedGaps(model, l)
+		if l.isRow() {
+			isNewTable := gap > 1.2*l.size && count(lines[start:end], tableLine.isRow) > 3 && !sharesColumns(lines[start:end], l)
+			if 2*closed > len(model.cells)-1 && 2*closedGaps(l, model) > len(l.cells)-1 && i > start+1 || isNewTable {
+				break
+			}
+			if len(l.cells) >= len(model.cells) {
+				model = l
+			}
+			box, end = box.Union(l.Box), i+1
+			continue
+		}
+		isProse := closed > 0 && l.Width() > 0.7*box.Width() && l.Left < box.Left+3*l.size
+		if isProse && !r.isLabelOfGroup(lines[i:], model, box) || l.size > 1.25*model.size || i-end >= maxCellLines {
+			break
+		}
+		// A cell's last lines belong to the table, but a note under it does not.
+		isUnder := l.Left > model.cells[0].Right || startsLower(l.cells[0].text)
+		if i == end && closed == 0 && gap < 0.6*l.size && isUnder && !r.isRuledOff(box, lines[i-1], l) {
+			end = i + 1
+		}
+	}
+	return end
+}
+
+// isLabelOfGroup reports whether the first line, though long, only names the rows of figures that follow it.
+func (r *reader) isLabelOfGroup(lines []tableLine, model tableLine, box page.Box) bool {
+	if len(lines) < 2 || endsSentence(strings.TrimSuffix(lines[0].last().text, ":")) {
+		return false
+	}
+	next := lines[1]
+	return len(next.cells) == len(model.cells) && count(next.cells, cell.isValue) >= 2 && closedGaps(model, next) == 0 &&
+		lines[0].Right < box.Right+r.em
+}
+
+// closedGaps counts the gaps of model that one of l's cells bridges.
+func closedGaps(model, l tableLine) (n int) {
+	for i := 1; i < len(model.cells); i++ {
+		left, right := model.cells[i-1].Right, model.cells[i].Left
+		if slices.ContainsFunc(l.cells, func(c cell) bool { return c.Left < left && c.Right > right }) {
+			n++
+		}
+	}
+	return n
+}
+
+// sharesColumns reports whether most of a line's cells are aligned with one above.
+func sharesColumns(above []tableLine, l tableLine) bool {
+	above = above[max(0, len(above)-12):]
+	return 2*count(l.cells, func(c cell) bool {
+		return slices.ContainsFunc(above, func(other tableLine) bool { return other.alignsWith(c) })
+	}) >= len(l.cells)
+}
+
+func (l tableLine) alignsWith(c cell) bool {
+	return slices.ContainsFunc(l.cells, func(other cell) bool {
+		if startsLower(c.text) { // the words of justified prose often come near by chance
+			return startTogether(other, c)
+		}
+		return areAligned(other.Box, c.Box, l.size) ||
+			c.isFigure() && other.isFigure() && overlap(c.Box, other.Box) > 0.7*least(c.Width(), other.Width())
+	})
+}
+
+// startTogether reports whether two cells are set flush left, or centred, in one column.
+func startTogether(a, b cell) bool { return abs(a.Left-b.Left) < 0.5 || abs(a.MidX()-b.MidX()) < 0.5 }
+
+// areAligned reports whether two boxes share their left edge, right edge or middle.
+func areAligned(a, b page.Box, em float32) bool {
+	slack := 0.3 * em
+	return abs(a.Left-b.Left) < slack || abs(a.Right-b.Right) < slack || abs(a.MidX()-b.MidX()) < slack
+}
+
+// isRuledOff reports whether a rule runs across a table between two lines.
+func (r *reader) isRuledOff(table page.Box, above, below tableLine) bool {
+	return r.rules.ruledShare(table, above.base, below.base-0.5*below.size) > 0.8
+}
+
+// tableStart returns the first line of the header that stands over the first row.
+func (r *reader) tableStart(lines []tableLine, firstRow int) int {
+	box, start := boxOf(lines[firstRow:]), firstRow
+	for ; start > 0 && firstRow-start < 3; start-- {
+		l, below := lines[start-1], lines[start]
+		if len(l.cells) == 0 || l.isLegend() || below.Top-l.Bottom > l.size || l.size > 1.15*below.size ||
+			l.Left < lines[firstRow].cells[0].Right && l.Left < box.Left+0.2*box.Width() || l.Right > box.Right+2*l.size ||
+			r.isRuledOff(box, l, below) {
+			break
+		}
+	}
+	return start
+}
+
+// alignedTable reads lines as a table, or returns nil if they are none.
+func (r *reader) alignedTable(lines []tableLine) *table {
+	box := boxOf(lines)
+	lines = slices.DeleteFunc(slices.Clone(lines), func(l tableLine) bool { return len(l.cells) == 0 })
+	if !r.looksTabular(lines, box) {
+		return nil
+	}
+	header := r.headerLength(lines, box)
+	columns := findColumns(lines, header)
+	for i := range lines {
+		lines[i].cells = placeCells(lines[i].cells, columns)
+	}
+	t := &table{}
+	r.addHeader(t, lines[:header], columns)
+	for _, row := range r.rowsOf(lines[header:]) {
+		t.addRow(row, len(columns))
+	}
+	if t.trim() < 0.4 || t.fullRows() < 2 {
+		return nil
+	}
+	return t
+}

@@ -1,0 +1,58 @@
+package layout
+
+import (
+	"slices"
+
+	"airlock/guest/modules/pdf/internal/page"
+)
+
+func abs(x float32) float32 {
+	if x < 0 {
+		return -x
+	}
+	return x
+}
+
+// overlap is the width that two boxes share. It is negative where a gap parts them.
+func overlap(a, b page.Box) float32 { return least(a.Right, b.Right) - most(a.Left, b.Left) }
+
+func count[T any](items []T, test func(T) bool) (n int) {
+	for _, item := range items {
+		if test(item) {
+			n++
+		}
+	}
+	return n
+}
+
+func all[T any](items []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
+}
+
+func last[T any](items []T) T { return items[len(items)-1] }
+
+// ascending compares two lengths. It is cheaper than cmp.Compare, which orders NaN too.
+func ascending(a, b float32) int {
+	switch {
+	case a < b:
+		return -1
+	case a > b:
+		return 1
+	}
+	return 0
+}
+
+// least and most are min and max. The built-in ones are calls in Wasm.
+func least(a, b float32) float32 {
+	if b < a {
+		return b
+	}
+	return a
+}
+
+func most(a, b float32) float32 {
+	if b > a {
+		return b
+	}
+	return a
+}

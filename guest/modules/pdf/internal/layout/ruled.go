@@ -1,0 +1,299 @@
+package layout
+
+import (
+	"slices"
+	"sort"
+
+	"airlock/guest/modules/pdf/internal/page"
+)
+
+// maxGridCells bounds the work on one grid. More than that is graph paper.
+const maxGridCells = 20_000
+
+// grid is a set of rules that meet.
+type grid struct {
+	page.Box
+	rules
+	// xs and ys are the edges of its columns and rows.
+	xs, ys []float32
+}
+
+// takeRuledTables replaces the phrases of each ruled table by one that stands for the table.
+func (r *reader) takeRuledTables(phrases []*phrase) []*phrase {
+	for _, g := range findGrids(r.rules) {
+		r.leaveOutLegends(g, phrases)
+		var inside, outside []*phrase
+		for _, p := range phrases {
+			if g.Holds(p.Box) {
+				inside = append(inside, p)
+			} else {
+				outside = append(outside, p)
+			}
+		}
+		if len(inside) < 3 || slices.ContainsFunc(inside, func(p *phrase) bool { return p.table != nil }) {
+			continue
+		}
+		if t := r.ruledTable(g, inside, outside); t != nil {
+			phrases = outside
+			phrases = append(phrases, &phrase{Box: g.Box, base: g.Top + r.em, size: r.em, order: inside[0].order, table: t})
+		}
+	}
+	return phrases
+}
+
+// leaveOutLegends takes from a grid the caption and notes that its frame encloses too.
+func (r *reader) leaveOutLegends(g *grid, phrases []*phrase) {
+	isLegend := func(row int) bool {
+		band := page.Box{Left: g.Left, Top: g.ys[row], Right: g.Right, Bottom: g.ys[row+1]}
+		if len(g.ys) <= 3 || g.uprightBetween(g.Left+narrowest, g.Right-narrowest, band.MidY()) {
+			return false
+		}
+		lines := linesOf(slices.DeleteFunc(slices.Clone(phrases), func(p *phrase) bool { return !band.Holds(p.Box) }))
+		return len(lines) > 0 && (r.cellsOf(lines[0]).isLegend() || len(lines) > 1 && lines[0].phrases[0].Width() > 0.8*g.Width())
+	}
+	for isLegend(0) {
+		g.ys, g.Top = g.ys[1:], g.ys[1]
+	}
+	for isLegend(len(g.ys) - 2) {
+		g.ys, g.Bottom = g.ys[:len(g.ys)-1], g.ys[len(g.ys)-2]
+	}
+}
+
+// findGrids returns the grids with at least two columns, the smallest first.
+func findGrids(all rules) []*grid {
+	// The level rules come first in parents, and then the upright ones.
+	parents := make([]int, len(all.level)+len(all.upright))
+	for i := range parents {
+		parents[i] = i
+	}
+	root := func(i int) int {
+		for parents[i] != i {
+			parents[i], i = parents[parents[i]], parents[parents[i]]
+		}
+		return i
+	}
+	for u, upright := range all.upright {
+		start := sort.Search(len(all.level), func(i int) bool { return all.level[i].at >= upright.from-snap })
+		for l := start; l < len(all.level) && all.level[l].at <= upright.to+snap; l++ {
+			if all.level[l].from-snap <= upright.at && upright.at <= all.level[l].to+snap {
+				parents[root(len(all.level)+u)] = root(l)
+			}
+		}
+	}
+	var grids []*grid
+	byRoot := map[int]*grid{}
+	gridOf := func(i int, box page.Box) *grid {
+		g := byRoot[root(i)]
+		if g == nil {
+			g = &grid{Box: box}
+			byRoot[root(i)], grids = g, append(grids, g)
+		}
+		g.Box = g.Union(box)
+		return g
+	}
+	for i, r := range all.level {
+		g := gridOf(i, page.Box{Left: r.from, Top: r.at, Right: r.to, Bottom: r.at})
+		g.level = append(g.level, r)
+	}
+	for i, r := range all.upright {
+		g := gridOf(len(all.level)+i, page.Box{Left: r.at, Top: r.from, Right: r.at, Bottom: r.to})
+		g.upright = append(g.upright, r)
+	}
+	grids = slices.DeleteFunc(grids, func(g *grid) bool {
+		g.xs, g.ys = edgesOf(g.upright, g.Left, g.Right), edgesOf(g.level, g.Top, g.Bottom)
+		return len(g.xs) < 3 || len(g.ys) < 3 || len(g.xs)*len(g.ys) > maxGridCells
+	})
+	slices.SortStableFunc(grids, func(a, b *grid) int { return ascending(a.Width()*a.Height(), b.Width()*b.Height()) })
+	return grids
+}
+
+// narrowest is the least width or height of a cell. Rules that are closer are one double rule.
+const narrowest = 4.5
+
+func edgesOf(rules []rule, start, end float32) []float32 {
+	edges := []float32{start}
+	for _, r := range rules {
+		if r.at-last(edges) >= narrowest {
+			edges = append(edges, r.at)
+		}
+	}
+	if end-last(edges) >= narrowest {
+		edges = append(edges, end)
+	}
+	return edges
+}
+
+// slot returns the column or row in which a place lies.
+func slot(edges []float32, place float32) int {
+	return sort.Search(len(edges)-2, func(i int) bool { return edges[i+1] > place })
+}
+
+// hasLeft and hasTop report whether a side of a cell is drawn.
+func (g *grid) hasLeft(row, column int) bool {
+	return crosses(between(g.upright, g.xs[column], g.xs[column]+narrowest), (g.ys[row]+g.ys[row+1])/2)
+}
+
+func (g *grid) hasTop(row, column int) bool {
+	return crosses(between(g.level, g.ys[row], g.ys[row]+narrowest), (g.xs[column]+g.xs[column+1])/2)
+}
+
+// ruledTable reads a grid's cells. It returns nil for a frame or a chart, and for a table whose rules leave
+// out columns or rows: the text's own alignment says more about those.
+func (r *reader) ruledTable(g *grid, inside, outside []*phrase) *table {
+	bands := make([][]*phrase, len(g.ys)-1)
+	for _, p := range inside {
+		row := slot(g.ys, p.MidY())
+		bands[row] = append(bands[row], p)
+	}
+	lines := make([][]tableLine, len(bands))
+	var allLines, crowded int
+	for row, band := range bands {
+		for _, l := range linesOf(band) {
+			placed, hidesColumn := g.place(r.cellsOf(l), row)
+			lines[row], allLines = append(lines[row], placed), allLines+1
+			if hidesColumn {
+				crowded++
+			}
+		}
+	}
+	if crowded >= 3 && 5*crowded >= 2*allLines || r.isChart(g.Box) || r.isPartOnly(g, outside) {
+		return nil
+	}
+	g.joinDownwards(lines)
+	t := &table{}
+	for _, band := range lines {
+		for _, row := range r.rowsOfBand(band, allLines) {
+			t.addRow(row, len(g.xs)-1)
+		}
+	}
+	filled := t.trim()
+	if len(t.rows) < 2 || len(t.rows[0]) < 2 {
+		return nil
+	}
+	// The labels of a diagram are few, and stand alone.
+	isSparse := filled < 0.25 || filled < 0.4 && 3*t.fullRows() < len(t.rows) ||
+		8*len(t.rows)*len(t.rows[0]) < (len(g.xs)-1)*(len(g.ys)-1)
+	if isSparse || t.fullRows() < 2 && len(t.rows[0]) < 3 || isFrame(t) {
+		return nil
+	}
+	return t
+}
+
+// place gives each cell of a line its columns, and joins the cells that share one. It reports whether those
+// looked like separate columns.
+func (g *grid) place(l tableLine, row int) (_ tableLine, hidesColumn bool) {
+	var cells []cell
+	for i, c := range l.cells {
+		inset := least(c.Width()/2, 0.5*l.size)
+		c.first, c.last = slot(g.xs, c.Left+inset), slot(g.xs, c.Right-inset)
+		// Text that overflows its cell belongs where it starts.
+		for c.first > 0 && !g.hasLeft(row, c.first) && (i == 0 || last(cells).last < c.first-1) && g.isClosed(row, l.cells, i) {
+			c.first--
+		}
+		if i > 0 && last(cells).first == c.first {
+			before := last(cells)
+			hidesColumn = hidesColumn || c.isFigure() && (before.isFigure() || c.Left-before.Right > 1.5*l.size) ||
+				c.Left-before.Right > 3*l.size
+			cells[len(cells)-1] = before.joined(c)
+			continue
+		}
+		cells = append(cells, c)
+	}
+	return tableLine{l.line, cells}, hidesColumn
+}
+
+// isClosed reports whether rules part a cell from its neighbours. If not, the row just has no upright rules.
+func (g *grid) isClosed(row int, cells []cell, i int) bool {
+	y := (g.ys[row] + g.ys[row+1]) / 2
+	return (i == 0 || g.uprightBetween(cells[i-1].Right-1, cells[i].Left+1, y)) &&
+		(i+1 == len(cells) || g.uprightBetween(cells[i].Right-1, cells[i+1].Left+1, y))
+}
+
+// joinDownwards moves the text of each cell that spans rows into its first row.
+func (g *grid) joinDownwards(bands [][]tableLine) {
+	for column := range len(g.xs) - 1 {
+		for top := 0; top < len(bands); {
+			end := top + 1
+			for end < len(bands) && !g.hasTop(end, column) {
+				end++
+			}
+			if end > top+1 && !holdsAnEntryEach(bands[top:end], column) {
+				moveUp(bands[top:end], column)
+			}
+			top = end
+		}
+	}
+}
+
+func cellsIn(lines []tableLine, column int) (cells []cell) {
+	for _, l := range lines {
+		for _, c := range l.cells {
+			if c.first == column {
+				cells = append(cells, c)
+			}
+		}
+	}
+	return cells
+}
+
+// holdsAnEntryEach reports whether a column has its own entry in several rows, though no rules part them.
+func holdsAnEntryEach(bands [][]tableLine, column int) bool {
+	entries, figures := 0, 0
+	for _, band := range bands {
+		if cells := cellsIn(band, column); len(cells) > 0 && !startsLower(cells[0].text) {
+			entries++
+			figures += count(cells, cell.isFigure)
+		}
+	}
+	return figures >= 2 || entries >= 3 && 3*entries > 2*len(bands)
+}
+
+func moveUp(bands [][]tableLine, column int) {
+	for i := 1; i < len(bands); i++ {
+		for j, l := range bands[i] {
+			if moved := cellsIn([]tableLine{l}, column); len(moved) > 0 {
+				bands[0] = append(bands[0], tableLine{l.line, moved})
+				bands[i][j].cells = slices.DeleteFunc(l.cells, func(c cell) bool { return c.first == column })
+			}
+		}
+	}
+}
+
+// rowsOfBand cuts the lines between two rules into rows, where the table does not rule each row.
+func (r *reader) rowsOfBand(band []tableLine, tableLines int) [][]tableLine {
+	band = slices.DeleteFunc(band, func(l tableLine) bool { return len(l.cells) == 0 })
+	isRecord := func(l tableLine) bool {
+		return len(l.cells) >= 2 && l.cells[0].first == 0 && !startsLower(l.cells[0].text)
+	}
+	withValues := count(band, func(l tableLine) bool { return isRecord(l) && slices.ContainsFunc(l.cells[1:], cell.isValue) })
+	ofValues := count(band, func(l tableLine) bool { return count(l.cells, cell.isValue) >= 2 })
+	if withValues >= 2 || ofValues >= 3 || count(band, isRecord) >= 3 && 2*len(band) > tableLines {
+		return r.rowsOf(band)
+	}
+	return [][]tableLine{band}
+}
+
+// isPartOnly reports whether a grid holds just the header of a table, or a few shaded rows, and the rest is beside it.
+func (r *reader) isPartOnly(g *grid, outside []*phrase) bool {
+	const fewRows = 4
+	hasRow := func(top, bottom float32) bool {
+		near := page.Box{Left: g.Left, Top: top, Right: g.Right, Bottom: bottom}
+		lines := linesOf(slices.DeleteFunc(slices.Clone(outside), func(p *phrase) bool { return !near.Holds(p.Box) }))
+		return slices.ContainsFunc(lines, func(l *line) bool {
+			cells := r.cellsOf(l)
+			return cells.isRow() && len(cells.cells) >= len(g.xs)-2
+		})
+	}
+	return len(g.ys)-1 <= fewRows && (hasRow(g.Bottom, g.Bottom+2.5*r.em) || hasRow(g.Top-1.2*r.em, g.Top))
+}
+
+// isFrame reports whether one cell holds nearly all of the text, as in a page with a border.
+func isFrame(t *table) bool {
+	lines, longest := 0, 0
+	for _, row := range t.rows {
+		for _, e := range row {
+			lines, longest = lines+len(e), max(longest, len(e))
+		}
+	}
+	return longest > 15 && 2*longest > lines
+}

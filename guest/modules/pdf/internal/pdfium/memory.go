@@ -1,0 +1,87 @@
+//go:build wasip1
+
+package pdfium
+
+import (
+	"encoding/binary"
+	"math"
+	"strings"
+	"unicode/utf16"
+
+	"airlock/guest/modules/pdf/internal/page"
+)
+
+// scratchBytes is the room for a call's results. A longer title or address is left out.
+const scratchBytes = 16 << 10
+
+// scratch is the place in PDFium's memory where its functions put their results.
+var scratch uint32
+
+// copyIn returns the address of a copy of data, with zeros after it.
+func copyIn(data []byte) uint32 {
+	start := malloc(uint32(len(data)) + 8)
+	if start == 0 {
+		panic("out of memory")
+	}
+	at := start
+	for ; len(data) >= 8; data, at = data[8:], at+8 {
+		store(at, binary.LittleEndian.Uint64(data))
+	}
+	var last [8]byte
+	copy(last[:], data)
+	store(at, binary.LittleEndian.Uint64(last[:]))
+	return start
+}
+
+// scratchBytesOf returns a result of the length that its function gave.
+func scratchBytesOf(length uint32) []byte {
+	if length > scratchBytes {
+		return nil
+	}
+	data := make([]byte, 0, length+8)
+	for at := uint32(0); at < length; at += 8 {
+		data = binary.LittleEndian.AppendUint64(data, load(scratch+at))
+	}
+	return data[:length]
+}
+
+func scratchString(length uint32) string {
+	return strings.TrimRight(string(scratchBytesOf(length)), "\x00")
+}
+
+func scratchUTF16(length uint32) string {
+	data := scratchBytesOf(length)
+	units := make([]uint16, len(data)/2)
+	for i := range units {
+		units[i] = binary.LittleEndian.Uint16(data[2*i:])
+	}
+	return strings.TrimRight(string(utf16.Decode(units)), "\x00")
+}
+
+func scratchInts(offset uint32) (first, second uint32) {
+	both := load(scratch + offset)
+	return uint32(both), uint32(both >> 32)
+}
+
+func scratchFloats(offset uint32) (first, second float32) {
+	a, b := scratchInts(offset)
+	return math.Float32frombits(a), math.Float32frombits(b)
+}
+
+func scratchDouble(offset uint32) float32 {
+	return float32(math.Float64frombits(load(scratch + offset)))
+}
+
+// scratchBox reads an FS_RECTF, whose Y grows upwards.
+func scratchBox() page.Box {
+	left, top := scratchFloats(0)
+	right, bottom := scratchFloats(8)
+	return point{left, -top}.box().Union(point{right, -bottom}.box())
+}
+
+func scratchMatrix() (m matrix) {
+	m.a, m.b = scratchFloats(0)
+	m.c, m.d = scratchFloats(8)
+	m.e, m.f = scratchFloats(16)
+	return m
+}
