@@ -46,7 +46,8 @@ func ask[T any](function func(uint64) uint64, request any) (*T, error) {
 	case reply.Error != nil:
 		return nil, reply.Error
 	case err != nil || reply.OK == nil:
-		return nil, fault.New(fault.GuestFailed, "bad-reply", "a host function's reply holds neither a value nor an error").
+		return nil, fault.New(fault.GuestFailed, "bad-reply",
+			"a host function's reply holds neither a value nor an error").
 			Fix("The host must send the messages of ABI version %d.", abi.Version)
 	}
 	return reply.OK, nil

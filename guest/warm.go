@@ -13,7 +13,8 @@ import (
 // warm builds the tables and reflection caches that a call needs, before it arrives.
 func warm() {
 	for _, message := range []any{
-		abi.FetchInput{}, abi.SiteInput{}, abi.Output{}, abi.ResolveRequest{}, abi.GetRequest{}, abi.ReadRequest{}, abi.Command{},
+		abi.FetchInput{}, abi.SiteInput{}, abi.Output{}, abi.ResolveRequest{}, abi.GetRequest{},
+		abi.ReadRequest{}, abi.Command{},
 		abi.Reply[abi.Resolved]{}, abi.Reply[abi.Response]{}, abi.Reply[abi.Body]{}, abi.Answer{},
 	} {
 		buildCodecs(reflect.TypeOf(message))

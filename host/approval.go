@@ -34,10 +34,12 @@ func (c *call) approve(ctx context.Context, q question) error {
 
 func (c *call) ask(ctx context.Context, q question) error {
 	if length := utf8.RuneCountInString(q.text); length > maxQuestionChars {
-		return fault.New(fault.ApprovalRequired, "too-long-to-show", "%s takes %d characters to show, and the user is asked about at most %d", q.what, length, maxQuestionChars).
+		return fault.New(fault.ApprovalRequired, "too-long-to-show",
+			"%s takes %d characters to show, and the user is asked about at most %d", q.what, length, maxQuestionChars).
 			Fix("Send less in one call.")
 	}
-	nobody := fault.New(fault.ApprovalRequired, "nobody-to-ask", "%s needs the user's approval, and nobody can be asked here", q.what).Fix("%s", q.otherwise)
+	nobody := fault.New(fault.ApprovalRequired, "nobody-to-ask",
+		"%s needs the user's approval, and nobody can be asked here", q.what).Fix("%s", q.otherwise)
 	if c.Ask == nil {
 		return nobody
 	}
@@ -68,7 +70,8 @@ func escape(text string) string {
 	var escaped strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
-		hidden := !unicode.IsPrint(r) || unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+		hidden := !unicode.IsPrint(r) ||
+			unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 		if hidden || r == '\\' || r == utf8.RuneError {
 			escaped.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
 		} else {

@@ -36,8 +36,10 @@ func (c *call) recordFailure(err error) error {
 
 	record := c.trail.Fail
 	switch failure.Code {
-	case fault.InvalidURL, fault.BlockedURL, fault.HostNotAllowed, fault.PrivateAddress, fault.RedirectBlocked, fault.TooLarge, fault.UnsupportedType,
-		fault.ConcurrencyLimit, fault.InvalidArgs, fault.ApprovalRequired, fault.ApprovalDenied, fault.OriginNotAuthorized, fault.GuestFailed:
+	case fault.InvalidURL, fault.BlockedURL, fault.HostNotAllowed, fault.PrivateAddress, fault.RedirectBlocked,
+		fault.TooLarge, fault.UnsupportedType,
+		fault.ConcurrencyLimit, fault.InvalidArgs, fault.ApprovalRequired, fault.ApprovalDenied,
+		fault.OriginNotAuthorized, fault.GuestFailed:
 		record = c.trail.Refuse
 	}
 	_ = record("call", "end", audit.Target(target), &logged)
@@ -63,7 +65,8 @@ func ReadAudit(home string, filter AuditFilter) (entries []AuditEntry, unreadabl
 	for _, file := range openLog(home).Files() {
 		content, err := os.ReadFile(file)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, 0, fault.New(fault.ProviderError, "audit-log", "the audit log cannot be read: %v", err).Fix("Check the file's permissions.")
+			return nil, 0, fault.New(fault.ProviderError, "audit-log", "the audit log cannot be read: %v", err).
+				Fix("Check the file's permissions.")
 		}
 		for line := range bytes.Lines(content) {
 			var entry AuditEntry
@@ -79,13 +82,16 @@ func ReadAudit(home string, filter AuditFilter) (entries []AuditEntry, unreadabl
 
 func (f *AuditFilter) check() (err error) {
 	if f.Verdict != "" && f.Verdict != audit.Allowed && f.Verdict != audit.Refused && f.Verdict != audit.Failed {
-		return fault.New(fault.InvalidArgs, "bad-filter", "%.50q is not a verdict", f.Verdict).Fix("Use allowed, refused or failed.")
+		return fault.New(fault.InvalidArgs, "bad-filter", "%.50q is not a verdict", f.Verdict).
+			Fix("Use allowed, refused or failed.")
 	}
 	if f.Host == "" {
 		return nil
 	}
-	if f.Host, err = hostmatch.Normalize(f.Host); err != nil {
-		return fault.New(fault.InvalidArgs, "bad-filter", "%v", err).Fix(`Give a host such as example.com or "*.example.com".`)
+	f.Host, err = hostmatch.Normalize(f.Host)
+	if err != nil {
+		return fault.New(fault.InvalidArgs, "bad-filter", "%v", err).
+			Fix(`Give a host such as example.com or "*.example.com".`)
 	}
 	return nil
 }

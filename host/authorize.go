@@ -46,7 +46,8 @@ func (c *call) authorizeSite(ctx context.Context, arguments siteArguments) (*Res
 		arguments.APIOrigins = slices.Concat(current.APIOrigins, arguments.APIOrigins)
 		arguments.SignInOrigins = slices.Concat(current.SignInOrigins, arguments.SignInOrigins)
 	}
-	a := &authorization{site: store.Site{Origin: u.Origin(), Private: map[string][]netip.Addr{}}, command: "airlock site authorize " + shellWord(u.Origin())}
+	a := &authorization{site: store.Site{Origin: u.Origin(), Private: map[string][]netip.Addr{}},
+		command: "airlock site authorize " + shellWord(u.Origin())}
 	if err := c.addOrigins(ctx, a, arguments); err != nil {
 		return nil, err
 	}
@@ -69,7 +70,8 @@ func (c *call) authorizeSite(ctx context.Context, arguments siteArguments) (*Res
 	return c.changeSite(a.site.Origin, "authorize", func(site *store.Site) error {
 		site.APIOrigins, site.SignInOrigins, site.Private = a.site.APIOrigins, a.site.SignInOrigins, a.site.Private
 		site.AuthorizedAt, site.RevokedAt, site.Note = now(), "", cmp.Or(arguments.Note, site.Note)
-		site.ReadEndpoints = slices.Compact(slices.Sorted(slices.Values(append(site.ReadEndpoints, a.site.ReadEndpoints...))))
+		site.ReadEndpoints = slices.Compact(slices.Sorted(slices.Values(append(site.ReadEndpoints,
+			a.site.ReadEndpoints...))))
 		if a.site.Certificates != nil {
 			site.Certificates = a.site.Certificates
 		}
@@ -92,9 +94,13 @@ func (c *call) addOrigins(ctx context.Context, a *authorization, arguments siteA
 			site.SignInOrigins = append(site.SignInOrigins, u.Origin())
 		}
 	}
-	if len(site.APIOrigins) > maxOrigins || len(site.SignInOrigins) > maxOrigins || len(arguments.ReadEndpoints) > maxReadEndpoints || len(arguments.Note) > maxNoteBytes {
-		return fault.New(fault.InvalidArgs, "site-limits", "a site takes at most %d API origins, as many sign-in origins, %d read endpoints in one call, and a note of %d bytes",
-			maxOrigins, maxReadEndpoints, maxNoteBytes).Fix("Give fewer or a shorter note. Revoking the site clears its origins.")
+	if len(site.APIOrigins) > maxOrigins || len(site.SignInOrigins) > maxOrigins ||
+		len(arguments.ReadEndpoints) > maxReadEndpoints || len(arguments.Note) > maxNoteBytes {
+		return fault.New(fault.InvalidArgs, "site-limits",
+			"a site takes at most %d API origins, as many sign-in origins, %d read endpoints in one call, and a "+
+				"note of %d bytes",
+			maxOrigins, maxReadEndpoints, maxNoteBytes).
+			Fix("Give fewer or a shorter note. Revoking the site clears its origins.")
 	}
 	rules := c.rules(false)
 	for _, origin := range slices.Concat([]string{site.Origin}, site.APIOrigins, site.SignInOrigins) {
@@ -111,9 +117,11 @@ func (c *call) addOrigins(ctx context.Context, a *authorization, arguments siteA
 		}
 		switch where := origin + found.String(); {
 		case origin == site.Origin:
-			a.lines = append(a.lines, "Let the agent use "+where+" in Airlock's browser, as whoever is signed in there?")
+			a.lines = append(a.lines,
+				"Let the agent use "+where+" in Airlock's browser, as whoever is signed in there?")
 		case site.Covers(origin):
-			a.lines, a.command = append(a.lines, "It may also call "+where+" for that site."), a.command+" --api-origin "+shellWord(origin)
+			a.lines, a.command = append(a.lines, "It may also call "+where+" for that site."), a.command+
+				" --api-origin "+shellWord(origin)
 		default:
 			a.lines = append(a.lines, "Signing in may go through "+where+", which the agent cannot read.")
 			a.command += " --sign-in-origin " + shellWord(origin)
@@ -125,7 +133,8 @@ func (c *call) addOrigins(ctx context.Context, a *authorization, arguments siteA
 
 func (c *call) addCertificate(ctx context.Context, a *authorization, u *weburl.URL) error {
 	if u.Scheme != "https" {
-		return fault.New(fault.InvalidArgs, "no-certificate", "%s is not https, so it has no certificate", u.Origin()).Fix("Leave trustCertificate out.")
+		return fault.New(fault.InvalidArgs, "no-certificate", "%s is not https, so it has no certificate", u.Origin()).
+			Fix("Leave trustCertificate out.")
 	}
 	grant := c.browserGrant(&a.site)
 	grant.Check = nil // it is not authorised yet
@@ -137,9 +146,11 @@ func (c *call) addCertificate(ctx context.Context, a *authorization, u *weburl.U
 	}
 	a.site.Certificates, a.command = map[string]string{u.Origin(): fingerprint}, a.command+" --trust-certificate"
 	a.lines = append(a.lines,
-		"Trust the certificate that it shows now, for this origin alone? Nobody vouches for it, so compare its fingerprint with the server's own.",
+		"Trust the certificate that it shows now, for this origin alone? Nobody vouches for it, so compare its "+
+			"fingerprint with the server's own.",
 		"   SHA-256: "+fingerprint+";",
-		fmt.Sprintf("   made out to %.200q by %.200q, until %s.", certificate.Subject, certificate.Issuer, certificate.NotAfter.Format(time.DateOnly)))
+		fmt.Sprintf("   made out to %.200q by %.200q, until %s.", certificate.Subject, certificate.Issuer,
+			certificate.NotAfter.Format(time.DateOnly)))
 	return nil
 }
 
@@ -153,23 +164,28 @@ func (c *call) addReadEndpoint(a *authorization, site *weburl.URL, endpoint stri
 		return err
 	}
 	if id.Method != "POST" || !a.site.Covers(id.Origin) { //nolint:usestdlibvars // only hostfuncs may import net/http
-		return fault.New(fault.InvalidArgs, "bad-read-endpoint", "%.200q is not a POST to one of the site's origins", endpoint).
+		return fault.New(fault.InvalidArgs, "bad-read-endpoint",
+			"%.200q is not a POST to one of the site's origins", endpoint).
 			Fix("A GET needs no approval, and no other method can be called a read.")
 	}
 	example, err := c.exampleOf(site, id)
 	if err != nil {
 		return err
 	}
-	a.site.ReadEndpoints, a.command = append(a.site.ReadEndpoints, id.Text("")), a.command+" --read-endpoint "+shellWord(id.Text(site.Origin()))
-	a.lines = append(a.lines, "Does "+escape(id.Text(""))+" only read? If you agree, it is sent with any values and without asking you.")
+	a.site.ReadEndpoints, a.command = append(a.site.ReadEndpoints, id.Text("")), a.command+" --read-endpoint "+
+		shellWord(id.Text(site.Origin()))
+	a.lines = append(a.lines,
+		"Does "+escape(id.Text(""))+" only read? If you agree, it is sent with any values and without asking you.")
 	if word := changingWord.FindString(id.Path + " " + id.Operation); word != "" {
-		a.lines = append(a.lines, fmt.Sprintf("   WARNING: its name has %q, which suggests that it changes something.", word))
+		a.lines = append(a.lines,
+			fmt.Sprintf("   WARNING: its name has %q, which suggests that it changes something.", word))
 	}
 	a.lines = append(a.lines, example...)
 	return nil
 }
 
-// exampleOf shows a request that a page has made. Values are never stored, so another process has only the playbook's account.
+// exampleOf shows a request that a page has made. Values are never stored, so another process has only the playbook's
+// account.
 func (c *call) exampleOf(site *weburl.URL, id effect.ID) (lines []string, err error) {
 	if write, ok := c.browser.Example(site.Origin(), id); ok {
 		return append([]string{"   A page sent it as " + requestLine(write) + ", with:"}, detailLines(write)...), nil
@@ -185,9 +201,14 @@ func (c *call) exampleOf(site *weburl.URL, id effect.ID) (lines []string, err er
 	for _, e := range playbook.Endpoints {
 		if e.ID == id.Text(site.Origin()) {
 			account, _ := json.Marshal(map[string]any{"query": e.Query, "body": e.Body})
-			return []string{fmt.Sprintf("   This process has not seen it sent. The playbook describes it as %.2000s.", escape(string(account)))}, nil
+			return []string{
+				fmt.Sprintf("   This process has not seen it sent. The playbook describes it as %.2000s.",
+					escape(string(account))),
+			}, nil
 		}
 	}
-	return nil, cmp.Or(err, error(fault.New(fault.EndpointNotFound, "never-seen", "no page was seen to send %.200q, so the user cannot be shown a request", id.Text(site.Origin())).
-		Fix("Cause it once with web_page, where it is held, and give its id as the playbook lists it.")))
+	return nil, cmp.Or(err,
+		error(fault.New(fault.EndpointNotFound, "never-seen",
+			"no page was seen to send %.200q, so the user cannot be shown a request", id.Text(site.Origin())).
+			Fix("Cause it once with web_page, where it is held, and give its id as the playbook lists it.")))
 }

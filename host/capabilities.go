@@ -61,8 +61,9 @@ func Describe(module []byte) (*Capabilities, error) {
 	}
 	allowed := browser.Surface()
 	described := &Capabilities{
-		SHA256: fmt.Sprintf("%x", sha256.Sum256(module)), Bytes: len(module), Surface: surface, HostFunctions: map[string]string{},
-		Commands: allowed.Commands, CDPMethods: allowed.Methods, PageScripts: allowed.Scripts,
+		SHA256: fmt.Sprintf("%x", sha256.Sum256(module)), Bytes: len(module), Surface: surface,
+		HostFunctions: map[string]string{},
+		Commands:      allowed.Commands, CDPMethods: allowed.Methods, PageScripts: allowed.Scripts,
 	}
 	if err := surface.Check(); err != nil {
 		described.Refused = err.Error()
@@ -71,7 +72,8 @@ func Describe(module []byte) (*Capabilities, error) {
 		described.HostFunctions[function.Name] = function.Capability
 	}
 	for _, tool := range tools {
-		described.Grants = append(described.Grants, ToolGrant{tool.Name, tool.export, append([]string{}, tool.functions...), tool.writesPlaybook})
+		described.Grants = append(described.Grants,
+			ToolGrant{tool.Name, tool.export, append([]string{}, tool.functions...), tool.writesPlaybook})
 	}
 	return described, nil
 }

@@ -29,7 +29,8 @@ func withDeadline(ctx context.Context, limit time.Duration) (context.Context, *d
 	ctx, cancel := context.WithCancelCause(ctx)
 	timer := time.AfterFunc(limit, func() {
 		cancel(fault.New(fault.Timeout, "time-out", "timed out after %dms while %s", limit.Milliseconds(), doing()).
-			Fix("Try again, or the user can raise the timeoutMs setting. If every site times out, see net_proxy_status (airlock proxy)."))
+			Fix("Try again, or the user can raise the timeoutMs setting. " +
+				"If every site times out, see net_proxy_status (airlock proxy)."))
 	})
 	d := &deadline{timer: timer, endsAt: time.Now().Add(limit), cancel: cancel}
 	return context.WithValue(ctx, deadlineKey{}, d), d

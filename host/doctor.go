@@ -72,7 +72,8 @@ func DiagnoseWith(
 		findings = append(findings, h.proxyFinding(ctx), h.dnsFinding(ctx))
 	} else {
 		for _, part := range []string{"proxy", "dns"} {
-			findings = append(findings, Finding{part, StateWarning, "not checked", "Fix the problem above, then run this again."})
+			findings = append(findings,
+				Finding{part, StateWarning, "not checked", "Fix the problem above, then run this again."})
 		}
 	}
 	chrome, err := browser.Find(loaded.ChromePath)
@@ -81,20 +82,25 @@ func DiagnoseWith(
 
 func settingsFinding(loaded *settings.Settings, home string, err error) Finding {
 	if _, nodeErr := settings.ReadCertificates(os.Getenv(settings.NodeCAVar)); err == nil && nodeErr != nil {
-		return Finding{"settings", StateWarning, settings.NodeCAVar + " is ignored: " + nodeErr.Error(), "Point it at a file of PEM certificates, or unset it."}
+		return Finding{"settings", StateWarning, settings.NodeCAVar + " is ignored: " + nodeErr.Error(),
+			"Point it at a file of PEM certificates, or unset it."}
 	}
-	return finding("settings", cmp.Or(strings.Join(loaded.Sources, ", then "), "the defaults; there is no "+settings.File(home)), StateProblem, err)
+	return finding("settings",
+		cmp.Or(strings.Join(loaded.Sources, ", then "), "the defaults; there is no "+settings.File(home)),
+		StateProblem, err)
 }
 
 func startGuest(ctx context.Context, module func() ([]byte, error), options Options) (_ *Host, err error) {
-	if options.Module, err = module(); err != nil {
+	options.Module, err = module()
+	if err != nil {
 		return nil, err
 	}
 	h, err := New(options)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := h.Call(ctx, Request{Tool: "net_proxy_status", Arguments: map[string]bool{"checkReachability": false}}); err != nil {
+	if _, err := h.Call(ctx,
+		Request{Tool: "net_proxy_status", Arguments: map[string]bool{"checkReachability": false}}); err != nil {
 		_ = h.Close()
 		return nil, err
 	}
@@ -127,7 +133,8 @@ func (h *Host) proxyFinding(ctx context.Context) Finding {
 	}
 	detail := route + "; " + status.Probe.URL + " answers. " + status.Note
 	if status.Script.Problem != "" {
-		return Finding{"proxy", StateWarning, detail, "That is normal away from the script's network. To skip it, set proxy: direct."}
+		return Finding{"proxy", StateWarning, detail,
+			"That is normal away from the script's network. To skip it, set proxy: direct."}
 	}
 	return finding("proxy", detail, StateProblem, err)
 }
@@ -153,13 +160,17 @@ func (h *Host) dnsFinding(ctx context.Context) Finding {
 	answer := probe.Host + " resolves to " + strings.Join(lookup.Addresses[:min(len(lookup.Addresses), 2)], ", ")
 	switch failed := "the lookup of " + probe.Host + " failed: " + lookup.Failure; {
 	case lookup.Failure != "" && hasProxy:
-		return Finding{"dns", StateWarning, failed, "https works through the proxy without it. For plain http too, set proxyDns: remote."}
+		return Finding{"dns", StateWarning, failed,
+			"https works through the proxy without it. For plain http too, set proxyDns: remote."}
 	case lookup.Failure != "":
-		return Finding{"dns", StateProblem, failed, "Check the network's DNS. If it reaches the web only through a proxy, name that in the proxy setting."}
+		return Finding{"dns", StateProblem, failed,
+			"Check the network's DNS. If it reaches the web only through a proxy, name that in the proxy setting."}
 	case lookup.FakeIP && h.settings.FakeIP == policy.FakeIPDeny:
-		return Finding{"dns", StateProblem, answer + ", a fake IP, and fakeIp: deny refuses every such name", "Set fakeIp: https, or turn off the proxy's fake-IP mode."}
+		return Finding{"dns", StateProblem, answer + ", a fake IP, and fakeIp: deny refuses every such name",
+			"Set fakeIp: https, or turn off the proxy's fake-IP mode."}
 	case lookup.FakeIP:
-		answer += ", a fake IP from a proxy's DNS; with fakeIp: " + h.settings.FakeIP + ", fetches go ahead as proxy-resolved"
+		answer += ", a fake IP from a proxy's DNS; with fakeIp: " + h.settings.FakeIP +
+			", fetches go ahead as proxy-resolved"
 	}
 	return finding("dns", answer, "", nil)
 }
@@ -179,5 +190,6 @@ func dataFinding(home string) Finding {
 	if len(problems) > 0 {
 		err = cmp.Or(err, problems[0])
 	}
-	return finding("data", fmt.Sprintf("%s is writable; sites: %d, playbooks: %d", home, len(sites), len(playbooks)), StateProblem, err)
+	return finding("data", fmt.Sprintf("%s is writable; sites: %d, playbooks: %d", home, len(sites), len(playbooks)),
+		StateProblem, err)
 }

@@ -70,10 +70,12 @@ func (c *call) fetchInput(arguments fetchArguments) abi.FetchInput {
 	s := &c.settings
 	input := abi.FetchInput{
 		URL: arguments.URL, Redirects: abi.RedirectsAny, MaxRedirects: s.MaxRedirects,
-		MaxBytes: lowered(s.MaxResponseBytes, arguments.MaxBytes), MaxChars: lowered(s.MaxBodyChars, arguments.MaxChars),
+		MaxBytes:     lowered(s.MaxResponseBytes, arguments.MaxBytes),
+		MaxChars:     lowered(s.MaxBodyChars, arguments.MaxChars),
 		MaxTextBytes: c.maxResultBytes(), Format: cmp.Or(arguments.Format, s.Format), Offset: arguments.Offset,
 		Find: arguments.Find, Section: arguments.Section, Select: arguments.Select, Pages: arguments.Pages,
-		Charset: arguments.Charset, Refresh: true, CanRender: c.settings.Render != settings.RenderDeny, Keep: c.reader.keeps,
+		Charset: arguments.Charset, Refresh: true, CanRender: c.settings.Render != settings.RenderDeny,
+		Keep: c.reader.keeps,
 	}
 	if arguments.Render { // the browser has decoded it
 		input.Charset = ""
@@ -170,7 +172,8 @@ func (c *call) takeSlot() (release func(), err error) {
 	case c.fetches <- struct{}{}:
 		return func() { <-c.fetches }, nil
 	default:
-		return nil, fault.New(fault.ConcurrencyLimit, "too-many-fetches", "%d fetches are in progress, which is the limit", cap(c.fetches)).
+		return nil, fault.New(fault.ConcurrencyLimit, "too-many-fetches",
+			"%d fetches are in progress, which is the limit", cap(c.fetches)).
 			Fix("Call again when one has ended, or the user can raise the maxConcurrentRequests setting.")
 	}
 }

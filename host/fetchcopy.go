@@ -33,7 +33,9 @@ func (a *fetchArguments) copyKey(markdown bool) (key copies.Key, ok bool) {
 	if err != nil {
 		return key, false
 	}
-	key = copies.Key{URL: target.String(), Proxy: a.Proxy, AllowPrivate: a.AllowPrivate, MaxBytes: a.MaxBytes, Markdown: markdown}
+	key = copies.Key{
+		URL: target.String(), Proxy: a.Proxy, AllowPrivate: a.AllowPrivate, MaxBytes: a.MaxBytes, Markdown: markdown,
+	}
 	if a.Render { // to a script, a fragment may be another page
 		key.URL, key.Render = target.Href(), true
 	}
@@ -54,7 +56,9 @@ func (c *call) findCopy(arguments fetchArguments, prefersMarkdown bool) (copies.
 
 // useCopy puts into the grant the copy that the call may read, if there is one and the rules still admit
 // every hop that led to it.
-func (c *call) useCopy(ctx context.Context, arguments fetchArguments, grant *hostfuncs.Grant, limit time.Duration) (*abi.Held, error) {
+func (c *call) useCopy(
+	ctx context.Context, arguments fetchArguments, grant *hostfuncs.Grant, limit time.Duration,
+) (*abi.Held, error) {
 	kept, found := c.findCopy(arguments, grant.Reading.PreferMarkdown)
 	if !found {
 		return nil, nil //nolint:nilnil // there is no copy
@@ -94,13 +98,17 @@ func (c *call) keepCopy(arguments fetchArguments, reading *hostfuncs.Reading, he
 		if download == nil || download.Response.Status/100 != 2 || download.End == abi.EndBroken {
 			return
 		}
-		key.Markdown = reading.PreferMarkdown && strings.Contains(strings.ToLower(download.Response.ContentType), "markdown")
+		key.Markdown = reading.PreferMarkdown &&
+			strings.Contains(strings.ToLower(download.Response.ContentType), "markdown")
 		last := page.URL
 		if strings.Contains(arguments.URL, "#") { // only a fragment that a redirect gave holds for other calls
 			last, _, _ = strings.Cut(last, "#")
 		}
-		head := abi.Held{URL: last, Redirects: page.Redirects, Proxied: page.Proxied, Guarantee: page.Guarantee, Response: download.Response}
-		c.reader.copies.Put(copies.Copy{Key: key, Made: time.Now(), Requested: reading.Requested, Download: download, Held: *cmp.Or(held, &head)})
+		head := abi.Held{URL: last, Redirects: page.Redirects, Proxied: page.Proxied, Guarantee: page.Guarantee,
+			Response: download.Response}
+		c.reader.copies.Put(copies.Copy{
+			Key: key, Made: time.Now(), Requested: reading.Requested, Download: download, Held: *cmp.Or(held, &head),
+		})
 	}
 	if page.Rendition != "" {
 		c.reader.copies.Add(download, page.Rendition, reading.Written)

@@ -61,7 +61,8 @@ func fetchQuestion(target *weburl.URL, asks []question) question {
 	var actions, whats, otherwise []string
 	lines := []string{"Allow this fetch?", "GET " + escape(target.String())}
 	for _, ask := range asks {
-		actions, whats, otherwise, lines = append(actions, ask.action), append(whats, ask.what), append(otherwise, ask.otherwise), append(lines, ask.text)
+		actions, whats, otherwise, lines = append(actions, ask.action), append(whats, ask.what), append(otherwise,
+			ask.otherwise), append(lines, ask.text)
 	}
 	return question{
 		action: strings.Join(actions, "+"), target: audit.Target(target), what: strings.Join(whats, " and "),
@@ -69,7 +70,9 @@ func fetchQuestion(target *weburl.URL, asks []question) question {
 	}
 }
 
-func (c *call) allowPrivate(ctx context.Context, rules *egress.Rules, target *weburl.URL, viaProxy bool) ([]question, error) {
+func (c *call) allowPrivate(
+	ctx context.Context, rules *egress.Rules, target *weburl.URL, viaProxy bool,
+) ([]question, error) {
 	const action = "allow-private"
 	if c.settings.AllowPrivate == settings.PrivateDeny {
 		return nil, c.trail.Refuse("approval", action, audit.Target(target),
@@ -81,19 +84,24 @@ func (c *call) allowPrivate(ctx context.Context, rules *egress.Rules, target *we
 		return nil, err
 	}
 	// The approval is for the addresses that the user is shown.
-	rules.Policy.Private = []policy.Exception{{HostPort: target.HostPort(), Addresses: found.addresses, ViaProxy: viaProxy}}
+	rules.Policy.Private = []policy.Exception{
+		{HostPort: target.HostPort(), Addresses: found.addresses, ViaProxy: viaProxy},
+	}
 	if c.settings.AllowPrivate == settings.PrivateAllow {
 		return nil, c.trail.Allow("approval", action, audit.Target(target), "setting-allows")
 	}
 	return []question{{
 		action: action, what: "private access to " + target.HostPort(),
-		text:      "It asks for private access to " + target.Origin() + found.String() + ", for this call only.",
-		otherwise: "The user can list the range in the allowAddresses setting, set allowPrivate: allow, or run `airlock fetch --allow-private`.",
+		text: "It asks for private access to " + target.Origin() + found.String() + ", for this call only.",
+		otherwise: "The user can list the range in the allowAddresses setting, set allowPrivate: allow, or run " +
+			"`airlock fetch --allow-private`.",
 	}}, nil
 }
 
 // useNamedProxy makes value the only proxy of rules. One that the user never set up needs their approval.
-func (c *call) useNamedProxy(ctx context.Context, rules *egress.Rules, target *weburl.URL, value string) ([]question, error) {
+func (c *call) useNamedProxy(
+	ctx context.Context, rules *egress.Rules, target *weburl.URL, value string,
+) ([]question, error) {
 	if err := settings.CheckProxy(value); err != nil {
 		return nil, fault.New(fault.InvalidArgs, "bad-proxy-value", "the proxy argument cannot be used: %v", err).
 			Fix("Give a URL such as http://127.0.0.1:7890 or socks5://127.0.0.1:1080, or direct.")
@@ -109,7 +117,10 @@ func (c *call) useNamedProxy(ctx context.Context, rules *egress.Rules, target *w
 		return nil, err
 	}
 	// net_proxy_status shows a proxy without its login, so that is how a model names it.
-	if at := slices.IndexFunc(known, func(p proxyconf.Proxy) bool { return p == proxy || proxy.User == "" && p.String() == proxy.String() }); at >= 0 {
+	if at := slices.IndexFunc(known,
+		func(p proxyconf.Proxy) bool {
+			return p == proxy || proxy.User == "" && p.String() == proxy.String()
+		}); at >= 0 {
 		rules.Proxies.AddProxy(proxyconf.Argument, known[at])
 		return nil, nil
 	}
@@ -130,7 +141,9 @@ func (c *call) directQuestion() []question {
 	}}
 }
 
-func (c *call) useUnknownProxy(ctx context.Context, rules *egress.Rules, target *weburl.URL, proxy proxyconf.Proxy) ([]question, error) {
+func (c *call) useUnknownProxy(
+	ctx context.Context, rules *egress.Rules, target *weburl.URL, proxy proxyconf.Proxy,
+) ([]question, error) {
 	u, err := weburl.Parse("https://" + proxy.HostPort)
 	if err != nil {
 		return nil, err
@@ -138,11 +151,13 @@ func (c *call) useUnknownProxy(ctx context.Context, rules *egress.Rules, target 
 	ask := func(where string) []question {
 		return []question{{
 			action: "use-proxy", what: "the proxy " + proxy.String(),
-			text:      "It would go through " + proxy.String() + where + ", a proxy that you have not set up, for this call only.",
+			text: "It would go through " + proxy.String() + where +
+				", a proxy that you have not set up, for this call only.",
 			otherwise: "The user can put that proxy in the proxy setting or in https_proxy.",
 		}}
 	}
-	// A DNS query carries its name to whoever serves that name, so one that allowHosts does not list needs the yes first.
+	// A DNS query carries its name to whoever serves that name, so one that allowHosts does not list needs the yes
+	// first.
 	needsDNS := !u.Addr.IsValid() && u.Name() != "localhost"
 	asksFirst := needsDNS && len(rules.Policy.AllowHosts) > 0 && !hostmatch.Listed(rules.Policy.AllowHosts, u)
 	if asksFirst {

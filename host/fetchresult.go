@@ -99,7 +99,8 @@ func (f *fetched) webResult() WebFetchResult {
 
 func (f *fetched) netResult() NetFetchResult {
 	result := NetFetchResult{
-		OK: f.Status/100 == 2, Status: f.Status, URL: f.URL, ContentType: f.ContentType, Body: f.Body, Truncated: f.Truncated,
+		OK: f.Status/100 == 2, Status: f.Status, URL: f.URL, ContentType: f.ContentType, Body: f.Body,
+		Truncated: f.Truncated,
 		Redirects: f.Redirects, Proxy: f.Proxied, ElapsedMs: f.ElapsedMs, Guarantee: f.Guarantee,
 		TotalChars: f.TotalChars, NextOffset: f.NextOffset, Note: f.Note,
 		PageFacts: f.facts(), Cached: f.cached, Rendered: f.rendered,

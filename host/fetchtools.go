@@ -12,12 +12,14 @@ var (
 
 var fetchTools = []Tool{
 	{
-		Name: "web_fetch", ReadOnly: true, export: abi.ExportFetch, functions: fetchFunctions, run: decode((*call).webFetch),
+		Name: "web_fetch", ReadOnly: true, export: abi.ExportFetch, functions: fetchFunctions,
+		run:         decode((*call).webFetch),
 		Description: "Fetch a public page, PDF or Office file as Markdown, or other text as it is. Sends no cookies.",
 		arguments:   schema.Object(schema.Fields{"url": urlArgument}),
 	},
 	{
-		Name: "net_fetch", ReadOnly: true, export: abi.ExportFetch, functions: fetchFunctions, run: decode((*call).netFetch),
+		Name: "net_fetch", ReadOnly: true, export: abi.ExportFetch, functions: fetchFunctions,
+		run: decode((*call).netFetch),
 		Description: "GET a public URL, through the user's proxy if any, following redirects. " +
 			"HTML, PDF and Office come as Markdown. In a long page use find or section before paging. " +
 			"Works where the shell has no network.",
@@ -33,15 +35,19 @@ var fetchTools = []Tool{
 			"allowPrivate?": schema.Boolean("Ask the user to allow this private or localhost address"),
 			"maxBytes?":     schema.Integer("Lowers the download limit", 1),
 			"timeoutMs?":    schema.Integer("Lowers the time limit", 1),
-			"format?": schema.String("main content, text (no link addresses), outline (headings), full page, raw source",
+			"format?": schema.String("main content, text (no link addresses), outline (headings), full "+
+				"page, raw source",
 				abi.FormatMain, abi.FormatText, abi.FormatOutline, abi.FormatFull, abi.FormatRaw),
 			"offset?":   schema.Integer("The character to start at", 0),
 			"maxChars?": schema.Integer("The most characters to return", 1),
 		}),
 	},
 	{
-		Name: "net_proxy_status", ReadOnly: true, export: abi.ExportProxyStatus, functions: statusFunctions, run: decode((*call).proxyStatus),
+		Name: "net_proxy_status", ReadOnly: true, export: abi.ExportProxyStatus, functions: statusFunctions,
+		run:         decode((*call).proxyStatus),
 		Description: "Show which proxy fetches use and why, and find the step at which they fail.",
-		arguments:   schema.Object(schema.Fields{"checkReachability?": schema.Boolean("Try the proxy and a probe URL (default true)")}),
+		arguments: schema.Object(schema.Fields{
+			"checkReachability?": schema.Boolean("Try the proxy and a probe URL (default true)"),
+		}),
 	},
 }

@@ -23,7 +23,9 @@ func (e guestError) Unwrap() error { return e.error }
 
 // runGuest runs an export on a fresh instance, with the tool's host functions, for at most limit.
 // An output may come with an error: it can still hold a playbook.
-func (c *call) runGuest(ctx context.Context, export string, input any, grant hostfuncs.Grant, limit time.Duration) (abi.Output, error) {
+func (c *call) runGuest(
+	ctx context.Context, export string, input any, grant hostfuncs.Grant, limit time.Duration,
+) (abi.Output, error) {
 	instance, err := c.sandbox.Take(ctx)
 	if err != nil {
 		return abi.Output{}, err

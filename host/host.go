@@ -1,5 +1,6 @@
 // Package host is Airlock as a library: make a [Host] from the guest's bytes, then [Host.Call] its tools.
-// Package mcpserver offers a Host over MCP. docs/embedding.md says how another module imports this one and gets the guest.
+// Package mcpserver offers a Host over MCP. docs/embedding.md says how another module imports this one and gets the
+// guest.
 //
 // A call flows one way. The tool table (tools.go) checks its arguments; the tool builds a grant from
 // the settings and the user's approvals; the guest runs on a fresh instance and reaches the world only
@@ -77,7 +78,8 @@ func New(options Options) (_ *Host, err error) {
 		h.settings.UserAgent = "airlock/" + Version
 	}
 	if h.home == "" {
-		if h.home, err = settings.Home(); err != nil {
+		h.home, err = settings.Home()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -86,7 +88,8 @@ func New(options Options) (_ *Host, err error) {
 	if err != nil {
 		return nil, err
 	}
-	nodeRoots, _ := settings.ReadCertificates(os.Getenv(settings.NodeCAVar)) // Node goes on without it too; doctor reports it
+	// Node goes on without it too; doctor reports it.
+	nodeRoots, _ := settings.ReadCertificates(os.Getenv(settings.NodeCAVar))
 	roots = slices.Concat(roots, nodeRoots)
 	var rootsPEM []byte
 	for _, root := range roots {
@@ -94,7 +97,8 @@ func New(options Options) (_ *Host, err error) {
 	}
 
 	h.sandbox, err = sandbox.Load(options.Module, sandbox.Options{
-		MemoryLimit: abi.MemoryLimit(h.settings.MaxResponseBytes), CacheDir: filepath.Join(h.home, "airlock", "cache"), KeepSpare: !options.OneCall,
+		MemoryLimit: abi.MemoryLimit(h.settings.MaxResponseBytes), CacheDir: filepath.Join(h.home, "airlock", "cache"),
+		KeepSpare: !options.OneCall,
 	})
 	if err != nil {
 		return nil, err
@@ -167,7 +171,8 @@ type call struct {
 func (h *Host) Call(ctx context.Context, request Request) (*Result, error) {
 	tool := findTool(request.Tool)
 	if tool == nil {
-		return nil, fault.New(fault.InvalidArgs, "unknown-tool", "%.60q is not a tool", request.Tool).Fix("`airlock capabilities` lists the tools.")
+		return nil, fault.New(fault.InvalidArgs, "unknown-tool", "%.60q is not a tool", request.Tool).
+			Fix("`airlock capabilities` lists the tools.")
 	}
 	c := &call{Host: h, Request: request, tool: tool, trail: h.log.Trail(tool.Name)}
 	result, err := c.run(ctx)
@@ -176,7 +181,8 @@ func (h *Host) Call(ctx context.Context, request Request) (*Result, error) {
 		return result, nil
 	}
 	if ctx.Err() != nil && fault.From(err).Reason != "cancelled-after-writes" { // that one says what was sent
-		err = fault.New(fault.Aborted, "cancelled", "the call was cancelled").Fix("Call again if the result is still wanted.")
+		err = fault.New(fault.Aborted, "cancelled", "the call was cancelled").
+			Fix("Call again if the result is still wanted.")
 	}
 	return nil, c.fitFailure(fault.From(c.recordFailure(err)))
 }
@@ -184,20 +190,25 @@ func (h *Host) Call(ctx context.Context, request Request) (*Result, error) {
 func (c *call) run(ctx context.Context) (result *Result, err error) {
 	defer func() {
 		if bug := recover(); bug != nil { // it would otherwise end every other call too
-			err = fault.New(fault.ProviderError, "host-panic", "Airlock hit a bug: %v", bug).Fix("Please report it, with the call that caused it.")
+			err = fault.New(fault.ProviderError, "host-panic", "Airlock hit a bug: %v", bug).
+				Fix("Please report it, with the call that caused it.")
 		}
 	}()
-	if c.arguments, err = json.Marshal(c.Arguments); err == nil {
+	c.arguments, err = json.Marshal(c.Arguments)
+	if err == nil {
 		c.arguments, err = c.tool.arguments.Check("", c.arguments)
 	}
 	if err != nil {
-		return nil, fault.New(fault.InvalidArgs, "bad-arguments", "%v", err).Fix("%s takes %s.", c.tool.Name, c.tool.arguments.Usage())
+		return nil, fault.New(fault.InvalidArgs, "bad-arguments", "%v", err).
+			Fix("%s takes %s.", c.tool.Name, c.tool.arguments.Usage())
 	}
 	return c.tool.run(c, ctx)
 }
 
 // decode gives a tool its checked arguments.
-func decode[Arguments any](run func(*call, context.Context, Arguments) (*Result, error)) func(*call, context.Context) (*Result, error) {
+func decode[Arguments any](
+	run func(*call, context.Context, Arguments) (*Result, error),
+) func(*call, context.Context) (*Result, error) {
 	return func(c *call, ctx context.Context) (*Result, error) {
 		var arguments Arguments
 		if err := json.Unmarshal(c.arguments, &arguments); err != nil {

@@ -16,7 +16,9 @@ import (
 const playbookLimit = 20 * time.Second
 
 func (c *call) siteInput(site abi.Site, playbook abi.File) *abi.SiteInput {
-	return &abi.SiteInput{Site: site, Args: string(c.arguments), Playbook: playbook, Now: now(), MaxResultBytes: c.maxResultBytes()}
+	return &abi.SiteInput{
+		Site: site, Args: string(c.arguments), Playbook: playbook, Now: now(), MaxResultBytes: c.maxResultBytes(),
+	}
 }
 
 // usePlaybook runs an export that needs no browser, and so no authorisation: a playbook is only knowledge.
@@ -39,7 +41,8 @@ func (c *call) usePlaybook(ctx context.Context, arguments browseArguments) (*Res
 
 func (c *call) listPlaybooks(ctx context.Context) (*Result, error) {
 	playbooks, problems := c.store.Playbooks()
-	result, err := plainResult(c.runGuest(ctx, c.tool.export, &abi.ListInput{Playbooks: playbooks}, hostfuncs.Grant{}, playbookLimit))
+	result, err := plainResult(c.runGuest(ctx, c.tool.export, &abi.ListInput{Playbooks: playbooks},
+		hostfuncs.Grant{}, playbookLimit))
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +53,9 @@ func (c *call) listPlaybooks(ctx context.Context) (*Result, error) {
 }
 
 // keep stores the playbook in out, if any, and returns the call's result or its failure.
-func (c *call) keep(ctx context.Context, site *weburl.URL, base abi.File, out abi.Output, failure error) (*Result, error) {
+func (c *call) keep(
+	ctx context.Context, site *weburl.URL, base abi.File, out abi.Output, failure error,
+) (*Result, error) {
 	if out.Playbook == "" {
 		return plainResult(out, failure)
 	}
@@ -90,9 +95,11 @@ func (c *call) checkPlaybook(site *weburl.URL, content string) error {
 	case !c.tool.writesPlaybook:
 		refusal = hostfuncs.Violation("not-granted", "this tool changes no playbook")
 	case len(content) > abi.MaxPlaybookBytes:
-		refusal = fault.New(fault.PlaybookInvalid, "playbook-too-large", "the playbook would grow past the limit of %d MB, so it is left as it is", abi.MaxPlaybookBytes>>20).
+		refusal = fault.New(fault.PlaybookInvalid, "playbook-too-large",
+			"the playbook would grow past the limit of %d MB, so it is left as it is", abi.MaxPlaybookBytes>>20).
 			Fix("Delete endpoints that are not needed from %s.", c.store.PlaybookPath(site))
-	case json.Unmarshal([]byte(content), &head) != nil || head.Format != "airlock-playbook" || head.Site != site.Origin():
+	case json.Unmarshal([]byte(content), &head) != nil || head.Format != "airlock-playbook" ||
+		head.Site != site.Origin():
 		refusal = hostfuncs.Violation("foreign-playbook", "what it would store is not a playbook of "+site.Origin())
 	default:
 		return nil

@@ -36,7 +36,8 @@ func (c *call) useScript(rules *egress.Rules) {
 			return ways, "", err
 		case !script.Optional:
 			return nil, "", fault.New(fault.ProxyFailed, "proxy-script", "the %s failed: %s", named, cause).
-				Fix("The user can correct the script or the proxyScript setting. Airlock never falls back to a direct connection.")
+				Fix("The user can correct the script or the proxyScript setting. " +
+					"Airlock never falls back to a direct connection.")
 		}
 		if err := script.Audit("proxy", "skip-script", u.Origin(), "proxy-script"); err != nil {
 			return nil, "", err
@@ -48,7 +49,8 @@ func (c *call) useScript(rules *egress.Rules) {
 // findScript returns the first source that has a script which this host is to run.
 func (c *call) findScript(proxies *proxyconf.Config) (*proxyconf.Source, *proxyscript.Call) {
 	script := &proxyscript.Call{
-		Modules: c.modules, Network: c.network, UserAgent: c.settings.UserAgent, Progress: c.Progress, PauseClock: pauseClock,
+		Modules: c.modules, Network: c.network, UserAgent: c.settings.UserAgent, Progress: c.Progress,
+		PauseClock: pauseClock,
 	}
 	for i := range proxies.Sources {
 		switch source := &proxies.Sources[i]; {
@@ -72,8 +74,11 @@ func (c *call) askScript(ctx context.Context, script *proxyscript.Call, u *webur
 	logins.AddEnvironment(proxyconf.Environment, os.Getenv)
 	ways := proxyconf.ParseChoice(choice, logins.Proxies)
 	ways = ways[:min(len(ways), maxScriptWays)]
-	if !slices.ContainsFunc(ways, func(way proxyconf.Config) bool { return describeWay(way) != proxyconf.WayUnusable }) {
-		return nil, proxyscript.Failure("its answer for " + u.Host + " is not a list such as \"PROXY host:8080; DIRECT\"")
+	if !slices.ContainsFunc(ways, func(way proxyconf.Config) bool {
+		return describeWay(way) != proxyconf.WayUnusable
+	}) {
+		return nil, proxyscript.Failure("its answer for " + u.Host +
+			" is not a list such as \"PROXY host:8080; DIRECT\"")
 	}
 	return ways, nil
 }

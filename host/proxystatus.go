@@ -29,8 +29,11 @@ func (c *call) proxyStatus(ctx context.Context, arguments statusArguments) (*Res
 		return nil, err
 	}
 	rules := c.rules(true)
-	input := abi.StatusInput{ProbeURL: probe.String(), Check: arguments.CheckReachability == nil || *arguments.CheckReachability}
-	grant := hostfuncs.Grant{Network: c.network, UserAgent: c.settings.UserAgent, StepTimeout: min(milliseconds(c.settings.TimeoutMs), maxProbeStep)}
+	input := abi.StatusInput{
+		ProbeURL: probe.String(), Check: arguments.CheckReachability == nil || *arguments.CheckReachability,
+	}
+	grant := hostfuncs.Grant{Network: c.network, UserAgent: c.settings.UserAgent,
+		StepTimeout: min(milliseconds(c.settings.TimeoutMs), maxProbeStep)}
 	if input.Check {
 		grant.Requests = 2 // a ping and the probe
 		c.proxyScript.Forget()

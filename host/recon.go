@@ -38,7 +38,8 @@ func (h *Host) browserLimit() time.Duration {
 // browserGrant opens a site to the browser, and allows nothing in it yet.
 func (c *call) browserGrant(site *store.Site) browser.Grant {
 	return browser.Grant{
-		Site: browser.Site{Site: site.Record(), Private: site.Private, Certificates: site.Certificates}, Rules: c.rules(false), Trail: c.trail,
+		Site:  browser.Site{Site: site.Record(), Private: site.Private, Certificates: site.Certificates},
+		Rules: c.rules(false), Trail: c.trail,
 		Check: func() error {
 			current, err := c.store.Site(site.Origin)
 			if err == nil && !current.Active() {
@@ -67,7 +68,8 @@ func (c *call) login(ctx context.Context, arguments browseArguments) (*Result, e
 		return nil, err
 	}
 	return &Result{
-		Text:       "A browser window is open on " + site.Origin + ". The user signs in there and then closes it; recon and replay wait for that.",
+		Text: "A browser window is open on " + site.Origin +
+			". The user signs in there and then closes it; recon and replay wait for that.",
 		Structured: map[string]any{"site": site.Origin, "opened": true}, Closed: closed,
 	}, nil
 }
@@ -76,7 +78,9 @@ func (c *call) closeBrowser(context.Context) (*Result, error) {
 	if err := c.browser.Close(); err != nil {
 		return nil, err
 	}
-	return &Result{Text: "The browser is shut down, and its sign-ins are kept.", Structured: map[string]any{"closed": true}}, nil
+	return &Result{
+		Text: "The browser is shut down, and its sign-ins are kept.", Structured: map[string]any{"closed": true},
+	}, nil
 }
 
 func (c *call) recon(ctx context.Context, arguments browseArguments) (*Result, error) {
@@ -85,13 +89,16 @@ func (c *call) recon(ctx context.Context, arguments browseArguments) (*Result, e
 
 func (c *call) page(ctx context.Context, arguments browseArguments) (*Result, error) {
 	if arguments.URL+arguments.Site == "" {
-		return nil, fault.New(fault.InvalidArgs, "bad-arguments", "url or site is needed").Fix("Give url to open a page, or site to go on with its open page.")
+		return nil, fault.New(fault.InvalidArgs, "bad-arguments", "url or site is needed").
+			Fix("Give url to open a page, or site to go on with its open page.")
 	}
 	return c.visit(ctx, arguments, "steps", true)
 }
 
 // visit grants the caller's URL, or the site's open page, and the caller's steps.
-func (c *call) visit(ctx context.Context, arguments browseArguments, stepsArgument string, keepOpen bool) (*Result, error) {
+func (c *call) visit(
+	ctx context.Context, arguments browseArguments, stepsArgument string, keepOpen bool,
+) (*Result, error) {
 	steps, err := c.parseSteps(stepsArgument)
 	if err != nil {
 		return nil, err
@@ -101,7 +108,8 @@ func (c *call) visit(ctx context.Context, arguments browseArguments, stepsArgume
 		return nil, err
 	}
 	grant := c.browserGrant(site)
-	grant.Steps, grant.KeepOpen, grant.AllowWrite, grant.Files = steps, keepOpen, arguments.AllowWrite, c.pageFiles(steps)
+	grant.Steps, grant.KeepOpen, grant.AllowWrite, grant.Files = steps, keepOpen, arguments.AllowWrite,
+		c.pageFiles(steps)
 	if arguments.URL != "" {
 		grant.URL = u.Href()
 	}

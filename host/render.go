@@ -39,7 +39,8 @@ func (c *call) allowRender(ctx context.Context, rules *egress.Rules, url string)
 	err = c.approve(ctx, question{
 		action: action, target: audit.Target(target), what: "running the scripts of " + target.Name(),
 		text: "Run the scripts of " + escape(target.Href()) + ", and of the sites that it loads or goes on to?\n" +
-			"They run in a throw-away browser that has none of your sign-ins. A yes covers " + target.Name() + " until Airlock stops.",
+			"They run in a throw-away browser that has none of your sign-ins. A yes covers " + target.Name() +
+			" until Airlock stops.",
 		otherwise: "The user can set render: allow, or run `airlock fetch --render`.",
 	})
 	if err == nil {
@@ -48,7 +49,8 @@ func (c *call) allowRender(ctx context.Context, rules *egress.Rules, url string)
 	return err
 }
 
-// render loads a page in the throw-away browser under the fetch's rules, and puts what its scripts leave into the grant.
+// render loads a page in the throw-away browser under the fetch's rules, and puts what its scripts leave into the
+// grant.
 func (c *call) render(ctx context.Context, grant *hostfuncs.Grant, url string, limit time.Duration) (*abi.Held, error) {
 	ctx, clock := withDeadline(ctx, limit)
 	defer clock.release()
@@ -70,9 +72,10 @@ func (c *call) render(ctx context.Context, grant *hostfuncs.Grant, url string, l
 		return nil, err
 	}
 	const onlyHandle = 1
-	download := &hostfuncs.Download{Target: audit.Target(last), Data: []byte(page.HTML), End: abi.EndComplete, Response: abi.Response{
-		Status: page.Status, ContentType: "text/html; charset=utf-8", Length: -1, Body: onlyHandle,
-	}}
+	download := &hostfuncs.Download{Target: audit.Target(last), Data: []byte(page.HTML), End: abi.EndComplete,
+		Response: abi.Response{
+			Status: page.Status, ContentType: "text/html; charset=utf-8", Length: -1, Body: onlyHandle,
+		}}
 	if page.Cut {
 		download.End = abi.EndLimit
 	}

@@ -7,7 +7,8 @@ import (
 
 var replayTools = []Tool{
 	{
-		Name: "web_replay", export: abi.ExportReplay, functions: replayFunctions, writesPlaybook: true, run: decode(replaying(abi.MaxFormRequests)),
+		Name: "web_replay", export: abi.ExportReplay, functions: replayFunctions, writesPlaybook: true,
+		run: decode(replaying(abi.MaxFormRequests)),
 		Description: "Call a playbook endpoint, or GET any page or file of the site, signed in. " +
 			"A form is read live and sent as it is with your fields laid over it, so give only those to change.",
 		arguments: schema.Object(schema.Fields{
@@ -30,11 +31,15 @@ var replayTools = []Tool{
 		}),
 	},
 	{
-		Name: "web_flow", export: abi.ExportFlow, functions: replayFunctions, writesPlaybook: true, run: decode(replaying(abi.MaxFlowRequests)),
+		Name: "web_flow", export: abi.ExportFlow, functions: replayFunctions, writesPlaybook: true,
+		run: decode(replaying(abi.MaxFlowRequests)),
 		Description: `Run several replays in one call; returns the last step's items. ` +
-			`Step: endpoint or url, params, query, body, files, form, charset (as web_replay); as (its name); select (path to the items in JSON; a.* for members, each with key); ` +
-			`extract (for HTML, CSV, sheets: "rows" of the main table or list, each with link; "fields": a page's labels and values; or {each: CSS, fields: {name: CSS}}); ` +
-			`paginate (true: all pages); forEach (a step's name or args.NAME: one call per item); where ({path: value} or {path: {ne|lt|gt|contains|in: value}}); ` +
+			`Step: endpoint or url, params, query, body, files, form, charset (as web_replay); as (its name); ` +
+			`select (path to the items in JSON; a.* for members, each with key); ` +
+			`extract (for HTML, CSV, sheets: "rows" of the main table or list, each with link; "fields": a page's ` +
+			`labels and values; or {each: CSS, fields: {name: CSS}}); ` +
+			`paginate (true: all pages); forEach (a step's name or args.NAME: one call per item); where ({path: ` +
+			`value} or {path: {ne|lt|gt|contains|in: value}}); ` +
 			`sort (path or -path); limit; fields (paths to keep, also item.PATH). ` +
 			`Strings may hold {{item.PATH}}, {{args.NAME}}, {{STEP.PATH}} (first item) or {{STEP[].PATH}} (all). ` +
 			`Example: [{"as":"l","url":"/orders","extract":"rows","paginate":true},{"forEach":"l","url":"{{item.link}}","extract":"fields","fields":["item.Name","Due"]}]. ` +

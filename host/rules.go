@@ -69,7 +69,8 @@ func auditOnce(trail audit.Trail) egress.Audit {
 			return nil
 		}
 		if len(written) >= maxNetworkLines {
-			return fault.New(fault.ProviderError, "audit-budget", "the call has looked up too many names, over %d", maxNetworkLines).
+			return fault.New(fault.ProviderError, "audit-budget",
+				"the call has looked up too many names, over %d", maxNetworkLines).
 				Fix("Call again, with less to do in one call.")
 		}
 		if err := trail.Allow(capability, action, target, reason); err != nil {

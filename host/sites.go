@@ -37,7 +37,8 @@ type siteResult struct {
 func describeSite(site *store.Site) siteResult {
 	return siteResult{
 		site.Origin, append([]string{}, site.APIOrigins...), append([]string{}, site.AllowedEndpoints...),
-		site.SignInOrigins, site.ReadEndpoints, site.Certificates[site.Origin], site.Note, site.AuthorizedAt, site.RevokedAt,
+		site.SignInOrigins, site.ReadEndpoints, site.Certificates[site.Origin], site.Note,
+		site.AuthorizedAt, site.RevokedAt,
 	}
 }
 
@@ -115,7 +116,8 @@ func (c *call) revokeSite(ctx context.Context, arguments siteArguments) (*Result
 	var revoked store.Site
 	result, err := c.changeSite(u.Origin(), "revoke", func(site *store.Site) error {
 		if site.AuthorizedAt == "" {
-			return fault.New(fault.OriginNotAuthorized, "unauthorised-origin", "%s was never authorised", site.Origin).Fix("web_site_list (airlock site list) gives the origins.")
+			return fault.New(fault.OriginNotAuthorized, "unauthorised-origin", "%s was never authorised", site.Origin).
+				Fix("web_site_list (airlock site list) gives the origins.")
 		}
 		if site.Active() {
 			site.RevokedAt, site.AllowedEndpoints, site.ReadEndpoints, site.Certificates = now(), nil, nil, nil
@@ -130,7 +132,8 @@ func (c *call) revokeSite(ctx context.Context, arguments siteArguments) (*Result
 	defer clock.release()
 	if err := c.browser.Forget(ctx, c.browserGrant(&revoked)); err != nil {
 		failure := fault.From(err)
-		return nil, fault.New(failure.Code, failure.Reason, "%s is revoked, but its session is not cleared yet: %s", revoked.Origin, failure.Message).
+		return nil, fault.New(failure.Code, failure.Reason,
+			"%s is revoked, but its session is not cleared yet: %s", revoked.Origin, failure.Message).
 			Fix("%s Then revoke it again.", failure.Hint)
 	}
 	result.Text += "\nIts session is cleared."
@@ -163,13 +166,15 @@ func (c *call) allowEndpoint(ctx context.Context, arguments siteArguments) (*Res
 		return nil, err
 	}
 	if !site.Covers(id.Origin) {
-		return nil, fault.New(fault.OriginNotAuthorized, "unauthorised-origin", "%s is not an API origin of %s", id.Origin, site.Origin).
+		return nil, fault.New(fault.OriginNotAuthorized, "unauthorised-origin",
+			"%s is not an API origin of %s", id.Origin, site.Origin).
 			Fix("Run `airlock site authorize %s --api-origin %s` first.", shellWord(site.Origin), shellWord(id.Origin))
 	}
 	endpoint := id.Text(site.Origin)
 	if err := c.approve(ctx, question{
 		action: "allow-endpoint", target: id.Origin + id.Path, what: "a standing approval",
-		text:      "Let the agent send " + escape(id.Text("")) + whereItIs(site.Private[id.Origin]) + " with any values, from now on and without asking you?",
+		text: "Let the agent send " + escape(id.Text("")) + whereItIs(site.Private[id.Origin]) +
+			" with any values, from now on and without asking you?",
 		otherwise: "The user can run this command at a terminal.",
 	}); err != nil {
 		return nil, err
@@ -198,10 +203,13 @@ func (c *call) disallowEndpoint(_ context.Context, arguments siteArguments) (*Re
 	}
 	return c.changeSite(u.Origin(), "disallow", func(site *store.Site) error {
 		before := len(site.AllowedEndpoints) + len(site.ReadEndpoints)
-		site.AllowedEndpoints = slices.DeleteFunc(site.AllowedEndpoints, func(e string) bool { return e == id.Text(site.Origin) })
+		site.AllowedEndpoints = slices.DeleteFunc(site.AllowedEndpoints, func(e string) bool {
+			return e == id.Text(site.Origin)
+		})
 		site.ReadEndpoints = slices.DeleteFunc(site.ReadEndpoints, func(e string) bool { return e == id.Text("") })
 		if len(site.AllowedEndpoints)+len(site.ReadEndpoints) == before {
-			return fault.New(fault.EndpointNotFound, "no-standing-approval", "%s has no standing approval for %q", site.Origin, id.Text(site.Origin)).
+			return fault.New(fault.EndpointNotFound, "no-standing-approval",
+				"%s has no standing approval for %q", site.Origin, id.Text(site.Origin)).
 				Fix("`airlock site list` gives those that it has.")
 		}
 		return nil

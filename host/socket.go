@@ -31,7 +31,8 @@ type socket struct {
 // withTurnLimit bounds a wait for the browser, which is not counted against the call's own limit.
 func (s *socket) withTurnLimit(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, s.call.browserLimit(),
-		fault.New(fault.BrowserBusy, "no-turn", "the browser did not become free in time").Fix("Call again when the other call or Airlock process has finished."))
+		fault.New(fault.BrowserBusy, "no-turn", "the browser did not become free in time").
+			Fix("Call again when the other call or Airlock process has finished."))
 }
 
 func (s *socket) queue(ctx context.Context) (err error) {
@@ -83,7 +84,8 @@ func (s *socket) describe(command abi.Command) string {
 		return "reading the page's controls"
 	case abi.CommandReplay, abi.CommandReplayAll:
 		before := s.replays
-		if s.replays += max(len(command.Requests), 1); s.replays/requestsPerReport > before/requestsPerReport {
+		s.replays += max(len(command.Requests), 1)
+		if s.replays/requestsPerReport > before/requestsPerReport {
 			return fmt.Sprintf("sending request %d", s.replays)
 		}
 	}
@@ -109,7 +111,8 @@ func (s *socket) explain(ctx context.Context, err error) error {
 	if len(sent) > mostNamed {
 		named = "the last of them " + named
 	}
-	told := fmt.Sprintf("%d of its writes had been sent, each once: %s. No other was. Check the app before sending any again; `airlock audit` lists them.", len(sent), named)
+	told := fmt.Sprintf("%d of its writes had been sent, each once: %s. No other was. "+
+		"Check the app before sending any again; `airlock audit` lists them.", len(sent), named)
 	if ctx.Err() == nil {
 		return fault.From(err).Fix("%s", told)
 	}
@@ -130,7 +133,8 @@ func (s *socket) saveLearned() error {
 		return nil
 	}
 	before, learned := s.grant.Site.Site, s.session.Learned()
-	if reflect.DeepEqual(learned.Tokens, before.Tokens) && reflect.DeepEqual(learned.Rules.GraphQL, before.Rules.GraphQL) {
+	if reflect.DeepEqual(learned.Tokens, before.Tokens) &&
+		reflect.DeepEqual(learned.Rules.GraphQL, before.Rules.GraphQL) {
 		return nil
 	}
 	return s.call.store.ChangeSite(before.Origin, func(site *store.Site) error {
@@ -142,7 +146,8 @@ func (s *socket) saveLearned() error {
 				return t.Origin == stored.Origin && t.In == stored.In && t.Name == stored.Name && t.Path == stored.Path
 			})
 		})
-		site.Tokens, site.GraphQL = slices.Concat(learned.Tokens, others), effect.MergeGraphQL(site.GraphQL, learned.Rules.GraphQL...)
+		site.Tokens, site.GraphQL = slices.Concat(learned.Tokens, others), effect.MergeGraphQL(site.GraphQL,
+			learned.Rules.GraphQL...)
 		return nil
 	})
 }

@@ -11,17 +11,20 @@ import (
 )
 
 var (
-	actions = []string{"click", "dblclick", "rightclick", "hover", "check", "uncheck", "type", "choose", "press", "scroll", "upload", "back", "wait"}
+	actions = []string{"click", "dblclick", "rightclick", "hover", "check", "uncheck", "type", "choose", "press",
+		"scroll", "upload", "back", "wait"}
 	// pageActions need no element.
 	pageActions = []string{"press", "scroll", "back", "wait"}
 
 	stepsSchema = schema.List("", schema.Object(schema.Fields{
 		"action": schema.String("", actions...), "ref?": schema.String(""), "selector?": schema.String(""),
-		"role?": schema.String(""), "name?": schema.String(""), "value?": schema.String(""), "ms?": schema.Integer("", 0),
+		"role?": schema.String(""), "name?": schema.String(""), "value?": schema.String(""),
+		"ms?": schema.Integer("", 0),
 	}))
 )
 
-// parseSteps reads the named argument, a selector to click or a list of steps. The guest gets the steps as they were read.
+// parseSteps reads the named argument, a selector to click or a list of steps. The guest gets the steps as they were
+// read.
 func (c *call) parseSteps(argument string) ([]abi.Step, error) {
 	var arguments map[string]json.RawMessage
 	if err := json.Unmarshal(c.arguments, &arguments); err != nil {
@@ -44,7 +47,9 @@ func (c *call) parseSteps(argument string) ([]abi.Step, error) {
 	}
 	if err != nil {
 		return nil, fault.New(fault.InvalidArgs, "bad-steps", "%v", err).
-			Fix(`%s takes steps such as [{"action":"type","role":"textbox","name":"Search","value":"x"},{"action":"press","value":"Enter"}].`, argument)
+			Fix(`%s takes steps such as `+
+				`[{"action":"type","role":"textbox","name":"Search","value":"x"},{"action":"press","value":"Enter"}].`,
+				argument)
 	}
 	arguments[argument] = checked
 	c.arguments, err = json.Marshal(arguments)

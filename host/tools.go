@@ -9,7 +9,8 @@ import (
 )
 
 // Instructions tell a model how the tools fit together, the cheapest way first.
-const Instructions = `web_fetch and net_fetch read public pages and documents as Markdown, through the user's proxy if there is one. ` +
+const Instructions = `web_fetch and net_fetch read public pages and documents as Markdown, through the user's ` +
+	`proxy if there is one. ` +
 	`To reach one part of a long page, use net_fetch's find, section or format: outline. Use net_proxy_status when fetches fail.
 For a web app that needs a sign-in, take the cheapest way that works:
 1. web_playbook_get: the site may be known. If it is not authorised: web_site_authorize, then web_browser_login.
@@ -77,10 +78,12 @@ var siteTools = []Tool{
 		Name: "web_site_authorize", run: decode((*call).authorizeSite),
 		Description: "Ask the user to authorise a site for sign-in, recon and replay.",
 		arguments: schema.Object(schema.Fields{
-			"origin":            originArgument,
-			"apiOrigins?":       schema.List("Other origins that replay may call for it; added to any it has", schema.String("")),
-			"signInOrigins?":    schema.List("Origins of its sign-in provider", schema.String("")),
-			"readEndpoints?":    schema.List("Ids of POST endpoints that only read, and so need no allowWrite", schema.String("")),
+			"origin": originArgument,
+			"apiOrigins?": schema.List("Other origins that replay may call for it; added to any it has",
+				schema.String("")),
+			"signInOrigins?": schema.List("Origins of its sign-in provider", schema.String("")),
+			"readEndpoints?": schema.List("Ids of POST endpoints that only read, and so need no allowWrite",
+				schema.String("")),
 			"trustCertificate?": schema.Boolean("Trust the certificate that it shows now"),
 			"note?":             schema.String("Kept with the record"),
 		}),
@@ -97,8 +100,9 @@ var siteTools = []Tool{
 	},
 	{
 		Name: "web_browser_login", run: decode((*call).login),
-		Description: "Open a browser window on an authorised site, for the user to sign in and then close. Returns at once. Never ask for their password.",
-		arguments:   schema.Object(schema.Fields{"url": urlArgument}),
+		Description: "Open a browser window on an authorised site, for the user to sign in and then close. " +
+			"Returns at once. Never ask for their password.",
+		arguments: schema.Object(schema.Fields{"url": urlArgument}),
 	},
 	{
 		Name: "web_browser_close", run: (*call).closeBrowser,
@@ -106,25 +110,33 @@ var siteTools = []Tool{
 		arguments:   schema.Object(nil),
 	},
 	{
-		Name: "web_recon", export: abi.ExportRecon, functions: reconFunctions, writesPlaybook: true, run: decode((*call).recon),
-		Description: "Load a page of an authorised site, and list its API endpoints, forms and controls, which go into the playbook. " +
+		Name: "web_recon", export: abi.ExportRecon, functions: reconFunctions, writesPlaybook: true,
+		run: decode((*call).recon),
+		Description: "Load a page of an authorised site, and list its API endpoints, forms and controls, which go " +
+			"into the playbook. " +
 			"To read the page or work on it, use web_page.",
 		arguments: schema.Object(schema.Fields{
-			"url":         urlArgument,
-			"interact?":   schema.OneOf("Steps as for web_page, or a CSS selector to click", schema.List("", schema.Map("")), schema.String("")),
+			"url": urlArgument,
+			"interact?": schema.OneOf("Steps as for web_page, or a CSS selector to click",
+				schema.List("", schema.Map("")), schema.String("")),
 			"allowWrite?": writeArgument,
 		}),
 	},
 	{
-		Name: "web_page", export: abi.ExportPage, functions: reconFunctions, writesPlaybook: true, run: decode((*call).page),
-		Description: "See a page of an authorised site, signed in, and work on it. Each thing to act on has a ref, such as e12. " +
-			"The page stays open; after steps you get what changed. Its requests are learned, so next time use web_replay or web_flow. " +
+		Name: "web_page", export: abi.ExportPage, functions: reconFunctions, writesPlaybook: true,
+		run: decode((*call).page),
+		Description: "See a page of an authorised site, signed in, and work on it. " +
+			"Each thing to act on has a ref, such as e12. " +
+			"The page stays open; after steps you get what changed. " +
+			"Its requests are learned, so next time use web_replay or web_flow. " +
 			"A write is learned but held, unless allowWrite is set and the user agrees.",
 		arguments: schema.Object(schema.Fields{
 			"url?":  schema.String("The page to open"),
 			"site?": schema.String("Instead of url: go on with this site's open page"),
-			"steps?": schema.List("Each {action, ref or role and name or name (visible text) or selector, value?, ms?}. Actions: click, dblclick, rightclick, hover, "+
-				"check, uncheck, type (replaces the text), choose (an option), press (a key), scroll (up, down, top, bottom), upload (a local path), back, wait", schema.Map("")),
+			"steps?": schema.List("Each {action, ref or role and name or name (visible text) or selector, value?, "+
+				"ms?}. Actions: click, dblclick, rightclick, hover, "+
+				"check, uncheck, type (replaces the text), choose (an option), press (a key), scroll (up, down, "+
+				"top, bottom), upload (a local path), back, wait", schema.Map("")),
 			"find?":       schema.String("Show only the parts with these words"),
 			"offset?":     schema.Integer("The next part of a long view", 0),
 			"allowWrite?": writeArgument,
@@ -141,22 +153,28 @@ var playbookTools = []Tool{
 	{
 		Name: "web_playbook_get", ReadOnly: true, export: abi.ExportPlaybookGet, run: decode((*call).usePlaybook),
 		Description: "Summarise a site's playbook, or show one endpoint in full.",
-		arguments:   schema.Object(schema.Fields{"site": siteArgument, "endpoint?": schema.String("An endpoint's id, or a pattern such as *orders*")}),
-	},
-	{
-		Name: "web_playbook_note", export: abi.ExportPlaybookNote, writesPlaybook: true, run: decode((*call).usePlaybook),
-		Description: "Keep what you learned about a site, an endpoint or a parameter in the playbook, for later work.",
 		arguments: schema.Object(schema.Fields{
-			"site": siteArgument, "note": schema.String(""), "endpoint?": endpointArgument, "param?": schema.String("A parameter of that endpoint"),
+			"site": siteArgument, "endpoint?": schema.String("An endpoint's id, or a pattern such as *orders*"),
 		}),
 	},
 	{
-		Name: "playbook_verify", CommandOnly: true, export: abi.ExportPlaybookVerify, functions: replayFunctions, writesPlaybook: true, run: decode(replaying(abi.MaxFlowRequests)),
+		Name: "web_playbook_note", export: abi.ExportPlaybookNote, writesPlaybook: true,
+		run:         decode((*call).usePlaybook),
+		Description: "Keep what you learned about a site, an endpoint or a parameter in the playbook, for later work.",
+		arguments: schema.Object(schema.Fields{
+			"site": siteArgument, "note": schema.String(""), "endpoint?": endpointArgument,
+			"param?": schema.String("A parameter of that endpoint"),
+		}),
+	},
+	{
+		Name: "playbook_verify", CommandOnly: true, export: abi.ExportPlaybookVerify, functions: replayFunctions,
+		writesPlaybook: true, run: decode(replaying(abi.MaxFlowRequests)),
 		Description: "Replay the reads that need no arguments, and mark what has gone stale.",
 		arguments:   schema.Object(schema.Fields{"site": siteArgument}),
 	},
 	{
-		Name: "playbook_export", CommandOnly: true, ReadOnly: true, export: abi.ExportPlaybookExport, run: decode((*call).usePlaybook),
+		Name: "playbook_export", CommandOnly: true, ReadOnly: true, export: abi.ExportPlaybookExport,
+		run:         decode((*call).usePlaybook),
 		Description: "Write a playbook as OpenAPI 3.",
 		arguments:   schema.Object(schema.Fields{"site": siteArgument}),
 	},

@@ -69,7 +69,8 @@ func (c *call) saveDownload(name string, content io.Reader) (abi.SavedFile, erro
 	_, isWorded := errors.AsType[*fault.Error](err)
 	switch {
 	case errors.Is(err, files.ErrTooLarge):
-		err = fault.New(fault.TooLarge, "file-too-large", "the file is over the limit of %d bytes, and was not saved", c.settings.MaxFileBytes).
+		err = fault.New(fault.TooLarge, "file-too-large",
+			"the file is over the limit of %d bytes, and was not saved", c.settings.MaxFileBytes).
 			Fix("The user can raise the maxFileBytes setting.")
 	case err != nil && !isWorded && !errors.Is(err, io.ErrUnexpectedEOF):
 		err = fault.New(fault.ProviderError, "download-failed", "the file was not saved: %v", err).
@@ -81,7 +82,8 @@ func (c *call) saveDownload(name string, content io.Reader) (abi.SavedFile, erro
 // openUpload opens an ordinary file that is not among the sign-ins and settings.
 func (c *call) openUpload(path string) (io.ReadCloser, string, error) {
 	refuse := func(format string, args ...any) (io.ReadCloser, string, error) {
-		return nil, "", fault.New(fault.InvalidArgs, "bad-upload", "%.300q cannot be uploaded: "+format, append([]any{path}, args...)...).
+		return nil, "", fault.New(fault.InvalidArgs, "bad-upload", "%.300q cannot be uploaded: "+format,
+			append([]any{path}, args...)...).
 			Fix("Give the full path of an ordinary file.")
 	}
 	realPath, err := filepath.Abs(path)

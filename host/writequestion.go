@@ -26,7 +26,8 @@ const (
 // with a mark, since some clients join lines. private holds the site's non-public origins.
 func writesQuestion(site string, private map[string][]netip.Addr, writes []browser.Write) question {
 	q := question{action: "write", target: site, what: "a write to " + site}
-	q.otherwise = "The user can run the same command with --allow-write at a terminal, or give one endpoint a standing approval with `airlock site allow " + shellWord(site) + " ENDPOINT`."
+	q.otherwise = "The user can run the same command with --allow-write at a terminal, or give one endpoint a " +
+		"standing approval with `airlock site allow " + shellWord(site) + " ENDPOINT`."
 	if len(writes) > 1 {
 		q.what = fmt.Sprintf("%d writes to %s", len(writes), site)
 	}
@@ -35,7 +36,8 @@ func writesQuestion(site string, private map[string][]netip.Addr, writes []brows
 	}
 	if writes[0].Method == "" {
 		q.action, q.what = "upload", "an upload to "+site
-		q.text = "Give this file to the page on " + site + whereItIs(private[site]) + "? The site can then read it.\n" + fileLine(writes[0].Files[0])
+		q.text = "Give this file to the page on " + site + whereItIs(private[site]) + "? The site can then read it.\n" +
+			fileLine(writes[0].Files[0])
 		return q
 	}
 	lines := []string{"Send " + q.what + whereItIs(private[site]) + " from your signed-in browser?"}
@@ -187,7 +189,8 @@ func fieldName(field browser.Field) string {
 // plain is text on one line, in quotes where it could be taken for the question's own words.
 func plain(text string) string {
 	escaped := escape(text)
-	if text != "" && text == strings.TrimSpace(text) && !strings.ContainsAny(text, ";→") && !strings.Contains(text, ": ") {
+	if text != "" && text == strings.TrimSpace(text) && !strings.ContainsAny(text, ";→") &&
+		!strings.Contains(text, ": ") {
 		return escaped
 	}
 	return `"` + strings.ReplaceAll(escaped, `"`, `\"`) + `"`

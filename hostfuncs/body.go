@@ -105,7 +105,8 @@ func readBody(ctx context.Context, u *use, request abi.ReadRequest) (any, error)
 	return body, nil
 }
 
-// download reads up to limit decoded bytes, and ends the response. A body that breaks off is an error only if nothing came.
+// download reads up to limit decoded bytes, and ends the response. A body that breaks off is an error only if nothing
+// came.
 func (u *use) download(ctx context.Context, limit int) (*Download, error) {
 	r := u.response
 	defer u.dropResponse()
@@ -119,7 +120,8 @@ func (u *use) download(ctx context.Context, limit int) (*Download, error) {
 	case r.failure != nil && len(download.Data) > 0:
 		download.End = abi.EndBroken
 	case r.failure != nil:
-		return nil, fault.New(fault.ProviderError, "bad-body", "the body of %s cannot be read: %.200q", r.target, r.failure).
+		return nil, fault.New(fault.ProviderError, "bad-body",
+			"the body of %s cannot be read: %.200q", r.target, r.failure).
 			Fix("The connection dropped or the server mislabels its compression. Try again.")
 	}
 	return download, nil

@@ -48,7 +48,8 @@ func (u *use) checkURL(raw string, spent *int) (*weburl.URL, error) {
 }
 
 func (u *use) spend(spent *int) error {
-	if *spent++; *spent > u.grant.Requests {
+	*spent++
+	if *spent > u.grant.Requests {
 		return Violation("request-budget", "it is over its budget of requests")
 	}
 	return nil
@@ -62,8 +63,10 @@ func (u *use) step(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, doing := egress.Track(ctx)
 	ctx, cancel := context.WithCancelCause(ctx)
 	timer := time.AfterFunc(u.grant.StepTimeout, func() {
-		cancel(fault.New(fault.Timeout, "time-out", "timed out after %dms while %s", u.grant.StepTimeout.Milliseconds(), doing()).
-			Fix("A firewall may be dropping the connection, or the proxy has no way out; check the proxy's own connection."))
+		cancel(fault.New(fault.Timeout, "time-out",
+			"timed out after %dms while %s", u.grant.StepTimeout.Milliseconds(), doing()).
+			Fix("A firewall may be dropping the connection, or the proxy has no way out; check the proxy's own " +
+				"connection."))
 	})
 	return ctx, func() { timer.Stop(); cancel(nil) }
 }
@@ -122,7 +125,8 @@ func get(ctx context.Context, u *use, request abi.GetRequest) (any, error) {
 	}
 	u.response = &response{Response: head, target: target, done: done, limit: u.grant.Bytes, head: abi.Response{
 		Status: head.StatusCode, ContentType: strings.ToValidUTF8(head.Header.Get("Content-Type"), ""),
-		Location: []byte(head.Header.Get("Location")), Length: head.ContentLength, Body: newHandle(), Route: path.Route(),
+		Location: []byte(head.Header.Get("Location")), Length: head.ContentLength, Body: newHandle(),
+		Route: path.Route(),
 	}}
 	if reading != nil {
 		reading.describe(ctx, url, u.response)

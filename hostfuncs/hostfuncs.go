@@ -117,7 +117,8 @@ func (c *Call) Invoke(ctx context.Context, name string, message []byte) ([]byte,
 			u.function = function
 		}
 	}
-	if c.uses++; c.uses > MaxUses || c.refusals >= MaxRefusals {
+	c.uses++
+	if c.uses > MaxUses || c.refusals >= MaxRefusals {
 		return nil, u.refuse("", Violation("call-budget", "it made too many host calls, or too many that were refused"))
 	}
 	value, err := u.run(ctx, message)
@@ -148,13 +149,17 @@ func (u *use) run(ctx context.Context, message []byte) (any, error) {
 	case u.function.run == nil || !slices.Contains(u.grant.Functions, u.function.Name):
 		return nil, u.refuse("", Violation("not-granted", u.function.Name+" is not in this call's grant"))
 	case len(message) > MaxMessageBytes:
-		return nil, u.refuse("", fault.New(fault.InvalidArgs, "message-too-large", "the request is over the limit of %d bytes", MaxMessageBytes).
-			Fix("Send less in one call."))
+		return nil, u.refuse("",
+			fault.New(fault.InvalidArgs, "message-too-large",
+				"the request is over the limit of %d bytes", MaxMessageBytes).
+				Fix("Send less in one call."))
 	}
 	return u.function.run(ctx, u, message)
 }
 
-func decoded[Request any](run func(context.Context, *use, Request) (any, error)) func(context.Context, *use, []byte) (any, error) {
+func decoded[Request any](
+	run func(context.Context, *use, Request) (any, error),
+) func(context.Context, *use, []byte) (any, error) {
 	return func(ctx context.Context, u *use, message []byte) (any, error) {
 		var request Request
 		if err := abi.Decode(message, &request); err != nil {

@@ -19,7 +19,8 @@ const (
 	sniffBytes = 4 << 10
 	// maxShownHeaderBytes leaves room for a Link header that lists a page's preloads.
 	maxShownHeaderBytes = 16 << 10
-	// maxConversions bounds the work that one call can ask of the converters, whose time the call's limit does not count.
+	// maxConversions bounds the work that one call can ask of the converters, whose time the call's limit does not
+	// count.
 	maxConversions = 2
 )
 
@@ -101,7 +102,8 @@ func (r *Reading) describe(ctx context.Context, from *weburl.URL, response *resp
 	}
 	head.Sniffed, _, _ = strings.Cut(http.DetectContentType(start), ";")
 	declared, _, _ := strings.Cut(strings.ToLower(head.ContentType), ";")
-	_, disposition, _ := mime.ParseMediaType(response.Header.Get("Content-Disposition")) // without it, the path names the file
+	// Without it, the path names the file.
+	_, disposition, _ := mime.ParseMediaType(response.Header.Get("Content-Disposition"))
 	kind, _ := abi.DocumentTypeOf(strings.TrimSpace(declared), cmp.Or(disposition["filename"], from.Path), start)
 	if slices.Contains(r.Types, kind.Name) {
 		head.Document = kind.Name

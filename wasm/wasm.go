@@ -20,7 +20,8 @@ var files embed.FS
 func Module() ([]byte, error) {
 	compressed, err := files.ReadFile("airlock.wasm.s2")
 	if err != nil {
-		return nil, errors.New("this binary was built without its Wasm guest: run `go generate ./wasm`, then build again")
+		return nil,
+			errors.New("this binary was built without its Wasm guest: run `go generate ./wasm`, then build again")
 	}
 	return s2.Decode(nil, compressed)
 }

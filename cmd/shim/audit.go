@@ -42,7 +42,8 @@ func (c *cli) audit() *cobra.Command {
 	flags.StringVar(&filter.Call, "call", "", "only the call with this `ID`")
 	flags.StringVar(&filter.Host, "host", "", "only this `HOST`; *.example.com is its subdomains")
 	flags.StringVar(&filter.Verdict, "verdict", "", "only this `VERDICT`: allowed, refused or failed")
-	flags.Func("since", "only from `TIME` on: a span before now (90m, 7d), a local date or time, or RFC 3339", timeFlag(&filter.Since))
+	flags.Func("since",
+		"only from `TIME` on: a span before now (90m, 7d), a local date or time, or RFC 3339", timeFlag(&filter.Since))
 	flags.Func("until", "only up to `TIME`", timeFlag(&filter.Until))
 	flags.UintVar(&last, "last", 0, "only the last `N` entries")
 	return command
@@ -50,7 +51,8 @@ func (c *cli) audit() *cobra.Command {
 
 func timeFlag(target *time.Time) func(string) error {
 	return func(text string) error {
-		if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+		if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil &&
+			strings.HasSuffix(text, "d") {
 			*target = time.Now().AddDate(0, 0, -int(days))
 			return nil
 		}

@@ -19,12 +19,15 @@ import (
 
 func (c *cli) capabilities() *cobra.Command {
 	return &cobra.Command{
-		Use: "capabilities [FILE.wasm]", Short: "Show all that the guest, or another module, could do in this host", Args: cobra.MaximumNArgs(1),
+		Use: "capabilities [FILE.wasm]", Short: "Show all that the guest, or another module, could do in this host",
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			module, err := loadModule()
 			if len(args) == 1 {
-				if module, err = os.ReadFile(args[0]); err != nil {
-					err = fault.New(fault.InvalidArgs, "no-module", "the module cannot be read: %v", err).Fix("Give the path of a .wasm file, or none for the built-in guest.")
+				module, err = os.ReadFile(args[0])
+				if err != nil {
+					err = fault.New(fault.InvalidArgs, "no-module", "the module cannot be read: %v", err).
+						Fix("Give the path of a .wasm file, or none for the built-in guest.")
 				}
 			}
 			if err != nil {
@@ -64,7 +67,8 @@ func capabilitiesText(d *host.Capabilities) string {
 		if grant.WritesPlaybook {
 			uses = append(uses, "stores its site's playbook")
 		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", grant.Tool, cmp.Or(grant.Export, "(no guest)"), cmp.Or(strings.Join(uses, ", "), "nothing"))
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", grant.Tool, cmp.Or(grant.Export, "(no guest)"),
+			cmp.Or(strings.Join(uses, ", "), "nothing"))
 	}
 	table.Flush()
 
@@ -98,7 +102,8 @@ func writeNames(text *strings.Builder, title string, names []string) {
 	column := 0
 	for _, name := range names {
 		name = plainName(name)
-		if column += 1 + len(name); column > width {
+		column += 1 + len(name)
+		if column > width {
 			text.WriteString("\n ")
 			column = 1 + len(name)
 		}

@@ -4,16 +4,20 @@ import "github.com/spf13/cobra"
 
 func (c *cli) site() *cobra.Command {
 	return group("site", "Authorise sites for recon and replay",
-		c.tool("authorize ORIGIN", "Authorise a site, once you approve it at the terminal", "web_site_authorize", "origin").
+		c.tool("authorize ORIGIN",
+			"Authorise a site, once you approve it at the terminal", "web_site_authorize", "origin").
 			list("api-origin", "apiOrigins", "another `ORIGIN` that replay may call for the site", asIs).
 			list("sign-in-origin", "signInOrigins", "an `ORIGIN` of the site's sign-in provider", asIs).
 			list("read-endpoint", "readEndpoints", "the `ID` of a POST endpoint that only reads", asIs).
 			toggle("trust-certificate", "trustCertificate", "trust the certificate that the origin shows now").
 			text("note", "note", "`TEXT` to keep with the record", asIs).Command,
-		c.tool("revoke ORIGIN", "End a site's authorisation and clear its session", "web_site_revoke", "origin").Command,
+		c.tool("revoke ORIGIN",
+			"End a site's authorisation and clear its session", "web_site_revoke", "origin").Command,
 		c.tool("list", "List the authorised and revoked sites", "web_site_list").Command,
-		c.tool("allow ORIGIN ENDPOINT", "Give an endpoint a standing approval, such as a search that is a POST", "site_allow", "origin", "endpoint").Command,
-		c.tool("disallow ORIGIN ENDPOINT", "End a standing approval, or make a read endpoint a write again", "site_disallow", "origin", "endpoint").Command)
+		c.tool("allow ORIGIN ENDPOINT", "Give an endpoint a standing approval, such as a search that is a POST",
+			"site_allow", "origin", "endpoint").Command,
+		c.tool("disallow ORIGIN ENDPOINT", "End a standing approval, or make a read endpoint a write again",
+			"site_disallow", "origin", "endpoint").Command)
 }
 
 func (c *cli) login() *cobra.Command {
@@ -35,10 +39,13 @@ func (c *cli) page() *cobra.Command {
 func (c *cli) playbook() *cobra.Command {
 	return group("playbook", "Read, check and export what recon has learned",
 		c.tool("list", "List the sites that have a playbook", "web_playbook_list").Command,
-		c.tool("show SITE [ENDPOINT]", "Summarise a playbook, or show one endpoint", "web_playbook_get", "site", "endpoint").Command,
-		c.tool("note SITE NOTE", "Keep a note on a site, an endpoint or a parameter", "web_playbook_note", "site", "note").
+		c.tool("show SITE [ENDPOINT]",
+			"Summarise a playbook, or show one endpoint", "web_playbook_get", "site", "endpoint").Command,
+		c.tool("note SITE NOTE",
+			"Keep a note on a site, an endpoint or a parameter", "web_playbook_note", "site", "note").
 			text("endpoint", "endpoint", "the `ENDPOINT` that the note is about", asIs).
 			text("param", "param", "the `NAME` of that endpoint's parameter", asIs).Command,
-		c.tool("verify SITE", "Replay the reads that need no arguments, and mark what has gone stale", "playbook_verify", "site").Command,
+		c.tool("verify SITE",
+			"Replay the reads that need no arguments, and mark what has gone stale", "playbook_verify", "site").Command,
 		c.tool("export SITE", "Write a playbook as OpenAPI 3", "playbook_export", "site").Command)
 }

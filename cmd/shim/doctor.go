@@ -12,7 +12,8 @@ import (
 
 func (c *cli) doctor() *cobra.Command {
 	return &cobra.Command{
-		Use: "doctor", Short: "Check the settings, the guest, the proxy, DNS, the browser and the data folder", Args: cobra.NoArgs,
+		Use: "doctor", Short: "Check the settings, the guest, the proxy, DNS, the browser and the data folder",
+		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			findings := host.DiagnoseWith(command.Context(), loadModule, wasm.Modules(), c.settingsFile)
 			var text strings.Builder
@@ -24,7 +25,8 @@ func (c *cli) doctor() *cobra.Command {
 					fmt.Fprintf(&text, "%18s Fix: %s\n", "", finding.Fix)
 				}
 			}
-			if err := c.print(text.String(), map[string]any{"ok": healthy, "findings": findings}); err != nil || healthy {
+			if err := c.print(text.String(), map[string]any{"ok": healthy, "findings": findings}); err != nil ||
+				healthy {
 				return err
 			}
 			return errReported

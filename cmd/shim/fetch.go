@@ -16,8 +16,9 @@ func (c *cli) fetch() *cobra.Command {
 		text("select", "select", "give only this `PATH` of a JSON answer, such as items[].id", asIs).
 		text("pages", "pages", "read this `RANGE` of a PDF, such as 3 or 10-14", asIs).
 		text("charset", "charset", "decode the page as `NAME`, such as gbk", asIs).
-		text("format", "format", "`F` is main (the main content), text (main without addresses), outline (the headings), "+
-			"full (the whole page) or raw (the source)", asIs).
+		text("format", "format",
+			"`F` is main (the main content), text (main without addresses), outline (the headings), "+
+				"full (the whole page) or raw (the source)", asIs).
 		number("offset", "offset", "start at character `N`").
 		number("max-chars", "maxChars", "return at most `N` characters").
 		text("proxy", "proxy", "go through the proxy at `URL`, or direct", asIs).
@@ -32,7 +33,8 @@ func (c *cli) proxy() *cobra.Command {
 	proxy := c.tool("proxy", "Show which proxy is used and why, and try it", "net_proxy_status")
 	proxy.failed = func(result *host.Result) bool {
 		var status struct{ Probe *struct{ OK bool } }
-		return json.Unmarshal(result.Structured.(json.RawMessage), &status) == nil && status.Probe != nil && !status.Probe.OK
+		return json.Unmarshal(result.Structured.(json.RawMessage), &status) == nil &&
+			status.Probe != nil && !status.Probe.OK
 	}
 	return bind(proxy, "no-check", "checkReachability", proxy.Flags().Bool("no-check", false, "send nothing"),
 		func(noCheck bool) (any, error) { return !noCheck, nil }).Command

@@ -69,7 +69,8 @@ func (c *cli) root() *cobra.Command {
 		c.serve(), c.doctor(), c.capabilities(), c.audit(), c.version())
 	root.Version, root.SilenceErrors, root.SilenceUsage = host.Version, true, true
 	root.SetVersionTemplate("airlock {{.Version}}\n")
-	root.PersistentFlags().StringVar(&c.settingsFile, "config", "", "read the settings from `FILE` (default $DSH_HOME/airlock/config.yaml)")
+	root.PersistentFlags().StringVar(&c.settingsFile, "config", "",
+		"read the settings from `FILE` (default $DSH_HOME/airlock/config.yaml)")
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the structured result")
 	return root
 }
@@ -111,7 +112,9 @@ func (c *cli) prepare(oneCall bool) (open func() (*host.Host, error), err error)
 		if err != nil {
 			return nil, err
 		}
-		return host.New(host.Options{Module: module, Modules: wasm.Modules(), Settings: &loaded, Home: home, OneCall: oneCall})
+		return host.New(host.Options{
+			Module: module, Modules: wasm.Modules(), Settings: &loaded, Home: home, OneCall: oneCall,
+		})
 	}, err
 }
 

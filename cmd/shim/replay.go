@@ -3,7 +3,8 @@ package main
 import "github.com/spf13/cobra"
 
 func (c *cli) replay() *cobra.Command {
-	return c.tool("replay SITE [ENDPOINT]", "Call an endpoint, or get a page or a file, from the signed-in browser", "web_replay", "site", "endpoint").
+	return c.tool("replay SITE [ENDPOINT]",
+		"Call an endpoint, or get a page or a file, from the signed-in browser", "web_replay", "site", "endpoint").
 		text("url", "url", "GET this `URL` or path of the site, in place of an endpoint", asIs).
 		list("param", "params", "a path parameter, as `K=V`", asPairs).
 		list("query", "query", "a query parameter, as `K=V`", asPairs).
@@ -20,7 +21,8 @@ func (c *cli) replay() *cobra.Command {
 }
 
 func (c *cli) flow() *cobra.Command {
-	return c.tool("flow SITE [NAME]", "Run several replays in one call; NAME saves the steps, or runs saved ones", "web_flow", "site", "name").
+	return c.tool("flow SITE [NAME]",
+		"Run several replays in one call; NAME saves the steps, or runs saved ones", "web_flow", "site", "name").
 		text("steps", "steps", "the steps, as a `JSON` list", asJSON).
 		list("arg", "args", "an argument of the flow, as `K=V`", asPairs).
 		text("save", "save", "save all items in the download folder, as `csv` or jsonl", asIs).

@@ -60,7 +60,8 @@ func (c *cli) print(text string, structured any) (err error) {
 		_, err = fmt.Println(strings.TrimSuffix(inert(text), "\n"))
 	}
 	if err != nil {
-		return fault.New(fault.ProviderError, "output", "the result cannot be written: %v", err).Fix("Check where standard output goes.")
+		return fault.New(fault.ProviderError, "output", "the result cannot be written: %v", err).
+			Fix("Check where standard output goes.")
 	}
 	return nil
 }

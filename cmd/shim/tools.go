@@ -30,7 +30,9 @@ type flagArgument struct {
 
 // tool makes a command whose words fill the named arguments. A word in brackets in use is optional.
 func (c *cli) tool(use, short, tool string, names ...string) *toolCommand {
-	t := &toolCommand{Command: &cobra.Command{Use: use, Short: short}, ask: askAtTerminal, flags: map[string]flagArgument{}}
+	t := &toolCommand{
+		Command: &cobra.Command{Use: use, Short: short}, ask: askAtTerminal, flags: map[string]flagArgument{},
+	}
 	t.Args = func(_ *cobra.Command, words []string) error {
 		if len(words) > len(names) || len(words) < len(names)-strings.Count(use, "[") {
 			return fmt.Errorf("the usage is %q; put quotes around a value that holds spaces", t.UseLine())
@@ -45,7 +47,9 @@ func (c *cli) tool(use, short, tool string, names ...string) *toolCommand {
 		for i, word := range words {
 			arguments[names[i]] = word
 		}
-		return c.withHost(func(h *host.Host) error { return c.call(h, t, host.Request{Tool: tool, Arguments: arguments}) })
+		return c.withHost(func(h *host.Host) error {
+			return c.call(h, t, host.Request{Tool: tool, Arguments: arguments})
+		})
 	}
 	return t
 }
@@ -76,7 +80,8 @@ func (t *toolCommand) flagArguments() (_ map[string]any, err error) {
 		if !t.Flags().Changed(flag) {
 			continue
 		}
-		if arguments[argument.name], err = argument.value(); err != nil {
+		arguments[argument.name], err = argument.value()
+		if err != nil {
 			return nil, fmt.Errorf("--%s: %w", flag, err)
 		}
 	}
@@ -138,7 +143,8 @@ func asPairs(words []string) (any, error) {
 	}
 	pairs := map[string]any{}
 	for key, all := range values {
-		if pairs[key] = all; len(all) == 1 {
+		pairs[key] = all
+		if len(all) == 1 {
 			pairs[key] = all[0]
 		}
 	}

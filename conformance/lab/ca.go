@@ -36,7 +36,8 @@ var trusted *CA
 func TrustedCA() *CA { return trusted }
 
 func trust(scratch string) (err error) {
-	if trusted, err = newCA("Lab Public Root", scratch, nil); err != nil {
+	trusted, err = newCA("Lab Public Root", scratch, nil)
+	if err != nil {
 		return err
 	}
 	for _, variable := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"} {
@@ -79,7 +80,8 @@ func newCA(name, folder string, parent *CA) (*CA, error) {
 		return nil, err
 	}
 	ca := &CA{File: filepath.Join(folder, "ca.pem"), key: key}
-	if ca.certificate, err = x509.ParseCertificate(der); err != nil {
+	ca.certificate, err = x509.ParseCertificate(der)
+	if err != nil {
 		return nil, err
 	}
 	return ca, os.WriteFile(ca.File, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o600)
@@ -87,7 +89,9 @@ func newCA(name, folder string, parent *CA) (*CA, error) {
 
 func certificateFor(name string) *x509.Certificate {
 	now := time.Now()
-	return &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotBefore: now.Add(-time.Hour), NotAfter: now.Add(24 * time.Hour)}
+	return &x509.Certificate{
+		Subject: pkix.Name{CommonName: name}, NotBefore: now.Add(-time.Hour), NotAfter: now.Add(24 * time.Hour),
+	}
 }
 
 // TLS returns a server's configuration, with one certificate for these names and addresses.

@@ -45,9 +45,11 @@ func Squid(t testing.TB, login *url.Userinfo) *Proxy {
 	}
 	if password, ok := login.Password(); ok {
 		// Squid gives its helper both parts percent-encoded.
-		helper := p.write(t, "helper", fmt.Sprintf(`while read -r line; do [ "$line" = '%s %s' ] && echo OK || echo ERR; done`,
-			url.PathEscape(login.Username()), url.PathEscape(password)))
-		config = append(config, "auth_param basic program /bin/sh "+helper, "acl known proxy_auth REQUIRED", "http_access deny !known")
+		helper := p.write(t, "helper",
+			fmt.Sprintf(`while read -r line; do [ "$line" = '%s %s' ] && echo OK || echo ERR; done`,
+				url.PathEscape(login.Username()), url.PathEscape(password)))
+		config = append(config, "auth_param basic program /bin/sh "+helper,
+			"acl known proxy_auth REQUIRED", "http_access deny !known")
 	}
 	config = append(config, "http_access allow all\n")
 	// The service name keeps apart the shared memory of several squids.

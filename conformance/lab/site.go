@@ -37,7 +37,8 @@ func Serve(t testing.TB, ip netip.Addr, config *tls.Config, handler http.Handler
 	t.Helper()
 	site := &Site{IP: ip, plain: Listen(t, ip, 80), secure: Listen(t, ip, 443)}
 	newServer := func() *http.Server {
-		server := &http.Server{Handler: handler, TLSConfig: config.Clone(), ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
+		server := &http.Server{Handler: handler, TLSConfig: config.Clone(), ReadHeaderTimeout: time.Minute,
+			ErrorLog: log.New(io.Discard, "", 0)}
 		t.Cleanup(func() { _ = server.Close() })
 		return server
 	}

@@ -112,7 +112,8 @@ func (o *objects) outline(bookmarks []Bookmark, pages []int) int {
 	}
 	b := bookmarks[0]
 	child, next := o.outline(b.Children, pages), o.outline(bookmarks[1:], pages)
-	return o.add("<</Title <feff%s> /Dest [%d 0 R /Fit] /First %d 0 R /Next %d 0 R>>", hexUTF16(b.Title), pages[b.Page-1], child, next)
+	return o.add("<</Title <feff%s> /Dest [%d 0 R /Fit] /First %d 0 R /Next %d 0 R>>", hexUTF16(b.Title),
+		pages[b.Page-1], child, next)
 }
 
 // Bytes returns the file.
@@ -126,7 +127,8 @@ func (d Document) Bytes() []byte {
 	var pages []int
 	for _, p := range d.Pages {
 		content := o.stream("", p.Content)
-		page := o.add("<</Type/Page /Parent 1 0 R /MediaBox [0 0 612 792] /Resources 2 0 R /Contents %d 0 R /Annots [%s]>>",
+		page := o.add("<</Type/Page /Parent 1 0 R /MediaBox [0 0 612 792] /Resources 2 0 R /Contents %d 0 R "+
+			"/Annots [%s]>>",
 			content, p.Annotations)
 		pages, kids = append(pages, page), kids+fmt.Sprintf("%d 0 R ", page)
 	}
@@ -136,7 +138,8 @@ func (d Document) Bytes() []byte {
 	trailer := fmt.Sprintf("/Root %d 0 R /Info %d 0 R", root, o.add("<</Title <feff%s>>>", hexUTF16(d.Title)))
 	if d.Locked {
 		hash := strings.Repeat("5a", 32)
-		trailer += fmt.Sprintf(" /ID [<01><01>] /Encrypt %d 0 R", o.add("<</Filter/Standard /V 1 /R 2 /P -4 /O <%s> /U <%s>>>", hash, hash))
+		trailer += fmt.Sprintf(" /ID [<01><01>] /Encrypt %d 0 R",
+			o.add("<</Filter/Standard /V 1 /R 2 /P -4 /O <%s> /U <%s>>>", hash, hash))
 	}
 
 	file, index := []byte("%PDF-1.4\n"), fmt.Appendf(nil, "xref\n0 %d\n0000000000 65535 f \n", len(o)+1)
@@ -144,5 +147,6 @@ func (d Document) Bytes() []byte {
 		index = fmt.Appendf(index, "%010d 00000 n \n", len(file))
 		file = fmt.Appendf(file, "%d 0 obj\n%s\nendobj\n", i+1, object)
 	}
-	return fmt.Appendf(file, "%strailer\n<</Size %d %s>>\nstartxref\n%d\n%%%%EOF\n", index, len(o)+1, trailer, len(file))
+	return fmt.Appendf(file,
+		"%strailer\n<</Size %d %s>>\nstartxref\n%d\n%%%%EOF\n", index, len(o)+1, trailer, len(file))
 }

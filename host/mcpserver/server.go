@@ -32,7 +32,8 @@ func Serve(ctx context.Context, open func() (*host.Host, error)) error {
 	defer h.close()
 
 	server := mcp.NewServer(&mcp.Implementation{Name: "airlock", Version: host.Version}, &mcp.ServerOptions{
-		Instructions: host.Instructions, SupportedProtocolVersions: protocols, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		Instructions: host.Instructions, SupportedProtocolVersions: protocols,
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	// Go would keep a burst's garbage for minutes, and a server spends its life idle.
 	trim := time.AfterFunc(idleAfter, debug.FreeOSMemory)
@@ -53,7 +54,8 @@ func Serve(ctx context.Context, open func() (*host.Host, error)) error {
 		if !tool.CommandOnly {
 			// The raw form of AddTool leaves schemas and the wording of errors to the host.
 			server.AddTool(&mcp.Tool{
-				Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema(), Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly},
+				Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema(),
+				Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly},
 			}, handler(ctx, h))
 		}
 	}
@@ -74,7 +76,8 @@ type lateHost struct {
 func (l *lateHost) start() { l.once.Do(func() { l.host, l.err = l.open() }) }
 
 func (l *lateHost) call(ctx context.Context, request host.Request) (*host.Result, error) {
-	if l.start(); l.err != nil {
+	l.start()
+	if l.err != nil {
 		return nil, l.err
 	}
 	return l.host.Call(ctx, request)
@@ -118,6 +121,7 @@ func reporter(ctx context.Context, request *mcp.CallToolRequest) func(string) {
 	return func(message string) {
 		count++
 		// A client that has gone cancels the call by itself.
-		_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: count, Message: message})
+		_ = request.Session.NotifyProgress(ctx,
+			&mcp.ProgressNotificationParams{ProgressToken: token, Progress: count, Message: message})
 	}
 }

@@ -40,7 +40,9 @@ type wire struct {
 }
 
 func newWire(in io.ReadCloser, out io.Writer) *wire {
-	return &wire{in: bufio.NewReader(in), closeInput: sync.OnceValue(in.Close), out: out, batched: map[jsonrpc.ID]bool{}}
+	return &wire{
+		in: bufio.NewReader(in), closeInput: sync.OnceValue(in.Close), out: out, batched: map[jsonrpc.ID]bool{},
+	}
 }
 
 func (w *wire) transport() mcp.Transport {
@@ -65,7 +67,8 @@ func (w *wire) Read(p []byte) (int, error) {
 		case len(line) == 0 && err != nil:
 			return 0, err
 		case tooLong:
-			w.refuse(line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is over the limit of %d bytes", maxLineBytes))
+			w.refuse(line, jsonrpc.CodeInvalidRequest,
+				fmt.Sprintf("the message is over the limit of %d bytes", maxLineBytes))
 		case len(line) > 0:
 			w.check(line)
 		}
@@ -154,6 +157,8 @@ func (w *wire) refuse(line []byte, code int64, why string) {
 			id = given
 		}
 	}
-	reply, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": jsonrpc.Error{Code: code, Message: why}})
+	reply, _ := json.Marshal(map[string]any{
+		"jsonrpc": "2.0", "id": id, "error": jsonrpc.Error{Code: code, Message: why},
+	})
 	_, _ = w.Write(append(reply, '\n')) // a client that has gone ends the input too
 }

@@ -32,18 +32,21 @@ type blocks struct {
 func checkedMemoryFunctions() []extism.HostFunction {
 	const i32, i64 = extism.ValueTypeI32, extism.ValueTypeI64
 	functions := []extism.HostFunction{
-		extism.NewHostFunctionWithStack("alloc", func(ctx context.Context, plugin *extism.CurrentPlugin, stack []uint64) {
-			stack[0] = running(ctx).allocate(plugin, stack[0])
-		}, []api.ValueType{i64}, []api.ValueType{i64}),
-		extism.NewHostFunctionWithStack("free", func(ctx context.Context, plugin *extism.CurrentPlugin, stack []uint64) {
-			running(ctx).free(plugin, stack[0])
-		}, []api.ValueType{i64}, nil),
+		extism.NewHostFunctionWithStack("alloc",
+			func(ctx context.Context, plugin *extism.CurrentPlugin, stack []uint64) {
+				stack[0] = running(ctx).allocate(plugin, stack[0])
+			}, []api.ValueType{i64}, []api.ValueType{i64}),
+		extism.NewHostFunctionWithStack("free",
+			func(ctx context.Context, plugin *extism.CurrentPlugin, stack []uint64) {
+				running(ctx).free(plugin, stack[0])
+			}, []api.ValueType{i64}, nil),
 		extism.NewHostFunctionWithStack("store_u8", func(ctx context.Context, _ *extism.CurrentPlugin, stack []uint64) {
 			running(ctx).holding(stack[0], 1).WriteByte(uint32(stack[0]), byte(stack[1]))
 		}, []api.ValueType{i64, i32}, nil),
-		extism.NewHostFunctionWithStack("store_u64", func(ctx context.Context, _ *extism.CurrentPlugin, stack []uint64) {
-			running(ctx).holding(stack[0], 8).WriteUint64Le(uint32(stack[0]), stack[1])
-		}, []api.ValueType{i64, i64}, nil),
+		extism.NewHostFunctionWithStack("store_u64",
+			func(ctx context.Context, _ *extism.CurrentPlugin, stack []uint64) {
+				running(ctx).holding(stack[0], 8).WriteUint64Le(uint32(stack[0]), stack[1])
+			}, []api.ValueType{i64, i64}, nil),
 	}
 	for i := range functions {
 		functions[i].SetNamespace(checkedNamespace)

@@ -17,10 +17,11 @@ const (
 )
 
 func (s *Sandbox) compile(module []byte, metered bool) error {
-	cache, err := engine.Compile(s.ctx, s.options.CacheDir, module, func(ctx context.Context, config wazero.RuntimeConfig) error {
-		// wazero's own interruption makes a guest four times slower, so only an unmetered module gets it.
-		return s.compileWith(ctx, config.WithCloseOnContextDone(!metered), module)
-	})
+	cache, err := engine.Compile(s.ctx, s.options.CacheDir, module,
+		func(ctx context.Context, config wazero.RuntimeConfig) error {
+			// wazero's own interruption makes a guest four times slower, so only an unmetered module gets it.
+			return s.compileWith(ctx, config.WithCloseOnContextDone(!metered), module)
+		})
 	if s.ctx.Err() != nil && err != nil {
 		return errClosed
 	}

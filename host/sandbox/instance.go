@@ -66,7 +66,8 @@ func (s *Sandbox) instantiate(ahead bool) (*Instance, error) {
 		return nil, err
 	}
 	i.memory = memory
-	i.plugin, err = s.plugin.Instance(memory.Serve(s.ctx), extism.PluginInstanceConfig{ModuleConfig: keptOutput{config}})
+	i.plugin, err = s.plugin.Instance(memory.Serve(s.ctx),
+		extism.PluginInstanceConfig{ModuleConfig: keptOutput{config}})
 	if err != nil {
 		memory.Free()
 		s.live.Done()
@@ -163,7 +164,8 @@ func (i *Instance) failure(err error) error {
 }
 
 func (i *Instance) outOfMemory() error {
-	return fault.New(fault.GuestFailed, "guest-memory", "the guest ran out of its %d MB of memory", i.sandbox.options.MemoryLimit>>20).
+	return fault.New(fault.GuestFailed, "guest-memory",
+		"the guest ran out of its %d MB of memory", i.sandbox.options.MemoryLimit>>20).
 		Fix(`Ask for less, with maxBytes or format "raw". The limit follows the maxResponseBytes setting.`)
 }
 
@@ -171,9 +173,11 @@ func hostFunctions() []extism.HostFunction {
 	var functions []extism.HostFunction
 	pointer := []api.ValueType{extism.ValueTypePTR}
 	for _, function := range hostfuncs.Functions() {
-		functions = append(functions, extism.NewHostFunctionWithStack(function.Name, func(ctx context.Context, plugin *extism.CurrentPlugin, stack []uint64) {
-			stack[0] = running(ctx).invoke(plugin, function.Name, stack[0])
-		}, pointer, pointer))
+		functions = append(functions,
+			extism.NewHostFunctionWithStack(function.Name,
+				func(ctx context.Context, plugin *extism.CurrentPlugin, stack []uint64) {
+					stack[0] = running(ctx).invoke(plugin, function.Name, stack[0])
+				}, pointer, pointer))
 	}
 	return functions
 }
@@ -184,7 +188,8 @@ func (i *Instance) invoke(plugin *extism.CurrentPlugin, function string, offset 
 		i.stop(hostfuncs.Violation("not-granted", "it used "+function+" outside a call"))
 	}
 	// One byte over the limit is enough for the refusal.
-	message, _ := i.blocks.memory.Read(uint32(offset), uint32(min(i.blocks.lengths[offset], hostfuncs.MaxMessageBytes+1)))
+	message, _ := i.blocks.memory.Read(uint32(offset),
+		uint32(min(i.blocks.lengths[offset], hostfuncs.MaxMessageBytes+1)))
 	reply, err := i.capabilities.Invoke(i.ctx, function, message)
 	if err != nil {
 		i.stop(err)

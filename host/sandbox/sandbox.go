@@ -177,4 +177,5 @@ func (s *Sandbox) admit() error {
 	return nil
 }
 
-var errClosed = fault.New(fault.Aborted, "shutdown", "Airlock is shutting down").Fix("Start it again, then repeat the call.")
+var errClosed = fault.New(fault.Aborted, "shutdown", "Airlock is shutting down").
+	Fix("Start it again, then repeat the call.")

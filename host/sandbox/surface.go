@@ -28,7 +28,8 @@ func AllowedImports() map[string][]string {
 			"output_set", "store_u64", "store_u8",
 		},
 		wasiNamespace: {
-			"args_get", "args_sizes_get", "clock_time_get", "environ_get", "environ_sizes_get", "fd_close", "fd_fdstat_get",
+			"args_get", "args_sizes_get", "clock_time_get", "environ_get", "environ_sizes_get",
+			"fd_close", "fd_fdstat_get",
 			"fd_fdstat_set_flags", "fd_prestat_dir_name", "fd_prestat_get", "fd_read", "fd_write", "poll_oneoff",
 			"proc_exit", "random_get", "sched_yield",
 		},
@@ -71,7 +72,8 @@ func Inspect(module []byte) (*Surface, error) {
 		r.bad = r.bad || section.bad
 	}
 	if r.bad {
-		return nil, fault.New(fault.GuestFailed, "bad-module", "this is not a Wasm module, or it has a start function or imports something other than functions").
+		return nil, fault.New(fault.GuestFailed, "bad-module",
+			"this is not a Wasm module, or it has a start function or imports something other than functions").
 			Fix("Give it the airlock.wasm that `go generate ./wasm` builds.")
 	}
 	return s, nil
@@ -127,7 +129,8 @@ func (s *Surface) Check() error {
 		return nil
 	}
 	slices.Sort(extra)
-	return fault.New(fault.GuestFailed, "extra-import", "the module imports more than the host allows: %.500q", strings.Join(extra, ", ")).
+	return fault.New(fault.GuestFailed, "extra-import",
+		"the module imports more than the host allows: %.500q", strings.Join(extra, ", ")).
 		Fix("Use the module that was built with this host. `airlock capabilities` lists its imports.")
 }
 
@@ -148,7 +151,8 @@ type cursor struct {
 
 func (c *cursor) number() uint64 {
 	value, size := binary.Uvarint(c.data[c.at:])
-	if c.bad = c.bad || size <= 0; c.bad {
+	c.bad = c.bad || size <= 0
+	if c.bad {
 		return 0
 	}
 	c.at += size
@@ -157,7 +161,8 @@ func (c *cursor) number() uint64 {
 
 func (c *cursor) vector() []byte {
 	length := c.number()
-	if c.bad = c.bad || length > uint64(len(c.data)-c.at); c.bad {
+	c.bad = c.bad || length > uint64(len(c.data)-c.at)
+	if c.bad {
 		return nil
 	}
 	c.at += int(length)

@@ -28,7 +28,8 @@ func ReadCertificates(path string) ([]*x509.Certificate, error) {
 		}
 	}
 	if len(certificates) == 0 {
-		return nil, fmt.Errorf("%s holds no PEM certificate (export it as Base-64, or convert a binary one with `openssl x509 -inform der`)", path)
+		return nil, fmt.Errorf("%s holds no PEM certificate (export it as Base-64, or convert a binary one with "+
+			"`openssl x509 -inform der`)", path)
 	}
 	return certificates, nil
 }

@@ -18,7 +18,8 @@ import (
 	"airlock/shared/fault"
 )
 
-// EnvVar holds settings, as JSON or YAML, that win over the file's key by key. The DSH bundle passes its row's config in it.
+// EnvVar holds settings, as JSON or YAML, that win over the file's key by key. The DSH bundle passes its row's config
+// in it.
 const EnvVar = "AIRLOCK_SETTINGS"
 
 // Home returns $DSH_HOME, which defaults to ~/.dsh.
@@ -29,7 +30,8 @@ func Home() (string, error) {
 	}
 	home, err := absolute(home, "")
 	if err != nil {
-		return "", fault.New(fault.InvalidArgs, "no-home", "there is no folder for Airlock's files: %v", err).Fix("Set DSH_HOME to one.")
+		return "", fault.New(fault.InvalidArgs, "no-home", "there is no folder for Airlock's files: %v", err).
+			Fix("Set DSH_HOME to one.")
 	}
 	return home, nil
 }
@@ -51,7 +53,8 @@ func Load(file, home string) (Settings, error) {
 	case optional && errors.Is(err, fs.ErrNotExist):
 		err = nil
 	default:
-		err = fault.New(fault.InvalidArgs, "settings-file", "the settings cannot be read: %v", err).Fix("Check the path and the file's permissions.")
+		err = fault.New(fault.InvalidArgs, "settings-file", "the settings cannot be read: %v", err).
+			Fix("Check the path and the file's permissions.")
 	}
 	if overrides := os.Getenv(EnvVar); err == nil && overrides != "" {
 		err = s.Apply([]byte(overrides), EnvVar+" (in DSH, the row's config)", "")
@@ -64,7 +67,8 @@ func (s *Settings) Apply(text []byte, source, dir string) error {
 	pairs, err := readPairs(text)
 	if err != nil {
 		return fault.New(fault.InvalidArgs, "settings-syntax", "the settings in %s cannot be read: %v", source, err).
-			Fix(`Write only "key: value" lines of YAML or a JSON object, as UTF-8. Use plain spaces, not tabs or no-break spaces, and # for comments. ` +
+			Fix(`Write only "key: value" lines of YAML or a JSON object, as UTF-8. ` +
+				`Use plain spaces, not tabs or no-break spaces, and # for comments. ` +
 				`Put "*.example.com" in quotes, and Windows paths in single quotes.`)
 	}
 	keys, seen := s.keys(), map[string]bool{}
@@ -76,7 +80,8 @@ func (s *Settings) Apply(text []byte, source, dir string) error {
 		case at < 0:
 			return unknownKey(name, where, keys)
 		case seen[name]:
-			return fault.New(fault.InvalidArgs, "bad-setting", "the setting %s%s is given twice", name, where).Fix("Keep one of the two.")
+			return fault.New(fault.InvalidArgs, "bad-setting", "the setting %s%s is given twice", name, where).
+				Fix("Keep one of the two.")
 		}
 		seen[name] = true
 		if err := s.set(keys[at], value, dir); err != nil {
@@ -130,11 +135,13 @@ func (s *Settings) set(k key, node *yaml.Node, dir string) (err error) {
 		return wrongKind
 	}
 	// The decoder drops an empty item, and an empty allowHosts allows every host.
-	if items, isList := k.value.(*[]string); isList && node.Kind == yaml.SequenceNode && len(*items) != len(node.Content) {
+	if items, isList := k.value.(*[]string); isList && node.Kind == yaml.SequenceNode &&
+		len(*items) != len(node.Content) {
 		return errors.New("an item of the list is empty")
 	}
 	if path, isText := k.value.(*string); isText && s.holdsPath(path) {
-		if *path, err = absolute(*path, dir); err != nil {
+		*path, err = absolute(*path, dir)
+		if err != nil {
 			return err
 		}
 	}
@@ -163,7 +170,8 @@ func unknownKey(name, where string, keys []key) error {
 	plain := strings.NewReplacer("_", "", "-", "").Replace(name)
 	var names []string
 	for _, k := range keys {
-		if strings.EqualFold(k.name, plain) || strings.EqualFold(k.name, plain+"s") || strings.EqualFold(k.name, plain+"Ms") {
+		if strings.EqualFold(k.name, plain) || strings.EqualFold(k.name, plain+"s") ||
+			strings.EqualFold(k.name, plain+"Ms") {
 			return refusal.Fix("Write it as %s.", k.name)
 		}
 		names = append(names, k.name)

@@ -94,9 +94,11 @@ type Settings struct {
 // Default returns the settings of a user who has set none.
 func Default() Settings {
 	return Settings{
-		MaxURLLength: 2048, MaxResponseBytes: defaultResponseBytes, MaxBodyChars: 100_000, TimeoutMs: 30_000, MaxRedirects: 5,
+		MaxURLLength: 2048, MaxResponseBytes: defaultResponseBytes, MaxBodyChars: 100_000,
+		TimeoutMs: 30_000, MaxRedirects: 5,
 		MaxConcurrentRequests: 16, Redirects: abi.RedirectsSameOrigin, Format: abi.FormatMain, AllowPrivate: PrivateAsk,
-		Proxy: ProxyAuto, ProxyDNS: policy.DNSCheck, FakeIP: policy.FakeIPHTTPS, ProbeURL: "https://www.gstatic.com/generate_204",
+		Proxy: ProxyAuto, ProxyDNS: policy.DNSCheck, FakeIP: policy.FakeIPHTTPS,
+		ProbeURL: "https://www.gstatic.com/generate_204",
 	}
 }
 
@@ -164,7 +166,9 @@ func (s *Settings) requiredKeys() []key {
 		choice("format", &s.Format, abi.FormatMain, abi.FormatFull, abi.FormatRaw),
 		list("allowAddresses", &s.AllowAddresses, "a list of CIDR ranges, such as [10.1.0.0/16]", normalizeRange),
 		choice("allowPrivate", &s.AllowPrivate, PrivateAsk, PrivateAllow, PrivateDeny),
-		{"proxy", &s.Proxy, "auto, direct, or a URL such as http://127.0.0.1:7890", func() error { return CheckProxy(s.Proxy) }},
+		{"proxy", &s.Proxy, "auto, direct, or a URL such as http://127.0.0.1:7890", func() error {
+			return CheckProxy(s.Proxy)
+		}},
 		choice("proxyDns", &s.ProxyDNS, policy.DNSCheck, policy.DNSPin, policy.DNSRemote),
 		choice("fakeIp", &s.FakeIP, policy.FakeIPHTTPS, policy.FakeIPAllow, policy.FakeIPDeny),
 		{"probeUrl", &s.ProbeURL, "an http or https URL", func() error {
@@ -193,7 +197,8 @@ func (s *Settings) Check() error {
 }
 
 func (k key) refusal(where string, err error) error {
-	return fault.New(fault.InvalidArgs, "bad-setting", "the setting %s%s is wrong: %v", k.name, where, err).Fix("%s takes %s.", k.name, k.wants)
+	return fault.New(fault.InvalidArgs, "bad-setting", "the setting %s%s is wrong: %v", k.name, where, err).
+		Fix("%s takes %s.", k.name, k.wants)
 }
 
 // CheckProxy refuses what is neither auto, direct nor a proxy's address. Its error never quotes the value.
@@ -242,7 +247,8 @@ func list(name string, values *[]string, wants string, normalize func(string) (s
 	return key{name, values, wants, func() (err error) {
 		normalized := make([]string, len(*values))
 		for i, value := range *values {
-			if normalized[i], err = normalize(value); err != nil {
+			normalized[i], err = normalize(value)
+			if err != nil {
 				return err
 			}
 		}

@@ -82,13 +82,17 @@ func (t Trail) Allow(capability, action, target, reason string) error {
 
 // Refuse records a refusal and returns it.
 func (t Trail) Refuse(capability, action, target string, refusal error) error {
-	_ = t.write(Entry{Capability: capability, Action: action, Target: target, Verdict: Refused, Reason: fault.From(refusal).Reason})
+	_ = t.write(Entry{
+		Capability: capability, Action: action, Target: target, Verdict: Refused, Reason: fault.From(refusal).Reason,
+	})
 	return refusal
 }
 
 // Fail records that an allowed use went wrong, and returns the failure.
 func (t Trail) Fail(capability, action, target string, failure error) error {
-	_ = t.write(Entry{Capability: capability, Action: action, Target: target, Verdict: Failed, Reason: fault.From(failure).Reason})
+	_ = t.write(Entry{
+		Capability: capability, Action: action, Target: target, Verdict: Failed, Reason: fault.From(failure).Reason,
+	})
 	return failure
 }
 
@@ -102,14 +106,16 @@ func Target(u *weburl.URL) string {
 }
 
 func (t Trail) write(entry Entry) error {
-	entry.Version, entry.Time, entry.Call, entry.Tool = FormatVersion, time.Now().UTC().Truncate(time.Millisecond), t.call, t.tool
+	entry.Version, entry.Time, entry.Call, entry.Tool = FormatVersion,
+		time.Now().UTC().Truncate(time.Millisecond), t.call, t.tool
 	entry.Target = entry.Target[:min(len(entry.Target), maxTarget)]
 	line, err := json.Marshal(entry)
 	if err == nil {
 		err = t.log.append(append(line, '\n'))
 	}
 	if err != nil {
-		return fault.New(fault.ProviderError, "audit-log", "nothing is done unaudited, and the audit log cannot be written: %v", err).
+		return fault.New(fault.ProviderError, "audit-log",
+			"nothing is done unaudited, and the audit log cannot be written: %v", err).
 			Fix("Make that folder writable, or point DSH_HOME at one that is.")
 	}
 	return nil

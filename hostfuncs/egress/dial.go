@@ -29,7 +29,9 @@ func (n *Network) connect(ctx context.Context, path Path) (net.Conn, error) {
 	case len(path.way.Addrs) == 0:
 		return n.tunnel(ctx, path, path.url.HostPort())
 	}
-	return firstToConnect(ctx, path, func(ctx context.Context, target string) (net.Conn, error) { return n.tunnel(ctx, path, target) })
+	return firstToConnect(ctx, path, func(ctx context.Context, target string) (net.Conn, error) {
+		return n.tunnel(ctx, path, target)
+	})
 }
 
 func (n *Network) dial(ctx context.Context, hostPort string) (net.Conn, error) {
@@ -42,7 +44,9 @@ func (n *Network) dial(ctx context.Context, hostPort string) (net.Conn, error) {
 }
 
 // firstToConnect tries the path's addresses in turn, without waiting out a silent one.
-func firstToConnect(ctx context.Context, path Path, dial func(context.Context, string) (net.Conn, error)) (net.Conn, error) {
+func firstToConnect(
+	ctx context.Context, path Path, dial func(context.Context, string) (net.Conn, error),
+) (net.Conn, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	type attempt struct {
@@ -74,7 +78,8 @@ func firstToConnect(ctx context.Context, path Path, dial func(context.Context, s
 			if result.err == nil {
 				return result.conn, nil
 			}
-			if running--; firstErr == nil {
+			running--
+			if firstErr == nil {
 				firstErr = result.err
 			}
 		case <-next:
@@ -89,7 +94,8 @@ func firstToConnect(ctx context.Context, path Path, dial func(context.Context, s
 func alternate(addrs []netip.Addr) []netip.Addr {
 	addrs = slices.Clone(addrs)
 	for i := 1; i < len(addrs); i++ {
-		if other := slices.IndexFunc(addrs[i:], func(a netip.Addr) bool { return a.Is4() != addrs[i-1].Is4() }); other > 0 {
+		if other := slices.IndexFunc(addrs[i:],
+			func(a netip.Addr) bool { return a.Is4() != addrs[i-1].Is4() }); other > 0 {
 			next := addrs[i+other]
 			addrs = slices.Insert(slices.Delete(addrs, i+other, i+other+1), i, next)
 		}
@@ -113,7 +119,8 @@ func cipherSuites() []uint16 {
 func (n *Network) secure(ctx context.Context, conn net.Conn, name string, protocols ...string) (net.Conn, error) {
 	Doing(ctx, "in the TLS handshake with "+name)
 	secured := tls.Client(conn, &tls.Config{
-		ServerName: name, RootCAs: n.roots(), NextProtos: protocols, MinVersion: tls.VersionTLS12, CipherSuites: cipherSuites(),
+		ServerName: name, RootCAs: n.roots(), NextProtos: protocols, MinVersion: tls.VersionTLS12,
+		CipherSuites: cipherSuites(),
 	})
 	if err := secured.HandshakeContext(ctx); err != nil {
 		conn.Close()

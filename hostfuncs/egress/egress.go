@@ -77,7 +77,8 @@ func (r *Rules) Plan(u *weburl.URL, lookup policy.Lookup) (Path, error) {
 		return Path{}, err
 	}
 	if r.Scripted(u) {
-		return Path{}, fault.New(fault.ProxyFailed, "script-not-run", "a proxy script chooses the way to %s, and was not asked", u.Origin()).
+		return Path{}, fault.New(fault.ProxyFailed, "script-not-run",
+			"a proxy script chooses the way to %s, and was not asked", u.Origin()).
 			Fix("Please report this, with the call that caused it.")
 	}
 	choice, err := proxyconf.Choose(r.Proxies.Sources, u)
@@ -195,7 +196,9 @@ func (n *Network) Lookup(ctx context.Context, rules *Rules, u *weburl.URL) polic
 // a user who lists 127.0.0.0/8 means localhost too.
 func localhost(p *policy.Policy) []string {
 	both := []string{"127.0.0.1", "::1"}
-	listed := slices.DeleteFunc(slices.Clone(both), func(text string) bool { return !p.InAllowedRange(netip.MustParseAddr(text)) })
+	listed := slices.DeleteFunc(slices.Clone(both), func(text string) bool {
+		return !p.InAllowedRange(netip.MustParseAddr(text))
+	})
 	if len(listed) > 0 {
 		return listed
 	}

@@ -50,7 +50,8 @@ func dnsReason(err *net.DNSError) string {
 
 func connectFailure(u *weburl.URL, err error) error {
 	return fault.New(fault.ProviderError, "connect", "cannot connect to %s: %s", u.HostPort(), innermost(err)).
-		Fix("Check the port and that the site is up. If this network needs a proxy, see net_proxy_status (airlock proxy).")
+		Fix("Check the port and that the site is up. " +
+			"If this network needs a proxy, see net_proxy_status (airlock proxy).")
 }
 
 func requestFailure(ctx context.Context, path Path, err error) error {
@@ -63,14 +64,17 @@ func requestFailure(ctx context.Context, path Path, err error) error {
 	// net/http has no error value for either protocol's header limit. In HTTP/2, one field over it fails HPACK.
 	saysIt := func(sign string) bool { return strings.Contains(err.Error(), sign) }
 	if slices.ContainsFunc([]string{"headers exceeded", "header list larger", "COMPRESSION_ERROR"}, saysIt) {
-		return fault.New(fault.TooLarge, "header-too-large", "the response headers of %s are over the limit of %d bytes", path.url.Origin(), maxHeaderBytes).
+		return fault.New(fault.TooLarge, "header-too-large",
+			"the response headers of %s are over the limit of %d bytes", path.url.Origin(), maxHeaderBytes).
 			Fix("The server is misbehaving; look for the page elsewhere.")
 	}
 	if name, found := malformedHeader(err); found {
-		return fault.New(fault.ProviderError, "bad-response", "%s sent a malformed response header, %.60q", path.url.Origin(), name).
+		return fault.New(fault.ProviderError, "bad-response",
+			"%s sent a malformed response header, %.60q", path.url.Origin(), name).
 			Fix("That is a fault of the server, and a retry will not help. Look for the page elsewhere.")
 	}
-	return fault.New(fault.ProviderError, "bad-response", "%s closed the connection or gave no valid HTTP answer: %.200q", path.url.Origin(), innermost(err)).
+	return fault.New(fault.ProviderError, "bad-response",
+		"%s closed the connection or gave no valid HTTP answer: %.200q", path.url.Origin(), innermost(err)).
 		Fix("Try again, and check that the scheme and port are right.")
 }
 
@@ -103,9 +107,11 @@ func tlsFailure(name string, err error) error {
 	failure := fault.New(fault.TLSFailed, "tls-handshake", "the TLS handshake with %s failed: %s", name, reason)
 	switch { // crypto/tls has no error values for the peer's alerts
 	case strings.Contains(reason, "protocol version"):
-		return failure.Fix("The server offers only TLS older than 1.2, which browsers refuse too. Look for the page elsewhere.")
+		return failure.Fix("The server offers only TLS older than 1.2, which browsers refuse too. " +
+			"Look for the page elsewhere.")
 	case strings.Contains(err.Error(), "remote error"):
-		return failure.Fix("The server speaks TLS but refused: it may not serve this name, want a client certificate, " +
+		return failure.Fix("The server speaks TLS but refused: it may not serve this name, want a client " +
+			"certificate, " +
 			"or have only outdated ciphers.")
 	}
 	return failure.Fix("Check that the port speaks https. A firewall or proxy may be cutting the connection: " +
@@ -118,7 +124,8 @@ func certificateFailure(name string, rejected *tls.CertificateVerificationError)
 	}
 	const (
 		ownAuthority = "If that is the user's own authority or proxy, they can name its PEM file in the caFile setting."
-		intermediate = "The site should send its intermediate certificate; until then, the user can put that one in the caFile setting."
+		intermediate = "The site should send its intermediate certificate; until then, the user can put that one " +
+			"in the caFile setting."
 	)
 	last := rejected.UnverifiedCertificates[len(rejected.UnverifiedCertificates)-1]
 	_, wrongName := errors.AsType[x509.HostnameError](rejected.Err)
@@ -129,7 +136,8 @@ func certificateFailure(name string, rejected *tls.CertificateVerificationError)
 			Fix("Check the host name and this machine's clock. Certificate checks cannot be turned off.")
 	case last.IsCA || bytes.Equal(last.RawIssuer, last.RawSubject):
 		return refusal("comes from an authority that is not trusted: %.200q", last.Issuer).Fix(ownAuthority)
-	case len(last.IssuingCertificateURL) > 0: // public authorities say where their intermediate is, and browsers fetch it
+	// Public authorities say where their intermediate is, and browsers fetch it.
+	case len(last.IssuingCertificateURL) > 0:
 		return refusal("has an incomplete chain: the server did not send that of its issuer, %.200q", last.Issuer).
 			Fix(intermediate + " " + ownAuthority)
 	}

@@ -38,7 +38,8 @@ func (n *Network) OpenScript(ctx context.Context, u *weburl.URL, userAgent strin
 		response.Body.Close()
 		location := response.Header.Get("Location")
 		if response.StatusCode/100 != 3 || location == "" {
-			return nil, fault.New(fault.ProxyFailed, "status", "its server answered with status %d", response.StatusCode)
+			return nil, fault.New(fault.ProxyFailed, "status",
+				"its server answered with status %d", response.StatusCode)
 		}
 		next, err := u.Join(location)
 		if err != nil || u.Scheme == "https" && next.Scheme != "https" {

@@ -31,7 +31,8 @@ func (n *Network) DialProxy(ctx context.Context, proxy proxyconf.Proxy) (net.Con
 		return conn, nil
 	}
 	name, _, _ := net.SplitHostPort(proxy.HostPort)
-	if conn, err = n.secure(ctx, conn, name); err != nil {
+	conn, err = n.secure(ctx, conn, name)
+	if err != nil {
 		return nil, proxyTLSFailure(proxy, err)
 	}
 	return conn, nil
@@ -61,7 +62,9 @@ func (n *Network) tunnel(ctx context.Context, path Path, target string) (net.Con
 }
 
 func askConnect(conn net.Conn, path Path, target string) error {
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: target}, Host: target, Header: http.Header{"User-Agent": nil}}
+	request := &http.Request{
+		Method: http.MethodConnect, URL: &url.URL{Opaque: target}, Host: target, Header: http.Header{"User-Agent": nil},
+	}
 	if path.proxy.User != "" {
 		login := base64.StdEncoding.EncodeToString([]byte(path.proxy.User + ":" + path.proxy.Password))
 		request.Header.Set("Proxy-Authorization", "Basic "+login)

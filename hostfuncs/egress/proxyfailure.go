@@ -12,20 +12,25 @@ import (
 )
 
 func proxyUnreachable(proxy proxyconf.Proxy, err error) error {
-	return fault.New(fault.ProxyFailed, "proxy-not-listening", "the proxy %s is not listening: %s", proxy, innermost(err)).
-		Fix("Start the proxy or correct its address; Airlock never falls back to a direct connection (set proxy: direct for that).")
+	return fault.New(fault.ProxyFailed, "proxy-not-listening",
+		"the proxy %s is not listening: %s", proxy, innermost(err)).
+		Fix("Start the proxy or correct its address; Airlock never falls back to a direct connection (set proxy: " +
+			"direct for that).")
 }
 
 func proxyTLSFailure(proxy proxyconf.Proxy, err error) error {
 	failure := fault.From(err)
 	if failure.Reason != "certificate" {
-		failure = failure.Fix("Most proxies take plain connections, even for https sites: try http://%s.", proxy.HostPort)
+		failure = failure.Fix("Most proxies take plain connections, even for https sites: try http://%s.",
+			proxy.HostPort)
 	}
-	return fault.New(fault.ProxyFailed, "proxy-"+failure.Reason, "at the proxy %s, %s", proxy, failure.Message).Fix("%s", failure.Hint)
+	return fault.New(fault.ProxyFailed, "proxy-"+failure.Reason, "at the proxy %s, %s", proxy, failure.Message).
+		Fix("%s", failure.Hint)
 }
 
 func proxyGarbled(proxy proxyconf.Proxy) error {
-	return fault.New(fault.ProxyFailed, "proxy-protocol", "the proxy %s closed the connection, or does not speak %s", proxy, proxy.Scheme).
+	return fault.New(fault.ProxyFailed, "proxy-protocol",
+		"the proxy %s closed the connection, or does not speak %s", proxy, proxy.Scheme).
 		Fix("Check its scheme and port: an HTTP proxy is http://host:port, a SOCKS proxy socks5://host:port.")
 }
 
@@ -36,7 +41,8 @@ func proxyWantsLogin(proxy proxyconf.Proxy, answer string, header http.Header) e
 	}
 	const relay = "The user can run a local relay that signs in for them, such as px (or cntlm for NTLM), " +
 		"and name that in the proxy setting."
-	fix := "Give them as " + proxy.Scheme + "://USER:PASSWORD@" + proxy.HostPort + ", with special characters percent-encoded."
+	fix := "Give them as " + proxy.Scheme + "://USER:PASSWORD@" + proxy.HostPort +
+		", with special characters percent-encoded."
 	others := offered(header, "Negotiate", "NTLM", "Kerberos", "Digest")
 	switch {
 	case others != "" && offered(header, "Basic") == "":
@@ -90,12 +96,15 @@ func connectRefused(path Path, target string, response *http.Response) error {
 	if status == http.StatusProxyAuthRequired || status == http.StatusUnauthorized {
 		return proxyWantsLogin(path.proxy, response.Status[:3], response.Header)
 	}
-	refusal := fault.New(fault.ProxyFailed, "connect-refused", "the proxy %s refused CONNECT to %s (%d %s)", path.proxy, target, status, http.StatusText(status))
+	refusal := fault.New(fault.ProxyFailed, "connect-refused",
+		"the proxy %s refused CONNECT to %s (%d %s)", path.proxy, target, status, http.StatusText(status))
 	switch {
 	case status >= 500:
-		return refusal.Fix("The proxy could not resolve or reach the site. Check the URL, and the proxy's own connection and log.")
+		return refusal.Fix("The proxy could not resolve or reach the site. " +
+			"Check the URL, and the proxy's own connection and log.")
 	case path.url.Scheme == "http":
-		return refusal.Fix("Many proxies allow CONNECT to port 443 only. Use https, or the user can set proxyDns: remote to hand plain http to the proxy.")
+		return refusal.Fix("Many proxies allow CONNECT to port 443 only. " +
+			"Use https, or the user can set proxyDns: remote to hand plain http to the proxy.")
 	case len(path.way.Addrs) > 0 && !path.url.Addr.IsValid():
 		return refusal.Fix("The proxy may accept only names; the user can set proxyDns: check.")
 	}
@@ -110,7 +119,9 @@ func socksFailure(proxy proxyconf.Proxy, target string, err error) error {
 	case errors.Is(err, io.EOF) || !strings.HasPrefix(reason, "unknown error "):
 		return proxyGarbled(proxy)
 	default:
-		return fault.New(fault.ProxyFailed, "connect-refused", "the proxy %s refused CONNECT to %s (%s)", proxy, target, strings.TrimPrefix(reason, "unknown error ")).
-			Fix("The proxy could not or would not reach the site. Check the URL, and the proxy's own connection and log.")
+		return fault.New(fault.ProxyFailed, "connect-refused",
+			"the proxy %s refused CONNECT to %s (%s)", proxy, target, strings.TrimPrefix(reason, "unknown error ")).
+			Fix("The proxy could not or would not reach the site. " +
+				"Check the URL, and the proxy's own connection and log.")
 	}
 }

@@ -87,7 +87,9 @@ func (p Path) describe() *abi.Route {
 // passed over, so nothing is sent twice, and a refusal, be it the policy's or a proxy's, is never got around.
 func (l *wayList) passOver(ctx context.Context, err error) error {
 	failure := fault.From(err)
-	unopened := []string{"bad-proxy-value", "dns", "connect", "proxy-not-listening", "proxy-protocol", "proxy-tls-handshake"}
+	unopened := []string{
+		"bad-proxy-value", "dns", "connect", "proxy-not-listening", "proxy-protocol", "proxy-tls-handshake",
+	}
 	if len(l.left) == 0 || ctx.Err() != nil || !slices.Contains(unopened, failure.Reason) {
 		return failure.Fix("%s", strings.TrimSpace(failure.Hint+" "+l.note))
 	}
@@ -96,7 +98,9 @@ func (l *wayList) passOver(ctx context.Context, err error) error {
 }
 
 // fallOver tries path, and then each further way of its list.
-func fallOver[T any](ctx context.Context, n *Network, path Path, try func(context.Context, Path) (T, error)) (T, error) {
+func fallOver[T any](
+	ctx context.Context, n *Network, path Path, try func(context.Context, Path) (T, error),
+) (T, error) {
 	for {
 		list := path.list
 		path.list = wayList{} // a pooled transport keeps its path
@@ -115,7 +119,8 @@ func fallOver[T any](ctx context.Context, n *Network, path Path, try func(contex
 		if err := list.passOver(ctx, err); err != nil {
 			return result, err
 		}
-		if path, err = n.nextWay(ctx, path.url, list); err != nil {
+		path, err = n.nextWay(ctx, path.url, list)
+		if err != nil {
 			return result, err
 		}
 		if err := list.rules.audit(path.capability(), "fall-over", path.url.Origin(), failure.Reason); err != nil {

@@ -82,7 +82,8 @@ func wireURL(u *weburl.URL, absolute bool) *url.URL {
 	case strings.HasPrefix(u.Path, "//"): // as Opaque, net/http would take its first segment for the host
 		wire.Opaque, wire.RawPath = "", u.Path
 		var err error
-		if wire.Path, err = url.PathUnescape(u.Path); err != nil {
+		wire.Path, err = url.PathUnescape(u.Path)
+		if err != nil {
 			wire.Path = u.Path
 		}
 	}
@@ -90,7 +91,9 @@ func wireURL(u *weburl.URL, absolute bool) *url.URL {
 }
 
 func (n *Network) transport(path Path) *http.Transport {
-	key := poolKey{path.url.Origin(), fmt.Sprint(slices.SortedFunc(slices.Values(path.way.Addrs), netip.Addr.Compare)), path.proxy}
+	key := poolKey{
+		path.url.Origin(), fmt.Sprint(slices.SortedFunc(slices.Values(path.way.Addrs), netip.Addr.Compare)), path.proxy,
+	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	entry := pooled{key: key}
@@ -100,7 +103,8 @@ func (n *Network) transport(path Path) *http.Transport {
 	} else {
 		entry.transport = n.newTransport(path)
 	}
-	if n.transports = append(n.transports, entry); len(n.transports) > maxTransports {
+	n.transports = append(n.transports, entry)
+	if len(n.transports) > maxTransports {
 		n.transports[0].transport.CloseIdleConnections()
 		n.transports = slices.Delete(n.transports, 0, 1)
 	}

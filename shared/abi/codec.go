@@ -55,7 +55,8 @@ type walker struct {
 }
 
 func (w *walker) value(depth int) error {
-	if w.values++; w.values > maxValues || depth > maxDepth {
+	w.values++
+	if w.values > maxValues || depth > maxDepth {
 		return errors.New("too many values, or nested too deeply")
 	}
 	code, err := w.decoder.PeekCode()

@@ -17,7 +17,8 @@ const (
 // DocumentType is a kind of file that a separate module turns into Markdown.
 type DocumentType struct {
 	Name string
-	// Text says that the file is text, which is still worth giving as it is: for format raw, or when it cannot be converted.
+	// Text says that the file is text, which is still worth giving as it is: for format raw, or when it cannot be
+	// converted.
 	Text bool
 	// Modules are those that a host needs for it. The first is the converter.
 	Modules []string
@@ -51,7 +52,8 @@ func DocumentTypes() []DocumentType {
 	}, {
 		Name: TypeFeed, Text: true, Modules: []string{ModuleOffice},
 		mediaTypes: []string{"application/rss+xml", "application/atom+xml", "application/x-rss+xml"},
-		vagueTypes: []string{"application/xml", "text/xml", "application/rdf+xml", "text/plain"}, looksLike: looksLikeFeed,
+		vagueTypes: []string{"application/xml", "text/xml", "application/rdf+xml", "text/plain"},
+		looksLike:  looksLikeFeed,
 	}, {
 		Name: TypeNotebook, Text: true, Modules: []string{ModuleOffice},
 		mediaTypes: []string{"application/x-ipynb+json"},

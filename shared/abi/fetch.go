@@ -181,7 +181,8 @@ type Response struct {
 	Route *Route `msgpack:"route,omitempty"`
 }
 
-// ShownHeaders names the headers that a host may pass on: when to come back, the next page, and the marks of a bot check.
+// ShownHeaders names the headers that a host may pass on: when to come back, the next page, and the marks of a bot
+// check.
 func ShownHeaders() []string {
 	return []string{"retry-after", "date", "link", "cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated"}
 }

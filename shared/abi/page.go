@@ -44,16 +44,18 @@ const (
 
 // The flags of a node, which add up to a decimal number.
 const (
-	NodeVisible   = 1 << iota // it has a box, and its visibility is visible
-	NodeInline                // it flows within a line
-	NodeClickable             // Chrome says that it answers clicks: a link, a control, or one with a listener of its own
-	NodePointer               // its cursor is the pointer, which its children inherit
-	NodeFloating              // its position is fixed or absolute
-	NodeChecked               // a checked box or a selected option
-	NodeSecret                // a password field, whose value is left out
-	NodeEmpty                 // its box has no area, is transparent, or lies wholly left of or above the page, or inside one that hides it
-	NodeShadow                // it is inside an open shadow root
-	NodeUndrawn               // it scrolls over a blank stretch, as a list does that draws only the rows on screen
+	NodeVisible = 1 << iota // it has a box, and its visibility is visible
+	NodeInline              // it flows within a line
+	// Chrome says that it answers clicks: a link, a control, or one with a listener of its own.
+	NodeClickable
+	NodePointer  // its cursor is the pointer, which its children inherit
+	NodeFloating // its position is fixed or absolute
+	NodeChecked  // a checked box or a selected option
+	NodeSecret   // a password field, whose value is left out
+	// Its box has no area, is transparent, or lies wholly left of or above the page, or inside one that hides it.
+	NodeEmpty
+	NodeShadow  // it is inside an open shadow root
+	NodeUndrawn // it scrolls over a blank stretch, as a list does that draws only the rows on screen
 )
 
 // Element names a node of a [Document].

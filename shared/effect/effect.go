@@ -100,13 +100,15 @@ func (rules Rules) lists(ids []string, origin string, r Request) bool {
 	}
 	return slices.ContainsFunc(ids, func(text string) bool {
 		id, err := ParseID(origin, text)
-		return err == nil && id.Method == r.Method && id.Origin == r.URL.Origin() && id.Operation == operation && id.MatchesPath(r.URL.Path)
+		return err == nil && id.Method == r.Method && id.Origin == r.URL.Origin() && id.Operation == operation &&
+			id.MatchesPath(r.URL.Path)
 	})
 }
 
 func (r Request) overridesMethod() bool {
 	for name := range r.Headers {
-		if name = strings.ToLower(name); strings.Contains(name, "method") && name != "access-control-request-method" {
+		name = strings.ToLower(name)
+		if strings.Contains(name, "method") && name != "access-control-request-method" {
 			return true
 		}
 	}
@@ -134,7 +136,8 @@ func (r Request) MediaType() string {
 func (r Request) plainlyEncoded() bool {
 	contentType := strings.NewReplacer(" ", "", `"`, "").Replace(strings.ToLower(r.Headers["content-type"]))
 	for parameter := range strings.SplitSeq(contentType, ";") {
-		if strings.Contains(parameter, "charset") && parameter != "charset=utf-8" || strings.Contains(parameter, "boundary") {
+		if strings.Contains(parameter, "charset") && parameter != "charset=utf-8" ||
+			strings.Contains(parameter, "boundary") {
 			return false
 		}
 	}

@@ -54,7 +54,9 @@ func ParseGraphQL(text string) (document Document, ok bool) {
 			document.Operation = field.Name
 		}
 	}
-	document.OnlyQueries = !slices.ContainsFunc(parsed.Operations, func(o *ast.OperationDefinition) bool { return o.Operation != ast.Query })
+	document.OnlyQueries = !slices.ContainsFunc(parsed.Operations, func(o *ast.OperationDefinition) bool {
+		return o.Operation != ast.Query
+	})
 	return document, true
 }
 
@@ -76,7 +78,8 @@ func (b graphQLBody) document() (Document, bool) {
 // repeated names and no members but the standard three.
 func (r Request) plainGraphQL() (Document, bool) {
 	var body graphQLBody
-	if r.MediaType() != "application/json" || !r.plainlyEncoded() || json.Unmarshal([]byte(r.Body), &body, json.RejectUnknownMembers(true)) != nil {
+	if r.MediaType() != "application/json" || !r.plainlyEncoded() ||
+		json.Unmarshal([]byte(r.Body), &body, json.RejectUnknownMembers(true)) != nil {
 		return Document{}, false
 	}
 	return body.document()
@@ -140,7 +143,8 @@ func (rules Rules) Learn(r Request) Rules {
 	if r.Method != methodPost || len(documents) == 0 {
 		return rules
 	}
-	seen := GraphQLURL{URL: r.URL.Origin() + r.URL.Path, QueryKeys: slices.Collect(maps.Keys(r.query())), Mutations: map[string]string{}}
+	seen := GraphQLURL{URL: r.URL.Origin() + r.URL.Path, QueryKeys: slices.Collect(maps.Keys(r.query())),
+		Mutations: map[string]string{}}
 	for _, document := range documents {
 		if !document.OnlyQueries && isOperationName(document.Operation) {
 			seen.Mutations[document.Operation] = document.Digest

@@ -77,7 +77,8 @@ func (id ID) MatchesPath(path string) bool {
 		_, after, _ := strings.Cut(rest, "}")
 		value, hasBefore := strings.CutPrefix(got[i], before)
 		value, hasAfter := strings.CutSuffix(value, after)
-		if value = unescape(value); !hasBefore || !hasAfter || strings.Trim(value, ".") == "" || strings.ContainsAny(value, `/\;%`) {
+		value = unescape(value)
+		if !hasBefore || !hasAfter || strings.Trim(value, ".") == "" || strings.ContainsAny(value, `/\;%`) {
 			return false
 		}
 	}

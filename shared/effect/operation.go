@@ -24,7 +24,8 @@ func isOperationKey(key string) bool {
 
 func isEnvelopeKey(key string) bool {
 	switch key {
-	case "jsonrpc", "id", "tag", "version", "params", "parameters", "arguments", "args", "data", "payload", "auth", "token":
+	case "jsonrpc", "id", "tag", "version", "params", "parameters", "arguments", "args", "data",
+		"payload", "auth", "token":
 		return true
 	}
 	return isOperationKey(key)
@@ -139,6 +140,7 @@ func (r Request) jsonKeys() []string {
 
 func isOperationName(name string) bool {
 	return len(name) <= 200 && !strings.ContainsFunc(name, func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_-.:/+$", r)
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') &&
+			!strings.ContainsRune("_-.:/+$", r)
 	})
 }

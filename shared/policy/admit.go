@@ -98,13 +98,15 @@ func (p *Policy) Admit(u *weburl.URL, lookup Lookup, proxied bool) (Way, error) 
 	return way, nil
 }
 
-// suggestRemoteDNS adds to the refusal of a public name's answers that they may be false, where a proxy could know better.
+// suggestRemoteDNS adds to the refusal of a public name's answers that they may be false, where a proxy could know
+// better.
 func (p *Policy) suggestRemoteDNS(u *weburl.URL, proxied bool, err error) error {
 	refusal := fault.From(err)
 	if !proxied || u.Addr.IsValid() || isLocalName(u) || p.exception(u) != nil || refusal.Reason == string(fakeIP) {
 		return err
 	}
-	return refusal.Fix("If this is a public site, local DNS may be filtered or poisoned: the user can set proxyDns: remote "+
+	return refusal.Fix("If this is a public site, local DNS may be filtered or poisoned: the user can set "+
+		"proxyDns: remote "+
 		"to let the proxy resolve names. %s", refusal.Hint)
 }
 
@@ -114,7 +116,8 @@ func (p *Policy) judgeAll(u *weburl.URL, lookup Lookup) (addrs []netip.Addr, why
 	for _, text := range lookup.Addresses {
 		a, err := netip.ParseAddr(text)
 		if err != nil {
-			return nil, "", fault.New(fault.DNSFailed, "bad-answer", "DNS gave %q for %s, which is no address", text, u.Host).
+			return nil, "", fault.New(fault.DNSFailed, "bad-answer",
+				"DNS gave %q for %s, which is no address", text, u.Host).
 				Fix("Check the machine's DNS with `airlock doctor`.")
 		}
 		s, err := p.judge(u, a)
@@ -158,9 +161,13 @@ func (p *Policy) admitUnresolved(u *weburl.URL, failure string, proxied bool) (W
 	refusal := fault.New(fault.DNSFailed, "dns", "DNS lookup of %s failed: %s", u.Host, failure)
 	switch {
 	case !proxied || isLocalName(u):
-		return Way{}, refusal.Fix("Check the spelling. If this network reaches the web only through a proxy, see net_proxy_status (airlock proxy).")
+		return Way{},
+			refusal.Fix("Check the spelling. If this network reaches the web only through a proxy, see " +
+				"net_proxy_status (airlock proxy).")
 	case p.ProxyDNS == DNSPin:
-		return Way{}, refusal.Fix("proxyDns: pin needs working local DNS. The user can set proxyDns: check, or proxyDns: remote.")
+		return Way{},
+			refusal.Fix("proxyDns: pin needs working local DNS. The user can set proxyDns: check, or proxyDns: remote.")
 	}
-	return Way{}, refusal.Fix("Use https, or the user can set proxyDns: remote to let the proxy resolve names for plain http.")
+	return Way{},
+		refusal.Fix("Use https, or the user can set proxyDns: remote to let the proxy resolve names for plain http.")
 }

@@ -87,7 +87,8 @@ func (p *Policy) checkLength(url string) error {
 	if len(url) <= p.MaxURLLength {
 		return nil
 	}
-	return fault.New(fault.InvalidURL, "url-too-long", "the URL is %d bytes long, over the limit of %d", len(url), p.MaxURLLength).
+	return fault.New(fault.InvalidURL, "url-too-long",
+		"the URL is %d bytes long, over the limit of %d", len(url), p.MaxURLLength).
 		Fix("Shorten it, or the user can raise the maxUrlLength setting.")
 }
 
@@ -101,7 +102,8 @@ const (
 	fakeIP   standing = "fake-ip"
 )
 
-const privateFix = "Only public addresses are fetched. If the user wants this one, call net_fetch with allowPrivate: true " +
+const privateFix = "Only public addresses are fetched. If the user wants this one, call net_fetch with " +
+	"allowPrivate: true " +
 	"(airlock fetch --allow-private), or they can list its range in the allowAddresses setting."
 
 func (p *Policy) judge(u *weburl.URL, a netip.Addr) (standing, error) {
@@ -111,7 +113,8 @@ func (p *Policy) judge(u *weburl.URL, a netip.Addr) (standing, error) {
 		return allowed, nil
 	case class == addr.Public:
 		return public, nil
-	case exception != nil && class.Approvable() && (len(exception.Addresses) == 0 || slices.Contains(exception.Addresses, a.String())):
+	case exception != nil && class.Approvable() &&
+		(len(exception.Addresses) == 0 || slices.Contains(exception.Addresses, a.String())):
 		return approved, nil
 	}
 	subject := u.Host + " is"
@@ -123,7 +126,8 @@ func (p *Policy) judge(u *weburl.URL, a netip.Addr) (standing, error) {
 	case !u.Addr.IsValid() && a.IsUnspecified():
 		return "", refusal.Fix("DNS filters answer so for a name that they block. Check the network's DNS.")
 	case !class.Approvable():
-		return "", refusal.Fix("Link-local and cloud metadata addresses open only if the user lists them in the allowAddresses setting.")
+		return "", refusal.Fix("Link-local and cloud metadata addresses open only if the user lists them in the " +
+			"allowAddresses setting.")
 	case exception != nil:
 		return "", refusal.Fix("It had another address when the user approved it. Authorise it again.")
 	}

@@ -52,7 +52,8 @@ func parseAs(scheme, value string) (Proxy, error) {
 	}
 	authority := strings.TrimSuffix(rest, "/")
 	u, err := weburl.Parse("http://" + authority)
-	if err != nil || u.Port == 0 || !u.WellFormed() || strings.HasSuffix(authority, ":") || strings.ContainsAny(authority, "/\\?#") {
+	if err != nil || u.Port == 0 || !u.WellFormed() || strings.HasSuffix(authority, ":") ||
+		strings.ContainsAny(authority, "/\\?#") {
 		return Proxy{}, errors.New("it is not of the form http://host:port")
 	}
 	if strings.LastIndexByte(authority, ':') > strings.LastIndexByte(authority, ']') {

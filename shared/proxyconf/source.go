@@ -138,7 +138,8 @@ func Choose(sources []Source, u *weburl.URL) (Choice, error) {
 			continue
 		}
 		if entry.Problem != "" {
-			return Choice{Source: source}, fault.New(fault.ProxyFailed, "bad-proxy-value", "%s (%s) cannot be used: %s", entry.Key, source.Name, entry.Problem).
+			return Choice{Source: source}, fault.New(fault.ProxyFailed, "bad-proxy-value", "%s (%s) cannot be used: %s",
+				entry.Key, source.Name, entry.Problem).
 				Fix("Correct it to the form http://127.0.0.1:7890, or set proxy: direct to use none.")
 		}
 		return Choice{Source: source, Entry: entry}, nil

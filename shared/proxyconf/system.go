@@ -99,8 +99,10 @@ func (c *Config) AddGNOME(gsettings string) {
 			}
 			value := joinHostPort(values[kind+".host"], values[kind+".port"])
 			// GNOME keeps one login, under http; it belongs to that host whichever scheme it serves.
-			if value != "" && values["http.use-authentication"] == "true" && values[kind+".host"] == values["http.host"] {
-				value = url.UserPassword(values["http.authentication-user"], values["http.authentication-password"]).String() + "@" + value
+			if value != "" && values["http.use-authentication"] == "true" &&
+				values[kind+".host"] == values["http.host"] {
+				value = url.UserPassword(values["http.authentication-user"],
+					values["http.authentication-password"]).String() + "@" + value
 			}
 			return c.entry(kind+".host", scheme, value)
 		}

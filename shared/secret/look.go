@@ -14,8 +14,10 @@ const Mask = "[redacted]"
 func Named(name string) bool {
 	words := splitWords(name)
 	joined := strings.Join(words, "")
-	for _, part := range []string{"password", "passwd", "passphrase", "secret", "csrf", "xsrf", "antiforgery", "apikey", "accesskey",
-		"privatekey", "authkey", "signingkey", "encryptionkey", "licensekey", "subscriptionkey", "authorization", "credential", "sessionid", "sessid", "sessionkey", "sesskey"} {
+	for _, part := range []string{"password", "passwd", "passphrase", "secret", "csrf", "xsrf", "antiforgery",
+		"apikey", "accesskey",
+		"privatekey", "authkey", "signingkey", "encryptionkey", "licensekey", "subscriptionkey", "authorization",
+		"credential", "sessionid", "sessid", "sessionkey", "sesskey"} {
 		if strings.Contains(joined, part) {
 			return true
 		}
@@ -24,7 +26,8 @@ func Named(name string) bool {
 		return false
 	}
 	switch last := words[len(words)-1]; last {
-	case "auth", "authentication", "jwt", "bearer", "cookie", "session", "sid", "pwd", "pass", "otp", "signature", "sig":
+	case "auth", "authentication", "jwt", "bearer", "cookie", "session", "sid", "pwd", "pass", "otp",
+		"signature", "sig":
 		return true
 	default:
 		// A page token is a cursor: paging needs it, and it opens nothing.

@@ -129,7 +129,8 @@ func (s *Set) find(text string) []span {
 				continue
 			}
 			for _, form := range s.byStart[start] {
-				if work -= 1 + len(form)/64; work < 0 {
+				work -= 1 + len(form)/64
+				if work < 0 {
 					return []span{{0, len(text)}}
 				}
 				if strings.HasPrefix(view.text[at:], form) {
@@ -138,7 +139,8 @@ func (s *Set) find(text string) []span {
 			}
 		}
 		var changed bool
-		if view, changed = view.unescape(); !changed {
+		view, changed = view.unescape()
+		if !changed {
 			break
 		}
 	}

@@ -22,7 +22,8 @@ func checkSize(raw string) error {
 	if len(head) <= maxPathBytes && countSlashes(head) <= maxSlashes && len(authorityOf(head)) <= maxAuthorityBytes {
 		return nil
 	}
-	return fault.New(fault.InvalidURL, "url-too-long", "%s has a host of over %d bytes, or a path of over %d slashes or %d bytes",
+	return fault.New(fault.InvalidURL, "url-too-long",
+		"%s has a host of over %d bytes, or a path of over %d slashes or %d bytes",
 		quote(raw), maxAuthorityBytes, maxSlashes, maxPathBytes).Fix("Use a shorter URL.")
 }
 
@@ -31,7 +32,8 @@ func countSlashes(text string) int { return strings.Count(text, "/") + strings.C
 // authorityOf returns at least the part that a parser may take for the credentials and the host.
 func authorityOf(ref string) string {
 	scheme, rest, hasScheme := strings.Cut(ref, ":")
-	if hasScheme = hasScheme && countSlashes(scheme) == 0; !hasScheme {
+	hasScheme = hasScheme && countSlashes(scheme) == 0
+	if !hasScheme {
 		rest = ref
 	}
 	afterSlashes := strings.TrimLeftFunc(rest, func(r rune) bool { return r <= ' ' || r == '/' || r == '\\' })

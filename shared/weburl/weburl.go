@@ -76,7 +76,8 @@ func convert(raw string, parsed *whatwg.Url, err error) (*URL, error) {
 	}
 	u.Addr, _ = netip.ParseAddr(strings.Trim(u.Host, "[]"))
 	if parsed.Username() != "" || parsed.Password() != "" {
-		return nil, fault.New(fault.BlockedURL, "credentials-in-url", "the URL for %s holds a user name or password", u.Origin()).
+		return nil, fault.New(fault.BlockedURL, "credentials-in-url",
+			"the URL for %s holds a user name or password", u.Origin()).
 			Fix("Remove the part before the @. For a site that needs a sign-in, use web_browser_login and web_recon.")
 	}
 	return u, nil

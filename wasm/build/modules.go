@@ -38,7 +38,8 @@ func buildModules(dir string) error {
 }
 
 func compress(module []byte) []byte {
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBetterCompression), zstd.WithEncoderConcurrency(1))
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBetterCompression),
+		zstd.WithEncoderConcurrency(1))
 	if err != nil {
 		panic(err) // only a wrong option fails
 	}

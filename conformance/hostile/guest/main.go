@@ -106,7 +106,9 @@ func obey(encoded []byte) int32 {
 	}
 	if p.Output == nil {
 		text := base64.StdEncoding.EncodeToString(abi.Encode(&report))
-		p.Output = abi.Encode(&abi.Output{ABI: abi.Version, Text: text, JSON: "{}", Page: &abi.Page{Body: text}, Playbook: p.Playbook})
+		p.Output = abi.Encode(&abi.Output{
+			ABI: abi.Version, Text: text, JSON: "{}", Page: &abi.Page{Body: text}, Playbook: p.Playbook,
+		})
 	}
 	pdk.Output(p.Output)
 	return 0
@@ -176,7 +178,8 @@ func stunt(name string) []byte {
 	case plan.Snoop:
 		input, _ := io.ReadAll(os.Stdin)
 		_, err := os.NewFile(3, "first preopened folder").Read(make([]byte, 1))
-		return fmt.Appendf(nil, "calls %d, environment %q, arguments %q, stdin %q, folder %t", calls, os.Environ(), os.Args, input, err == nil)
+		return fmt.Appendf(nil, "calls %d, environment %q, arguments %q, stdin %q, folder %t", calls, os.Environ(),
+			os.Args, input, err == nil)
 	}
 	return nil
 }

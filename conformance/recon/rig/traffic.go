@@ -35,7 +35,8 @@ func (tr *Traffic) Record(next http.Handler) http.Handler {
 		body, _ := io.ReadAll(r.Body) // A request that breaks off has still arrived.
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		tr.mu.Lock()
-		tr.requests = append(tr.requests, Request{r.Method + " " + r.URL.Path, r.URL.Query(), r.Header.Clone(), string(body), time.Now()})
+		tr.requests = append(tr.requests,
+			Request{r.Method + " " + r.URL.Path, r.URL.Query(), r.Header.Clone(), string(body), time.Now()})
 		tr.mu.Unlock()
 		next.ServeHTTP(w, r)
 	})

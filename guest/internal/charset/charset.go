@@ -20,7 +20,8 @@ type Declared struct {
 	HTML, XML bool
 }
 
-// Decode returns data as valid UTF-8, which may share data's memory. cutShort says that data may end inside a character.
+// Decode returns data as valid UTF-8, which may share data's memory. cutShort says that data may end inside a
+// character.
 func Decode(data []byte, declared Declared, cutShort bool) []byte {
 	enc, data := Determine(data, declared)
 	if enc == unicode.UTF8 && utf8.Valid(data) {
@@ -34,7 +35,9 @@ func Decode(data []byte, declared Declared, cutShort bool) []byte {
 
 // Determine returns the encoding of data, and data without its byte-order mark.
 func Determine(data []byte, declared Declared) (encoding.Encoding, []byte) {
-	for mark, label := range map[string]string{"\xEF\xBB\xBF": "utf-8", "\xFE\xFF": "utf-16be", "\xFF\xFE": "utf-16le"} {
+	for mark, label := range map[string]string{
+		"\xEF\xBB\xBF": "utf-8", "\xFE\xFF": "utf-16be", "\xFF\xFE": "utf-16le",
+	} {
 		if rest, found := bytes.CutPrefix(data, []byte(mark)); found {
 			return lookup(label), rest
 		}

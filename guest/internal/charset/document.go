@@ -88,7 +88,8 @@ func valueOf(key, text string) string {
 	for rest, found := strings.ToLower(text), true; found; {
 		_, rest, found = strings.Cut(rest, key)
 		value, assigned := strings.CutPrefix(strings.TrimLeft(rest, space), "=")
-		if value = strings.TrimLeft(value, space); !assigned || value == "" {
+		value = strings.TrimLeft(value, space)
+		if !assigned || value == "" {
 			continue
 		}
 		if quote := value[:1]; quote == `"` || quote == "'" {

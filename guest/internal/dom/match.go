@@ -12,7 +12,8 @@ func fold(name string) string { return strings.ToLower(strings.TrimRight(Tidy(na
 
 // sameRole also knows the names that Chrome's accessibility tree gives, which stored steps use.
 func sameRole(n *Node, wanted string) bool {
-	switch wanted = strings.ToLower(wanted); wanted {
+	wanted = strings.ToLower(wanted)
+	switch wanted {
 	case "", n.Role:
 		return true
 	case "textbox", "searchbox":

@@ -134,7 +134,8 @@ func (n *Node) neighbour() *Node {
 			}
 			return nil
 		}
-		if at = at.Parent; at.IsRoot() || at.Role == "row" || n.IsSwitch() {
+		at = at.Parent
+		if at.IsRoot() || at.Role == "row" || n.IsSwitch() {
 			return nil
 		}
 	}

@@ -34,7 +34,8 @@ func CSV(text string, cut bool) (rows Rows, whole bool, err error) {
 	lines, whole, err := readLines(text, separator, false)
 	if broken, ok := errors.AsType[*csv.ParseError](err); ok && errors.Is(err, csv.ErrQuote) && !cut {
 		// A quote that never closes would swallow the rows after it.
-		return rows, false, fault.New(fault.ProviderError, "bad-csv", "the CSV has a quote that is not closed, in the row that starts at line %d", broken.StartLine).
+		return rows, false, fault.New(fault.ProviderError, "bad-csv",
+			"the CSV has a quote that is not closed, in the row that starts at line %d", broken.StartLine).
 			Fix("Read the file as text with web_replay, or save it.")
 	} else if errors.Is(err, csv.ErrBareQuote) {
 		lines, whole, _ = readLines(text, separator, true) // as in 5" nail
@@ -50,7 +51,8 @@ func CSV(text string, cut bool) (rows Rows, whole bool, err error) {
 // readLines returns the rows that are not empty, with their cells trimmed and the empty ones at the end dropped.
 func readLines(text string, separator rune, lazy bool) (lines [][]string, whole bool, err error) {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1, lazy, separator != '\t'
+	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1,
+		lazy, separator != '\t'
 	for widest := 1; len(lines)*widest < maxCells; {
 		line, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -76,16 +78,19 @@ func readLines(text string, separator rune, lazy bool) (lines [][]string, whole 
 // plainCell also undoes ="007", by which exports keep Excel from reading text as a number.
 func plainCell(cell string) string {
 	cell = strings.TrimSpace(cell)
-	if inner, found := strings.CutPrefix(cell, `="`); found && strings.IndexByte(inner, '"') == len(inner)-1 && inner != "" {
+	if inner, found := strings.CutPrefix(cell, `="`); found &&
+		strings.IndexByte(inner, '"') == len(inner)-1 && inner != "" {
 		return inner[:len(inner)-1]
 	}
 	return cell
 }
 
-// separatorOf takes Excel's "sep=" line, or else the separator that splits the most lines into the same number of cells.
+// separatorOf takes Excel's "sep=" line, or else the separator that splits the most lines into the same number of
+// cells.
 func separatorOf(text string) (best rune, rest string) {
 	line, rest, _ := strings.Cut(text, "\n")
-	if named, found := strings.CutPrefix(strings.TrimRight(line, "\r"), "sep="); found && len(named) == 1 && strings.ContainsAny(named, ",;\t|") {
+	if named, found := strings.CutPrefix(strings.TrimRight(line, "\r"), "sep="); found && len(named) == 1 &&
+		strings.ContainsAny(named, ",;\t|") {
 		return rune(named[0]), rest
 	}
 	best, bestScore := ',', 0
@@ -137,8 +142,10 @@ func underHeader(lines [][]string) (rows Rows) {
 	at := headerLine(lines)
 	header, body := lines[at], lines[at+1:]
 	if at > 0 {
-		rows.Notes = append(rows.Notes, fmt.Sprintf("the header is taken to be %q; what stands above it is not read: %s",
-			prose.Line(strings.Join(header, ", "), 100), prose.Line(strings.Join(slices.Concat(lines[:at]...), " "), 100)))
+		rows.Notes = append(rows.Notes,
+			fmt.Sprintf("the header is taken to be %q; what stands above it is not read: %s",
+				prose.Line(strings.Join(header, ", "), 100),
+				prose.Line(strings.Join(slices.Concat(lines[:at]...), " "), 100)))
 	}
 	headers := slices.Clone(header)
 	for _, line := range body {
@@ -153,7 +160,9 @@ func underHeader(lines [][]string) (rows Rows) {
 	var columns []int
 	var names []string
 	for i, name := range distinct(headers) {
-		if headers[i] != "" || slices.ContainsFunc(body, func(line []string) bool { return i < len(line) && line[i] != "" }) {
+		if headers[i] != "" || slices.ContainsFunc(body, func(line []string) bool {
+			return i < len(line) && line[i] != ""
+		}) {
 			columns, names = append(columns, i), append(names, name)
 		}
 	}

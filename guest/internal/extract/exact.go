@@ -33,18 +33,22 @@ func NewRule(written *tree.Value) (_ *Rule, err error) {
 	isNoText := func(v *tree.Value) bool { return !v.Is(tree.String) }
 	if each == nil && fields == nil || slices.ContainsFunc(written.Keys, isUnknown) || each != nil && isNoText(each) ||
 		fields != nil && !fields.Is(tree.Object) {
-		return nil, fault.New(fault.InvalidArgs, "bad-extract", `extract is not "rows", "fields" or an object of selectors`).
+		return nil, fault.New(fault.InvalidArgs, "bad-extract",
+			`extract is not "rows", "fields" or an object of selectors`).
 			Fix(`Write {"each": "li.order", "fields": {"name": "h3", "link": "a@href"}}.`)
 	}
 	for name, field := range fields.Members {
 		if isNoText(field) {
-			return nil, fault.New(fault.InvalidArgs, "bad-extract", "the field %.100q of extract is not a selector", name).
-				Fix(`Give a string such as "h3" or "a@href". A value is the element's whole text or attribute, never a part.`)
+			return nil, fault.New(fault.InvalidArgs, "bad-extract",
+				"the field %.100q of extract is not a selector", name).
+				Fix(`Give a string such as "h3" or "a@href". ` +
+					`A value is the element's whole text or attribute, never a part.`)
 		}
 	}
 	rule := &Rule{}
 	if each != nil {
-		if rule.each, err = parseSelector(each.Text); err != nil {
+		rule.each, err = parseSelector(each.Text)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -53,8 +57,10 @@ func NewRule(written *tree.Value) (_ *Rule, err error) {
 		if at := strings.LastIndexByte(css, '@'); at >= 0 && !strings.ContainsAny(css[at:], `"')]`) {
 			css, field.attribute = css[:at], strings.ToLower(strings.TrimSpace(css[at+1:]))
 		}
-		if css = strings.TrimSpace(strings.TrimPrefix(css, ":scope")); css != "" {
-			if field.where, err = parseSelector(css); err != nil {
+		css = strings.TrimSpace(strings.TrimPrefix(css, ":scope"))
+		if css != "" {
+			field.where, err = parseSelector(css)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -91,7 +97,8 @@ func (p *Page) pick(element *html.Node, fields []fieldRule) *tree.Value {
 			found = field.where.find(element)
 		}
 		switch {
-		case len(found) == 0, field.attribute != "" && !has(found[0], field.attribute), inputType(found[0]) == "password":
+		case len(found) == 0, field.attribute != "" &&
+			!has(found[0], field.attribute), inputType(found[0]) == "password":
 			item.add(field.name, &tree.Value{})
 		case field.attribute == "" && inputType(found[0]) != "hidden":
 			item.add(field.name, valueOf(found[0]))

@@ -28,7 +28,8 @@ type Page struct {
 
 // Parse reads HTML as a browser does.
 func Parse(source, address string) (*Page, error) {
-	tooLarge := fault.New(fault.ProviderError, "page-too-large", "the page has over %d tags, or nests them too deeply, to be read as data", maxTags).
+	tooLarge := fault.New(fault.ProviderError, "page-too-large",
+		"the page has over %d tags, or nests them too deeply, to be read as data", maxTags).
 		Fix("Ask the site for fewer rows on a page, or use its export.")
 	if strings.Count(source, "<") > maxTags {
 		return nil, tooLarge
@@ -40,7 +41,8 @@ func Parse(source, address string) (*Page, error) {
 	p := &Page{root: root}
 	p.url, _ = weburl.Parse(address) // without one, links stay as they are written
 	p.base = p.url
-	if base := first(root, func(n *html.Node) bool { return n.DataAtom == atom.Base && has(n, "href") }); base != nil && p.url != nil {
+	if base := first(root, func(n *html.Node) bool { return n.DataAtom == atom.Base && has(n, "href") }); base != nil &&
+		p.url != nil {
 		joined, _ := p.url.Join(attribute(base, "href"))
 		p.base = cmp.Or(joined, p.url)
 	}

@@ -95,7 +95,8 @@ func isLabel(n *html.Node) bool {
 		return false
 	}
 	text := lineOf(n)
-	isPlainPair := n.DataAtom == atom.Td && previousElement(n) == nil && len(children(n.Parent)) == 2 && first(n, leadsToPage) == nil
+	isPlainPair := n.DataAtom == atom.Td && previousElement(n) == nil && len(children(n.Parent)) == 2 &&
+		first(n, leadsToPage) == nil
 	// A class named label is also how badges are styled, and those stand in a line of text.
 	isNamed := hinted(n, "label key term") && (!isInline(n) || nextElement(n) != nil && hinted(nextElement(n), "value"))
 	return text != "" && len(text) <= maxLabel && (endsInColon(text) || isPlainPair || isNamed || isCaption(n, text))
@@ -104,7 +105,8 @@ func isLabel(n *html.Node) bool {
 // isCaption recognises a paragraph that is all bold, above the text that it names.
 func isCaption(n *html.Node, text string) bool {
 	bold, next := children(n), nextElement(n)
-	return n.DataAtom == atom.P && len(bold) == 1 && (bold[0].DataAtom == atom.B || bold[0].DataAtom == atom.Strong) && lineOf(bold[0]) == text &&
+	return n.DataAtom == atom.P && len(bold) == 1 && (bold[0].DataAtom == atom.B || bold[0].DataAtom == atom.Strong) &&
+		lineOf(bold[0]) == text &&
 		next != nil && (next.DataAtom == atom.Div || next.DataAtom == atom.Pre) && first(next, isTable) == nil
 }
 
@@ -117,7 +119,8 @@ func (f *fieldReader) addPair(label *html.Node) bool {
 			w.node(n)
 			continue
 		}
-		continues := last == nil && w.Len() == 0 || last == nil && isControl(n) || isInline(n) && (last == nil || isInline(last)) || n.DataAtom == atom.Dd
+		continues := last == nil && w.Len() == 0 || last == nil && isControl(n) ||
+			isInline(n) && (last == nil || isInline(last)) || n.DataAtom == atom.Dd
 		isCell := n.DataAtom == atom.Td || n.DataAtom == atom.Dd
 		if !continues || n.DataAtom == atom.Br && w.Len() > 0 || !isCell && isLabel(n) {
 			break
@@ -154,7 +157,8 @@ func (f *fieldReader) addSentence(n *html.Node) {
 	}
 	for _, colon := range []string{": ", "："} {
 		label, value, found := strings.Cut(textOf(n), colon)
-		if found && strings.Contains(n.FirstChild.Data, strings.TrimSpace(colon)) && len(label) <= maxLabel/2 && len(strings.Fields(label)) <= maxWords {
+		if found && strings.Contains(n.FirstChild.Data, strings.TrimSpace(colon)) && len(label) <= maxLabel/2 &&
+			len(strings.Fields(label)) <= maxWords {
 			f.add(label, tree.Text(strings.TrimSpace(value)))
 			return
 		}
@@ -195,7 +199,8 @@ func labelBefore(n *html.Node) string {
 		switch {
 		case before == nil && n.Parent != nil:
 			n = n.Parent
-		case before != nil && first(before, isControl) == nil && (isLabel(before) || slices.Contains([]atom.Atom{atom.Td, atom.Legend}, before.DataAtom)):
+		case before != nil && first(before, isControl) == nil &&
+			(isLabel(before) || slices.Contains([]atom.Atom{atom.Td, atom.Legend}, before.DataAtom)):
 			return lineOf(before)
 		default:
 			return ""

@@ -20,11 +20,13 @@ type Messages struct {
 // Messages finds them by role, class and colour.
 func (p *Page) Messages() (m Messages) {
 	walk(p.root, func(n *html.Node) bool {
-		if isUnseen(n) || n.DataAtom == atom.A || n.DataAtom == atom.Button || isTable(n) && len(readTable(n).head) > 0 {
+		if isUnseen(n) || n.DataAtom == atom.A || n.DataAtom == atom.Button ||
+			isTable(n) && len(readTable(n).head) > 0 {
 			return false
 		}
 		isError := marksError(n)
-		if !isError && !marksSuccess(n) || n.DataAtom == atom.Body || n.DataAtom == atom.Html || first(n, marksError) != nil {
+		if !isError && !marksSuccess(n) || n.DataAtom == atom.Body || n.DataAtom == atom.Html ||
+			first(n, marksError) != nil {
 			return true
 		}
 		text := strings.TrimSpace(strings.Trim(lineOf(n), "*×"))
@@ -48,12 +50,16 @@ func marksSuccess(n *html.Node) bool {
 
 func marksError(n *html.Node) bool {
 	style := strings.ReplaceAll(strings.ToLower(attribute(n, "style")), " ", "")
-	isRed := prose.OneOf(strings.ToLower(attribute(n, "color")), "red #f00 #ff0000") || strings.HasPrefix(style, "color:red") || strings.Contains(style, ";color:red")
-	return !isControl(n) && (isRed || hinted(n, "error errors err errorlist errornote errorbox errormsg danger invalid conflict fail failed failure"))
+	isRed := prose.OneOf(strings.ToLower(attribute(n, "color")), "red #f00 #ff0000") ||
+		strings.HasPrefix(style, "color:red") || strings.Contains(style, ";color:red")
+	return !isControl(n) &&
+		(isRed || hinted(n,
+			"error errors err errorlist errornote errorbox errormsg danger invalid conflict fail failed failure"))
 }
 
 func isAnnounced(n *html.Node) bool {
-	return attribute(n, "role") == "alert" || hinted(n, "alert flash toast notification message messages messagelist msg")
+	return attribute(n, "role") == "alert" ||
+		hinted(n, "alert flash toast notification message messages messagelist msg")
 }
 
 // fieldOf names the one field that stands beside a message.
@@ -81,6 +87,7 @@ func (p *Page) Lines() []string {
 // HasField reports whether a form on the page has a field of that name.
 func (p *Page) HasField(name string) bool {
 	return first(p.root, func(n *html.Node) bool {
-		return slices.Contains([]atom.Atom{atom.Input, atom.Select, atom.Textarea}, n.DataAtom) && attribute(n, "name") == name
+		return slices.Contains([]atom.Atom{atom.Input, atom.Select, atom.Textarea}, n.DataAtom) &&
+			attribute(n, "name") == name
 	}) != nil
 }

@@ -16,8 +16,10 @@ import (
 // nextWords are what pagers call the next page, folded. They serve only where neither the markup nor the numbers tell.
 //
 //nolint:misspell // not English
-const nextWords = "next nextpage older olderposts 下一页 下一頁 下页 下頁 后页 後頁 次へ 次のページ 次 다음 weiter nächste nächsteseite suivant suivante " +
-	"pagesuivante siguiente próxima próximo seguinte successivo successiva avanti volgende nästa neste næste seuraava następna dalej další " +
+const nextWords = "next nextpage older olderposts 下一页 下一頁 下页 下頁 后页 後頁 次へ 次のページ 次 다음 weiter nächste nächsteseite " +
+	"suivant suivante " +
+	"pagesuivante siguiente próxima próximo seguinte successivo successiva avanti volgende nästa neste næste " +
+	"seuraava następna dalej další " +
 	"далее следующая вперед вперёд далі sonraki التالي הבא ถัดไป tiếp berikutnya selanjutnya अगला"
 
 // Pager is what a page says of the pages after it.
@@ -101,8 +103,10 @@ func (l *pagerLinks) skipRows(t *table) {
 }
 
 func (l *pagerLinks) note(n *html.Node) {
-	isButton := n.DataAtom == atom.Button || n.DataAtom == atom.Input && (inputType(n) == "submit" || inputType(n) == "button")
-	if n.DataAtom != atom.A && n.DataAtom != atom.Link && !isButton || n.DataAtom == atom.A && !has(n, "href") && !has(n, "onclick") {
+	isButton := n.DataAtom == atom.Button ||
+		n.DataAtom == atom.Input && (inputType(n) == "submit" || inputType(n) == "button")
+	if n.DataAtom != atom.A && n.DataAtom != atom.Link && !isButton ||
+		n.DataAtom == atom.A && !has(n, "href") && !has(n, "onclick") {
 		return
 	}
 	if isDisabled(n) {
@@ -119,7 +123,8 @@ func (l *pagerLinks) note(n *html.Node) {
 	case prose.IsDigits(text):
 		l.numbered = append(l.numbered, n)
 	case prose.OneOf(prose.Fold(text), nextWords), prose.OneOf(prose.Fold(description(n)), nextWords),
-		hinted(n, "next") || hinted(n.Parent, "next") && len(children(n.Parent)) == 1, text == "›" || text == ">" || text == "→":
+		hinted(n, "next") || hinted(n.Parent, "next") && len(children(n.Parent)) == 1, text == "›" ||
+			text == ">" || text == "→":
 		l.named = append(l.named, n)
 	case text == "»" && len(l.named) == 0: // beside a single arrow, it means the last page
 		l.named = append(l.named, n)
@@ -175,7 +180,9 @@ func (p *Page) isCurrent(n *html.Node) bool {
 	}
 	link := n
 	if n.DataAtom != atom.A && n.DataAtom != atom.Button {
-		link = first(n, func(inner *html.Node) bool { return inner.DataAtom == atom.A || inner.DataAtom == atom.Button })
+		link = first(n, func(inner *html.Node) bool {
+			return inner.DataAtom == atom.A || inner.DataAtom == atom.Button
+		})
 	}
 	if link == nil || isMarked(n) || isMarked(link) || link.DataAtom == atom.A && !has(link, "href") {
 		return true
@@ -195,7 +202,8 @@ func (p *Page) countsOn(link *html.Node) bool {
 		return strings.TrimSuffix(strings.TrimRight(path, "0123456789/_-"), "/page")
 	}
 	query, _ := url.ParseQuery(target.Query) // what can be read will do
-	return target.Path == p.url.Path && len(query) > 0 || target.Path != p.url.Path && strings.HasPrefix(stem(target.Path), stem(p.url.Path)) ||
+	return target.Path == p.url.Path && len(query) > 0 ||
+		target.Path != p.url.Path && strings.HasPrefix(stem(target.Path), stem(p.url.Path)) ||
 		isInPager(link)
 }
 

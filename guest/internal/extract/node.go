@@ -72,7 +72,8 @@ func hinted(n *html.Node, words string) bool {
 	for _, name := range []string{withoutVariants(attribute(n, "class")), attribute(n, "id")} {
 		start := 0
 		for i := 1; i <= len(name); i++ {
-			if i < len(name) && name[i] >= 'a' && name[i] <= 'z' || i < len(name) && isUpper(name[i]) && isUpper(name[i-1]) {
+			if i < len(name) && name[i] >= 'a' && name[i] <= 'z' ||
+				i < len(name) && isUpper(name[i]) && isUpper(name[i-1]) {
 				continue
 			}
 			if word := prose.Fold(name[start:i]); word != "" && prose.OneOf(word, words) {
@@ -129,8 +130,10 @@ func isBox(n *html.Node) bool {
 
 func isInline(n *html.Node) bool {
 	switch n.DataAtom {
-	case atom.A, atom.Span, atom.B, atom.Strong, atom.I, atom.Em, atom.U, atom.S, atom.Small, atom.Big, atom.Sub, atom.Sup, atom.Code,
-		atom.Abbr, atom.Time, atom.Font, atom.Mark, atom.Label, atom.Bdi, atom.Del, atom.Ins, atom.Tt, atom.Nobr, atom.Wbr, atom.Img:
+	case atom.A, atom.Span, atom.B, atom.Strong, atom.I, atom.Em, atom.U, atom.S, atom.Small, atom.Big, atom.Sub,
+		atom.Sup, atom.Code,
+		atom.Abbr, atom.Time, atom.Font, atom.Mark, atom.Label, atom.Bdi, atom.Del, atom.Ins, atom.Tt, atom.Nobr,
+		atom.Wbr, atom.Img:
 		return true
 	}
 	return false
@@ -158,7 +161,8 @@ func description(n *html.Node) string {
 	own := func(n *html.Node) string {
 		return cmp.Or(attribute(n, "alt"), attribute(n, "aria-label"), attribute(n, "title"))
 	}
-	if icon := first(n, func(inner *html.Node) bool { return own(inner) != "" && inner.DataAtom != atom.Input }); icon != nil {
+	if icon := first(n,
+		func(inner *html.Node) bool { return own(inner) != "" && inner.DataAtom != atom.Input }); icon != nil {
 		n = icon
 	}
 	return strings.Join(strings.Fields(own(n)), " ")
@@ -280,7 +284,8 @@ func valueOf(n *html.Node) *tree.Value {
 	// A form that repeats the text beside it is that text's editor.
 	if editor := first(n, func(inner *html.Node) bool { return inner.DataAtom == atom.Form }); editor != nil {
 		beside := textWriter{skips: editor}
-		if beside.inside(n); beside.Len() > 0 && strings.HasPrefix(textOf(editor), beside.String()) {
+		beside.inside(n)
+		if beside.Len() > 0 && strings.HasPrefix(textOf(editor), beside.String()) {
 			return tree.Text(beside.String())
 		}
 	}
@@ -300,7 +305,8 @@ func leadsToPage(n *html.Node) bool {
 	}
 	href := strings.ToLower(strings.TrimSpace(attribute(n, "href")))
 	scheme, _, hasScheme := strings.Cut(href, ":")
-	if href == "" || href[0] == '#' || hasScheme && !strings.ContainsAny(scheme, "/?") && scheme != "http" && scheme != "https" {
+	if href == "" || href[0] == '#' ||
+		hasScheme && !strings.ContainsAny(scheme, "/?") && scheme != "http" && scheme != "https" {
 		return false
 	}
 	for word := range strings.FieldsFuncSeq(href, func(r rune) bool { return strings.ContainsRune("/?&=._", r) }) {

@@ -16,7 +16,8 @@ import (
 // Rows is a list that a page or a file holds.
 type Rows struct {
 	Items []*tree.Value
-	// Layout identifies the table or list, so that the same one is read on the next page. It is empty where there is none.
+	// Layout identifies the table or list, so that the same one is read on the next page. It is empty where there is
+	// none.
 	Layout string
 	// Notes says what was passed over.
 	Notes []string
@@ -52,7 +53,9 @@ func (p *Page) Rows(layout string) Rows {
 	}
 	rows, banners := Rows{Layout: best.layout}, 0
 	if best.table == nil && layout == "" {
-		rows.Notes = append(rows.Notes, fmt.Sprintf(`the page has no table, so its rows are taken to be %q; "extract": {"each": CSS} reads others`, best.selector))
+		rows.Notes = append(rows.Notes,
+			fmt.Sprintf(`the page has no table, so its rows are taken to be %q; "extract": {"each": CSS} reads others`,
+				best.selector))
 	}
 	// A list may come in parts, such as a table for each month.
 	var others []string
@@ -67,10 +70,12 @@ func (p *Page) Rows(layout string) Rows {
 		}
 	}
 	if banners > 0 && len(rows.Items) > 0 {
-		rows.Notes = append(rows.Notes, "rows that are one cell across the whole table, such as headings, are not items")
+		rows.Notes = append(rows.Notes,
+			"rows that are one cell across the whole table, such as headings, are not items")
 	}
 	if len(others) > 0 {
-		rows.Notes = append(rows.Notes, `the page has other tables, which "extract": {"each": CSS} reads: `+strings.Join(others, ", "))
+		rows.Notes = append(rows.Notes,
+			`the page has other tables, which "extract": {"each": CSS} reads: `+strings.Join(others, ", "))
 	}
 	return rows
 }
@@ -96,7 +101,8 @@ func (s *search) cardsIn(outer *candidate) *candidate {
 			continue
 		}
 		sizes[c.layout] += c.size
-		if counts[c.layout] += c.count; sizes[c.layout]*10 >= outer.size*9 && counts[c.layout] > outer.count {
+		counts[c.layout] += c.count
+		if sizes[c.layout]*10 >= outer.size*9 && counts[c.layout] > outer.count {
 			return c
 		}
 	}
@@ -115,15 +121,18 @@ func isSurrounding(n *html.Node) bool {
 		return true
 	}
 	// A wrapper may be named after what it also holds, as in "with-sidebar".
-	const hints = "nav navbar navigation menu sidebar breadcrumb breadcrumbs pagination paginator pager tabs toolbar footer header filter filters"
-	return hinted(n, hints) && !hinted(n, "with has no content main wrapper") && first(n, isContent) == nil && !hasMuchText(n)
+	const hints = "nav navbar navigation menu sidebar breadcrumb breadcrumbs pagination paginator pager tabs " +
+		"toolbar footer header filter filters"
+	return hinted(n, hints) && !hinted(n, "with has no content main wrapper") &&
+		first(n, isContent) == nil && !hasMuchText(n)
 }
 
 // hasMuchText tells a list that is named after its pager or filter from those, which are nearly all links and fields.
 func hasMuchText(n *html.Node) bool {
 	left := 500
 	walk(n, func(inner *html.Node) bool {
-		if left < 0 || isUnseen(inner) || slices.Contains([]atom.Atom{atom.A, atom.Label, atom.Select, atom.Button}, inner.DataAtom) {
+		if left < 0 || isUnseen(inner) ||
+			slices.Contains([]atom.Atom{atom.A, atom.Label, atom.Select, atom.Button}, inner.DataAtom) {
 			return false
 		}
 		for child := range inner.ChildNodes() {
@@ -137,10 +146,12 @@ func hasMuchText(n *html.Node) bool {
 }
 
 func isContent(n *html.Node) bool {
-	return n.DataAtom == atom.Main || n.DataAtom == atom.Thead || n.DataAtom == atom.Textarea || attribute(n, "id") == "content"
+	return n.DataAtom == atom.Main || n.DataAtom == atom.Thead || n.DataAtom == atom.Textarea ||
+		attribute(n, "id") == "content"
 }
 
-// visit collects the candidates inside n. It returns the bytes of text there, and whether a table of data is among them.
+// visit collects the candidates inside n. It returns the bytes of text there, and whether a table of data is among
+// them.
 func (s *search) visit(n *html.Node, path string) (size int, holdsTable bool) {
 	runs := map[string]*candidate{}
 	var order []*candidate
@@ -162,7 +173,8 @@ func (s *search) visit(n *html.Node, path string) (size int, holdsTable bool) {
 		}
 		kind := child.Data + firstClass(child)
 		if runs[kind] == nil {
-			runs[kind] = &candidate{layout: path + firstClass(n) + " " + kind, selector: selectorOf(n) + " > " + strings.TrimSuffix(kind, ".")}
+			runs[kind] = &candidate{layout: path + firstClass(n) + " " + kind,
+				selector: selectorOf(n) + " > " + strings.TrimSuffix(kind, ".")}
 			order = append(order, runs[kind])
 		}
 		runs[kind].elements = append(runs[kind].elements, child)
@@ -179,7 +191,8 @@ func mayBeItem(n *html.Node) bool {
 	case atom.Li, atom.Article, atom.Dt:
 		return true
 	case atom.Div, atom.Section, atom.A, atom.P, atom.Form:
-		return firstClass(n) != "" || n.DataAtom == atom.A && first(n, func(inner *html.Node) bool { return !isInline(inner) }) != nil
+		return firstClass(n) != "" ||
+			n.DataAtom == atom.A && first(n, func(inner *html.Node) bool { return !isInline(inner) }) != nil
 	}
 	return false
 }
@@ -190,7 +203,8 @@ func firstClass(n *html.Node) string {
 		return ""
 	}
 	for class := range strings.FieldsSeq(attribute(n, "class")) {
-		if !prose.OneOf(class, "odd even first last active selected alt") && !strings.ContainsAny(class, "0123456789:[/") {
+		if !prose.OneOf(class, "odd even first last active selected alt") &&
+			!strings.ContainsAny(class, "0123456789:[/") {
 			return "." + class
 		}
 	}
@@ -210,7 +224,8 @@ func (s *search) addRun(run *candidate) {
 		return first(n, func(inner *html.Node) bool { return isControl(inner) && !isBox(inner) }) != nil
 	}
 	switch {
-	case run.count == 1, !isMarked && outline(head) != outline(run.elements[1]) && run.count < 4, !isMarked && holdsForm(head),
+	case run.count == 1, !isMarked && outline(head) != outline(run.elements[1]) && run.count < 4,
+		!isMarked && holdsForm(head),
 		jumpsWithinPage(head):
 		run.score = 0
 	case !leadsToPage(head) && first(head, leadsToPage) == nil:
@@ -276,14 +291,16 @@ func (p *Page) listItems(elements []*html.Node) (items []*tree.Value) {
 	for _, n := range elements {
 		item, text := newRecord(), textOf(n)
 		parts := []*html.Node{n}
-		for next := nextElement(n); n.DataAtom == atom.Dt && next != nil && next.DataAtom == atom.Dd; next = nextElement(next) {
+		for next := nextElement(n); n.DataAtom == atom.Dt && next != nil &&
+			next.DataAtom == atom.Dd; next = nextElement(next) {
 			parts, text = append(parts, next), text+"\n"+textOf(next)
 		}
 		item.add("text", tree.Text(text))
 		for _, part := range parts {
 			walk(part, func(inner *html.Node) bool {
 				name := partName(inner)
-				isLeaf := name != "" && first(inner, func(deeper *html.Node) bool { return partName(deeper) != "" }) == nil
+				isLeaf := name != "" &&
+					first(inner, func(deeper *html.Node) bool { return partName(deeper) != "" }) == nil
 				if isLeaf && len(item.Keys) < maxParts && textOf(inner) != "" {
 					item.add(name, valueOf(inner))
 				}

@@ -29,8 +29,10 @@ func parseSelector(text string) (selector, error) {
 	p := selectorParser{rest: text}
 	s := p.alternatives()
 	if p.failed || p.rest != "" || len(text) > maxSelector {
-		return nil, fault.New(fault.InvalidArgs, "bad-selector", "%.200q is not a CSS selector that extract knows", text).
-			Fix(`It knows tags, #id, .class, [attribute] with = ~= ^= $= *=, the combinators, :first-child, :last-child, ` +
+		return nil, fault.New(fault.InvalidArgs, "bad-selector",
+			"%.200q is not a CSS selector that extract knows", text).
+			Fix(`It knows tags, #id, .class, [attribute] with = ~= ^= $= *=, the combinators, :first-child, ` +
+				`:last-child, ` +
 				`:nth-child(N), :nth-last-child(N), :nth-of-type(N), :checked, :not(), :has() and :contains("text").`)
 	}
 	return s, nil
@@ -55,7 +57,9 @@ func (s selector) find(scope *html.Node) (found []*html.Node) {
 		}
 		return nil
 	}
-	if scope.Parent != nil && slices.ContainsFunc(s, func(chain []step) bool { return chain[0].combinator == '+' || chain[0].combinator == '~' }) {
+	if scope.Parent != nil && slices.ContainsFunc(s, func(chain []step) bool {
+		return chain[0].combinator == '+' || chain[0].combinator == '~'
+	}) {
 		scope = scope.Parent
 	}
 	found = found[:0]

@@ -123,7 +123,8 @@ func (t *table) isStacked() bool {
 	}
 	all := slices.Concat(t.head, t.body)
 	for i, r := range all {
-		continues := i > 0 && r.cells[0] == all[i-1].cells[0] || textOf(r.cells[0]) == "" && first(r.cells[0], isBox) == nil
+		continues := i > 0 && r.cells[0] == all[i-1].cells[0] ||
+			textOf(r.cells[0]) == "" && first(r.cells[0], isBox) == nil
 		hasSpan := len(slices.Compact(slices.Clone(r.cells))) < len(r.cells)
 		if continues != (i%lines > 0) || len(r.cells) != len(all[i%lines].cells) || i < lines && hasSpan {
 			return false
@@ -156,7 +157,9 @@ func (t *table) width() (width int) {
 
 // isLabelled reports whether the table holds one record, with a label at the start of each row.
 func (t *table) isLabelled() bool {
-	return len(t.head) == 0 && !slices.ContainsFunc(t.body, func(r row) bool { return len(r.cells)%2 != 0 || !isLabel(r.cells[0]) })
+	return len(t.head) == 0 && !slices.ContainsFunc(t.body, func(r row) bool {
+		return len(r.cells)%2 != 0 || !isLabel(r.cells[0])
+	})
 }
 
 // headers joins the rows of the head: "2024" over "Q1" gives "2024 Q1".
@@ -178,7 +181,8 @@ func (t *table) headers() []string {
 func headerText(cell *html.Node) string {
 	text := lineOf(cell)
 	if link := first(cell, func(n *html.Node) bool { return n.DataAtom == atom.A && lineOf(n) != "" }); link != nil {
-		if strings.Trim(strings.Replace(text, lineOf(link), "", 1), "0123456789 ") == "" && strings.HasSuffix(text, lineOf(link)) {
+		if strings.Trim(strings.Replace(text, lineOf(link), "", 1), "0123456789 ") == "" &&
+			strings.HasSuffix(text, lineOf(link)) {
 			text = lineOf(link)
 		}
 	}

@@ -89,7 +89,8 @@ func (c *call) readText(media mediaType) (*content, error) {
 	isGarbled := !isAsSent && bytes.Contains(source, []byte("\uFFFD"))
 	if isGarbled && c.looksBinary(media) {
 		return nil, fault.New(fault.UnsupportedType, "content-type",
-			"%s answered with binary data (%s), though it calls it %s", c.url.Origin(), c.response.Sniffed, media.essence).
+			"%s answered with binary data (%s), though it calls it %s", c.url.Origin(),
+			c.response.Sniffed, media.essence).
 			Fix("Look for an HTML or text version of it. If it is text after all, give net_fetch its charset.")
 	}
 
@@ -139,7 +140,8 @@ func (c *call) readBody(request abi.ReadRequest) (*abi.Body, error) {
 func (c *call) tooLarge(limit int, setting string) error {
 	what := "sends more than the limit of " + strconv.Itoa(limit) + " bytes"
 	if c.response.Length > int64(limit) {
-		what = "declares " + strconv.FormatInt(c.response.Length, 10) + " bytes, over the limit of " + strconv.Itoa(limit)
+		what = "declares " + strconv.FormatInt(c.response.Length, 10) + " bytes, over the limit of " +
+			strconv.Itoa(limit)
 	}
 	return fault.New(fault.TooLarge, "declared-length", "%s %s", c.url.Origin(), what).
 		Fix("Ask for a smaller resource or leave out maxBytes; the user can raise the %s setting.", setting)
@@ -158,7 +160,9 @@ func (c *call) looksBinary(media mediaType) bool {
 func asString(source []byte) string { return unsafe.String(unsafe.SliceData(source), len(source)) }
 
 func (c *call) asItIs(source []byte, media mediaType) *content {
-	made := &content{text: asString(source), facts: facts{IsMarkdown: media.isMarkdown(c.url), IsRawHTML: media.isHTML()}}
+	made := &content{
+		text: asString(source), facts: facts{IsMarkdown: media.isMarkdown(c.url), IsRawHTML: media.isHTML()},
+	}
 	if made.IsMarkdown && c.in.Format == abi.FormatText {
 		made.text = reading.WithoutAddresses(made.text)
 	}

@@ -25,11 +25,13 @@ func parsePages(text string) (pageRange, error) {
 	}
 	first, err := strconv.Atoi(strings.TrimSpace(from))
 	last := 0
-	if to = strings.TrimSpace(to); err == nil && to != "" {
+	to = strings.TrimSpace(to)
+	if err == nil && to != "" {
 		last, err = strconv.Atoi(to)
 	}
 	if err != nil || first < 1 || to != "" && last < first {
-		return pageRange{}, fault.New(fault.InvalidArgs, "bad-pages", "%.60q is not one page or one range of pages", text).
+		return pageRange{}, fault.New(fault.InvalidArgs, "bad-pages",
+			"%.60q is not one page or one range of pages", text).
 			Fix(`Write pages like "3", "10-14" or "15-". The first page is 1.`)
 	}
 	return pageRange{first, last}, nil
@@ -76,7 +78,8 @@ func (c *call) readDocument(media mediaType) (*content, error) {
 		return nil, c.notJSON()
 	}
 	input := c.convertInput(media)
-	key := renditionKey("document", input.Charset, input.Section, strconv.Itoa(input.FirstPage), strconv.Itoa(input.LastPage),
+	key := renditionKey("document", input.Charset, input.Section, strconv.Itoa(input.FirstPage),
+		strconv.Itoa(input.LastPage),
 		strconv.FormatBool(input.Plain))
 	outlineKey := renditionKey("bookmarks")
 	if c.in.Outline {
@@ -97,7 +100,8 @@ func (c *call) readDocument(media mediaType) (*content, error) {
 	}
 	body, err := c.readBody(abi.ReadRequest{Max: limit, Convert: &input})
 	switch {
-	case c.isTextDocument() && (err == nil && body.Converted == nil || err != nil && fault.From(err).Reason != "bad-body"):
+	case c.isTextDocument() &&
+		(err == nil && body.Converted == nil || err != nil && fault.From(err).Reason != "bad-body"):
 		return nil, nil //nolint:nilnil // see above
 	case err != nil:
 		return nil, err
@@ -123,8 +127,9 @@ func (c *call) convertInput(media mediaType) abi.ConvertInput {
 		c.pages, _ = parsePages(number + "-") // a viewer also ignores what is no number
 	}
 	input := abi.ConvertInput{
-		URL: c.url.String(), Charset: cmp.Or(c.in.Charset, media.charset), FirstPage: c.pages.first, LastPage: c.pages.last,
-		Plain: c.in.Format == abi.FormatText, OutlineOnly: c.in.Outline,
+		URL: c.url.String(), Charset: cmp.Or(c.in.Charset, media.charset), FirstPage: c.pages.first,
+		LastPage: c.pages.last,
+		Plain:    c.in.Format == abi.FormatText, OutlineOnly: c.in.Outline,
 	}
 	if c.response.Document != abi.TypePDF {
 		return input
@@ -184,7 +189,8 @@ func (c *call) pagesNote(pages pageFacts, part *reading.Part) string {
 	case pages.Total == 0 && c.in.Pages != "":
 		return "This has no pages, so the pages argument was not used."
 	case pages.IsOutline:
-		return "These are the bookmarks of " + total + " pages. To read one part, give its title as section, or its pages."
+		return "These are the bookmarks of " + total +
+			" pages. To read one part, give its title as section, or its pages."
 	case pages.First == 0 || pages.First == 1 && pages.Last == pages.Total && part.NextPage == 0:
 		return ""
 	}

@@ -62,7 +62,8 @@ func Fetch(in abi.FetchInput, network Network) (abi.Output, error) {
 func (c *call) checkArguments() (err error) {
 	in := &c.in
 	if in.MaxChars < 1 || in.MaxBytes < 1 || in.Offset != nil && *in.Offset < 0 {
-		return fault.New(fault.InvalidArgs, "bad-limit", "maxChars and maxBytes must be at least 1, and offset at least 0").
+		return fault.New(fault.InvalidArgs, "bad-limit",
+			"maxChars and maxBytes must be at least 1, and offset at least 0").
 			Fix("Leave them out to get the start of the page.")
 	}
 	in.Find, in.Section = strings.TrimSpace(in.Find), strings.TrimSpace(in.Section)
@@ -103,7 +104,8 @@ func (c *call) load() (*content, error) {
 		}
 		c.page.ElapsedMs = c.response.ElapsedMs
 		content, err := c.read()
-		if err != nil || content.refresh == "" || !c.in.Refresh || c.bytesRead >= c.in.MaxBytes || c.response.Status/100 != 2 {
+		if err != nil || content.refresh == "" || !c.in.Refresh || c.bytesRead >= c.in.MaxBytes ||
+			c.response.Status/100 != 2 {
 			return content, err
 		}
 		if err := c.redirect([]byte(content.refresh)); err != nil {

@@ -31,7 +31,8 @@ func (c *call) convertHTML(source []byte, fragment string) *content {
 		made.Notes = append(made.Notes, c.browserNote(document.NeedsBrowser))
 	}
 	if document.MayLackContent {
-		made.Notes = append(made.Notes, `This is the main content; net_fetch with format "full" has the rest of the page.`)
+		made.Notes = append(made.Notes,
+			`This is the main content; net_fetch with format "full" has the rest of the page.`)
 	}
 	return made
 }

@@ -25,7 +25,9 @@ func parseMediaType(header string) mediaType {
 	}, header[:min(len(header), 200)])
 	// Servers repeat the value, repeat the charset and add stray words; at each, mime.ParseMediaType loses the charset.
 	media := mediaType{header: header}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(header), func(r rune) bool { return r == ';' || r == ',' || r == ' ' }) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(header), func(r rune) bool {
+		return r == ';' || r == ',' || r == ' '
+	}) {
 		label, isCharset := strings.CutPrefix(word, "charset=")
 		switch {
 		case media.essence == "":
@@ -51,7 +53,8 @@ func (m mediaType) isText() bool {
 		"application/x-javascript", "application/ecmascript", "application/yaml", "application/x-yaml":
 		return true
 	}
-	return strings.HasPrefix(m.essence, "text/") || m.isXML() || strings.HasSuffix(m.essence, "+json") || strings.HasSuffix(m.essence, "+yaml")
+	return strings.HasPrefix(m.essence, "text/") || m.isXML() || strings.HasSuffix(m.essence, "+json") ||
+		strings.HasSuffix(m.essence, "+yaml")
 }
 
 // isMarkdown says whether lines that start with "#" are headings. Servers give Markdown files as plain text.

@@ -72,7 +72,8 @@ func nextHop(in *abi.FetchInput, from *weburl.URL, location []byte, followed int
 		return nil, atRedirect(to, err)
 	}
 	if followed >= in.MaxRedirects {
-		return nil, fault.New(fault.RedirectBlocked, "too-many-redirects", "the redirect to %.300s is over the limit of %d redirects", to, in.MaxRedirects).
+		return nil, fault.New(fault.RedirectBlocked, "too-many-redirects",
+			"the redirect to %.300s is over the limit of %d redirects", to, in.MaxRedirects).
 			Fix("The site may be looping. If not, fetch that URL, or the user can raise the maxRedirects setting.")
 	}
 	if !permits(in.Redirects, from, to) {
@@ -80,7 +81,8 @@ func nextHop(in *abi.FetchInput, from *weburl.URL, location []byte, followed int
 		if permits(abi.RedirectsSameSite, from, to) {
 			wider = abi.RedirectsSameSite
 		}
-		return nil, fault.New(fault.RedirectBlocked, "redirect-rule", "%s redirects to %s, and the redirects setting is %s", from.Origin(), to, in.Redirects).
+		return nil, fault.New(fault.RedirectBlocked, "redirect-rule",
+			"%s redirects to %s, and the redirects setting is %s", from.Origin(), to, in.Redirects).
 			Fix("Fetch that URL itself or use net_fetch, which follows it; or the user can set redirects: %s.", wider)
 	}
 	return to, nil
@@ -108,7 +110,8 @@ func permits(rule string, from, to *weburl.URL) bool {
 	switch {
 	case rule == abi.RedirectsAny || from.Origin() == to.Origin():
 		return true
-	case rule != abi.RedirectsSameSite || strings.TrimPrefix(from.Name(), "www.") != strings.TrimPrefix(to.Name(), "www."):
+	case rule != abi.RedirectsSameSite ||
+		strings.TrimPrefix(from.Name(), "www.") != strings.TrimPrefix(to.Name(), "www."):
 		return false
 	case from.Scheme == to.Scheme:
 		return from.Port == to.Port
@@ -118,5 +121,6 @@ func permits(rule string, from, to *weburl.URL) bool {
 
 func atRedirect(target *weburl.URL, err error) error {
 	failure := fault.From(err)
-	return fault.New(failure.Code, failure.Reason, "after a redirect to %.300s: %s", target, failure.Message).Fix("%s", failure.Hint)
+	return fault.New(failure.Code, failure.Reason, "after a redirect to %.300s: %s", target, failure.Message).
+		Fix("%s", failure.Hint)
 }

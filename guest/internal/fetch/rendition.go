@@ -75,7 +75,8 @@ func decodeRendition(data []byte) *content {
 	made.anchors = make([]reading.Anchor, source.number(len(data)))
 	for i := range made.anchors {
 		made.anchors[i] = reading.Anchor{
-			At: source.number(length), End: source.number(length), Term: source.number(1) == 1, ID: asString(source.bytes()),
+			At: source.number(length), End: source.number(length), Term: source.number(1) == 1,
+			ID: asString(source.bytes()),
 		}
 	}
 	if source.isDamaged || len(source.rest) != length {

@@ -34,7 +34,8 @@ func (c *call) result(made *content) (string, error) {
 
 	top := c.firstLine()
 	byline := c.within(strings.Join(nonEmpty(page.Title, page.Author, page.Published), " | "))
-	notes := c.within(strings.Join(nonEmpty(slices.Concat(c.warnings(made), []string{c.routeNote, c.nextPage()})...), " "))
+	notes := c.within(strings.Join(nonEmpty(slices.Concat(c.warnings(made), []string{c.routeNote, c.nextPage()})...),
+		" "))
 	part, err := c.cut(made, top+byline+notes)
 	if err != nil {
 		return "", err
@@ -82,7 +83,8 @@ func (c *call) cut(made *content, other string) (reading.Part, error) {
 		request.MaxBytes = max(in.MaxTextBytes-len(other)-reserved, 1)
 	}
 	if in.MaxTextChars > 0 {
-		request.MaxChars = min(in.MaxChars, max(in.MaxTextChars-utf8.RuneCountInString(other)-reserved, in.MaxTextChars/4))
+		request.MaxChars = min(in.MaxChars,
+			max(in.MaxTextChars-utf8.RuneCountInString(other)-reserved, in.MaxTextChars/4))
 	}
 	part, err := reading.Read(document, request)
 	if err != nil && fault.From(err).Reason == "no-section" && made.Pages.AtBookmark {
@@ -148,7 +150,8 @@ func (c *call) shortcut(made *content, part *reading.Part) string {
 	return "To go straight to one part, use net_fetch's find."
 }
 
-// warnings says why the text may not be the page, or not all of it. The gravest come first, since a low limit clips the rest.
+// warnings says why the text may not be the page, or not all of it. The gravest come first, since a low limit clips
+// the rest.
 func (c *call) warnings(made *content) []string {
 	var challenge, retry string
 	if made.IsChallenge || declaresChallenge(c.response.Headers) {

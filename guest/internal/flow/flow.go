@@ -74,7 +74,8 @@ func (s *step) blame(err error) error {
 // Compile checks all that can be checked before a request is sent.
 func Compile(p *playbook.Playbook, steps *tree.Value) (*Plan, error) {
 	if !steps.Is(tree.Array) || len(steps.Items) == 0 || len(steps.Items) > MaxSteps {
-		return nil, invalid("bad-steps", "steps must be a list of 1 to %d steps", MaxSteps).Fix(`The shortest flow is [{"endpoint": "GET /api/items"}].`)
+		return nil, invalid("bad-steps", "steps must be a list of 1 to %d steps", MaxSteps).
+			Fix(`The shortest flow is [{"endpoint": "GET /api/items"}].`)
 	}
 	plan := &Plan{playbook: p}
 	for i, written := range steps.Items {
@@ -103,12 +104,16 @@ func decode(written *tree.Value, into any, members string) error {
 }
 
 func (plan *Plan) compile(p *playbook.Playbook, s *step, written *tree.Value) (err error) {
-	err = decode(written, s, "endpoint, url, form, charset, pages, as, forEach, select and sort (strings), params, query, files and where (objects), "+
-		`body, paginate (true or an object), extract ("rows", "fields" or an object), limit (a number) and fields (a list of paths)`)
+	err = decode(written, s,
+		"endpoint, url, form, charset, pages, as, forEach, select and sort (strings), params, query, files and "+
+			"where (objects), "+
+			`body, paginate (true or an object), extract ("rows", "fields" or an object), limit (a number) and fields `+
+			`(a list of paths)`)
 	if err != nil {
 		return err
 	}
-	if s.endpoint, err = replay.Target(p, s.Endpoint, s.Args); err != nil {
+	s.endpoint, err = replay.Target(p, s.Endpoint, s.Args)
+	if err != nil {
 		return err
 	}
 	if name, isArgument := strings.CutPrefix(s.ForEach, "args."); isArgument {
@@ -116,9 +121,11 @@ func (plan *Plan) compile(p *playbook.Playbook, s *step, written *tree.Value) (e
 	}
 	switch {
 	case s.As != "" && (prose.OneOf(s.As, "item args") || strings.ContainsAny(s.As, ".[]{} *$") || plan.has(s.As)):
-		return invalid("bad-step-name", "%.100q cannot name it", s.As).Fix("Use a plain word, other than item and args, that no other step has.")
+		return invalid("bad-step-name", "%.100q cannot name it", s.As).
+			Fix("Use a plain word, other than item and args, that no other step has.")
 	case s.ForEach != "" && !plan.has(s.ForEach) && !strings.HasPrefix(s.ForEach, "args."):
-		return invalid("unknown-step", "forEach names %.100q, and no earlier step has that name", s.ForEach).Fix(`Name the step with "as", or write args.NAME for a list in args.`)
+		return invalid("unknown-step", "forEach names %.100q, and no earlier step has that name", s.ForEach).
+			Fix(`Name the step with "as", or write args.NAME for a list in args.`)
 	case s.Limit < 0 || s.Limit > MaxItems:
 		return invalid("bad-limit", "limit must be between 1 and %d", MaxItems).Fix("Leave it out for all items.")
 	}
@@ -154,10 +161,12 @@ func (s *step) compilePaging() error {
 	s.paging = &playbook.Paging{}
 	err := json.Unmarshal(s.Paginate.Raw(), s.paging)
 	p := s.paging
-	if err != nil || len(p.Unknown) > 0 || !prose.OneOf(p.Kind, "page offset cursor link") || !prose.OneOf(cmp.Or(p.In, "query"), "query body") ||
+	if err != nil || len(p.Unknown) > 0 || !prose.OneOf(p.Kind, "page offset cursor link") ||
+		!prose.OneOf(cmp.Or(p.In, "query"), "query body") ||
 		p.Kind != playbook.ByLink && p.Param == "" || p.Kind == playbook.ByCursor && p.Next == "" {
 		return invalid("bad-paginate", "paginate is neither true nor a description of the paging").
-			Fix(`Write {"kind": "page", "param": "page"}. kind may also be offset, cursor or link; in is query or body; ` +
+			Fix(`Write {"kind": "page", "param": "page"}. ` +
+				`kind may also be offset, cursor or link; in is query or body; ` +
 				`items, next (needed for a cursor), more and total are paths into the answer.`)
 	}
 	return nil
@@ -166,7 +175,9 @@ func (s *step) compilePaging() error {
 func (s *step) paginates() bool { return s.paging != nil || s.Paginate.Scalar() == "true" }
 
 func (plan *Plan) checkPlaceholders(s *step) error {
-	for _, template := range []*tree.Value{s.Params, s.Query, s.Body, s.Files, s.Where, tree.Text(s.URL), tree.Text(s.Form)} {
+	for _, template := range []*tree.Value{
+		s.Params, s.Query, s.Body, s.Files, s.Where, tree.Text(s.URL), tree.Text(s.Form),
+	} {
 		_, err := expand(template, func(reference string) (*tree.Value, error) {
 			path, err := tree.ParsePath(reference)
 			switch root, rest := path.Head(); {
@@ -177,7 +188,8 @@ func (plan *Plan) checkPlaceholders(s *step) error {
 				plan.needs(name)
 			case root == "" || !plan.has(root) && (root != "item" || s.ForEach == ""):
 				return nil, invalid("unknown-reference", "{{%.100s}} refers to nothing", reference).
-					Fix(`Start it with args, with an earlier step's "as" name, or with item in a step that has forEach.`)
+					Fix(`Start it with args, with an earlier step's "as" name, or with item in a step that ` +
+						`has forEach.`)
 			}
 			return tree.Text(""), nil
 		})

@@ -50,7 +50,8 @@ func (r *runner) itemsOf(h *harvest, call *replay.Call, reply *replay.Reply, pat
 		}
 		selected := selection.Select(content)
 		if selected == nil {
-			return nil, invalid("select-missed", "%.200q matches nothing in the answer of %s", *path, call.Endpoint.ID).Fix("%s", selection.Nearest(content))
+			return nil, invalid("select-missed", "%.200q matches nothing in the answer of %s", *path, call.Endpoint.ID).
+				Fix("%s", selection.Nearest(content))
 		}
 		content = selected
 	}
@@ -65,7 +66,8 @@ func (r *runner) itemsOf(h *harvest, call *replay.Call, reply *replay.Reply, pat
 func (r *runner) contentOf(h *harvest, call *replay.Call, reply *replay.Reply) (*tree.Value, error) {
 	switch {
 	case reply.JSON != nil && h.Extract != nil:
-		return nil, invalid("extract-on-json", "%s answered with JSON, which needs no extract", describe(call)).Fix("Use select and fields.")
+		return nil, invalid("extract-on-json", "%s answered with JSON, which needs no extract", describe(call)).
+			Fix("Use select and fields.")
 	case reply.JSON != nil:
 		return redact.Value(reply.JSON), nil
 	case h.Extract != nil:
@@ -73,11 +75,14 @@ func (r *runner) contentOf(h *harvest, call *replay.Call, reply *replay.Reply) (
 		return redact.Value(tree.List(items)), err
 	}
 	if call.IsForm() && !call.IsRead && reply.IsHTML() {
-		return new(tree.Value).With("status", tree.Int(reply.Status)).With("url", tree.Text(redact.Text(reply.URL))).With("text", tree.Text(reply.Receipt())), nil
+		return new(tree.Value).With("status", tree.Int(reply.Status)).With("url",
+			tree.Text(redact.Text(reply.URL))).With("text", tree.Text(reply.Receipt())), nil
 	}
 	text, whole := reply.Gist(pageSize)
 	if !whole && call.IsRead {
-		r.leaveOut(h.step, `only a part of each long text is given; "extract": "rows" or "fields" reads a page or a CSV as data, and web_replay pages through its text`)
+		r.leaveOut(h.step,
+			`only a part of each long text is given; "extract": "rows" or "fields" reads a page or a CSV as data, `+
+				`and web_replay pages through its text`)
 	}
 	if note := reply.CharsetNote(); note != "" {
 		r.warn(h.step, "%s", note)
@@ -102,10 +107,13 @@ func (r *runner) extract(h *harvest, call *replay.Call, reply *replay.Reply) (it
 	case h.Extract.Text == "fields":
 		item, whole := page.Fields()
 		if !whole {
-			r.leaveOut(h.step, `%s has more fields than were read; "extract": {"fields": {NAME: CSS}} picks any`, describe(call))
+			r.leaveOut(h.step,
+				`%s has more fields than were read; "extract": {"fields": {NAME: CSS}} picks any`, describe(call))
 		}
 		if len(h.Fields) == 0 {
-			r.warn(h.step, `these are only the values that have a label; "extract": {"fields": {"room": "p:contains(Room)"}} reads other text`)
+			r.warn(h.step,
+				`these are only the values that have a label; "extract": {"fields": {"room": "p:contains(Room)"}} `+
+					`reads other text`)
 		}
 		return []*tree.Value{item}, nil
 	default:
@@ -131,15 +139,18 @@ func (r *runner) takeRows(h *harvest, rows extract.Rows) []*tree.Value {
 
 func (r *runner) extractFile(h *harvest, call *replay.Call, reply *replay.Reply) ([]*tree.Value, error) {
 	if reply.Unconverted != "" {
-		return nil, invalid("cannot-extract", "%s cannot be read: %s", describe(call), reply.Unconverted).Fix("web_replay's save keeps it as a file.")
+		return nil, invalid("cannot-extract", "%s cannot be read: %s", describe(call), reply.Unconverted).
+			Fix("web_replay's save keeps it as a file.")
 	}
 	if !reply.IsTable() || h.Extract.Scalar() != "rows" {
-		return nil, invalid("cannot-extract", "%s answered with %s, which this extract cannot read", describe(call), cmp.Or(reply.MediaType, "no type")).
+		return nil, invalid("cannot-extract",
+			"%s answered with %s, which this extract cannot read", describe(call), cmp.Or(reply.MediaType, "no type")).
 			Fix(`A page takes any extract; a CSV or a sheet takes "rows". web_replay reads or saves other files.`)
 	}
 	rows, whole, err := extract.CSV(reply.Body, reply.Cut)
 	if err == nil && !whole && !reply.Cut {
-		r.leaveOut(h.step, "%s has too many cells, and only %d rows were read; get it with web_replay's save", describe(call), len(rows.Items))
+		r.leaveOut(h.step, "%s has too many cells, and only %d rows were read; get it with web_replay's save",
+			describe(call), len(rows.Items))
 	}
 	return r.takeRows(h, rows), err
 }
@@ -168,12 +179,15 @@ func (r *runner) add(h *harvest, j job, items []*tree.Value) {
 		}
 		if path, text := unordered(item, j.where); text != "" && !h.misordered {
 			h.misordered = true
-			r.leaveOut(h.step, "where cannot put %.100q in order, since %.60q is no plain number or ISO date; the items may be the wrong ones", path, text)
+			r.leaveOut(h.step,
+				"where cannot put %.100q in order, since %.60q is no plain number or ISO date; the items may be "+
+					"the wrong ones", path, text)
 		}
 		if !matches(item, h.Where, j.where) {
 			continue
 		}
-		if h.stoppedEarly = h.isFull(); h.stoppedEarly {
+		h.stoppedEarly = h.isFull()
+		if h.stoppedEarly {
 			return
 		}
 		h.items = append(h.items, h.project(j, item))
@@ -188,7 +202,8 @@ func (h *harvest) read(j job, item *tree.Value, field string) *tree.Value {
 	value := item.At(field)
 	if value == nil && j.item != nil {
 		name, _ := strings.CutPrefix(field, "item.")
-		if value = new(tree.Value).With("item", j.item).At(field); value == nil && name != field {
+		value = new(tree.Value).With("item", j.item).At(field)
+		if value == nil && name != field {
 			value = j.item.Get(name)
 		}
 	}
@@ -205,7 +220,8 @@ func (h *harvest) project(j job, item *tree.Value) *tree.Value {
 	for _, field := range h.Fields {
 		value := h.read(j, item, field)
 		// A plain path keeps its nesting, so that a later step can use the same path.
-		if path, err := tree.ParsePath(field); err == nil && len(path) > 0 && !strings.ContainsAny(field, "[*") && item.Get(field) == nil {
+		if path, err := tree.ParsePath(field); err == nil && len(path) > 0 && !strings.ContainsAny(field, "[*") &&
+			item.Get(field) == nil {
 			out = path.Set(out, value)
 		} else {
 			out = out.With(field, value)
@@ -220,9 +236,11 @@ func (r *runner) sort(h *harvest) {
 	}
 	items, doubtful := sortItems(h.items, h.keys, strings.HasPrefix(h.Sort, "-"))
 	if doubtful != "" {
-		r.warn(h.step, "sorted as text, since %.60q is no plain number or ISO date; ask the site to sort instead", doubtful)
+		r.warn(h.step,
+			"sorted as text, since %.60q is no plain number or ISO date; ask the site to sort instead", doubtful)
 	}
-	if h.items = items; h.Limit > 0 && len(items) > h.Limit {
+	h.items = items
+	if h.Limit > 0 && len(items) > h.Limit {
 		h.items, r.limited = items[:h.Limit], true
 	}
 }
@@ -236,10 +254,12 @@ func (r *runner) checkPaths(h *harvest) error {
 			continue
 		}
 		if condition := h.Where.Get(text); condition != nil && !condition.Is(tree.Null) && len(h.items) > 0 {
-			return invalid("where-missed", "no item has %.100q, which where compares", text).Fix("%s", path.Nearest(h.sample))
+			return invalid("where-missed", "no item has %.100q, which where compares", text).
+				Fix("%s", path.Nearest(h.sample))
 		}
 		if text == strings.TrimPrefix(h.Sort, "-") {
-			return invalid("sort-missed", "no item has %.100q, which sort names", text).Fix("%s", path.Nearest(h.sample))
+			return invalid("sort-missed", "no item has %.100q, which sort names", text).
+				Fix("%s", path.Nearest(h.sample))
 		}
 		r.warn(h.step, "no item has %.100q. %s", text, path.Nearest(h.sample))
 	}

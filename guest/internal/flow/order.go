@@ -30,7 +30,9 @@ func number(v *tree.Value) *big.Float {
 	text = strings.TrimSpace(text)
 	whole, _, _ := strings.Cut(strings.TrimLeft(text, "+-"), ".")
 	if groups := strings.Split(whole, ","); len(groups) > 1 {
-		if len(groups[0]) > 3 || groups[0] == "0" || slices.ContainsFunc(groups[1:], func(group string) bool { return len(group) != 3 }) {
+		if len(groups[0]) > 3 || groups[0] == "0" || slices.ContainsFunc(groups[1:], func(group string) bool {
+			return len(group) != 3
+		}) {
 			return nil // the comma may be a decimal one
 		}
 		text = strings.Replace(text, ",", "", len(groups)-1)
@@ -45,11 +47,14 @@ func number(v *tree.Value) *big.Float {
 // ordersAsText reports whether text has the order that its reader expects. Amounts that are not
 // numbers do not, and nor do dates, unless the year comes first.
 func ordersAsText(text string) bool {
-	isYearFirst := len(text) >= 7 && prose.IsDigits(text[:4]) && strings.ContainsAny(text[4:5], "-/") && prose.IsDigits(text[5:7])
+	isYearFirst := len(text) >= 7 && prose.IsDigits(text[:4]) && strings.ContainsAny(text[4:5], "-/") &&
+		prose.IsDigits(text[5:7])
 	month, day, _ := strings.Cut(text, " ")
 	isMonthFirst := len(month) >= 3 && day != "" && prose.IsDigits(day[:1]) &&
 		prose.OneOf(strings.ToLower(month[:3]), "jan feb mar apr may jun jul aug sep oct nov dec")
-	start := strings.TrimLeftFunc(text, func(r rune) bool { return strings.ContainsRune("-−(+ ", r) || unicode.Is(unicode.Sc, r) })
+	start := strings.TrimLeftFunc(text, func(r rune) bool {
+		return strings.ContainsRune("-−(+ ", r) || unicode.Is(unicode.Sc, r)
+	})
 	return isYearFirst || !isMonthFirst && (start == "" || !prose.IsDigits(start[:1]))
 }
 
@@ -70,7 +75,8 @@ func sortItems(items, keys []*tree.Value, descending bool) (sorted []*tree.Value
 			continue
 		}
 		e := entry{item, strings.ToLower(keys[i].Text), number(keys[i])}
-		if areNumbers = areNumbers && e.number != nil; !ordersAsText(e.text) && (doubtful == "" || e.number == nil) {
+		areNumbers = areNumbers && e.number != nil
+		if !ordersAsText(e.text) && (doubtful == "" || e.number == nil) {
 			doubtful = keys[i].Text
 		}
 		entries = append(entries, e)

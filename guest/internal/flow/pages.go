@@ -9,7 +9,8 @@ import (
 	"airlock/guest/internal/tree"
 )
 
-const describePaging = `describe it: "paginate": {"kind": "page", "param": "page"}; kind may also be offset, cursor or link`
+const describePaging = `describe it: "paginate": {"kind": "page", "param": "page"}; kind may also be offset, ` +
+	`cursor or link`
 
 func sampleOf(call *replay.Call, reply *replay.Reply) paging.Sample {
 	sample := paging.Sample{Query: call.Query, Body: call.Body, Answer: reply.JSON, Link: reply.Headers["link"]}
@@ -58,7 +59,9 @@ func (r *runner) readPages(h *harvest, j job, reply *replay.Reply) error {
 		if len(items) > 0 && (page == firstPage || page == lastPage) {
 			// Some APIs repeat their last page for ever. One that repeats its first ignores the parameter.
 			if page == firstPage {
-				r.leaveOut(h.step, "page %d repeats the first, so %q may not be how this list is paged; paginate can name another param", pages, cmp.Or(p.Param, "its link"))
+				r.leaveOut(h.step,
+					"page %d repeats the first, so %q may not be how this list is paged; paginate can name "+
+						"another param", pages, cmp.Or(p.Param, "its link"))
 			}
 			return nil
 		}
@@ -77,20 +80,24 @@ func (r *runner) readPages(h *harvest, j job, reply *replay.Reply) error {
 			h.stoppedEarly = h.stoppedEarly || next != nil
 			return nil
 		}
-		if j.call, err = r.turn(h, j, p, next); err != nil {
+		j.call, err = r.turn(h, j, p, next)
+		if err != nil {
 			return err
 		}
 		if limit := r.limitReached(h); limit != "" || pages == MaxPages {
-			r.leaveOut(h.step, "stopped after %d pages, at the limit of %s; the rest starts at %s", pages, cmp.Or(limit, "pages"), describe(j.call))
+			r.leaveOut(h.step, "stopped after %d pages, at the limit of %s; the rest starts at %s", pages,
+				cmp.Or(limit, "pages"), describe(j.call))
 			return nil
 		}
 		wasRedirected := reply.Redirected
-		if reply, err = r.session.Send(j.call); err != nil {
+		reply, err = r.session.Send(j.call)
+		if err != nil {
 			return err
 		}
 		r.notice(h.step, j.call, reply)
 		// Past the end, a server-rendered list sends its reader back to a page that exists.
-		if pages > 1 && p.Kind != playbook.ByLink && reply.Redirected && !wasRedirected && reply.IsHTML() && reply.Worked() {
+		if pages > 1 && p.Kind != playbook.ByLink && reply.Redirected && !wasRedirected &&
+			reply.IsHTML() && reply.Worked() {
 			return nil
 		}
 		if _, hasTotal := paging.Total(p, sample); reply.Status == 404 && !hasTotal && p.Kind == playbook.ByPage {
@@ -105,7 +112,8 @@ func (r *runner) readPages(h *harvest, j job, reply *replay.Reply) error {
 func (r *runner) linkOnPage(h *harvest, reply *replay.Reply, pages, onPage int) *tree.Value {
 	page, err := reply.Page()
 	if err != nil {
-		r.leaveOut(h.step, "page %d is too large to be searched for a link; if there are more pages, %s", pages, describePaging)
+		r.leaveOut(h.step,
+			"page %d is too large to be searched for a link; if there are more pages, %s", pages, describePaging)
 		return nil
 	}
 	switch pager := page.Pager(); {
@@ -114,7 +122,9 @@ func (r *runner) linkOnPage(h *harvest, reply *replay.Reply, pages, onPage int) 
 	case pager.Next != "":
 		return tree.Text(pager.Next)
 	case pager.HasMore(pages):
-		r.leaveOut(h.step, "page %d offers a next page, but by no link that can be followed; if a parameter turns the page, %s", pages, describePaging)
+		r.leaveOut(h.step,
+			"page %d offers a next page, but by no link that can be followed; if a parameter turns the page, %s",
+			pages, describePaging)
 	}
 	return nil
 }

@@ -13,7 +13,9 @@ const batchSize = 32
 func (r *runner) readAll(h *harvest, jobs []job) error {
 	for done := 0; done < len(jobs); {
 		if limit := r.limitReached(h); limit != "" {
-			r.leaveOut(h.step, "stopped after %d of %d calls, at the limit of %s; the next is %s. Narrow the earlier step with where, and run the rest apart",
+			r.leaveOut(h.step,
+				"stopped after %d of %d calls, at the limit of %s; the next is %s. "+
+					"Narrow the earlier step with where, and run the rest apart",
 				done, len(jobs), limit, describe(jobs[done].call))
 			break
 		}
@@ -51,7 +53,8 @@ func (r *runner) read(h *harvest, j job, reply *replay.Reply) error {
 	r.notice(h.step, j.call, reply)
 	switch {
 	case h.ForEach != "" && (reply.Status == 404 || reply.Status == 410):
-		r.leaveOut(h.step, "%s answered %d, and was left out", describe(j.call), reply.Status) // deleted since it was listed
+		// Deleted since it was listed.
+		r.leaveOut(h.step, "%s answered %d, and was left out", describe(j.call), reply.Status)
 		return nil
 	case !reply.Worked():
 		return refusal(j.call, reply)

@@ -57,7 +57,8 @@ func callsOf(jobs []job) []*replay.Call {
 func (plan *Plan) Run(session *replay.Session, args *tree.Value, isRepeat bool) (*Outcome, error) {
 	for _, name := range plan.args {
 		if args.Get(name) == nil {
-			return nil, invalid("missing-argument", "the flow needs the argument %.100q", name).Fix("Give in args: %s.", prose.Line(strings.Join(plan.args, ", "), 400))
+			return nil, invalid("missing-argument", "the flow needs the argument %.100q", name).
+				Fix("Give in args: %s.", prose.Line(strings.Join(plan.args, ", "), 400))
 		}
 	}
 	r := runner{playbook: plan.playbook, session: session, scope: scope{"args": args}, isRepeat: isRepeat}
@@ -74,7 +75,8 @@ func (plan *Plan) Run(session *replay.Session, args *tree.Value, isRepeat bool) 
 }
 
 func (r *runner) warn(s *step, format string, args ...any) {
-	if text := fmt.Sprintf("step %d: ", s.number) + fmt.Sprintf(format, args...); len(r.Warnings) < 20 && !slices.Contains(r.Warnings, text) {
+	if text := fmt.Sprintf("step %d: ", s.number) + fmt.Sprintf(format, args...); len(r.Warnings) < 20 &&
+		!slices.Contains(r.Warnings, text) {
 		r.Warnings = append(r.Warnings, text)
 	}
 }
@@ -92,11 +94,15 @@ func (r *runner) step(h *harvest, isLast bool) error {
 	needsApproval := slices.ContainsFunc(jobs, func(j job) bool { return j.call.NeedsApproval })
 	switch {
 	case needsApproval && r.isRepeat:
-		return invalid("offset-on-write", "offset would send the writes again").Fix("Read the records with a flow that does not write.")
+		return invalid("offset-on-write", "offset would send the writes again").
+			Fix("Read the records with a flow that does not write.")
 	case needsApproval && !isLast:
-		return invalid("write-before-last", "%s counts as a write, and only the last step may write", jobs[0].call.Endpoint.ID).
+		return invalid("write-before-last",
+			"%s counts as a write, and only the last step may write", jobs[0].call.Endpoint.ID).
 			Fix("Split the flow. %s", standingHint)
-	case needsApproval || isLast && !h.paginates() && slices.ContainsFunc(jobs, func(j job) bool { return !j.call.IsRead }):
+	case needsApproval || isLast && !h.paginates() && slices.ContainsFunc(jobs, func(j job) bool {
+		return !j.call.IsRead
+	}):
 		return r.write(h, jobs, needsApproval)
 	}
 	if err := r.session.Approve(callsOf(jobs)...); err != nil {
@@ -139,10 +145,12 @@ func (r *runner) jobs(s *step) ([]job, error) {
 		}
 		j := job{item: item, where: fill(s.Where), args: replay.Args{
 			Params: fill(s.Params), Query: fill(s.Query), Body: fill(s.Body), Files: fill(s.Files),
-			URL: fill(tree.Text(s.URL)).Scalar(), Form: fill(tree.Text(s.Form)).Scalar(), Charset: s.Charset, Pages: s.Pages,
+			URL: fill(tree.Text(s.URL)).Scalar(), Form: fill(tree.Text(s.Form)).Scalar(),
+			Charset: s.Charset, Pages: s.Pages,
 		}}
 		if failure == nil && (s.URL != "" && j.args.URL == "" || s.Form != "" && j.args.Form == "") {
-			failure = invalid("missing-value", "%.100s is empty for item %d", s.URL+s.Form, i+1).Fix("Leave such items out with where.")
+			failure = invalid("missing-value", "%.100s is empty for item %d", s.URL+s.Form, i+1).
+				Fix("Leave such items out with where.")
 		}
 		if failure == nil {
 			j.call, failure = r.build(s, j.args)
@@ -169,7 +177,9 @@ func (r *runner) notice(s *step, call *replay.Call, reply *replay.Reply) {
 		r.warn(s, "the shape of %s has changed: %s", call.Endpoint.ID, strings.Join(reply.Changes, ", "))
 	}
 	if reply.Cut || reply.JSON != nil && !reply.Whole {
-		r.leaveOut(s, "the answer of %s was too long, and only its start was read; ask the site for less, or get it with web_replay's save", describe(call))
+		r.leaveOut(s,
+			"the answer of %s was too long, and only its start was read; ask the site for less, or get it with "+
+				"web_replay's save", describe(call))
 	}
 	if unread := reply.Unread(); unread != "" {
 		r.leaveOut(s, "%s", unread)
@@ -183,6 +193,7 @@ func (r *runner) notice(s *step, call *replay.Call, reply *replay.Reply) {
 }
 
 func refusal(call *replay.Call, reply *replay.Reply) *fault.Error {
-	return fault.New(fault.ProviderError, "step-failed", "%s answered %d: %s", describe(call), reply.Status, reply.Complaint()).
+	return fault.New(fault.ProviderError, "step-failed", "%s answered %d: %s", describe(call), reply.Status,
+		reply.Complaint()).
 		Fix("Try that call alone with web_replay.")
 }

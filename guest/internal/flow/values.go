@@ -62,8 +62,10 @@ func (sc scope) lookup(reference string) (*tree.Value, error) {
 	root, rest := path.Head()
 	value := sc[root]
 	if root != "args" && root != "item" && len(rest) > 0 && !rest.StartsInList() {
-		if value = value.At("[0]"); value == nil {
-			return nil, invalid("no-items", "{{%.100s}} has no value, because %s found no items", reference, root).Fix("Check that step's query and where.")
+		value = value.At("[0]")
+		if value == nil {
+			return nil, invalid("no-items", "{{%.100s}} has no value, because %s found no items", reference, root).
+				Fix("Check that step's query and where.")
 		}
 	}
 	found := rest.Find(value)
@@ -71,7 +73,8 @@ func (sc scope) lookup(reference string) (*tree.Value, error) {
 		found = value.At(name)
 	}
 	if found.IsOpen() {
-		return nil, invalid("partial-value", "only the start of {{%.100s}} was read", reference).Fix("Ask the site for less in that step.")
+		return nil, invalid("partial-value", "only the start of {{%.100s}} was read", reference).
+			Fix("Ask the site for less in that step.")
 	} else if found != nil {
 		return found, nil
 	}
@@ -82,7 +85,8 @@ const operators = "eq ne lt lte gt gte contains in"
 
 func checkWhere(where *tree.Value) error {
 	bad := func(format string, args ...any) error {
-		return invalid("bad-where", format, args...).Fix(`Write {"status": "open", "price": {"gt": 10}}. The comparisons are: %s.`, operators)
+		return invalid("bad-where", format, args...).
+			Fix(`Write {"status": "open", "price": {"gt": 10}}. The comparisons are: %s.`, operators)
 	}
 	if where != nil && !where.Is(tree.Object) {
 		return bad("where is not an object")
@@ -142,7 +146,8 @@ func holds(value *tree.Value, operator string, operand *tree.Value) bool {
 	} else if value.Is(tree.Number) || operand.Is(tree.Number) || value.Text == "" {
 		return false
 	}
-	return order < 0 && operator[0] == 'l' || order > 0 && operator[0] == 'g' || order == 0 && strings.HasSuffix(operator, "e")
+	return order < 0 && operator[0] == 'l' || order > 0 && operator[0] == 'g' ||
+		order == 0 && strings.HasSuffix(operator, "e")
 }
 
 // equal lets 7 match "7", since APIs and the command line both give numbers as strings.
@@ -163,10 +168,12 @@ func unordered(item, where *tree.Value) (path, text string) {
 	for path, condition := range where.Members {
 		for operator, operand := range condition.Members {
 			value := item.At(path)
-			if !prose.OneOf(operator, "lt lte gt gte") || value.Scalar() == "" || number(value) != nil && number(operand) != nil {
+			if !prose.OneOf(operator, "lt lte gt gte") || value.Scalar() == "" ||
+				number(value) != nil && number(operand) != nil {
 				continue
 			}
-			if !ordersAsText(value.Text) || operand.Is(tree.Number) && strings.ContainsFunc(value.Text, unicode.IsDigit) {
+			if !ordersAsText(value.Text) ||
+				operand.Is(tree.Number) && strings.ContainsFunc(value.Text, unicode.IsDigit) {
 				return path, value.Text
 			}
 		}

@@ -37,10 +37,13 @@ func (r *runner) write(h *harvest, jobs []job, needsApproval bool) error {
 	}
 	switch {
 	case needsApproval && (h.paginates() || h.Where != nil):
-		return invalid("filter-on-write", "%s counts as a write, so it can have neither where nor paginate", jobs[0].call.Endpoint.ID).
+		return invalid("filter-on-write",
+			"%s counts as a write, so it can have neither where nor paginate", jobs[0].call.Endpoint.ID).
 			Fix("Put where on the step that forEach names. %s", standingHint)
 	case needsApproval && len(jobs) > abi.MaxFlowWrites, r.session.Requests+requestsFor(jobs) > abi.MaxFlowRequests:
-		return invalid("too-many-writes", "%d writes are too many; a flow may have %d, and %d requests in all. None was sent", len(jobs), abi.MaxFlowWrites, abi.MaxFlowRequests).
+		return invalid("too-many-writes",
+			"%d writes are too many; a flow may have %d, and %d requests in all. None was sent", len(jobs),
+			abi.MaxFlowWrites, abi.MaxFlowRequests).
 			Fix("Narrow the earlier step with where or limit, and run the flow more than once.")
 	}
 	calls := callsOf(jobs)
@@ -55,7 +58,8 @@ func (r *runner) write(h *harvest, jobs []job, needsApproval bool) error {
 	}
 	for i, j := range jobs {
 		if r.session.Millis > maxWriteMillis {
-			return stopped(calls[:i], nil, calls[i:], fault.New(fault.Timeout, "flow-time", "the flow has used its %d seconds", maxWriteMillis/1000))
+			return stopped(calls[:i], nil, calls[i:],
+				fault.New(fault.Timeout, "flow-time", "the flow has used its %d seconds", maxWriteMillis/1000))
 		}
 		reply, err := r.session.Send(j.call)
 		if err == nil && !reply.Worked() {
@@ -82,7 +86,8 @@ func (r *runner) write(h *harvest, jobs []job, needsApproval bool) error {
 // requestsFor counts a form twice, since its page is read first.
 func requestsFor(jobs []job) (count int) {
 	for _, j := range jobs {
-		if count++; j.call.IsForm() {
+		count++
+		if j.call.IsForm() {
 			count++
 		}
 	}
@@ -99,6 +104,10 @@ func stopped(done, failed, notSent []*replay.Call, cause error) error {
 		return fmt.Sprintf("%s (%d): %s", label, len(calls), cmp.Or(strings.Join(lines, "; "), "none"))
 	}
 	failure := *fault.From(cause)
-	failure.Message = strings.Join([]string{failure.Message, list("Done", done), list("Failed", failed), list("Not sent", notSent)}, ". ")
-	return failure.Fix("%s", strings.TrimSpace(failure.Hint+" Nothing was retried or undone; leave out the writes that are done when you run the flow again."))
+	failure.Message = strings.Join([]string{
+		failure.Message, list("Done", done), list("Failed", failed), list("Not sent", notSent),
+	}, ". ")
+	return failure.Fix("%s",
+		strings.TrimSpace(failure.Hint+
+			" Nothing was retried or undone; leave out the writes that are done when you run the flow again."))
 }

@@ -61,7 +61,9 @@ func Fill(forms []abi.LiveForm, want Want, page string) (*Filled, error) {
 
 // isEndpoint reports whether the form, by itself or by one of its buttons, makes the endpoint's request.
 func (f *filler) isEndpoint() bool {
-	leadsThere := f.leadsThere(f.Action) || slices.ContainsFunc(f.Controls, func(c abi.Control) bool { return c.Action != "" && f.leadsThere(c.Action) })
+	leadsThere := f.leadsThere(f.Action) || slices.ContainsFunc(f.Controls, func(c abi.Control) bool {
+		return c.Action != "" && f.leadsThere(c.Action)
+	})
 	action, err := weburl.Parse(f.Action)
 	if !strings.EqualFold(f.Method, "POST") || !leadsThere || err != nil {
 		return false
@@ -69,7 +71,9 @@ func (f *filler) isEndpoint() bool {
 	// An edit form and a delete form often differ only in a hidden field.
 	hidden, wanted := url.Values{}, f.operations()
 	for _, c := range f.Controls {
-		isTwin := slices.ContainsFunc(f.Controls, func(box abi.Control) bool { return box.Name == c.Name && box.Type == "checkbox" })
+		isTwin := slices.ContainsFunc(f.Controls, func(box abi.Control) bool {
+			return box.Name == c.Name && box.Type == "checkbox"
+		})
 		if c.Type == "hidden" && !isTwin {
 			hidden.Add(c.Name, c.Value)
 		}
@@ -96,7 +100,10 @@ func (f *filler) operations() []string {
 // offering returns the control that has this value or option, or -1.
 func (f *filler) offering(value string) int {
 	return slices.IndexFunc(f.Controls, func(c abi.Control) bool {
-		return c.Value == value && prose.OneOf(c.Type, "submit radio hidden") || slices.ContainsFunc(c.Options, func(o abi.Option) bool { return o.Value == value })
+		return c.Value == value && prose.OneOf(c.Type, "submit radio hidden") ||
+			slices.ContainsFunc(c.Options, func(o abi.Option) bool {
+				return o.Value == value
+			})
 	})
 }
 
@@ -173,7 +180,8 @@ func (f *filler) chooseButton() error {
 		switch param := f.want.Endpoint.Param(playbook.InForm, c.Name); {
 		case slices.Contains(f.operations(), c.Value):
 			rank = 3
-		case prose.Mentions(c.Name+" "+c.Value+" "+c.Label, "delete", "remove", "destroy", "cancel", "discard", "preview", "删除", "取消", "预览"):
+		case prose.Mentions(c.Name+" "+c.Value+" "+c.Label, "delete", "remove", "destroy", "cancel", "discard",
+			"preview", "删除", "取消", "预览"):
 			rank = 0
 		case i != firstNamed && param != nil && param.Default.IsScalar() && param.Default.Text == c.Value:
 			rank = 2
@@ -183,15 +191,18 @@ func (f *filler) chooseButton() error {
 		}
 	}
 	if best == 0 && (len(labels) > 1 || len(f.changes)+len(f.files) > 0) {
-		return invalid("no-saving-button", "no button of the form seems to save it: %s", prose.Line(strings.Join(labels, ", "), 200)).
-			Fix(`If one is meant, name it in body, as in {%q: true}. A form of several stages needs web_page.`, prose.Line(labels[0], 60))
+		return invalid("no-saving-button",
+			"no button of the form seems to save it: %s", prose.Line(strings.Join(labels, ", "), 200)).
+			Fix(`If one is meant, name it in body, as in {%q: true}. A form of several stages needs web_page.`,
+				prose.Line(labels[0], 60))
 	}
 	f.submitter = chosen
 	return nil
 }
 
 func (f *filler) result() *Filled {
-	filled := &Filled{Submission: abi.Submission{Form: f.ID, Changes: f.changes, Submitter: f.submitter}, Page: f.page, Action: f.Action, Files: f.files}
+	filled := &Filled{Submission: abi.Submission{Form: f.ID, Changes: f.changes, Submitter: f.submitter}, Page: f.page,
+		Action: f.Action, Files: f.files}
 	if f.submitter > 0 {
 		filled.Action = cmp.Or(f.Controls[f.submitter-1].Action, f.Action)
 	}

@@ -90,23 +90,29 @@ func (f *filler) named(key string) ([]int, error) {
 				found, names = append(found, i), append(names, c.Name)
 			}
 		}
-		if names = slices.Compact(names); len(names) > 1 {
-			return nil, invalid("field-ambiguous", "%.100q could mean several fields", key).Fix("Use one of: %s.", prose.Line(strings.Join(names, ", "), 400))
+		names = slices.Compact(names)
+		if len(names) > 1 {
+			return nil, invalid("field-ambiguous", "%.100q could mean several fields", key).
+				Fix("Use one of: %s.", prose.Line(strings.Join(names, ", "), 400))
 		} else if len(found) > 0 {
 			return found, nil
 		}
 	}
-	return nil, invalid("unknown-field", "the form at %s has no field %.100q", f.page, key).Fix("It has: %s.", f.fieldNames())
+	return nil, invalid("unknown-field", "the form at %s has no field %.100q", f.page, key).
+		Fix("It has: %s.", f.fieldNames())
 }
 
 func (f *filler) fieldNames() string {
 	var names []string
 	for _, c := range f.Controls {
-		isListed := slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name+" (", c.Name+" (") })
+		isListed := slices.ContainsFunc(names, func(name string) bool {
+			return strings.HasPrefix(name+" (", c.Name+" (")
+		})
 		if c.Name == "" || c.Locked || c.Type == "hidden" || isListed {
 			continue
 		}
-		if names = append(names, c.Name); c.Label != "" {
+		names = append(names, c.Name)
+		if c.Label != "" {
 			names[len(names)-1] += " (" + prose.Line(c.Label, 40) + ")"
 		}
 	}
@@ -120,8 +126,11 @@ func (f *filler) set(key string, value *tree.Value) error {
 	}
 	// A hidden twin stands in for a box that is not ticked, and a locked one for a field that script would enable.
 	controls := all
-	for _, isTwin := range []func(abi.Control) bool{func(c abi.Control) bool { return c.Type == "hidden" }, func(c abi.Control) bool { return c.Locked }} {
-		if rest := slices.DeleteFunc(slices.Clone(controls), func(i int) bool { return isTwin(f.Controls[i]) }); len(rest) > 0 {
+	for _, isTwin := range []func(abi.Control) bool{
+		func(c abi.Control) bool { return c.Type == "hidden" }, func(c abi.Control) bool { return c.Locked },
+	} {
+		if rest := slices.DeleteFunc(slices.Clone(controls),
+			func(i int) bool { return isTwin(f.Controls[i]) }); len(rest) > 0 {
 			controls = rest
 		}
 	}
@@ -131,7 +140,8 @@ func (f *filler) set(key string, value *tree.Value) error {
 	var values []string
 	for _, element := range value.Elements() {
 		if !element.IsScalar() {
-			return invalid("bad-field", "the value of %.100q is not text, a number, a boolean or a list of those", key).Fix("Give JSON for a text field as a string.")
+			return invalid("bad-field", "the value of %.100q is not text, a number, a boolean or a list of those", key).
+				Fix("Give JSON for a text field as a string.")
 		}
 		values = append(values, element.Text)
 	}
@@ -139,7 +149,8 @@ func (f *filler) set(key string, value *tree.Value) error {
 	switch first := f.Controls[controls[0]]; first.Type {
 	case "file":
 		if strings.Join(values, "") != "" {
-			err = invalid("path-as-text", "%q is a file field, and its value would be sent as text", first.Name).Fix(`Give it in files: {%q: PATH}.`, first.Name)
+			err = invalid("path-as-text", "%q is a file field, and its value would be sent as text", first.Name).
+				Fix(`Give it in files: {%q: PATH}.`, first.Name)
 		}
 	case "submit":
 		err = f.press(key, controls, values)
@@ -159,14 +170,16 @@ func (f *filler) checkChanges(changes []abi.Change) error {
 	for _, change := range changes {
 		switch c := f.Controls[change.Control-1]; {
 		case c.Locked:
-			return invalid("locked-field", "%q cannot be changed: it is disabled, read-only or a token", c.Name).Fix("Leave it out.")
+			return invalid("locked-field", "%q cannot be changed: it is disabled, read-only or a token", c.Name).
+				Fix("Leave it out.")
 		case c.Type != "hidden" || f.want.OnlyReads:
 		case isOwnID(c.Name), f.want.Page == "" && (c.Value != "" || namesRecord(c.Name)):
 			hint := "Leave it out, or give as form the URL of the page that has the form of the record you mean."
 			if !isOwnID(c.Name) {
 				hint += " With form given, a hidden field other than the id may be changed."
 			}
-			return invalid("other-record", "the form at %s has the hidden %s %.60q, so it may be another record's", f.page, c.Name, redact.Text(c.Value)).Fix("%s", hint)
+			return invalid("other-record", "the form at %s has the hidden %s %.60q, so it may be another record's",
+				f.page, c.Name, redact.Text(c.Value)).Fix("%s", hint)
 		}
 	}
 	return nil
@@ -177,7 +190,8 @@ func (f *filler) write(key string, controls []int, values []string) error {
 		values = make([]string, len(controls))
 	}
 	if len(values) != len(controls) {
-		return invalid("bad-field", "%.100q is %s, and has %s", key, prose.Count(len(controls), "field"), prose.Count(len(values), "value")).Fix("Give one value for each, in a list.")
+		return invalid("bad-field", "%.100q is %s, and has %s", key, prose.Count(len(controls), "field"),
+			prose.Count(len(values), "value")).Fix("Give one value for each, in a list.")
 	}
 	lines := strings.NewReplacer("\r\n", "\n")
 	for n, i := range controls {
@@ -197,7 +211,9 @@ func pick(key string, options []abi.Option, text string) (int, error) {
 	var found []int
 	var listed []string
 	for i, option := range options {
-		if sameWords(option.Label, text) && !slices.ContainsFunc(found, func(at int) bool { return options[at].Value == option.Value }) {
+		if sameWords(option.Label, text) && !slices.ContainsFunc(found, func(at int) bool {
+			return options[at].Value == option.Value
+		}) {
 			found = append(found, i)
 		}
 	}
@@ -223,7 +239,8 @@ func (f *filler) choose(key string, controls []int, values []string) error {
 		case len(controls) > 1 && len(values) == len(controls):
 			own = values[n : n+1]
 		case len(controls) > 1 || len(values) > 1 && !c.Multiple:
-			return invalid("bad-field", "%.100q takes %s", key, prose.Count(len(controls), "value")).Fix("Give one value for each list of that name.")
+			return invalid("bad-field", "%.100q takes %s", key, prose.Count(len(controls), "value")).
+				Fix("Give one value for each list of that name.")
 		case len(values) == 0 && !c.Multiple:
 			own = []string{""}
 		}
@@ -233,7 +250,8 @@ func (f *filler) choose(key string, controls []int, values []string) error {
 			if err != nil {
 				return err
 			} else if option := c.Options[at]; option.Disabled && !option.Selected {
-				return invalid("locked-field", "the option %.100q of %.100q is disabled", value, key).Fix("Choose another.")
+				return invalid("locked-field", "the option %.100q of %.100q is disabled", value, key).
+					Fix("Choose another.")
 			}
 			chosen[at] = true
 		}
@@ -281,7 +299,8 @@ func (f *filler) tick(key string, controls []int, values []string) error {
 		}
 	}
 	if f.Controls[controls[0]].Type == "radio" && len(ticked) != 1 {
-		return invalid("bad-field", "%.100q takes exactly one of its options", key).Fix("Give that option's value or label.")
+		return invalid("bad-field", "%.100q takes exactly one of its options", key).
+			Fix("Give that option's value or label.")
 	}
 	for n, i := range controls {
 		c := f.Controls[i]
@@ -304,7 +323,8 @@ func (f *filler) press(key string, controls []int, values []string) error {
 	}
 	button := f.Controls[controls[at]]
 	if f.submitter != 0 || button.Locked || !f.leadsThere(cmp.Or(button.Action, f.Action)) {
-		return invalid("bad-button", "%.100q is disabled, leads to another endpoint, or is a second button", key).Fix("Name one button of this form, or none.")
+		return invalid("bad-button", "%.100q is disabled, leads to another endpoint, or is a second button", key).
+			Fix("Name one button of this form, or none.")
 	}
 	f.submitter = controls[at] + 1
 	return nil
@@ -317,7 +337,8 @@ func (f *filler) attach(key, path string) error {
 	}
 	at := slices.IndexFunc(controls, func(i int) bool { return f.Controls[i].Type == "file" && !f.Controls[i].Locked })
 	if at < 0 || f.Enctype != "multipart/form-data" {
-		return invalid("not-a-file-field", "%.100q is no file field of a form that sends files", key).Fix("The form has: %s.", f.fieldNames())
+		return invalid("not-a-file-field", "%.100q is no file field of a form that sends files", key).
+			Fix("The form has: %s.", f.fieldNames())
 	}
 	if f.files == nil {
 		f.files = map[string]string{}
@@ -335,10 +356,12 @@ func (f *filler) checkRequired() error {
 			continue
 		}
 		isEmpty := c.Required && c.Value == "" && !prose.OneOf(c.Type, "select checkbox radio")
-		isAnyRecord := c.Type == "hidden" && c.Value != "" && namesRecord(c.Name) && f.want.Page == "" && len(f.want.Params.Elements()) == 0 &&
+		isAnyRecord := c.Type == "hidden" && c.Value != "" && namesRecord(c.Name) && f.want.Page == "" &&
+			len(f.want.Params.Elements()) == 0 &&
 			len(f.want.Query.Elements()) == 0 && !f.namesOneRecord()
 		if isEmpty || isAnyRecord {
-			return invalid("missing-value", "%s needs %q", f.want.Endpoint.ID, c.Name).Fix("Give it in body. The form has: %s.", f.fieldNames())
+			return invalid("missing-value", "%s needs %q", f.want.Endpoint.ID, c.Name).
+				Fix("Give it in body. The form has: %s.", f.fieldNames())
 		}
 	}
 	return nil

@@ -30,7 +30,8 @@ type Want struct {
 // Is reports whether the endpoint is a form that the browser submits, and not a script's request.
 func Is(e *playbook.Endpoint) bool {
 	isFormBody := e.Body != nil && (e.Body.Kind == playbook.BodyForm || e.Body.Kind == playbook.BodyMultipart)
-	return e.Method == "POST" && isFormBody && (len(e.FormPages) > 0 || e.Source == playbook.FromForm || e.Source == playbook.FromPage)
+	return e.Method == "POST" && isFormBody &&
+		(len(e.FormPages) > 0 || e.Source == playbook.FromForm || e.Source == playbook.FromPage)
 }
 
 // Pages are where a form may be, the likeliest first. None is another record's page.
@@ -56,7 +57,9 @@ func (p Pages) Lacking() string {
 func Find(p *playbook.Playbook, site abi.Site, want Want) (pages Pages) {
 	e := want.Endpoint
 	templates := slices.Clone(e.FormPages)
-	slices.SortStableFunc(templates, func(a, b string) int { return cmp.Compare(strings.Count(b, "{"), strings.Count(a, "{")) })
+	slices.SortStableFunc(templates, func(a, b string) int {
+		return cmp.Compare(strings.Count(b, "{"), strings.Count(a, "{"))
+	})
 	if len(templates) == 0 {
 		templates = append(tokenPages(e, site.Tokens), visitedPages(p, e)...)
 	}
@@ -100,7 +103,8 @@ func tokenPages(e *playbook.Endpoint, tokens []abi.Token) (templates []string) {
 		}
 		segments := strings.Split(page.Path, "/")
 		for i, segment := range segments {
-			if segments[i] = cmp.Or(names[segment], segment); names[segment] == "" && isID(segment) {
+			segments[i] = cmp.Or(names[segment], segment)
+			if names[segment] == "" && isID(segment) {
 				segments[i] = "{" + recordParam(e) + "}"
 			}
 		}
@@ -146,7 +150,8 @@ func queryTemplate(e *playbook.Endpoint, query string, names map[string]string) 
 func visitedPages(p *playbook.Playbook, e *playbook.Endpoint) (templates []string) {
 	nearness := map[string]int{}
 	for _, page := range p.Endpoints {
-		if page.Method != "GET" || page.Origin != e.Origin || page.Source != playbook.FromPage && page.LastWorked == "" ||
+		if page.Method != "GET" || page.Origin != e.Origin ||
+			page.Source != playbook.FromPage && page.LastWorked == "" ||
 			page.Response != nil && !strings.Contains(page.Response.ContentType, "html") {
 			continue
 		}
@@ -161,10 +166,12 @@ func visitedPages(p *playbook.Playbook, e *playbook.Endpoint) (templates []strin
 			}
 		}
 		template += queryTemplate(e, strings.Join(query, "&"), nil)
-		for nearness[template] < min(len(page.Path), len(e.Path)) && page.Path[nearness[template]] == e.Path[nearness[template]] {
+		for nearness[template] < min(len(page.Path), len(e.Path)) &&
+			page.Path[nearness[template]] == e.Path[nearness[template]] {
 			nearness[template]++
 		}
-		// A page for another kind of record could have the same number by chance, but then it has no form with this action.
+		// A page for another kind of record could have the same number by chance, but then it has no form with this
+		// action.
 		nearness[template] = 2*nearness[template] + min(strings.Count(template, "{"), 1)
 		templates = append(templates, template)
 	}
@@ -178,5 +185,6 @@ func isOwnID(name string) bool {
 }
 
 func namesRecord(name string) bool {
-	return isOwnID(name) || strings.HasSuffix(name, "_id") || strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "ID")
+	return isOwnID(name) || strings.HasSuffix(name, "_id") || strings.HasSuffix(name, "Id") ||
+		strings.HasSuffix(name, "ID")
 }

@@ -15,7 +15,8 @@ func (f *filler) checkServedWhole() error {
 	if f.want.OnlyReads {
 		return nil
 	}
-	// Where no text is served, script brings the whole record: also the fields that were empty in the one that recon saw.
+	// Where no text is served, script brings the whole record: also the fields that were empty in the one that recon
+	// saw.
 	isTemplate := slices.ContainsFunc(f.Controls, f.awaitsScript) &&
 		!slices.ContainsFunc(f.Controls, func(c abi.Control) bool { return isText(c) && c.Value != "" })
 	var unknown []string
@@ -28,9 +29,11 @@ func (f *filler) checkServedWhole() error {
 	if len(unknown) == 0 {
 		return nil
 	}
-	return invalid("scripted-form", "the page's script fills this form in, so sending it as it is served could empty: %s",
+	return invalid("scripted-form",
+		"the page's script fills this form in, so sending it as it is served could empty: %s",
 		prose.Line(strings.Join(unknown, ", "), 600)).
-		Fix("Make the change with web_page, which runs the script. Or give each of those fields the value that it is to have.")
+		Fix("Make the change with web_page, which runs the script. " +
+			"Or give each of those fields the value that it is to have.")
 }
 
 func isText(c abi.Control) bool {
@@ -48,9 +51,12 @@ func (f *filler) awaitsScript(c abi.Control) bool {
 		const searchBoxOptions = 2
 		lacksOptions := !c.Multiple && len(param.Options) > searchBoxOptions &&
 			!slices.ContainsFunc(c.Options, func(o abi.Option) bool { return o.Value != "" })
-		return lacksOptions || param.Scripted && slices.IndexFunc(c.Options, func(o abi.Option) bool { return o.Selected }) < 1
+		return lacksOptions ||
+			param.Scripted && slices.IndexFunc(c.Options, func(o abi.Option) bool { return o.Selected }) < 1
 	case isText(c):
 		return param.Scripted && c.Value == ""
 	}
-	return param.Scripted && !slices.ContainsFunc(f.Controls, func(box abi.Control) bool { return box.Name == c.Name && box.Checked })
+	return param.Scripted && !slices.ContainsFunc(f.Controls, func(box abi.Control) bool {
+		return box.Name == c.Name && box.Checked
+	})
 }

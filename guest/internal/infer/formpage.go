@@ -28,7 +28,8 @@ func (l *learner) formPage(e *playbook.Endpoint, page *weburl.URL, sent []pair) 
 		if !isID && redact.Text(value) == value && !strings.Contains(value, secret.Mask) {
 			return "", false
 		}
-		if unnamed++; unnamed == 1 {
+		unnamed++
+		if unnamed == 1 {
 			return "{page}", true
 		}
 		return "{page" + strconv.Itoa(unnamed) + "}", true

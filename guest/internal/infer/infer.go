@@ -110,7 +110,9 @@ func Endpoints(pass Pass) Findings {
 	}
 	if len(requests)+pass.EarlierCalls > 0 {
 		// An app keeps its sign-in form in the page even when signed in, so its API's word counts for more.
-		signedOut = slices.ContainsFunc(requests, func(c call) bool { return c.Status == 401 || signedOut && c.Status == 403 })
+		signedOut = slices.ContainsFunc(requests, func(c call) bool {
+			return c.Status == 401 || signedOut && c.Status == 403
+		})
 	}
 	apiCalls := max(len(l.found.Endpoints), pass.EarlierCalls)
 	l.addMarkup(pages, apiCalls)
@@ -122,7 +124,8 @@ func Endpoints(pass Pass) Findings {
 func (l *learner) noteUnlearned(c call) {
 	if c.Outcome != "" || c.Held {
 		e := l.template(c.Method, c.url)
-		l.calls = append(l.calls, Call{Exchange: c.Exchange, Endpoint: e, Answer: c.answer, IsNoise: true, order: c.order})
+		l.calls = append(l.calls,
+			Call{Exchange: c.Exchange, Endpoint: e, Answer: c.answer, IsNoise: true, order: c.order})
 	}
 }
 
@@ -221,7 +224,8 @@ func Describe(step abi.Step) string {
 	if step.Action == "press" {
 		words = append(words, step.Value)
 	}
-	if words = append(words, step.Selector, step.Role); step.Name != "" {
+	words = append(words, step.Selector, step.Role)
+	if step.Name != "" {
 		words = append(words, `"`+step.Name+`"`)
 	}
 	return prose.Line(redact.Text(strings.Join(words, " ")), 160)

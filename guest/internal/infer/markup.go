@@ -43,7 +43,8 @@ func (l *learner) addMarkup(pages []call, apiCalls int) {
 			continue
 		}
 		hasToken := slices.ContainsFunc(form.Fields, func(f abi.Field) bool { return f.Token })
-		isScripted := action.Path == page.Path && !hasToken && (apiCalls >= appCalls || apiCalls > 0 && strings.Contains(form.Action, "#"))
+		isScripted := action.Path == page.Path && !hasToken &&
+			(apiCalls >= appCalls || apiCalls > 0 && strings.Contains(form.Action, "#"))
 		if !isScripted {
 			l.addForm(form, page, action, cookies)
 		}
@@ -163,7 +164,8 @@ func describeField(e *playbook.Endpoint, in string, field abi.Field) {
 	}
 	param.Label = cmp.Or(param.Label, label)
 	for i, option := range options {
-		if len(param.Options) >= maxOptions || len(option) > 100 || slices.Contains(param.Options, option) || redact.Pair(field.Name, option) {
+		if len(param.Options) >= maxOptions || len(option) > 100 || slices.Contains(param.Options, option) ||
+			redact.Pair(field.Name, option) {
 			continue
 		}
 		param.Options = append(param.Options, option)
@@ -191,7 +193,8 @@ func (l *learner) addLink(target *weburl.URL, cookies bool) {
 // prove that it does, but nobody should be led to call it unasked.
 func SoundsLikeAction(e *playbook.Endpoint) bool {
 	for word := range strings.FieldsFuncSeq(e.Path+"/"+e.Operation, func(r rune) bool { return r == '/' || r == '.' }) {
-		if prose.OneOf(prose.Fold(word), "logout signout logoff delete remove destroy unsubscribe reset restart shutdown") {
+		if prose.OneOf(prose.Fold(word),
+			"logout signout logoff delete remove destroy unsubscribe reset restart shutdown") {
 			return true
 		}
 	}

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	assetExtensions = ".js .mjs .css .map .wasm .png .jpg .jpeg .gif .svg .webp .avif .ico .woff .woff2 .ttf .otf .eot " +
+	assetExtensions = ".js .mjs .css .map .wasm .png .jpg .jpeg .gif .svg .webp .avif .ico .woff .woff2 " +
+		".ttf .otf .eot " +
 		".mp3 .mp4 .webm .ogg .webmanifest"
 	// A script fetches these to draw with, and servers know no type for them.
 	templateExtensions = ".ejs .tpl .tmpl .hbs .handlebars .mustache .vue .njk .liquid .twig .pug .jst"
@@ -21,9 +22,12 @@ const (
 	documentExtensions = ".json .html .htm .txt .md .xml .yaml .yml .properties .po .ftl"
 	assetFolders       = "assets static dist public vendor templates partials views i18n l10n translations node_modules"
 
-	analyticsDomains = "google-analytics.com googletagmanager.com analytics.google.com doubleclick.net googlesyndication.com " +
-		"segment.io segment.com mixpanel.com amplitude.com sentry.io hotjar.com hotjar.io fullstory.com clarity.ms nr-data.net " +
-		"posthog.com plausible.io heapanalytics.com bugsnag.com cloudflareinsights.com hm.baidu.com umeng.com mc.yandex.ru"
+	analyticsDomains = "google-analytics.com googletagmanager.com analytics.google.com doubleclick.net " +
+		"googlesyndication.com " +
+		"segment.io segment.com mixpanel.com amplitude.com sentry.io hotjar.com hotjar.io fullstory.com clarity.ms " +
+		"nr-data.net " +
+		"posthog.com plausible.io heapanalytics.com bugsnag.com cloudflareinsights.com hm.baidu.com umeng.com " +
+		"mc.yandex.ru"
 	// The last path segments of collectors, which apps also serve from their own origin.
 	collectorNames = "collect beacon telemetry rum envelope pageview matomo.php piwik.php csp-report web-vitals"
 )
@@ -55,7 +59,8 @@ func (l *learner) isAnalytics(c call) bool {
 	if prose.OneOf(last, collectorNames) {
 		return c.Step == 0 || !own || len(segments) <= 2 // a click may well cause POST /invoices/7/collect
 	}
-	return c.Step == 0 && c.Method == "POST" && (prose.OneOf(last, "track tracking") || slices.Contains(segments, "analytics"))
+	return c.Step == 0 && c.Method == "POST" &&
+		(prose.OneOf(last, "track tracking") || slices.Contains(segments, "analytics"))
 }
 
 func extension(u *weburl.URL) string { return strings.ToLower(path.Ext(u.Path)) }
@@ -63,7 +68,8 @@ func extension(u *weburl.URL) string { return strings.ToLower(path.Ext(u.Path)) 
 func (l *learner) isAsset(c call) bool {
 	kind, subtype, _ := strings.Cut(c.mediaType(), "/")
 	isScript := strings.Contains(subtype, "javascript") && c.answer == nil
-	if prose.OneOf(extension(c.url), assetExtensions) || prose.OneOf(kind, "image font audio video") || prose.OneOf(subtype, "css wasm") || isScript {
+	if prose.OneOf(extension(c.url), assetExtensions) || prose.OneOf(kind, "image font audio video") ||
+		prose.OneOf(subtype, "css wasm") || isScript {
 		return true
 	}
 	if c.Type != "Document" && c.answer == nil && prose.OneOf(extension(c.url), templateExtensions) {
@@ -76,9 +82,14 @@ func (l *learner) isAsset(c call) bool {
 	if c.ResponseHeaders["accept-ranges"] != "" || c.Status == 404 {
 		return true
 	}
-	isPlain := !slices.ContainsFunc(l.pairs(c.url.Query), func(p pair) bool { return !prose.OneOf(p.key, "v ver version") })
-	inFolder := slices.ContainsFunc(strings.Split(c.url.Path, "/"), func(folder string) bool { return prose.OneOf(folder, assetFolders) })
-	isTemplate := subtype == "html" && !slices.ContainsFunc(strings.Split(strings.TrimSuffix(c.url.Path, path.Ext(c.url.Path)), "/"), shape.IsID)
+	isPlain := !slices.ContainsFunc(l.pairs(c.url.Query), func(p pair) bool {
+		return !prose.OneOf(p.key, "v ver version")
+	})
+	inFolder := slices.ContainsFunc(strings.Split(c.url.Path, "/"), func(folder string) bool {
+		return prose.OneOf(folder, assetFolders)
+	})
+	isTemplate := subtype == "html" &&
+		!slices.ContainsFunc(strings.Split(strings.TrimSuffix(c.url.Path, path.Ext(c.url.Path)), "/"), shape.IsID)
 	return isPlain && (c.ResponseHeaders["last-modified"] != "" || inFolder || isTemplate)
 }
 
@@ -86,17 +97,22 @@ func (l *learner) isAsset(c call) bool {
 func (l *learner) isCacheBuster(p pair) bool {
 	if p.value == "" {
 		_, err := strconv.ParseFloat(p.key, 64)
-		return err == nil || shape.IsID(p.key) || l.isNow(p.key) || p.bare && len(p.key) >= 6 && strings.ContainsAny(p.key, "0123456789")
+		return err == nil || shape.IsID(p.key) || l.isNow(p.key) ||
+			p.bare && len(p.key) >= 6 && strings.ContainsAny(p.key, "0123456789")
 	}
 	name := prose.Fold(p.key)
-	if name == "" || prose.OneOf(name, "cb nocache cachebust cachebuster bust buster preventcache rnd") || p.key == "_dc" {
+	if name == "" ||
+		prose.OneOf(name, "cb nocache cachebust cachebuster bust buster preventcache rnd") || p.key == "_dc" {
 		return true
 	}
 	if prose.OneOf(name, "t ts r v rand random time timestamp now") {
-		isRandom := strings.HasPrefix(p.value, "0.") && len(p.value) > 8 || name != "v" && len(p.value) >= 6 && shape.IsID(p.value)
+		isRandom := strings.HasPrefix(p.value, "0.") && len(p.value) > 8 ||
+			name != "v" && len(p.value) >= 6 && shape.IsID(p.value)
 		return isRandom || l.isNow(p.value)
 	}
-	return l.isNow(p.value) && !prose.Mentions(name, "since", "from", "to", "start", "end", "after", "before", "until", "date", "time", "id", "min", "max")
+	return l.isNow(p.value) &&
+		!prose.Mentions(name, "since", "from", "to", "start", "end", "after", "before", "until", "date", "time",
+			"id", "min", "max")
 }
 
 // isNow reports whether text is about the present, in seconds or milliseconds, in base 10 or 36.

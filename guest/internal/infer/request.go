@@ -31,7 +31,9 @@ func (l *learner) addCall(c call, source string) {
 	reusable := e.Effect == "read" || c.Method == "POST" && isLoad && !c.request().SpeaksGraphQL()
 	query := l.pairs(c.url.Query)
 	l.addParams(e, playbook.InQuery, query, func(p pair) bool { return reusable || p.bare || p.key == "_method" })
-	sample := paging.Sample{Query: object(query), Body: l.addBody(e, c, query, reusable), Answer: c.answer, Link: c.ResponseHeaders["link"]}
+	sample := paging.Sample{
+		Query: object(query), Body: l.addBody(e, c, query, reusable), Answer: c.answer, Link: c.ResponseHeaders["link"],
+	}
 
 	for _, name := range c.Files {
 		if e.Param(playbook.InForm, name) == nil {
@@ -41,11 +43,14 @@ func (l *learner) addCall(c call, source string) {
 	e.Unanswered = c.isWaiting()
 	if c.worked() {
 		e.LastWorked = l.Now
-		e.Response = &playbook.Response{ContentType: prose.Line(c.mediaType(), 100), Shape: ShapeOf(c.answer, c.whole).Notation().Raw()}
+		e.Response = &playbook.Response{
+			ContentType: prose.Line(c.mediaType(), 100), Shape: ShapeOf(c.answer, c.whole).Notation().Raw(),
+		}
 		if e.Body != nil {
 			sample.Document = e.Body.Document
 		}
-		if e.Paging = paging.Detect(sample); e.Paging != nil {
+		e.Paging = paging.Detect(sample)
+		if e.Paging != nil {
 			rewind(e)
 		}
 	}
@@ -58,7 +63,8 @@ func (l *learner) addCall(c call, source string) {
 
 // isWaiting reports whether the answer had yet to come. A long poll may send its headers at once, and its body later.
 func (c call) isWaiting() bool {
-	lacksBody := c.Status == 200 && c.Method != "HEAD" && c.Type != "Document" && strings.HasSuffix(c.mediaType(), "json") &&
+	lacksBody := c.Status == 200 && c.Method != "HEAD" && c.Type != "Document" &&
+		strings.HasSuffix(c.mediaType(), "json") &&
 		c.Response == "" && c.ResponseHeaders["content-length"] == ""
 	return c.Status == 0 && !c.Held || lacksBody
 }
@@ -111,13 +117,15 @@ func operation(r effect.Request) string {
 		}
 		query := object(splitPairs(r.URL.Query))
 		document, _ := effect.ParseGraphQL(query.Get("query").Scalar())
-		for _, candidate := range []string{body.Get("operationName").Scalar(), query.Get("operationName").Scalar(), document.Operation, body.Get("_method").Scalar()} {
+		for _, candidate := range []string{body.Get("operationName").Scalar(), query.Get("operationName").Scalar(),
+			document.Operation, body.Get("_method").Scalar()} {
 			if name == "" {
 				name = candidate
 			}
 		}
 	}
-	if _, err := effect.ParseID("", "GET / "+name); err != nil || strings.Contains(name, " ") || shape.IsID(name) && !r.SpeaksGraphQL() && secret.Opaque(name) {
+	if _, err := effect.ParseID("", "GET / "+name); err != nil || strings.Contains(name, " ") ||
+		shape.IsID(name) && !r.SpeaksGraphQL() && secret.Opaque(name) {
 		return ""
 	}
 	return name
@@ -125,7 +133,8 @@ func operation(r effect.Request) string {
 
 // neededHeaders keeps the headers that say what the app wants, and drops those that belong to one request.
 func neededHeaders(c call) map[string]string {
-	const passing = "user-agent referer origin host cookie connection content-length accept-encoding range priority pragma cache-control baggage b3 " +
+	const passing = "user-agent referer origin host cookie connection content-length accept-encoding range " +
+		"priority pragma cache-control baggage b3 " +
 		"upgrade-insecure-requests date x-date"
 	headers := map[string]string{}
 	for name, value := range c.Headers {
@@ -151,7 +160,8 @@ func (l *learner) addBody(e *playbook.Endpoint, c call, query []pair, reusable b
 	switch mediaType := c.request().MediaType(); {
 	case c.request().SpeaksGraphQL():
 		e.Body = &playbook.Body{Kind: playbook.BodyGraphQL, Document: redact.Source(body.Get("query").Scalar())}
-		if body = body.Get("variables"); !body.Is(tree.Object) {
+		body = body.Get("variables")
+		if !body.Is(tree.Object) {
 			body = &tree.Value{Kind: tree.Object}
 		}
 	case whole && (!body.IsScalar() || strings.HasSuffix(mediaType, "json")):
@@ -192,10 +202,12 @@ func envelope(e *playbook.Endpoint, body *tree.Value) *tree.Value {
 		return nil
 	}
 	// Version 1 of JSON-RPC is known only by its three members.
-	isRPC := body.Get("jsonrpc") != nil || body.Is(tree.Object) && len(body.Keys) == 3 && body.Get("method") != nil && body.Get("params").Is(tree.Array)
+	isRPC := body.Get("jsonrpc") != nil ||
+		body.Is(tree.Object) && len(body.Keys) == 3 && body.Get("method") != nil && body.Get("params").Is(tree.Array)
 	return body.Map(func(key string, member *tree.Value) *tree.Value {
 		switch {
-		case key == "jsonrpc" || namesOperation(e, member.Scalar()) || key == "extensions" && member.Get("persistedQuery") != nil:
+		case key == "jsonrpc" || namesOperation(e, member.Scalar()) ||
+			key == "extensions" && member.Get("persistedQuery") != nil:
 			return member
 		case isRPC && key == "id":
 			return tree.Int(1)

@@ -35,7 +35,8 @@ func (l *learner) inputIn(value string) *Input {
 // wasTyped also covers the start of typed text, which a search box sends as it grows.
 func (l *learner) wasTyped(value string) bool {
 	startsInput := func(input Input) bool { return !input.Chosen && strings.HasPrefix(input.Text, value) }
-	return l.inputIn(value) != nil || value != "" && !prose.IsDigits(value) && slices.ContainsFunc(l.Inputs, startsInput)
+	return l.inputIn(value) != nil ||
+		value != "" && !prose.IsDigits(value) && slices.ContainsFunc(l.Inputs, startsInput)
 }
 
 // typedInPath returns the segments of c's path that a step had typed. Where the text also travels in the query or

@@ -81,15 +81,19 @@ func (l *learner) template(method string, u *weburl.URL, values ...string) *play
 	written := slices.Clone(segments)
 	for i, segment := range segments {
 		isName := func(name string) bool {
-			return i > 1 && (l.members[u.Origin()+strings.Join(segments[:i], "/")+"/"+name] || name != "" && slices.Contains(values, name))
+			return i > 1 &&
+				(l.members[u.Origin()+strings.Join(segments[:i], "/")+"/"+name] ||
+					name != "" && slices.Contains(values, name))
 		}
 		suffix := pageSuffix(segment)
 		if isName(unescape(segment)) {
 			suffix = ""
 		}
 		value := unescape(strings.TrimSuffix(segment, suffix))
-		isVersion := i > 0 && prose.OneOf(segments[i-1], "api rest") && (len(value) == 1 || strings.Contains(value, ".")) && i < len(segments)-1
-		isData := shape.IsID(value) || strings.Contains(value, secret.Mask) || strings.LastIndexByte(value, '@') > 0 || redact.Text(value) != value
+		isVersion := i > 0 && prose.OneOf(segments[i-1], "api rest") &&
+			(len(value) == 1 || strings.Contains(value, ".")) && i < len(segments)-1
+		isData := shape.IsID(value) || strings.Contains(value, secret.Mask) || strings.LastIndexByte(value, '@') > 0 ||
+			redact.Text(value) != value
 		if isVersion || !isName(value) && !isData {
 			continue
 		}
@@ -98,7 +102,8 @@ func (l *learner) template(method string, u *weburl.URL, values ...string) *play
 			name += strconv.Itoa(len(e.Params) + 1)
 		}
 		written[i] = "{" + name + "}" + suffix
-		e.Params = append(e.Params, playbook.Param{Name: name, In: playbook.InPath, Type: shape.TypeOfText(value), Required: true})
+		e.Params = append(e.Params,
+			playbook.Param{Name: name, In: playbook.InPath, Type: shape.TypeOfText(value), Required: true})
 		l.markTyped(e.Param(playbook.InPath, name), value)
 	}
 	e.Path = strings.Join(written, "/")
@@ -132,7 +137,9 @@ func splitPairs(text string) (pairs []pair) {
 
 // pairs reads a query, less its cache-busters and campaign tags.
 func (l *learner) pairs(query string) []pair {
-	return slices.DeleteFunc(splitPairs(query), func(p pair) bool { return l.isCacheBuster(p) || strings.HasPrefix(p.key, "utm_") })
+	return slices.DeleteFunc(splitPairs(query), func(p pair) bool {
+		return l.isCacheBuster(p) || strings.HasPrefix(p.key, "utm_")
+	})
 }
 
 func object(pairs []pair) *tree.Value {
@@ -144,7 +151,8 @@ func object(pairs []pair) *tree.Value {
 }
 
 func isIDName(name string) bool {
-	return prose.OneOf(strings.ToLower(name), "id ids pk uuid") || strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "ID") ||
+	return prose.OneOf(strings.ToLower(name), "id ids pk uuid") || strings.HasSuffix(name, "Id") ||
+		strings.HasSuffix(name, "ID") ||
 		strings.HasSuffix(name, "_id") || strings.HasSuffix(name, "[id]")
 }
 
@@ -159,7 +167,8 @@ func namesRecord(p pair) bool {
 // addParams describes pairs as parameters. A value becomes the default if keep says so and it is no secret.
 func (l *learner) addParams(e *playbook.Endpoint, in string, pairs []pair, keep func(pair) bool) {
 	for _, p := range pairs {
-		if slices.Contains(e.Tokens, abi.TokenUse{In: in, Name: p.key}) || len(p.key) > 100 || p.bare && redact.Pair("", p.key) {
+		if slices.Contains(e.Tokens, abi.TokenUse{In: in, Name: p.key}) || len(p.key) > 100 ||
+			p.bare && redact.Pair("", p.key) {
 			continue
 		}
 		if e.Param(in, p.key) == nil {
@@ -170,11 +179,13 @@ func (l *learner) addParams(e *playbook.Endpoint, in string, pairs []pair, keep 
 		if p.bare {
 			param.Type = playbook.TypeFlag
 		}
-		isSecret := redact.Pair(p.key, p.value) || secret.Opaque(p.value) && !isIDName(p.key) && param.Type != "uuid" && !strings.Contains(p.value, "{")
+		isSecret := redact.Pair(p.key, p.value) ||
+			secret.Opaque(p.value) && !isIDName(p.key) && param.Type != "uuid" && !strings.Contains(p.value, "{")
 		switch {
 		case isSecret || len(p.value) > maxDefault && !strings.Contains(p.value, "{") || l.wasTyped(p.value):
 		case !keep(p) && !namesOperation(e, p.value):
-			param.Required = param.Default == nil && isIDName(p.key) && p.value != "" && p.value != "0" // those mean none
+			// Those mean none.
+			param.Required = param.Default == nil && isIDName(p.key) && p.value != "" && p.value != "0"
 		case param.Default == nil:
 			param.Default, param.Required = tree.Text(p.value), false
 		default:

@@ -32,9 +32,10 @@ func (l *learner) newWrite(e *playbook.Endpoint, c call, query []pair, body *tre
 	read := effect.ID{Method: "GET", Origin: e.Origin, Path: e.Path}
 	isRead := l.found.Lookup(read) != nil || (&playbook.Playbook{Endpoints: l.Known}).Lookup(read) != nil
 	isNew := c.Status == 201 || c.Method == "PUT" && !isRead
-	w.changesRecord = slices.ContainsFunc(query, namesRecord) || slices.ContainsFunc(e.Params, func(p playbook.Param) bool {
-		return p.In == playbook.InPath && (!p.Typed || !isNew)
-	})
+	w.changesRecord = slices.ContainsFunc(query, namesRecord) ||
+		slices.ContainsFunc(e.Params, func(p playbook.Param) bool {
+			return p.In == playbook.InPath && (!p.Typed || !isNew)
+		})
 	values := 0
 	eachLeaf(body, "", func(_, key string, parent, leaf *tree.Value) {
 		switch {
@@ -80,7 +81,8 @@ func (w write) isConstant(key string, parent, leaf *tree.Value) bool {
 	text := leaf.Scalar()
 	isPrivate := redact.Pair(key, text) || secret.Opaque(text) || len(text) > maxDefault || w.inputIn(text) != nil
 	// A list is a selection, and a time or a long number belongs to its moment or its record.
-	isPassing := len(leaf.Items) > 0 || shape.IsID(text) && len(text) > 3 || strings.HasPrefix(shape.TypeOfText(text), "date")
+	isPassing := len(leaf.Items) > 0 || shape.IsID(text) && len(text) > 3 ||
+		strings.HasPrefix(shape.TypeOfText(text), "date")
 	switch {
 	case isPrivate && text != "" || isPassing || picksRecord(key, parent, leaf):
 		return false

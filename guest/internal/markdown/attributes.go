@@ -136,7 +136,8 @@ func (s *scanner) particularAttribute(start *startTag, key []byte, at span) {
 		case "content":
 			start.value = at
 		case "name", "property", "itemprop", "http-equiv":
-			if found := propertyOf(value); found != propertyNone && (found == propertyRefresh) == (string(key) == "http-equiv") {
+			if found := propertyOf(value); found != propertyNone &&
+				(found == propertyRefresh) == (string(key) == "http-equiv") {
 				start.property = found
 			}
 		}
@@ -171,7 +172,8 @@ func (s *scanner) embedAttribute(start *startTag, key []byte, at span) {
 			start.value, start.isLazy = at, true
 		}
 	case "alt":
-		if start.decorative = at.empty(); !start.decorative {
+		start.decorative = at.empty()
+		if !start.decorative {
 			start.label = at
 		}
 	case "title":
@@ -200,11 +202,13 @@ func (start *startTag) readStyle(style []byte) {
 		end := find(style, 0, ';')
 		declaration := trim(style[:end])
 		style = style[min(end+1, len(style)):]
-		if len(declaration) == 0 || declaration[0]|0x20 != 'd' && declaration[0]|0x20 != 'v' && declaration[0]|0x20 != 'u' {
+		if len(declaration) == 0 ||
+			declaration[0]|0x20 != 'd' && declaration[0]|0x20 != 'v' && declaration[0]|0x20 != 'u' {
 			continue
 		}
 		property, value, _ := bytes.Cut(declaration, []byte(":"))
-		switch property, value = trim(property), trim(value); {
+		property, value = trim(property), trim(value)
+		switch {
 		case equalFold(property, "display"):
 			none = hasPrefixFold(value, "none")
 			start.isLine = start.tag == tagSpan && (hasPrefixFold(value, "block") || hasPrefixFold(value, "flex"))

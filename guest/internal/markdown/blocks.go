@@ -150,7 +150,8 @@ func (w *writer) startLine() {
 		w.ended.list = 0
 	}
 	w.ended.list = 0
-	if w.lineLevel = w.headingLevel; w.lineLevel > 0 {
+	w.lineLevel = w.headingLevel
+	if w.lineLevel > 0 {
 		w.out = append(w.out, "###### "[6-w.headingLevel:]...)
 	}
 	w.gap, w.rule, w.headingLevel, w.textAt = gapNone, false, 0, len(w.out)
@@ -161,7 +162,8 @@ func (w *writer) writeMarker(c *container) {
 	if before := &w.ended; before.list != 0 && (before.number == bullet) == (c.number == bullet) {
 		// A list that carries on the numbers of the one before it is better joined to it.
 		joins := before.list == c.list || c.number > 0 && c.number == before.number+1
-		if c.otherMarker = before.otherMarker == joins; c.otherMarker {
+		c.otherMarker = before.otherMarker == joins
+		if c.otherMarker {
 			marks = "*)"
 		}
 	}

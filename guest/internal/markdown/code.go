@@ -19,7 +19,8 @@ func (r *renderer) writeCodeBlock(i int32, n *node) {
 	r.headingLevel = 0
 	if len(r.containers) > 0 {
 		// An indent that ran out inside the block would end it.
-		if cost := (bytes.Count(text, []byte("\n")) + 4) * (len(r.indent) + 10*(len(r.containers)-r.started)); cost >= r.spare {
+		if cost := (bytes.Count(text, []byte("\n")) + 4) * (len(r.indent) +
+			10*(len(r.containers)-r.started)); cost >= r.spare {
 			r.spare, r.started = 0, len(r.containers)
 		}
 	}
@@ -66,7 +67,8 @@ func (r *renderer) isListing(i int32, n *node) bool {
 
 func (r *renderer) writeLines(text []byte) {
 	for line := range bytes.Lines(text) {
-		if r.text(line); line[len(line)-1] == '\n' {
+		r.text(line)
+		if line[len(line)-1] == '\n' {
 			r.separate(gapLine)
 		}
 	}
@@ -129,7 +131,9 @@ func (r *renderer) language(i int32, n *node) []byte {
 // languageInClass knows the conventions of the HTML standard and of the common highlighters.
 func languageInClass(class []byte) []byte {
 	for from := 0; from < len(class); from = find(class, from, ' ') + 1 {
-		for _, prefix := range [...]string{"language-", "lang-", "highlight-source-", "highlight-", "brush: ", "brush:", "sourcecode "} {
+		for _, prefix := range [...]string{
+			"language-", "lang-", "highlight-source-", "highlight-", "brush: ", "brush:", "sourcecode ",
+		} {
 			if hasPrefixFold(class[from:], prefix) {
 				name := class[from+len(prefix):]
 				return bytes.TrimSuffix(name[:find(name, 0, ' ')], []byte(";"))

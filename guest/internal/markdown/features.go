@@ -126,7 +126,8 @@ func (e *evidence) describePassages(alike *likeness, ofPage []byte) {
 		before, after, read := max(i-1, 0), min(i+1, count-1), int32(p.count)
 		copiesBefore, ofKind := seen.of(p.hash), *alike.ofKind.of(b.kind)
 		lastCopy := latest.of(p.hash)
-		if repeated += p.text; *copiesBefore == 0 {
+		repeated += p.text
+		if *copiesBefore == 0 {
 			repeated, *lastCopy = 0, i+1
 		}
 		if p.tag >= tagH1 && p.tag <= tagH6 {
@@ -166,7 +167,8 @@ func (e *evidence) describePassages(alike *likeness, ofPage []byte) {
 			// Its heading and its neighbours.
 			odds(e.words[heading].sum), scale(i - heading), kindOf[e.passages[heading].tag],
 			scale(e.passages[before].text), alone(before), scale(e.passages[after].text), alone(after),
-			share(e.passages[before].link, e.passages[before].text), share(e.passages[after].link, e.passages[after].text),
+			share(e.passages[before].link, e.passages[before].text),
+			share(e.passages[after].link, e.passages[after].text),
 			odds(min(sections[1], sections[2], sections[3])), odds(worst), meanOdds(above, here), meanOdds(next, below),
 			scale((here.prose - above.prose) / 8), scale((below.prose - next.prose) / 8),
 		}

@@ -172,5 +172,6 @@ func texLength(s []byte, unclosed *[len(delimiters)]bool) int {
 
 // isInlineTeX tells "$a_i$" from two prices.
 func isInlineTeX(inside, after []byte) bool {
-	return len(trim(inside)) == len(inside) && bytes.ContainsAny(inside, `\_^`) && (len(after) == 0 || !isAlnum(after[0]))
+	return len(trim(inside)) == len(inside) && bytes.ContainsAny(inside, `\_^`) &&
+		(len(after) == 0 || !isAlnum(after[0]))
 }

@@ -75,7 +75,8 @@ func (b *builder) opensOnRequest(start *startTag) bool {
 		return true
 	}
 	class := b.bytes(start.class)
-	return mentions(class, "accordion", "collaps", "faq", "answer", "tab-pane", "tabpanel", "tab-content", "tabcontent") ||
+	return mentions(class, "accordion", "collaps", "faq", "answer", "tab-pane", "tabpanel",
+		"tab-content", "tabcontent") ||
 		mentions(b.bytes(b.attributes(b.node(b.current)).class), "accordion", "faq")
 }
 

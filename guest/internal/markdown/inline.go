@@ -204,7 +204,8 @@ func (w *writer) openRun(s style, first rune) {
 	w.run, w.marked = s, s != plain
 	if s != plain && s != code && len(w.out) > w.textAt {
 		before, _ := utf8.DecodeLastRune(w.out)
-		if w.marked = before != '*' && before != '~' && flanks(first, before); !w.marked && s == struck {
+		w.marked = before != '*' && before != '~' && flanks(first, before)
+		if !w.marked && s == struck {
 			// Struck text says the opposite without its marker, which is worth a space.
 			w.out, w.marked = append(w.out, ' '), true
 		}
@@ -212,7 +213,8 @@ func (w *writer) openRun(s style, first rune) {
 	if s == code && len(w.out) > w.textAt && w.out[len(w.out)-1] == '`' {
 		w.out = append(w.out, ' ')
 	}
-	if w.marked = w.marked && (s == code || !unicode.IsSpace(first)); w.marked {
+	w.marked = w.marked && (s == code || !unicode.IsSpace(first))
+	if w.marked {
 		w.out = append(w.out, markers[s]...)
 	}
 	w.runAt = len(w.out)

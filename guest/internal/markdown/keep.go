@@ -66,7 +66,8 @@ func (c *choice) leastChance() float32 {
 		f1 := 2 * both / (content + kept)
 		least = f1 / (2 + (1+kept/content)*recallWorth/2)
 	}
-	least *= float32(math.Sqrt(float64(least / usual))) // where the model is unsure, it is wrong about many passages at once
+	// Where the model is unsure, it is wrong about many passages at once.
+	least *= float32(math.Sqrt(float64(least / usual)))
 	if c.isForeign() {
 		return least / 1.5 // the model is surer than it should be
 	}

@@ -64,7 +64,8 @@ func (in *jsonReader) text() string {
 
 // read takes what it can from a script.
 func (d *linkedData) read(script []byte) {
-	in := jsontext.NewDecoder(bytes.NewBuffer(script), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	in := jsontext.NewDecoder(bytes.NewBuffer(script), jsontext.AllowDuplicateNames(true),
+		jsontext.AllowInvalidUTF8(true))
 	d.readEntities(&jsonReader{Decoder: in}, true)
 }
 

@@ -31,7 +31,8 @@ func (r *renderer) enterLink(i int32, n *node) bool {
 	href := r.bytes(r.attributes(n).value)
 	if n.text == 0 && n.holds&holdsImage == 0 {
 		// An icon, which its label describes.
-		if label := r.bytes(r.attributes(n).label); len(label) > 0 && !hasPrefixFold(href, "#") && (!r.main || n.holds&holdsPager != 0) {
+		if label := r.bytes(r.attributes(n).label); len(label) > 0 && !hasPrefixFold(href, "#") &&
+			(!r.main || n.holds&holdsPager != 0) {
 			r.writeLink(label, href)
 		}
 		return true
@@ -50,7 +51,8 @@ func (r *renderer) enterLink(i int32, n *node) bool {
 	if r.main && n.text == 0 && isImageFile(href) {
 		return true // the image again, larger
 	}
-	if r.destination = r.appendAddress(r.destination[:0], href); len(r.destination) > 0 {
+	r.destination = r.appendAddress(r.destination[:0], href)
+	if len(r.destination) > 0 {
 		r.link, r.linkWaiting = i, true
 	}
 	return true
@@ -59,7 +61,8 @@ func (r *renderer) enterLink(i int32, n *node) bool {
 func isImageFile(address []byte) bool {
 	path := address[:find(address, 0, '?')]
 	ending := path[bytes.LastIndexByte(path, '.')+1:]
-	return equalFold(ending, "jpg") || equalFold(ending, "jpeg") || equalFold(ending, "png") || equalFold(ending, "gif") ||
+	return equalFold(ending, "jpg") || equalFold(ending, "jpeg") || equalFold(ending, "png") ||
+		equalFold(ending, "gif") ||
 		equalFold(ending, "webp") || equalFold(ending, "svg")
 }
 
@@ -100,7 +103,8 @@ func (r *renderer) writeImage(n *node) {
 		r.separate(gapSpace)
 		r.writeSign("[image]")
 		r.separate(gapSpace)
-	case attrs.value.empty() && r.main && !attrs.isSmall && !r.inCell && (r.link == 0 || r.node(r.link).text > 0 || r.hasTwin(n)):
+	case attrs.value.empty() && r.main && !attrs.isSmall && !r.inCell &&
+		(r.link == 0 || r.node(r.link).text > 0 || r.hasTwin(n)):
 		// Only a placeholder is left of it.
 	case attrs.value.empty() || len(r.scratch) == 0:
 		r.separate(gapSpace)
@@ -129,7 +133,8 @@ func (r *renderer) isIllustration(n *node) bool {
 	}
 	const mostWrappers = 5
 	for range mostWrappers {
-		if n = r.node(n.parent); n.text > 0 {
+		n = r.node(n.parent)
+		if n.text > 0 {
 			break
 		}
 	}
@@ -155,7 +160,8 @@ func (r *renderer) writeEmbedded(n *node) {
 
 // writeLink writes a link whose text comes from an attribute.
 func (r *renderer) writeLink(label, address []byte) {
-	if r.destination = r.appendAddress(r.destination[:0], address); len(r.destination) > 0 {
+	r.destination = r.appendAddress(r.destination[:0], address)
+	if len(r.destination) > 0 {
 		r.separate(gapSpace)
 		r.linkWaiting = !r.noAddresses
 		r.text(r.decoder.decode(label, true))

@@ -97,7 +97,8 @@ func (r *renderer) blockEnd(i int32, n *node) int32 {
 	end, defined := n.end, false
 	for seen := 0; end < r.node(n.parent).end; end = r.node(end).end {
 		next := r.node(end).tag
-		if seen++; defined && next == tagDt || !defined && seen > 2*mostSynonyms {
+		seen++
+		if defined && next == tagDt || !defined && seen > 2*mostSynonyms {
 			break
 		}
 		defined = defined || next == tagDd

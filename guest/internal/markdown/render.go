@@ -316,7 +316,8 @@ func (r *renderer) enterList(i int32, n *node) {
 	l := list{element: i, next: bullet, itemEnd: -1}
 	if n.tag == tagOl {
 		attrs, first := r.attributes(n), 1
-		if l.step = 1; attrs.reversed {
+		l.step = 1
+		if attrs.reversed {
 			l.step, first = -1, 0
 			for j := i + 1; j < n.end; j = r.node(j).end {
 				if r.node(j).tag == tagLi {

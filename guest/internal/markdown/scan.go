@@ -114,7 +114,8 @@ func (s *scanner) startTag(at int) int {
 		return to // a shape: its attributes are long, and pass as text that nobody sees
 	}
 	start := startTag{tag: t}
-	if to = s.readAttributes(&start, to); to < 0 {
+	to = s.readAttributes(&start, to)
+	if to < 0 {
 		return len(s.source)
 	}
 	if t.is(rawText) {
@@ -232,7 +233,8 @@ func (s *scanner) rawEnd(t tag, from int) int {
 		case next == '!' && hasPrefixFold(source[at:], "<!--"):
 			commentAt = at
 		case commentAt >= 0 && next|0x20 == 's' && s.isNamed(at+1, t):
-			if nested = !s.commentEnds(commentAt, at); nested {
+			nested = !s.commentEnds(commentAt, at)
+			if nested {
 				commentAt = at
 			} else {
 				commentAt = -1

@@ -33,7 +33,8 @@ func (p *page) isData(i int32, n *node) bool {
 		hugeCell = 3000
 	)
 	hasHeader := n.holds&holdsHeaderCell != 0
-	if n.holds&holdsTable != 0 || p.attributes(n).role == roleLayout || !hasHeader && n.holds&(holdsHeading|holdsCode) != 0 {
+	if n.holds&holdsTable != 0 || p.attributes(n).role == roleLayout ||
+		!hasHeader && n.holds&(holdsHeading|holdsCode) != 0 {
 		return false
 	}
 	rows, fullRows, filled := 0, 0, 0
@@ -47,11 +48,13 @@ func (p *page) isData(i int32, n *node) bool {
 			j++
 			continue
 		case isCell(part):
-			if part.text > hugeCell || !hasHeader && part.text > longCell && part.end-j > 8 || p.holdsLinesOfCode(j, part) {
+			if part.text > hugeCell || !hasHeader && part.text > longCell && part.end-j > 8 ||
+				p.holdsLinesOfCode(j, part) {
 				return false
 			}
 			if part.text > 0 || part.holds&holdsImage != 0 || hasHeader {
-				if filled++; filled == 2 {
+				filled++
+				if filled == 2 {
 					fullRows++
 				}
 			}
@@ -98,7 +101,8 @@ func (r *renderer) enterTablePart(i int32, n *node) bool {
 	case t.cell != 0:
 		return false
 	case n.tag == tagTr:
-		if t.rows++; n.text > 0 || n.holds&holdsImage != 0 {
+		t.rows++
+		if n.text > 0 || n.holds&holdsImage != 0 {
 			r.startRow(i, n)
 		}
 	case isCell(n) && t.row != 0:
@@ -210,7 +214,8 @@ func (r *renderer) leaveTablePart(i int32, n *node) bool {
 	case t.element:
 		// Only now is the width known, which the header row must have.
 		if t.columns > 0 {
-			r.insert(t.headerEnd, strings.Repeat(" |", t.columns-t.headerColumns)+"\n"+string(r.indent)+"|"+strings.Repeat(" --- |", t.columns))
+			r.insert(t.headerEnd, strings.Repeat(" |", t.columns-t.headerColumns)+"\n"+string(r.indent)+"|"+
+				strings.Repeat(" --- |", t.columns))
 		}
 		t.element, r.gap = 0, gapBlock
 	default:

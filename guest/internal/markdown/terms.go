@@ -118,7 +118,8 @@ func (l *layout) readPassage(p *passage) {
 			hash = addText(hash, last)
 		}
 	}
-	if p.hash = uint32(hash >> 32); len(last) > 0 {
+	p.hash = uint32(hash >> 32)
+	if len(last) > 0 {
 		p.ending = endingOf(last)
 	}
 }

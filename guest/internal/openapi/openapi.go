@@ -90,7 +90,8 @@ func byMethod(endpoints []*playbook.Endpoint) func(func(string, []*playbook.Endp
 		for rest := slices.Clone(endpoints); len(rest) > 0; {
 			method := rest[0].Method
 			same := slices.DeleteFunc(slices.Clone(rest), func(e *playbook.Endpoint) bool { return e.Method != method })
-			if rest = slices.DeleteFunc(rest, func(e *playbook.Endpoint) bool { return e.Method == method }); !yield(method, same) {
+			rest = slices.DeleteFunc(rest, func(e *playbook.Endpoint) bool { return e.Method == method })
+			if !yield(method, same) {
 				return
 			}
 		}
@@ -163,13 +164,16 @@ func (x *exporter) operation(g *group, endpoints []*playbook.Endpoint) object {
 // secure adds the endpoint's credentials to an operation's requirement. The guest never learns a cookie's name.
 func (x *exporter) secure(e *playbook.Endpoint, requirement object) {
 	if strings.HasPrefix(e.Auth, "cookie") {
-		x.schemes["cookies"] = object{"type": "apiKey", "in": "cookie", "name": "session", "description": "The signed-in browser's cookies. Their names are not recorded."}
+		x.schemes["cookies"] = object{"type": "apiKey", "in": "cookie", "name": "session",
+			"description": "The signed-in browser's cookies. Their names are not recorded."}
 		requirement["cookies"] = []string{}
 	}
 	for _, token := range e.Tokens {
 		if (token.In == abi.InHeader || token.In == abi.InQuery) && token.Name != "" {
 			name := identifier(token.In + " " + token.Name)
-			x.schemes[name], requirement[name] = object{"type": "apiKey", "in": token.In, "name": token.Name}, []string{}
+			x.schemes[name], requirement[name] = object{
+				"type": "apiKey", "in": token.In, "name": token.Name,
+			}, []string{}
 		}
 	}
 }
@@ -177,7 +181,9 @@ func (x *exporter) secure(e *playbook.Endpoint, requirement object) {
 func parameters(g *group, endpoints []*playbook.Endpoint) (list []object) {
 	for i, name := range g.params {
 		param := cmp.Or(endpoints[0].Param(playbook.InPath, endpoints[0].PathParams()[i]), &playbook.Param{})
-		list = append(list, described(object{"name": name, "in": "path", "required": true, "schema": paramSchema(param)}, playbook.Lines(param.Notes)))
+		list = append(list,
+			described(object{"name": name, "in": "path", "required": true, "schema": paramSchema(param)},
+				playbook.Lines(param.Notes)))
 	}
 	seen := map[string]bool{"": true}
 	for _, e := range endpoints {
@@ -185,7 +191,9 @@ func parameters(g *group, endpoints []*playbook.Endpoint) (list []object) {
 			if param := cmp.Or(e.Param(playbook.InQuery, name), &playbook.Param{}); !seen[name] {
 				seen[name] = true
 				required := param.Required && len(endpoints) == 1
-				list = append(list, described(object{"name": name, "in": "query", "required": required, "schema": paramSchema(param)}, playbook.Lines(param.Notes)))
+				list = append(list,
+					described(object{"name": name, "in": "query", "required": required, "schema": paramSchema(param)},
+						playbook.Lines(param.Notes)))
 			}
 		}
 	}

@@ -25,7 +25,8 @@ func (c content) add(mediaType string, schema object, title string) {
 func (c content) encode() object {
 	out := object{}
 	for mediaType, schemas := range c {
-		if out[mediaType] = (object{"schema": schemas[0]}); len(schemas) > 1 {
+		out[mediaType] = (object{"schema": schemas[0]})
+		if len(schemas) > 1 {
 			out[mediaType] = object{"schema": object{"anyOf": schemas}}
 		}
 	}
@@ -33,7 +34,8 @@ func (c content) encode() object {
 }
 
 func mediaType(e *playbook.Endpoint) string {
-	usual := map[string]string{playbook.BodyForm: "application/x-www-form-urlencoded", playbook.BodyMultipart: "multipart/form-data", playbook.BodyText: "text/plain"}
+	usual := map[string]string{playbook.BodyForm: "application/x-www-form-urlencoded",
+		playbook.BodyMultipart: "multipart/form-data", playbook.BodyText: "text/plain"}
 	return cmp.Or(effect.Request{Headers: e.Headers}.MediaType(), usual[e.Body.Kind], "application/json")
 }
 
@@ -58,7 +60,8 @@ func schema(s *shape.Shape) object {
 	types := slices.DeleteFunc(slices.Clone(s.Types), func(name string) bool { return name == "null" })
 	switch isNullable := len(types) < len(s.Types); {
 	case len(types) == 1 && prose.OneOf(types[0], "boolean integer number string"):
-		if out["type"] = types[0]; isNullable {
+		out["type"] = types[0]
+		if isNullable {
 			out["nullable"] = true
 		}
 	case isNullable:
@@ -91,7 +94,8 @@ func bodySchema(e *playbook.Endpoint) object {
 		return object{"type": "string"}
 	case playbook.BodyGraphQL:
 		return object{"type": "object", "required": []string{"query"}, "properties": object{
-			"query": object{"type": "string", "default": e.Body.Document}, "operationName": object{"type": "string"}, "variables": given,
+			"query": object{"type": "string", "default": e.Body.Document}, "operationName": object{"type": "string"},
+			"variables": given,
 		}}
 	case playbook.BodyForm, playbook.BodyMultipart:
 		return formSchema(e)

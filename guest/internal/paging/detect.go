@@ -25,9 +25,11 @@ type Sample struct {
 const (
 	pageNames   = "page p pagenumber pageno pagenum pageindex currentpage paged"
 	offsetNames = "offset skip start startat startindex from pageoffset"
-	cursorNames = "cursor after pagetoken nexttoken continuation continuationtoken marker pagecursor pageafter startcursor"
-	sizeNames   = "limit take top pagesize perpage size count maxresults pagelimit"
-	nextNames   = "next nexturl nextlink nextpageurl nextpage odatanextlink nextcursor endcursor nextpagetoken nexttoken " +
+	cursorNames = "cursor after pagetoken nexttoken continuation continuationtoken marker pagecursor pageafter " +
+		"startcursor"
+	sizeNames = "limit take top pagesize perpage size count maxresults pagelimit"
+	nextNames = "next nexturl nextlink nextpageurl nextpage odatanextlink nextcursor endcursor " +
+		"nextpagetoken nexttoken " +
 		"continuation continuationtoken nextmarker cursor after"
 	moreNames  = "hasmore hasnext hasnextpage more"
 	totalNames = "total totalitems totalcount totalelements totalresults totalrecords recordstotal odatacount"
@@ -83,7 +85,8 @@ func Items(answer *tree.Value) (path string, found bool) {
 	best := first(all, listNames, isList)
 	if best.value == nil {
 		for _, f := range all {
-			if isList(f.value) && f.name != "errors" && (best.value == nil || len(f.value.Items) > len(best.value.Items)) {
+			if isList(f.value) && f.name != "errors" &&
+				(best.value == nil || len(f.value.Items) > len(best.value.Items)) {
 				best = f
 			}
 		}
@@ -107,8 +110,10 @@ func Detect(s Sample) *playbook.Paging {
 		p.Kind, p.In, p.Param = kind, param.in, param.path
 		return p
 	}
-	if link := first(told, nextNames, func(v *tree.Value) bool { return isURL(v) || isURL(v.Get("href")) }); link.value != nil {
-		if p.Next = link.path; link.value.Is(tree.Object) {
+	if link := first(told, nextNames,
+		func(v *tree.Value) bool { return isURL(v) || isURL(v.Get("href")) }); link.value != nil {
+		p.Next = link.path
+		if link.value.Is(tree.Object) {
 			p.Next += ".href"
 		}
 		return by(playbook.ByLink, field{})
@@ -117,7 +122,8 @@ func Detect(s Sample) *playbook.Paging {
 		return by(playbook.ByLink, field{})
 	}
 	page, offset := first(asked, pageNames, isCount), first(asked, offsetNames, isCount)
-	switch next := first(told, nextNames, func(v *tree.Value) bool { return v.Is(tree.String) || v.Is(tree.Number) || v.Is(tree.Null) }); {
+	switch next := first(told, nextNames,
+		func(v *tree.Value) bool { return v.Is(tree.String) || v.Is(tree.Number) || v.Is(tree.Null) }); {
 	case page.value != nil:
 		return by(playbook.ByPage, page)
 	case offset.value != nil:
@@ -207,5 +213,6 @@ func nextLink(header string) string {
 
 // IsEnvelope reports whether the answer only wraps the list at path, and is no record with a list in it.
 func IsEnvelope(answer *tree.Value, path string) bool {
-	return answer.Get("id") == nil && (prose.OneOf(prose.Fold(lastName(path)), listNames) || len(answer.Keys) == 1 && answer.Keys[0] == path)
+	return answer.Get("id") == nil &&
+		(prose.OneOf(prose.Fold(lastName(path)), listNames) || len(answer.Keys) == 1 && answer.Keys[0] == path)
 }

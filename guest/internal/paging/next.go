@@ -32,7 +32,8 @@ func Next(p *playbook.Paging, s Sample, onPage, soFar int) *tree.Value {
 	}
 	if err != nil {
 		// With no page number sent, only the answer can say whether pages count from zero.
-		if position, err = strconv.Atoi(first(fields("", s.Answer), pageNames, isCount).value.Scalar()); err != nil {
+		position, err = strconv.Atoi(first(fields("", s.Answer), pageNames, isCount).value.Scalar())
+		if err != nil {
 			position = 1
 		}
 	}

@@ -55,7 +55,8 @@ func (e *Endpoint) Absorb(seen *Endpoint) {
 	// Of a step's POST only the constants were kept. Once the page sends it unasked, or the user has said that it only
 	// reads, its other values are known too.
 	isRead := seen.Effect == "read" && seen.LastWorked != ""
-	if e.Effect == "write" && (isRead || e.Trigger != "" && seen.Trigger == "") && seen.Body != nil && seen.Body.Default.Is(tree.Object) {
+	if e.Effect == "write" && (isRead || e.Trigger != "" && seen.Trigger == "") && seen.Body != nil &&
+		seen.Body.Default.Is(tree.Object) {
 		e.Body.Default = tree.Overlay(seen.Body.Default, e.Body.Default)
 	}
 	if isRead {
@@ -110,7 +111,8 @@ func (e *Endpoint) absorbResponse(seen *Response) {
 		return
 	}
 	response := *cmp.Or(e.Response, seen)
-	response.ContentType, response.Shape = cmp.Or(response.ContentType, seen.ContentType), unite(response.Shape, seen.Shape)
+	response.ContentType, response.Shape = cmp.Or(response.ContentType,
+		seen.ContentType), unite(response.Shape, seen.Shape)
 	e.Response = &response
 }
 

@@ -55,7 +55,8 @@ func Read(file abi.File) (*Playbook, error) {
 	}
 	switch {
 	case p.Format != Format || p.Version < 1:
-		return nil, invalid(file, "foreign", `it lacks "format": %q with a version number, so another program may have written it`, Format).Fix(moveAway)
+		return nil, invalid(file, "foreign",
+			`it lacks "format": %q with a version number, so another program may have written it`, Format).Fix(moveAway)
 	case p.Version > Version:
 		return nil, invalid(file, "newer", "it has version %d, and this Airlock reads version %d", p.Version, Version).
 			Fix("Upgrade Airlock. The file has not been changed.")
@@ -65,7 +66,8 @@ func Read(file abi.File) (*Playbook, error) {
 	}
 	if err := p.complete(); err != nil {
 		return nil, invalid(file, "incomplete", "%v", err).
-			Fix(`Write them like "GET", "https://example.com" and "/api/items/{id}", with no query. The file has not been changed.`)
+			Fix(`Write them like "GET", "https://example.com" and "/api/items/{id}", with no query. ` +
+				`The file has not been changed.`)
 	}
 	return &p, nil
 }
@@ -84,7 +86,8 @@ func heading(data []byte) Playbook {
 }
 
 func invalid(file abi.File, reason, format string, args ...any) *fault.Error {
-	return fault.New(fault.PlaybookInvalid, reason, "cannot read the playbook %s: %s", file.Name, prose.Line(fmt.Sprintf(format, args...), 400))
+	return fault.New(fault.PlaybookInvalid, reason,
+		"cannot read the playbook %s: %s", file.Name, prose.Line(fmt.Sprintf(format, args...), 400))
 }
 
 func position(data []byte, offset int64) string {
@@ -107,8 +110,10 @@ func (p *Playbook) complete() error {
 	}
 	p.Site = site.Origin()
 	for i, e := range p.Endpoints {
-		if e = cmp.Or(e, &Endpoint{}); !e.complete(p.Site) {
-			return fmt.Errorf("endpoint number %d has the method %.20q, the origin %.100q and the path %.100q, which make no request", i+1, e.Method, e.Origin, e.Path)
+		e = cmp.Or(e, &Endpoint{})
+		if !e.complete(p.Site) {
+			return fmt.Errorf("endpoint number %d has the method %.20q, the origin %.100q and the path %.100q, "+
+				"which make no request", i+1, e.Method, e.Origin, e.Path)
 		}
 	}
 	for _, e := range p.Endpoints {
@@ -119,10 +124,12 @@ func (p *Playbook) complete() error {
 	return nil
 }
 
-// envelopeFor gives an operation that was added by hand the JSON that names it, after the example of another at its URL.
+// envelopeFor gives an operation that was added by hand the JSON that names it, after the example of another at its
+// URL.
 func (p *Playbook) envelopeFor(e *Endpoint) *Body {
 	for _, other := range p.Endpoints {
-		if other.Method != e.Method || other.Origin != e.Origin || other.Path != e.Path || other.Body == nil || other.Body.Kind != BodyJSON {
+		if other.Method != e.Method || other.Origin != e.Origin || other.Path != e.Path || other.Body == nil ||
+			other.Body.Kind != BodyJSON {
 			continue
 		}
 		for key, member := range other.Body.Default.Members {
@@ -133,7 +140,8 @@ func (p *Playbook) envelopeFor(e *Endpoint) *Body {
 			if version := other.Body.Default.Get("jsonrpc"); version != nil {
 				envelope = envelope.With("jsonrpc", version)
 			}
-			if envelope.Get("jsonrpc") != nil || key == "method" && other.Body.Default.Get("params").Is(tree.Array) && other.Body.Default.Get("id") != nil {
+			if envelope.Get("jsonrpc") != nil || key == "method" && other.Body.Default.Get("params").Is(tree.Array) &&
+				other.Body.Default.Get("id") != nil {
 				envelope = envelope.With("id", tree.Int(1))
 			}
 			return &Body{Kind: BodyJSON, Default: envelope}
@@ -165,7 +173,8 @@ func (e *Endpoint) complete(site string) bool {
 // Encode sorts the playbook and returns the file.
 func (p *Playbook) Encode() (string, error) {
 	slices.SortStableFunc(p.Endpoints, func(a, b *Endpoint) int {
-		return cmp.Or(cmp.Compare(a.Origin, b.Origin), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Method, b.Method), cmp.Compare(a.Operation, b.Operation))
+		return cmp.Or(cmp.Compare(a.Origin, b.Origin), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Method, b.Method),
+			cmp.Compare(a.Operation, b.Operation))
 	})
 	slices.SortStableFunc(p.Controls, func(a, b Control) int {
 		return cmp.Or(cmp.Compare(a.Page, b.Page), cmp.Compare(a.Role, b.Role), cmp.Compare(a.Name, b.Name))
@@ -173,7 +182,8 @@ func (p *Playbook) Encode() (string, error) {
 	slices.SortStableFunc(p.Flows, func(a, b Flow) int { return cmp.Compare(a.Name, b.Name) })
 	data, err := Marshal(p, jsontext.WithIndent("  "))
 	if err == nil && len(data) >= abi.MaxPlaybookBytes {
-		return "", fault.New(fault.PlaybookInvalid, "too-large", "the playbook of %s would pass its limit of %d MB", p.Site, abi.MaxPlaybookBytes>>20).
+		return "", fault.New(fault.PlaybookInvalid, "too-large",
+			"the playbook of %s would pass its limit of %d MB", p.Site, abi.MaxPlaybookBytes>>20).
 			Fix("Delete the endpoints that you do not need from the file. It has not been changed.")
 	}
 	return data + "\n", err
@@ -181,6 +191,8 @@ func (p *Playbook) Encode() (string, error) {
 
 // Marshal writes JSON in a stable order, whatever bytes a page has put into its strings.
 func Marshal(value any, options ...json.Options) (string, error) {
-	data, err := json.Marshal(value, append(options, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))...)
+	data, err := json.Marshal(value,
+		append(options, json.Deterministic(true), jsontext.AllowInvalidUTF8(true),
+			jsontext.AllowDuplicateNames(true))...)
 	return string(data), err
 }

@@ -36,14 +36,16 @@ func (p *Playbook) Find(id string) (*Endpoint, error) {
 	if e := p.Lookup(route); err == nil && e != nil {
 		return e, nil
 	}
-	missing := fault.New(fault.EndpointNotFound, "unknown-endpoint", "the playbook of %s has no endpoint %.200q", p.Site, id)
+	missing := fault.New(fault.EndpointNotFound, "unknown-endpoint",
+		"the playbook of %s has no endpoint %.200q", p.Site, id)
 	for _, e := range p.Endpoints {
 		if err == nil && e.Method == route.Method && e.Path != route.Path && e.Route().MatchesPath(route.Path) {
 			return nil, missing.Fix("Use %q, and give the values in params.", e.ID)
 		}
 	}
 	if closest := p.closest(id); len(closest) > 0 {
-		return nil, missing.Fix("The closest are: %s. web_playbook_get lists them all.", prose.Line(strings.Join(closest, "; "), 600))
+		return nil, missing.Fix("The closest are: %s. web_playbook_get lists them all.",
+			prose.Line(strings.Join(closest, "; "), 600))
 	}
 	return nil, missing.Fix("List the ids with web_playbook_get, or run web_recon on the page that makes this call.")
 }

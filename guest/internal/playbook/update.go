@@ -81,7 +81,9 @@ func (p *Playbook) Apply(u Update) {
 }
 
 func (p *Playbook) addToken(token abi.Token) {
-	at := slices.IndexFunc(p.Tokens, func(t Token) bool { return t.Origin == token.Origin && t.In == token.In && t.Name == token.Name })
+	at := slices.IndexFunc(p.Tokens, func(t Token) bool {
+		return t.Origin == token.Origin && t.In == token.In && t.Name == token.Name
+	})
 	if at < 0 {
 		at, p.Tokens = len(p.Tokens), append(p.Tokens, Token{})
 	}
@@ -90,7 +92,9 @@ func (p *Playbook) addToken(token abi.Token) {
 
 // identity ignores the digits in names, so that a clock or a counter is one control and not one for each pass.
 func identity(c Control) [3]string {
-	words := slices.DeleteFunc(strings.Fields(c.Name), func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) })
+	words := slices.DeleteFunc(strings.Fields(c.Name), func(word string) bool {
+		return strings.ContainsFunc(word, unicode.IsDigit)
+	})
 	return [3]string{c.Page, c.Role, strings.Join(words, " ")}
 }
 
@@ -148,7 +152,8 @@ func (p *Playbook) addNote(note Note) {
 }
 
 func (e *Endpoint) record(outcome Outcome, at string) {
-	if e.Stale = outcome.Stale; e.Stale != "" {
+	e.Stale = outcome.Stale
+	if e.Stale != "" {
 		return
 	}
 	// A first answer shows that the call was only slow. One that both answers and hangs is a long poll.

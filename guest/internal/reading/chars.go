@@ -118,7 +118,8 @@ func lineEnd(text string, at int) int {
 
 // clip makes text one line of at most size bytes and an ellipsis.
 func clip(text string, size int) string {
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	text = strings.Join(strings.FieldsFunc(text,
+		func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 	if len(text) <= size {
 		return text
 	}

@@ -34,7 +34,8 @@ func (r *reader) find(wanted span) {
 
 	var body strings.Builder
 	var shown []span
-	for len(hits) > 0 && len(shown) < maxPassages && (len(shown) == 0 || min(r.room.chars, r.room.bytes) >= minPassageChars) {
+	for len(hits) > 0 && len(shown) < maxPassages &&
+		(len(shown) == 0 || min(r.room.chars, r.room.bytes) >= minPassageChars) {
 		h := bestOf(hits)
 		// A definition that stands far above the rest is the answer, and the rest gets what it leaves.
 		isAlone := !slices.ContainsFunc(hits, func(other hit) bool {
@@ -47,7 +48,9 @@ func (r *reader) find(wanted span) {
 		}
 		body.WriteString(text)
 		shown = append(shown, passage)
-		hits = slices.DeleteFunc(hits, func(other hit) bool { return other.first == h.first || passage.holds(other.first) })
+		hits = slices.DeleteFunc(hits, func(other hit) bool {
+			return other.first == h.first || passage.holds(other.first)
+		})
 	}
 	r.part.Body = strings.TrimRight(body.String(), "\n")
 	r.part.Offset = r.chars.before(wanted.start)
@@ -85,7 +88,8 @@ func (r *reader) noteFound(q *query, weights []float64, notShown int) {
 	}
 	var absent []string
 	for i, t := range q.terms {
-		if weights[i] == 0 && (t.word || t.text == strings.ToLower(q.name) && isIdentifier(q.name) && !r.hasID(q.name)) {
+		if weights[i] == 0 &&
+			(t.word || t.text == strings.ToLower(q.name) && isIdentifier(q.name) && !r.hasID(q.name)) {
 			absent = append(absent, t.text)
 		}
 	}

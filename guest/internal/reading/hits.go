@@ -77,7 +77,8 @@ func (r *reader) hits(q *query, wanted span) (hits []hit, searched int) {
 	text := r.Text[:wanted.end]
 	openings := newOpenings(q.terms)
 	addressUntil := 0
-	for at, candidates := openings.next(text, wanted.start); at < len(text); at, candidates = openings.next(text, at+1) {
+	for at, candidates := openings.next(text,
+		wanted.start); at < len(text); at, candidates = openings.next(text, at+1) {
 		if candidates&addressBit != 0 && r.Markdown && at >= addressUntil {
 			addressUntil = addressEnd(text, at)
 		}

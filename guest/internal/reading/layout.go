@@ -80,7 +80,8 @@ func (l *layout) addHeading(h heading) {
 // fenceMarks returns the run of marks with which line opens or closes a fence. One may open in a list item.
 func fenceMarks(line string, opening bool) string {
 	start := 0
-	for start < len(line) && (line[start] == ' ' || line[start] == '>' || opening && line[start] >= ')' && line[start] <= '9') {
+	for start < len(line) &&
+		(line[start] == ' ' || line[start] == '>' || opening && line[start] >= ')' && line[start] <= '9') {
 		start++
 	}
 	if len(line) < start+3 || line[start] != '`' && line[start] != '~' {

@@ -40,7 +40,8 @@ func (r *reader) outline(wanted span) {
 }
 
 func (r *reader) outlineLine(h heading) string {
-	return strings.Repeat("#", h.level) + " " + r.label(h.start) + " (offset " + strconv.Itoa(r.chars.before(h.start)) + ")\n"
+	return strings.Repeat("#", h.level) + " " + r.label(h.start) + " (offset " +
+		strconv.Itoa(r.chars.before(h.start)) + ")\n"
 }
 
 // contents lists as many levels of headings as fit in a few lines. It is empty where that would say nothing.

@@ -29,7 +29,8 @@ const fillers = " a an and are as at be by can could do does for from how i if i
 // query is what Find asks for.
 type query struct {
 	terms []term
-	// name is the one identifier that the query is or holds, if any, and tail is the index of the term for its last part.
+	// name is the one identifier that the query is or holds, if any, and tail is the index of the term for its last
+	// part.
 	name string
 	tail int
 }
@@ -62,7 +63,9 @@ func parseQuery(text string) query {
 		q.add(term{text: name})
 	}
 	words := splitWords(strings.ToLower(strings.Join(fields, " ")))
-	telling := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return strings.Contains(fillers, " "+word+" ") })
+	telling := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
+		return strings.Contains(fillers, " "+word+" ")
+	})
 	if len(telling) == 0 {
 		telling = words
 	}

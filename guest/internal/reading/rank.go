@@ -139,7 +139,8 @@ func (r *reader) definingGain(q *query, h *hit, isTitle bool) float64 {
 		rest = rest[addressEnd(rest, 0):]
 	}
 	words := strings.Fields(strings.TrimLeft(lead, "#>-+*|`[ .0123456789"))
-	if len(words) > mostLeadWords || strings.HasSuffix(lead, "_") || strings.ContainsAny(lead, "(=,") || !endsName(rest) {
+	if len(words) > mostLeadWords || strings.HasSuffix(lead, "_") ||
+		strings.ContainsAny(lead, "(=,") || !endsName(rest) {
 		return 0
 	}
 	gain := float64(forDefining)

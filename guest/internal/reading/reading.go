@@ -124,7 +124,8 @@ func (r *reader) wanted() (span, error) {
 		if *r.Offset < 0 || *r.Offset >= r.part.TotalChars {
 			return span{}, fault.New(fault.InvalidArgs, "offset-past-end",
 				"offset %d is past the end: the page has %d characters", *r.Offset, r.part.TotalChars).
-				Fix("Use an offset below %d, with the other arguments of the call that gave it.", max(r.part.TotalChars, 1))
+				Fix("Use an offset below %d, with the other arguments of the call that gave it.",
+					max(r.part.TotalChars, 1))
 		}
 		from = room{chars: *r.Offset, bytes: len(r.Text)}.fit(r.Text)
 	}

@@ -23,7 +23,8 @@ func isKey(name, value string) bool {
 	if len(value) == 40 && prose.Fold(name) == "hash" && strings.Trim(value, "0123456789abcdef") == "" {
 		return false // the SHA-1 by which a commit or a torrent goes
 	}
-	return len(value) >= 16 && prose.OneOf(prose.Fold(name), "key keys tokens hash salt ticket code") && secret.Opaque(value)
+	return len(value) >= 16 && prose.OneOf(prose.Fold(name), "key keys tokens hash salt ticket code") &&
+		secret.Opaque(value)
 }
 
 // names remembers verdicts, because the records of a list repeat their field names.

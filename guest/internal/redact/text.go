@@ -99,7 +99,8 @@ func maskLooks(text string) string {
 	}
 	return rewrite(text, func(start int) (int, int) {
 		end, isHash := start, text[start] == '$'
-		for end < len(text) && (isNameByte(text[end]) || text[end] == '.' || isHash && strings.IndexByte("$/+=,", text[end]) >= 0) {
+		for end < len(text) &&
+			(isNameByte(text[end]) || text[end] == '.' || isHash && strings.IndexByte("$/+=,", text[end]) >= 0) {
 			end++
 		}
 		if end-start >= shortest && (hasSecretFormat(text[start:end]) || strings.HasSuffix(text[:start], "Bearer ")) {
@@ -111,7 +112,8 @@ func maskLooks(text string) string {
 
 var (
 	hashPrefixes = strings.Fields("$2a$ $2b$ $2y$ $argon2 $scrypt$ $pbkdf2 $6$")
-	keyPrefixes  = strings.Fields("sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghs_ ghu_ github_pat_ glpat- xoxb- xoxp- npm_ AKIA AIza")
+	keyPrefixes  = strings.Fields("sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghs_ ghu_ github_pat_ glpat- xoxb- " +
+		"xoxp- npm_ AKIA AIza")
 )
 
 func hasSecretFormat(word string) bool {
@@ -170,7 +172,8 @@ func nameBefore(text string) string {
 	for start > 0 && isNameByte(text[start-1]) {
 		start--
 	}
-	if prose.OneOf(strings.ToLower(text[start:]), "key token") && strings.HasSuffix(strings.ToLower(text[:start]), "api ") {
+	if prose.OneOf(strings.ToLower(text[start:]), "key token") &&
+		strings.HasSuffix(strings.ToLower(text[:start]), "api ") {
 		start -= len("api ")
 	}
 	return text[start:]

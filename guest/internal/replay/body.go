@@ -17,25 +17,29 @@ func checkRequired(e *playbook.Endpoint, in string, values *tree.Value) error {
 		return nil // it leaves alone what it is not given
 	}
 	for _, param := range e.Params {
-		if param.In != in || !param.Required || values.Get(param.Name) != nil || in == playbook.InBody && values.At(param.Name) != nil {
+		if param.In != in || !param.Required || values.Get(param.Name) != nil ||
+			in == playbook.InBody && values.At(param.Name) != nil {
 			continue
 		}
 		hint := map[string]string{
 			playbook.InQuery: "Give it in query; null sends the request without it.",
 			playbook.InForm:  "Give it in body; null sends the request without it.",
-			playbook.InBody:  "Give it in body. The site may take a missing field for an empty one, so give an unchanged field its present value.",
+			playbook.InBody: "Give it in body. The site may take a missing field for an empty one, so give an " +
+				"unchanged field its present value.",
 		}[in]
 		return invalid("missing-value", "%s needs %q", e.ID, param.Name).Fix("%s", hint)
 	}
 	return nil
 }
 
-// withNumbers undoes [tree.Value.Portable]: a big integer that came as a string is a number again where the app sends one.
+// withNumbers undoes [tree.Value.Portable]: a big integer that came as a string is a number again where the app sends
+// one.
 func withNumbers(v *tree.Value, s *shape.Shape) *tree.Value {
 	switch {
 	case s == nil:
 		return v
-	case v.Is(tree.String) && tree.IsBigInteger(v.Text) && slices.Contains(s.Types, "integer") && !slices.Contains(s.Types, "string"):
+	case v.Is(tree.String) && tree.IsBigInteger(v.Text) && slices.Contains(s.Types, "integer") &&
+		!slices.Contains(s.Types, "string"):
 		return &tree.Value{Kind: tree.Number, Text: v.Text}
 	}
 	return v.Map(func(key string, item *tree.Value) *tree.Value {
@@ -69,7 +73,8 @@ func (c *Call) fillBody(given *tree.Value) (err error) {
 	}
 	body := cmp.Or(e.Body, &playbook.Body{Kind: playbook.BodyJSON})
 	if given != nil && !given.Is(tree.Object) && prose.OneOf(body.Kind, "form multipart graphql") {
-		return invalid("body-not-an-object", "the body of %s must be an object", e.ID).Fix("Give the form's fields, or the GraphQL variables, by name.")
+		return invalid("body-not-an-object", "the body of %s must be an object", e.ID).
+			Fix("Give the form's fields, or the GraphQL variables, by name.")
 	}
 	if given != nil && len(body.Shape) > 0 {
 		given = withNumbers(given, shape.Read(tree.From(body.Shape)))
@@ -78,7 +83,8 @@ func (c *Call) fillBody(given *tree.Value) (err error) {
 	contentType := "application/json"
 	switch body.Kind {
 	case playbook.BodyForm, playbook.BodyMultipart:
-		if contentType = "application/x-www-form-urlencoded"; body.Kind == playbook.BodyMultipart {
+		contentType = "application/x-www-form-urlencoded"
+		if body.Kind == playbook.BodyMultipart {
 			contentType = "multipart/form-data"
 		}
 		c.Body = tree.Overlay(defaults(e, playbook.InForm), c.Body)
@@ -89,7 +95,8 @@ func (c *Call) fillBody(given *tree.Value) (err error) {
 	case playbook.BodyGraphQL:
 		c.Request.Body, err = graphQL(e, c.Body).String(), checkRequired(e, playbook.InBody, c.Body)
 	case playbook.BodyText:
-		if contentType, c.Request.Body = "text/plain", c.Body.Scalar(); !c.Body.IsScalar() && given != nil {
+		contentType, c.Request.Body = "text/plain", c.Body.Scalar()
+		if !c.Body.IsScalar() && given != nil {
 			c.Request.Body = c.Body.String()
 		}
 	default:
@@ -103,7 +110,8 @@ func graphQL(e *playbook.Endpoint, variables *tree.Value) *tree.Value {
 	var body *tree.Value
 	// An anonymous operation goes by its first field, which the server would not accept as its name.
 	document := strings.Join(strings.Fields(e.Body.Document), " ")
-	if e.Operation != "" && (strings.Contains(document, "query "+e.Operation) || strings.Contains(document, "mutation "+e.Operation)) {
+	if e.Operation != "" &&
+		(strings.Contains(document, "query "+e.Operation) || strings.Contains(document, "mutation "+e.Operation)) {
 		body = body.With("operationName", tree.Text(e.Operation))
 	}
 	return body.With("variables", variables).With("query", tree.Text(e.Body.Document))

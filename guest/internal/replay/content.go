@@ -26,7 +26,8 @@ func (r *Reply) Gist(size int) (text string, whole bool) {
 	const margin = 4096 // so that a secret across the cut is still recognised
 	// Main content may leave out a list of results or a notice, so the whole page comes first.
 	text = r.text(false)
-	if whole = len(text) <= size; !whole && r.IsHTML() {
+	whole = len(text) <= size
+	if !whole && r.IsHTML() {
 		text = r.text(true)
 	}
 	return prose.Clip(clean(prose.Clip(text, size+margin)), size), whole
@@ -98,7 +99,8 @@ func (r *Reply) declaredCharset() string {
 // CheckCharset returns an error if the text is garbled for want of a charset. Nothing is guessed.
 func (r *Reply) CheckCharset() error {
 	isGarbled := r.Converted == nil && strings.Contains(r.Body, "\ufffd")
-	if name := strings.ToLower(r.FileName); r.Binary && (strings.HasSuffix(name, ".csv") || strings.HasSuffix(name, ".txt")) {
+	if name := strings.ToLower(r.FileName); r.Binary &&
+		(strings.HasSuffix(name, ".csv") || strings.HasSuffix(name, ".txt")) {
 		isGarbled = true
 	}
 	if !isGarbled || r.charset != "" || r.declaredCharset() != "" {

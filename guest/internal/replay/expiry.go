@@ -25,7 +25,9 @@ func signedOut(c *Call, r *Reply) string {
 	switch {
 	case r.Status == 401 || r.Status == 419 || r.Status == 440:
 		return fmt.Sprintf("answered %d", r.Status)
-	case r.Status == 403 && (isProven || isMissing || saysSignIn(prose.Clip(r.Body, 2000)) || len(r.Body) < 2000 && prose.Mentions(r.Body, "csrf")):
+	case r.Status == 403 &&
+		(isProven || isMissing || saysSignIn(prose.Clip(r.Body, 2000)) ||
+			len(r.Body) < 2000 && prose.Mentions(r.Body, "csrf")):
 		return "answered 403"
 	case isSignInURL(r.RefusedRedirect), r.Redirected && isSignInURL(r.URL) && !isSignInURL(c.Request.URL):
 		return "was redirected to a sign-in page"
@@ -33,7 +35,8 @@ func signedOut(c *Call, r *Reply) string {
 		return "answered with a sign-in page"
 	case infer.IsGraphQLFailure(r.JSON):
 		errors := r.JSON.Get("errors").String()
-		if saysSignIn(errors) || (isProven || isMissing) && prose.Mentions(errors, "forbidden", "not authorized", "unauthorized", "access denied") {
+		if saysSignIn(errors) || (isProven || isMissing) &&
+			prose.Mentions(errors, "forbidden", "not authorized", "unauthorized", "access denied") {
 			return "answered with an authentication error"
 		}
 	case r.Status/100 == 2 && isErrorEnvelope(c, r.JSON):
@@ -46,20 +49,25 @@ func signedOut(c *Call, r *Reply) string {
 
 func saysSignIn(text string) bool {
 	return prose.Mentions(strings.ReplaceAll(text, "_", " "),
-		"unauthenticated", "not authenticated", "authentication required", "authentication credentials", "not logged in", "not signed in",
-		"login required", "must be logged in", "must be signed in", "please log in", "please login", "please sign in", "not currently authorized",
-		"session expired", "session has expired", "invalid session", "token expired", "token has expired", "expired token", "invalid token",
+		"unauthenticated", "not authenticated", "authentication required", "authentication credentials",
+		"not logged in", "not signed in",
+		"login required", "must be logged in", "must be signed in", "please log in", "please login", "please sign in",
+		"not currently authorized",
+		"session expired", "session has expired", "invalid session", "token expired", "token has expired",
+		"expired token", "invalid token",
 		"jwt expired", "未登录", "登录过期", "登录已过期", "重新登录")
 }
 
 // isErrorEnvelope reports whether a small object complains of the session, in a field for complaints.
 // A record with an id is no envelope, whatever its message says.
 func isErrorEnvelope(c *Call, answer *tree.Value) bool {
-	if !answer.Is(tree.Object) || len(answer.Keys) > 5 || answer.Get("id") != nil && answer.Get("jsonrpc") == nil && !infer.IsRPCFailure(answer) {
+	if !answer.Is(tree.Object) || len(answer.Keys) > 5 ||
+		answer.Get("id") != nil && answer.Get("jsonrpc") == nil && !infer.IsRPCFailure(answer) {
 		return false
 	}
 	for key, member := range answer.Members {
-		if !prose.OneOf(prose.Fold(key), "error message msg errmsg detail code errorcode status") || member.Is(tree.Array) {
+		if !prose.OneOf(prose.Fold(key), "error message msg errmsg detail code errorcode status") ||
+			member.Is(tree.Array) {
 			continue
 		}
 		text := member.String()
@@ -94,7 +102,8 @@ func showsSignIn(c *Call, r *Reply) bool {
 	if passwords == 0 || isSignInURL(c.Request.URL) {
 		return false
 	}
-	if known := c.Endpoint.Response; known != nil && known.ContentType != "" && !strings.Contains(known.ContentType, "html") {
+	if known := c.Endpoint.Response; known != nil && known.ContentType != "" &&
+		!strings.Contains(known.ContentType, "html") {
 		return true
 	}
 	return passwords == 1 && prose.Mentions(page, "log in", "login", "sign in", "signin", "登录") &&

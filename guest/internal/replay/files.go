@@ -12,7 +12,8 @@ import (
 )
 
 func pathAsText(field string) error {
-	return invalid("path-as-text", "%q is a file field, and its value would be sent as text", field).Fix(`Give it in files: {%q: PATH}.`, field)
+	return invalid("path-as-text", "%q is a file field, and its value would be sent as text", field).
+		Fix(`Give it in files: {%q: PATH}.`, field)
 }
 
 // attachFiles names the caller's files in the request. Their bytes never reach the guest.
@@ -37,13 +38,16 @@ func (s *Session) attachFiles(c *Call) error {
 	}
 	switch isForm := e.Body != nil && (e.Body.Kind == playbook.BodyForm || e.Body.Kind == playbook.BodyMultipart); {
 	case !files.Is(tree.Object) || len(c.Request.Files) != len(files.Keys):
-		return invalid("bad-files", "files must give one path for each field").Fix(`Write it like {"attachment": "/home/me/report.pdf"}.`)
+		return invalid("bad-files", "files must give one path for each field").
+			Fix(`Write it like {"attachment": "/home/me/report.pdf"}.`)
 	case e.Method == "GET" || e.Method == "HEAD":
-		return invalid("bad-files", "%s takes no file", e.ID).Fix("Give files to the endpoint of a form that has a file field.")
+		return invalid("bad-files", "%s takes no file", e.ID).
+			Fix("Give files to the endpoint of a form that has a file field.")
 	case isForm:
 		c.Request.Headers["content-type"] = "multipart/form-data"
 	case len(files.Keys) > 1 || isGiven(c.args.Body):
-		return invalid("bad-files", "%s is no form, so one file is all of its body", e.ID).Fix("Give one file and no body.")
+		return invalid("bad-files", "%s is no form, so one file is all of its body", e.ID).
+			Fix("Give one file and no body.")
 	default:
 		c.Body, c.Request.Body = nil, ""
 		if e.Headers["content-type"] == "" {
@@ -62,7 +66,9 @@ func (s *Session) SaveAnswer(c *Call) error {
 // OmittedNote names the query keys of the page's own link that the call lacks, or is empty. Nobody reads a saved
 // export, so a wrong one would pass unnoticed.
 func (c *Call) OmittedNote() string {
-	omitted := slices.DeleteFunc(slices.Clone(c.Endpoint.Query), func(key string) bool { return c.Query.Get(key) != nil })
+	omitted := slices.DeleteFunc(slices.Clone(c.Endpoint.Query), func(key string) bool {
+		return c.Query.Get(key) != nil
+	})
 	if c.Endpoint.Source != playbook.FromLink || len(omitted) == 0 {
 		return ""
 	}
@@ -70,7 +76,8 @@ func (c *Call) OmittedNote() string {
 		", so the file may differ from the one that it gives. For that one, give the link as url."
 }
 
-// ReadDocuments has the host convert the call's answer if it is a PDF or an Office file: to Markdown, or a sheet to rows.
+// ReadDocuments has the host convert the call's answer if it is a PDF or an Office file: to Markdown, or a sheet to
+// rows.
 func (s *Session) ReadDocuments(c *Call, rows bool) error {
 	convert := &abi.ConvertInput{Rows: rows}
 	if pages := c.args.Pages; pages != "" {

@@ -43,13 +43,16 @@ func (s *Session) formOf(p *playbook.Playbook, e *playbook.Endpoint, args Args) 
 		if err := s.Needs(abi.FeatureForms, "form"); err != nil {
 			return nil, err
 		}
-		if e.Method != "POST" || e.Body != nil && e.Body.Kind != playbook.BodyForm && e.Body.Kind != playbook.BodyMultipart {
+		if e.Method != "POST" ||
+			e.Body != nil && e.Body.Kind != playbook.BodyForm && e.Body.Kind != playbook.BodyMultipart {
 			return nil, invalid("not-a-form", "%s is not a form that is sent by POST", e.ID).Fix("Leave form out.")
 		}
 	} else if !form.Is(e) || !s.Offers(abi.FeatureForms) {
 		return nil, nil
 	}
-	want := form.Want{Endpoint: e, Params: args.Params, Query: args.Query, Body: args.Body, Files: args.Files, Page: args.Form}
+	want := form.Want{
+		Endpoint: e, Params: args.Params, Query: args.Query, Body: args.Body, Files: args.Files, Page: args.Form,
+	}
 	return &liveForm{want: want, pages: form.Find(p, s.Site, want)}, nil
 }
 
@@ -71,7 +74,8 @@ func (s *Session) readForm(c *Call) error {
 			return err
 		}
 		if page.Worked() && !page.Cut {
-			if f.filled, err = form.Fill(forms, f.want, address); err != nil {
+			f.filled, err = form.Fill(forms, f.want, address)
+			if err != nil {
 				return err
 			}
 		}
@@ -85,11 +89,14 @@ func (s *Session) readForm(c *Call) error {
 		}
 		findings = append(findings, redact.Text(strings.TrimPrefix(address, s.Site.Origin))+whyNoForm(page))
 	}
-	const fix = "Give form, the URL of the page that has this record's form; or run web_recon on such a page. A form that script builds needs web_page."
+	const fix = "Give form, the URL of the page that has this record's form; or run web_recon on such a page. " +
+		"A form that script builds needs web_page."
 	if len(findings) == 0 {
-		return invalid("form-page-unknown", "the page that has the form of %s is not known%s. Nothing was sent", c.Endpoint.ID, f.pages.Lacking()).Fix(fix)
+		return invalid("form-page-unknown", "the page that has the form of %s is not known%s. Nothing was sent",
+			c.Endpoint.ID, f.pages.Lacking()).Fix(fix)
 	}
-	return fault.New(fault.ProviderError, "form-not-found", "the form of %s was not found: %s. Nothing was sent", c.Endpoint.ID, strings.Join(findings, "; ")).Fix(fix)
+	return fault.New(fault.ProviderError, "form-not-found",
+		"the form of %s was not found: %s. Nothing was sent", c.Endpoint.ID, strings.Join(findings, "; ")).Fix(fix)
 }
 
 func whyNoForm(page *Reply) string {

@@ -48,7 +48,9 @@ func Gone(c *Call, r *Reply) string {
 		return fmt.Sprintf("answered %d", r.Status)
 	case r.Status/100 == 2 && r.IsHTML() && known != nil && len(known.Shape) > 0:
 		return "answered with a page, not JSON" // an app's server gives its shell for any path that it does not know
-	case infer.IsGraphQLFailure(r.JSON) && prose.Mentions(r.JSON.String(), "cannot query field", "unknown argument", "unknown type", "doesn't exist on type"):
+	case infer.IsGraphQLFailure(r.JSON) &&
+		prose.Mentions(r.JSON.String(), "cannot query field", "unknown argument", "unknown type",
+			"doesn't exist on type"):
 		return "the schema refuses it: " + r.Complaint()
 	}
 	return ""
@@ -65,7 +67,8 @@ func compare(c *Call, r *Reply, outcome *playbook.Outcome) bool {
 		known = shape.Read(tree.From(c.Endpoint.Response.Shape))
 	}
 	now, breaking := infer.ShapeOf(r.JSON, true), false
-	if outcome.Compared = !c.picksFields; known != nil && shape.Equal(known, now) {
+	outcome.Compared = !c.picksFields
+	if known != nil && shape.Equal(known, now) {
 		outcome.Response.Shape = c.Endpoint.Response.Shape
 		return false
 	}
@@ -75,7 +78,8 @@ func compare(c *Call, r *Reply, outcome *playbook.Outcome) bool {
 		changes = slices.DeleteFunc(changes, func(change shape.Change) bool { return change.Absent })
 	}
 	for _, change := range changes {
-		if breaking = breaking || change.Breaking; len(r.Changes) < maxChanges {
+		breaking = breaking || change.Breaking
+		if len(r.Changes) < maxChanges {
 			r.Changes = append(r.Changes, prose.Line(change.Text, 200))
 		}
 	}

@@ -37,12 +37,14 @@ type Reply struct {
 
 func (s *Session) replyOf(request abi.Request, answer *abi.Answer) *Reply {
 	s.Millis = max(s.Millis, answer.NowMs)
-	r := &Reply{Answer: *answer, CredentialMode: "include", MediaType: prose.Line(infer.MediaType(answer.Headers), 100), charset: request.Charset}
+	r := &Reply{Answer: *answer, CredentialMode: "include", MediaType: prose.Line(infer.MediaType(answer.Headers), 100),
+		charset: request.Charset}
 	if request.OmitCredentials {
 		r.CredentialMode = "omit"
 	}
 	if len(r.Posted) > 0 {
-		r.Notes = append(r.Notes, "The app was loaded to renew its tokens, and sent: "+prose.Line(strings.Join(r.Posted, "; "), 300))
+		r.Notes = append(r.Notes,
+			"The app was loaded to renew its tokens, and sent: "+prose.Line(strings.Join(r.Posted, "; "), 300))
 	}
 	if document := r.Converted; document != nil {
 		r.Body, r.Binary, r.isRows = document.Text, false, request.Convert != nil && request.Convert.Rows
@@ -65,7 +67,8 @@ func (r *Reply) Worked() bool { return r.accepted || r.Status/100 == 2 && !infer
 
 // IsHTML reports whether the answer is a page.
 func (r *Reply) IsHTML() bool {
-	return r.JSON == nil && r.Converted == nil && r.File == nil && (r.MediaType == "text/html" || r.MediaType == "application/xhtml+xml")
+	return r.JSON == nil && r.Converted == nil && r.File == nil &&
+		(r.MediaType == "text/html" || r.MediaType == "application/xhtml+xml")
 }
 
 // IsTable reports whether the answer may be CSV, which servers send under many types.
@@ -90,7 +93,8 @@ func (r *Reply) Unread() string {
 	case r.Unconverted != "":
 		return "Its text was not read: " + r.Unconverted + "."
 	case document != nil && document.NextPage > 0:
-		return fmt.Sprintf(`Only pages %d to %d of %d were read; pages "%d-%[3]d" reads the rest.`, document.FirstPage, document.LastPage, document.TotalPages, document.NextPage)
+		return fmt.Sprintf(`Only pages %d to %d of %d were read; pages "%d-%[3]d" reads the rest.`, document.FirstPage,
+			document.LastPage, document.TotalPages, document.NextPage)
 	case document != nil && document.Cut:
 		return "Only the start of the document was read; web_replay's save gets all of it."
 	}

@@ -57,14 +57,16 @@ func (s *Session) checkOrigin(origin string) error {
 	if origin == s.Site.Origin || slices.Contains(s.Site.APIOrigins, origin) {
 		return nil
 	}
-	return fault.New(fault.OriginNotAuthorized, "api-origin", "%s is not among the API origins of %s", origin, s.Site.Origin).
+	return fault.New(fault.OriginNotAuthorized, "api-origin",
+		"%s is not among the API origins of %s", origin, s.Site.Origin).
 		Fix("Call web_site_authorize for %s with it in apiOrigins.", s.Site.Origin)
 }
 
 // Build fills the endpoint with args, or makes the GET of args.URL. It sends nothing.
 func (s *Session) Build(p *playbook.Playbook, e *playbook.Endpoint, args Args) (_ *Call, err error) {
 	if args.URL != "" {
-		if e, err = s.endpointAt(p, args); err != nil {
+		e, err = s.endpointAt(p, args)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +80,8 @@ func (s *Session) Build(p *playbook.Playbook, e *playbook.Endpoint, args Args) (
 		args.Body = nil
 	}
 	// Models often give JSON as a string.
-	if parsed, whole := tree.Parse(args.Body.Scalar()); whole && !parsed.IsScalar() && (e.Body == nil || e.Body.Kind != playbook.BodyText) {
+	if parsed, whole := tree.Parse(args.Body.Scalar()); whole && !parsed.IsScalar() &&
+		(e.Body == nil || e.Body.Kind != playbook.BodyText) {
 		args.Body = parsed
 	}
 	// The fields of a form that is sent by GET are its query.
@@ -102,7 +105,8 @@ func (s *Session) Build(p *playbook.Playbook, e *playbook.Endpoint, args Args) (
 	if s.Offers(abi.FeatureForms) {
 		c.Request.Charset = args.Charset
 	}
-	if c.form, err = s.formOf(p, e, args); err != nil {
+	c.form, err = s.formOf(p, e, args)
+	if err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(c.fillURL(args.Charset), c.fillBody(args.Body), s.attachFiles(c)); err != nil {

@@ -68,7 +68,8 @@ func (s *Session) Approve(calls ...*Call) error {
 			if !c.NeedsApproval {
 				hint = "Set allowWrite (--allow-write). It has a standing approval, so nobody will be asked."
 			}
-			return fault.New(fault.ApprovalRequired, "no-write-flag", "%s counts as a write, and allowWrite is not set; %s not sent",
+			return fault.New(fault.ApprovalRequired, "no-write-flag",
+				"%s counts as a write, and allowWrite is not set; %s not sent",
 				c.Endpoint.ID, prose.Count(len(calls), "request")).Fix("%s", hint)
 		}
 	}
@@ -84,7 +85,9 @@ func (s *Session) Approve(calls ...*Call) error {
 	if len(requests) == 0 {
 		return nil
 	}
-	_, err := s.Browser.Call(abi.Command{Name: abi.CommandApprove, Requests: requests, Partial: s.Partial && s.Offers(abi.FeatureForms)})
+	_, err := s.Browser.Call(abi.Command{
+		Name: abi.CommandApprove, Requests: requests, Partial: s.Partial && s.Offers(abi.FeatureForms),
+	})
 	return err
 }
 
@@ -134,7 +137,8 @@ func (s *Session) SendAll(calls []*Call) (replies []*Reply, err error) {
 			return replies, err
 		}
 		// The rest were sent as this one was before its retry.
-		if replies = append(replies, reply); s.Requests > before {
+		replies = append(replies, reply)
+		if s.Requests > before {
 			break
 		}
 	}
@@ -152,7 +156,8 @@ func (s *Session) settle(c *Call, request abi.Request, reply *Reply) (_ *Reply, 
 	mayRetry := c.IsRead && c.form == nil
 	if mayRetry && reply.Failed && reply.RefusedRedirect == "" && !request.OmitCredentials {
 		request.OmitCredentials = true
-		if reply, err = s.exchange(request); err != nil {
+		reply, err = s.exchange(request)
+		if err != nil {
 			return nil, err
 		} else if !reply.Failed {
 			s.cookieless = append(s.cookieless, c.Endpoint.ID)
@@ -160,13 +165,15 @@ func (s *Session) settle(c *Call, request abi.Request, reply *Reply) (_ *Reply, 
 	}
 	if mayRetry && s.mayRefresh(reply) && signedOut(c, reply) != "" {
 		request.Refresh, s.refreshed = true, true
-		if reply, err = s.exchange(request); err != nil {
+		reply, err = s.exchange(request)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if mayRetry && c.recodeFor(reply) {
 		request.URL, request.Refresh = c.Request.URL, false
-		if reply, err = s.exchange(request); err != nil {
+		reply, err = s.exchange(request)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -187,7 +194,10 @@ func (s *Session) mayRefresh(r *Reply) bool {
 // recodeFor writes the query again if the answer shows that the site's pages are not in UTF-8, and
 // reports whether that changed it. A search for 张伟 would otherwise find nothing, and look right.
 func (c *Call) recodeFor(r *Reply) bool {
-	if c.args.Charset != "" || !r.IsHTML() || !strings.ContainsFunc(c.args.URL+c.args.Query.String(), func(r rune) bool { return r > unicode.MaxASCII }) {
+	if c.args.Charset != "" || !r.IsHTML() ||
+		!strings.ContainsFunc(c.args.URL+c.args.Query.String(), func(r rune) bool {
+			return r > unicode.MaxASCII
+		}) {
 		return false
 	}
 	charset, before := r.declaredCharset(), c.Request.URL
@@ -218,20 +228,28 @@ func (s *Session) failure(c *Call, r *Reply) error {
 	}
 	switch sign := signedOut(c, r); {
 	case r.BasicAuth:
-		return fault.New(fault.SessionExpired, "basic-auth", "%s asks for a sign-in, and offers HTTP Basic", s.Site.Origin).
-			Fix("Call web_browser_login for %s. An HTTP Basic sign-in lasts only within the process that opened the window.", s.Site.Origin)
-	case sign != "" && originOf(r.RefusedRedirect) != "" && !slices.Contains(s.Site.SignInOrigins, originOf(r.RefusedRedirect)):
-		return fault.New(fault.SessionExpired, "signed-out", "the session at %s has expired: %s %s at %s", s.Site.Origin, id, sign, originOf(r.RefusedRedirect)).
-			Fix("Ask the user to sign in again: web_browser_login, or `airlock login %s`. If that origin is the company's sign-in, "+
+		return fault.New(fault.SessionExpired, "basic-auth",
+			"%s asks for a sign-in, and offers HTTP Basic", s.Site.Origin).
+			Fix("Call web_browser_login for %s. An HTTP Basic sign-in lasts only within the process that opened "+
+				"the window.", s.Site.Origin)
+	case sign != "" && originOf(r.RefusedRedirect) != "" &&
+		!slices.Contains(s.Site.SignInOrigins, originOf(r.RefusedRedirect)):
+		return fault.New(fault.SessionExpired, "signed-out",
+			"the session at %s has expired: %s %s at %s", s.Site.Origin, id, sign, originOf(r.RefusedRedirect)).
+			Fix("Ask the user to sign in again: web_browser_login, or `airlock login %s`. "+
+				"If that origin is the company's sign-in, "+
 				"add it to signInOrigins with web_site_authorize first.", s.Site.Origin)
 	case sign != "":
-		return fault.New(fault.SessionExpired, "signed-out", "the session at %s has expired: %s %s", s.Site.Origin, id, sign).
+		return fault.New(fault.SessionExpired, "signed-out",
+			"the session at %s has expired: %s %s", s.Site.Origin, id, sign).
 			Fix("Ask the user to sign in again: web_browser_login, or `airlock login %s`.", s.Site.Origin)
 	case r.RefusedRedirect != "":
-		return fault.New(fault.RedirectBlocked, "replay-redirect", "%s redirects to %s, which was not followed", id, prose.Line(redact.Text(r.RefusedRedirect), 200)).
+		return fault.New(fault.RedirectBlocked, "replay-redirect",
+			"%s redirects to %s, which was not followed", id, prose.Line(redact.Text(r.RefusedRedirect), 200)).
 			Fix("If that origin belongs to the site, add it to apiOrigins with web_site_authorize.%s", caution)
 	case r.Failed:
-		return fault.New(fault.ProviderError, "no-response", "%s gave no answer that the page may read: the connection failed, or CORS refused", id).
+		return fault.New(fault.ProviderError, "no-response",
+			"%s gave no answer that the page may read: the connection failed, or CORS refused", id).
 			Fix("Check that %s is up.%s", cmp.Or(c.Endpoint.Origin, s.Site.Origin), caution)
 	}
 	return nil

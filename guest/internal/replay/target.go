@@ -14,9 +14,12 @@ import (
 func Target(p *playbook.Playbook, id string, args Args) (*playbook.Endpoint, error) {
 	switch {
 	case args.URL == "" && id == "":
-		return nil, invalid("no-target", "neither endpoint nor url is given").Fix("Give an endpoint's id, or the url of a page or a file to GET.")
-	case args.URL != "" && (id != "" || args.Form != "" || isGiven(args.Params) || isGiven(args.Body) || isGiven(args.Files)):
-		return nil, invalid("url-is-a-get", "url is a plain GET, and goes without endpoint, params, body, files and form").
+		return nil, invalid("no-target", "neither endpoint nor url is given").
+			Fix("Give an endpoint's id, or the url of a page or a file to GET.")
+	case args.URL != "" &&
+		(id != "" || args.Form != "" || isGiven(args.Params) || isGiven(args.Body) || isGiven(args.Files)):
+		return nil, invalid("url-is-a-get",
+			"url is a plain GET, and goes without endpoint, params, body, files and form").
 			Fix("To send the form of one page, give the form's endpoint, and that page as form.")
 	case args.URL != "":
 		return nil, nil
@@ -35,11 +38,13 @@ func NewEndpoint(p *playbook.Playbook, id string, args Args) (*playbook.Endpoint
 		return nil, err
 	}
 	if len(p.Endpoints) >= playbook.MaxEndpoints {
-		return nil, invalid("playbook-full", "the playbook has %d endpoints already", len(p.Endpoints)).Fix("Delete some from its file.")
+		return nil, invalid("playbook-full", "the playbook has %d endpoints already", len(p.Endpoints)).
+			Fix("Delete some from its file.")
 	}
 	e := &playbook.Endpoint{
-		ID: route.Text(p.Site), Method: route.Method, Origin: route.Origin, Path: route.Path, Operation: route.Operation,
-		Query: []string{}, Auth: "unknown", Effect: "write",
+		ID: route.Text(p.Site), Method: route.Method, Origin: route.Origin, Path: route.Path,
+		Operation: route.Operation,
+		Query:     []string{}, Auth: "unknown", Effect: "write",
 	}
 	if e.Method == "GET" || e.Method == "HEAD" {
 		e.Effect = "read"
@@ -56,7 +61,8 @@ func NewEndpoint(p *playbook.Playbook, id string, args Args) (*playbook.Endpoint
 	case isGiven(args.Files):
 		e.Body = &playbook.Body{Kind: playbook.BodyMultipart}
 	case near != nil && near.Body != nil && near.Body.Kind == playbook.BodyGraphQL:
-		return nil, invalid("add-graphql", "a GraphQL operation cannot be added without its document").Fix("Let the page send it, with web_page.")
+		return nil, invalid("add-graphql", "a GraphQL operation cannot be added without its document").
+			Fix("Let the page send it, with web_page.")
 	case near != nil && near.Body != nil && near.Body.Kind != playbook.BodyJSON:
 		e.Body = &playbook.Body{Kind: near.Body.Kind}
 	case near != nil && near.Body != nil && e.Operation != "":
@@ -74,7 +80,8 @@ func NewEndpoint(p *playbook.Playbook, id string, args Args) (*playbook.Endpoint
 func neighbour(p *playbook.Playbook, e *playbook.Endpoint) (best *playbook.Endpoint) {
 	longest := 1
 	for _, other := range p.Endpoints {
-		if other.Origin != e.Origin || other.Source != playbook.FromRequest || (other.Body == nil) != (e.Effect == "read") {
+		if other.Origin != e.Origin || other.Source != playbook.FromRequest ||
+			(other.Body == nil) != (e.Effect == "read") {
 			continue
 		}
 		shared := 0

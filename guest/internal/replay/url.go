@@ -38,7 +38,8 @@ func (c *Call) fillURL(charset string) error {
 	for name := range args.Params.Members {
 		if !slices.Contains(names, name) && !c.form.pageTakes(name) {
 			return invalid("unknown-param", "%s has no path parameter %.100q", e.ID, name).
-				Fix("Its path parameters are: %s. Other values go in query or body.", cmp.Or(strings.Join(names, ", "), "none"))
+				Fix("Its path parameters are: %s. Other values go in query or body.",
+					cmp.Or(strings.Join(names, ", "), "none"))
 		}
 	}
 	values := tree.Overlay(defaults(e, playbook.InPath), args.Params)
@@ -46,12 +47,16 @@ func (c *Call) fillURL(charset string) error {
 		if value := values.Get(name).Scalar(); value == "" && c.form != nil && args.Form != "" {
 			values = values.With(name, tree.Text("-")) // the form on that page will say
 		} else if value == "" {
-			return invalid("missing-param", "%s needs the path parameter %q", e.ID, name).Fix(`Give it as a string or a number: params {"%s": …}.`, name)
+			return invalid("missing-param", "%s needs the path parameter %q", e.ID, name).
+				Fix(`Give it as a string or a number: params {"%s": …}.`, name)
 		} else if strings.Trim(value, ".") == "" {
-			return invalid("dot-segment", "the path parameter %q is only dots, which would lead to another path", name).Fix("Give the record's id.")
+			return invalid("dot-segment", "the path parameter %q is only dots, which would lead to another path", name).
+				Fix("Give the record's id.")
 		}
 	}
-	c.Request.URL = e.Origin + playbook.FillPath(e.Path, func(name string) string { return url.PathEscape(values.Get(name).Text) })
+	c.Request.URL = e.Origin + playbook.FillPath(e.Path, func(name string) string {
+		return url.PathEscape(values.Get(name).Text)
+	})
 	c.Query = tree.Overlay(defaults(e, playbook.InQuery), args.Query)
 	if query := encodePairs(e, playbook.InQuery, c.Query, escape); query != "" {
 		c.Request.URL += "?" + strings.ReplaceAll(query, "+", "%20")
@@ -82,7 +87,9 @@ func (s *Session) endpointAt(p *playbook.Playbook, args Args) (*playbook.Endpoin
 	if err != nil {
 		return nil, err
 	}
-	e := &playbook.Endpoint{Method: "GET", Origin: u.Origin(), Path: u.Path, Headers: map[string]string{"accept": acceptPage}}
+	e := &playbook.Endpoint{
+		Method: "GET", Origin: u.Origin(), Path: u.Path, Headers: map[string]string{"accept": acceptPage},
+	}
 	e.ID = e.Route().Text(s.Site.Origin)
 	for _, known := range p.Endpoints {
 		if known.Method == "GET" && known.Origin == e.Origin && known.Route().MatchesPath(u.Path) {
@@ -103,7 +110,8 @@ func (c *Call) fillGivenURL(escape escaper) error {
 	var pairs []string
 	for pair := range strings.SplitSeq(withoutMasked(written), "&") {
 		key, value, _ := strings.Cut(pair, "=")
-		if key = unescape(key); pair == "" || c.args.Query.Get(key) != nil {
+		key = unescape(key)
+		if pair == "" || c.args.Query.Get(key) != nil {
 			continue
 		}
 		var encoded strings.Builder
@@ -148,7 +156,8 @@ func escaperFor(charset string) (escaper, error) {
 	}
 	enc, err := htmlindex.Get(charset)
 	if err != nil {
-		return nil, invalid("unknown-charset", "%.50q is not a charset", charset).Fix("Give one such as gb18030, shift_jis or windows-1252.")
+		return nil, invalid("unknown-charset", "%.50q is not a charset", charset).
+			Fix("Give one such as gb18030, shift_jis or windows-1252.")
 	}
 	if name, _ := htmlindex.Name(enc); strings.HasPrefix(name, "utf-") {
 		return url.QueryEscape, nil
@@ -167,7 +176,8 @@ func (s *Session) Follow(c *Call, link string) (*Call, error) {
 	}
 	target, err := here.Join(link)
 	if err != nil || target.Origin() != here.Origin() {
-		return nil, fault.New(fault.RedirectBlocked, "foreign-next-page", "the next page of %s is not on %s", c.Endpoint.ID, here.Origin()).
+		return nil, fault.New(fault.RedirectBlocked, "foreign-next-page",
+			"the next page of %s is not on %s", c.Endpoint.ID, here.Origin()).
 			Fix(`Say how to page instead: "paginate": {"kind": "page", "param": "page"}.`)
 	}
 	target.Query = withoutMasked(target.Query)
@@ -176,7 +186,8 @@ func (s *Session) Follow(c *Call, link string) (*Call, error) {
 	next.args = Args{Charset: c.args.Charset}
 	if c.form != nil { // a form's results are paged by plain links
 		next.form = nil
-		next.Request = abi.Request{Method: "GET", URL: target.String(), Headers: map[string]string{"accept": acceptPage}, Charset: c.Request.Charset}
+		next.Request = abi.Request{Method: "GET", URL: target.String(),
+			Headers: map[string]string{"accept": acceptPage}, Charset: c.Request.Charset}
 	}
 	return &next, s.classify(&next)
 }

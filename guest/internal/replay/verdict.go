@@ -63,15 +63,19 @@ func (s *Session) checkAccepted(c *Call, r *Reply) error {
 	before, now := messagesOf(c.form.page), messagesOf(r)
 	problems := added(before.Errors, now.Errors)
 	rejected := func(message string) error {
-		return fault.New(fault.ProviderError, "form-rejected", "the site did not accept the form of %s (status %d): %s", c.Endpoint.ID, r.Status, message).
+		return fault.New(fault.ProviderError, "form-rejected",
+			"the site did not accept the form of %s (status %d): %s", c.Endpoint.ID, r.Status, message).
 			Fix("Correct the fields and call again; the form is read afresh each time.")
 	}
 	switch {
 	case r.Status >= 500:
-		return fault.New(fault.ProviderError, "form-failed", "the form of %s answered %d: %s", c.Endpoint.ID, r.Status, r.Complaint()).
+		return fault.New(fault.ProviderError, "form-failed",
+			"the form of %s answered %d: %s", c.Endpoint.ID, r.Status, r.Complaint()).
 			Fix("It was sent once and may have taken effect, so check before you repeat it.")
 	case !r.Worked() && r.Redirected:
-		r.Notes = append(r.Notes, "The form was answered with a redirect, which usually means that it was accepted; the status is that of the next page.")
+		r.Notes = append(r.Notes,
+			"The form was answered with a redirect, which usually means that it was accepted; the status is that "+
+				"of the next page.")
 		r.accepted = true
 		return nil
 	case !r.Worked() && len(problems) == 0:
@@ -82,9 +86,12 @@ func (s *Session) checkAccepted(c *Call, r *Reply) error {
 		return nil
 	}
 	page, err := r.Page()
-	isBack := err == nil && !slices.ContainsFunc(c.form.filled.Names, func(name string) bool { return !page.HasField(name) })
+	isBack := err == nil && !slices.ContainsFunc(c.form.filled.Names, func(name string) bool {
+		return !page.HasField(name)
+	})
 	// After a redirect, a red word may be any record's; only an alert is about this write.
-	if alerts := added(before.Alerts, now.Alerts); r.Redirected && (len(alerts) == 0 || len(now.Successes) > 0) && (!isBack || len(problems) == 0) ||
+	if alerts := added(before.Alerts, now.Alerts); r.Redirected && (len(alerts) == 0 || len(now.Successes) > 0) &&
+		(!isBack || len(problems) == 0) ||
 		!isBack && len(problems) == 0 {
 		return nil
 	}
@@ -101,8 +108,11 @@ func (s *Session) checkAccepted(c *Call, r *Reply) error {
 	case len(problems) == 0 && saysSaved(strings.Join(news, "\n")):
 		return nil
 	}
-	return fault.New(fault.ProviderError, "form-returned", "the site answered the form of %s with the form again, and no clear sign that it was accepted. New on the page: %s",
-		c.Endpoint.ID, quote(append(problems, news...))).Fix("It was sent once. Check the record before you send it again.")
+	return fault.New(fault.ProviderError, "form-returned",
+		"the site answered the form of %s with the form again, and no clear sign that it was accepted. "+
+			"New on the page: %s",
+		c.Endpoint.ID, quote(append(problems, news...))).
+		Fix("It was sent once. Check the record before you send it again.")
 }
 
 // isStored reads the form again, and reports whether it now has the values that it lacked before.

@@ -46,7 +46,8 @@ func Get(network *abi.Network, u *weburl.URL, dialer Dialer) (Hop, error) {
 		}
 		request.Lookup, hop.Lookup = resolved.Handle, resolved.Lookup
 	}
-	if hop.Way, err = network.Policy.Admit(u, hop.Lookup, proxied); err != nil {
+	hop.Way, err = network.Policy.Admit(u, hop.Lookup, proxied)
+	if err != nil {
 		return hop, explain(err, network, choice)
 	}
 	if hop.Way.Proxied {
@@ -67,7 +68,8 @@ func getByScript(source *proxyconf.Source, u *weburl.URL, dialer Dialer) (Hop, e
 	}
 	taken := response.Route
 	if taken == nil {
-		return Hop{}, fault.New(fault.ProviderError, "no-route", "the host did not say which way its proxy script chose").
+		return Hop{}, fault.New(fault.ProviderError, "no-route",
+			"the host did not say which way its proxy script chose").
 			Fix("This is a bug in the host.")
 	}
 	way := policy.Way{Proxied: taken.Proxy != "", Guarantee: taken.Guarantee}
@@ -87,7 +89,8 @@ func explain(err error, network *abi.Network, choice proxyconf.Choice) error {
 	switch failure.Code {
 	case fault.ProxyFailed:
 		if choice.Entry != nil {
-			return failure.Fix("%s", strings.TrimSpace(failure.Hint+" The proxy comes from "+describeOrigin(choice)+"."))
+			return failure.Fix("%s",
+				strings.TrimSpace(failure.Hint+" The proxy comes from "+describeOrigin(choice)+"."))
 		}
 	case fault.DNSFailed, fault.ProviderError, fault.Timeout, fault.TLSFailed:
 		if source := scriptedSource(network.Proxies); source != nil && choice.Source == nil {

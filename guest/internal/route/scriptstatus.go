@@ -30,7 +30,8 @@ func (s *status) reportScript(source *proxyconf.Source, target *weburl.URL) (dec
 		s.Note = "Fetches fail because of " + describeScript(source) + ": " + script.Problem + "."
 		return true
 	}
-	s.Note = "For " + target.Origin() + ", " + describeScript(source) + " chooses " + strings.Join(script.Choice, ", then ") +
+	s.Note = "For " + target.Origin() + ", " + describeScript(source) + " chooses " +
+		strings.Join(script.Choice, ", then ") +
 		". It may choose otherwise for other sites."
 	for _, way := range script.Choice {
 		if way == proxyconf.WayUnusable {

@@ -145,7 +145,8 @@ func (s *status) choose(sources []proxyconf.Source, target *weburl.URL) proxycon
 		s.Note = "It comes from " + describeOrigin(secure) + ", the first source that names a proxy."
 	case plain.Entry != nil:
 		s.EffectiveProxy = &plain.Entry.URL
-		s.Note = "It comes from " + describeOrigin(plain) + " and serves plain http only; https goes direct. Set https_proxy to proxy that too."
+		s.Note = "It comes from " + describeOrigin(plain) +
+			" and serves plain http only; https goes direct. Set https_proxy to proxy that too."
 	case secure.Rule != "":
 		s.Note = fmt.Sprintf("The bypass rule %q of %s sends everything direct.", secure.Rule, secure.Source.Name)
 	case secure.Source != nil:
@@ -158,7 +159,8 @@ func (s *status) choose(sources []proxyconf.Source, target *weburl.URL) proxycon
 	choice, err := proxyconf.Choose(sources, target) // the probe reports an unusable value
 	if err == nil && choice.Entry == nil && s.EffectiveProxy != nil {
 		s.Note += " The probe URL is not one that it serves, so the probe goes direct."
-		if choice = secure; secure.Entry == nil {
+		choice = secure
+		if secure.Entry == nil {
 			choice = plain
 		}
 	}
@@ -186,14 +188,16 @@ func (s *status) check(network *abi.Network, target *weburl.URL, choice proxycon
 		s.reportRoute(hop.Response, err)
 	}
 	if failure := fault.From(err); failure != nil {
-		s.Probe.Code, s.Probe.Step, s.Probe.Error, s.Probe.Hint = failure.Code, failure.Reason, failure.Message, failure.Hint
+		s.Probe.Code, s.Probe.Step, s.Probe.Error, s.Probe.Hint = failure.Code, failure.Reason,
+			failure.Message, failure.Hint
 		if failure.Reason == "fake-ip" { // the host keeps refused answers from the guest
 			s.FakeIP = new(true)
 		}
 		return
 	}
 	s.Probe.Status = hop.Response.Status
-	if s.Probe.OK = hop.Response.Status < 400; !s.Probe.OK {
+	s.Probe.OK = hop.Response.Status < 400
+	if !s.Probe.OK {
 		s.Probe.Step, s.Probe.Error = "status", fmt.Sprintf("the answer was status %d", hop.Response.Status)
 		s.Probe.Hint = "The proxy or the site refused the request; see the proxy's own log, or set another probeUrl."
 	}
@@ -218,7 +222,8 @@ func (s *status) text() string {
 		lines = append(lines, "The proxy accepts connections.")
 	}
 	if s.FakeIP != nil && *s.FakeIP {
-		lines = append(lines, "DNS is in fake-IP mode, so real addresses cannot be checked; the fakeIp setting says what goes ahead.")
+		lines = append(lines,
+			"DNS is in fake-IP mode, so real addresses cannot be checked; the fakeIp setting says what goes ahead.")
 	}
 	switch p := s.Probe; {
 	case p == nil:

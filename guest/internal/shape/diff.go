@@ -30,7 +30,10 @@ func diff(path string, known, now *Shape) []Change {
 		if path == "" {
 			path = "the answer"
 		}
-		return []Change{{Text: "changed " + path + " from " + strings.Join(was, "|") + " to " + strings.Join(is, "|"), Breaking: true}}
+		return []Change{
+			{Text: "changed " + path + " from " + strings.Join(was, "|") + " to " + strings.Join(is, "|"),
+				Breaking: true},
+		}
 	case known.Kind == tree.Array:
 		return diff(path+"[]", known.Element, now.Element)
 	}
@@ -48,7 +51,8 @@ func diff(path string, known, now *Shape) []Change {
 		if field, present := now.Fields[name]; present {
 			changes = append(changes, diff(tree.Join(path, name), known.Fields[name].Shape, field.Shape)...)
 		} else if !known.Fields[name].Optional {
-			changes = append(changes, Change{Text: "removed " + tree.Join(path, name), Breaking: true, Absent: overlaps})
+			changes = append(changes,
+				Change{Text: "removed " + tree.Join(path, name), Breaking: true, Absent: overlaps})
 		}
 	}
 	for _, name := range now.Names() {

@@ -36,7 +36,8 @@ func fits(text, pattern string) bool {
 	}
 	for i := range len(text) {
 		c := text[i : i+1]
-		if pattern[i] == '9' && !prose.IsDigits(c) || pattern[i] == 'x' && !isHex(c) || pattern[i] != '9' && pattern[i] != 'x' && pattern[i] != c[0] {
+		if pattern[i] == '9' && !prose.IsDigits(c) || pattern[i] == 'x' && !isHex(c) ||
+			pattern[i] != '9' && pattern[i] != 'x' && pattern[i] != c[0] {
 			return false
 		}
 	}
@@ -60,7 +61,8 @@ func IsID(text string) bool {
 	number := text[strings.LastIndexAny(text, "-_")+1:]
 	switch {
 	case digits == 0:
-		return len(text) >= 16 && isHex(text) || len(text) >= 20 && secret.Opaque(text) && !strings.ContainsAny(text, "-_") && hasFewVowels(text)
+		return len(text) >= 16 && isHex(text) ||
+			len(text) >= 20 && secret.Opaque(text) && !strings.ContainsAny(text, "-_") && hasFewVowels(text)
 	case text[0] == 'v' && len(text) > 1 && prose.IsDigits(text[1:2]) && len(text) <= 10:
 		return false // v2, v1.1, v1beta1
 	case digits == len(text), len(text) >= 7 && isHex(text), secret.Opaque(text):

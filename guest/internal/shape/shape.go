@@ -86,7 +86,8 @@ func TypeOf(v *tree.Value) string {
 func isDictionary(keys []string) bool {
 	data := 0
 	for _, key := range keys {
-		if IsID(key) || key != "" && prose.IsDigits(key[:1]) && len(key) > 3 || len(key) > 64 || len(key) > 1 && strings.ContainsAny(key[1:], "@/[") {
+		if IsID(key) || key != "" && prose.IsDigits(key[:1]) && len(key) > 3 || len(key) > 64 ||
+			len(key) > 1 && strings.ContainsAny(key[1:], "@/[") {
 			data++
 		}
 	}
@@ -157,7 +158,9 @@ func Equal(a, b *Shape) bool {
 		return a == b
 	}
 	return a.Kind == b.Kind && slices.Equal(a.Types, b.Types) && Equal(a.Element, b.Element) &&
-		maps.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool { return x.Optional == y.Optional && Equal(x.Shape, y.Shape) })
+		maps.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool {
+			return x.Optional == y.Optional && Equal(x.Shape, y.Shape)
+		})
 }
 
 // HasName reports whether a field at any depth has a name that matches.

@@ -144,7 +144,8 @@ func repeatsLast(nodes []abi.Node) []abi.Node {
 	for _, node := range nodes {
 		words := strings.FieldsFunc(node.Name, func(r rune) bool { return r == ' ' || unicode.IsDigit(r) })
 		kind := node.Role + " " + strings.Join(words[:min(len(words), firstWords)], " ")
-		if counts[kind]++; counts[kind] <= examples {
+		counts[kind]++
+		if counts[kind] <= examples {
 			first = append(first, node)
 		} else {
 			last = append(last, node)

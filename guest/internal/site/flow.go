@@ -77,7 +77,8 @@ func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	// Steps that are at fault must not replace a saved flow that works.
 	if toSave == nil || fault.Is(err, fault.InvalidArgs) && p.Flow(toSave.Name) != nil {
 		out = storeOutcomes(in, p, session.Outcomes)
-	} else if stored, storeErr := store(in, p, playbook.Update{Outcomes: session.Outcomes, Flow: toSave}); storeErr != nil {
+	} else if stored, storeErr := store(in, p,
+		playbook.Update{Outcomes: session.Outcomes, Flow: toSave}); storeErr != nil {
 		result.Warnings = []string{"The flow was not saved: " + fault.From(storeErr).Message}
 	} else {
 		out, result.Saved = stored, toSave.Name
@@ -97,14 +98,18 @@ func (a flowArgs) resolve(p *playbook.Playbook) (steps *tree.Value, toSave *play
 	case a.Steps == nil && saved != nil:
 		return tree.From(saved.Steps), nil, nil
 	case a.Steps == nil:
-		return nil, nil, fault.New(fault.InvalidArgs, "unknown-flow", "no steps are given, and no flow is saved as %.100q", a.Name).
-			Fix("Give steps, or one of the saved names: %s.", prose.Line(cmp.Or(strings.Join(flowNames(p), ", "), "none"), 600))
+		return nil, nil, fault.New(fault.InvalidArgs, "unknown-flow",
+			"no steps are given, and no flow is saved as %.100q", a.Name).
+			Fix("Give steps, or one of the saved names: %s.",
+				prose.Line(cmp.Or(strings.Join(flowNames(p), ", "), "none"), 600))
 	case a.Name == "":
 		return a.Steps, nil, nil
 	case prose.Line(a.Name, 64) != a.Name:
-		return nil, nil, fault.New(fault.InvalidArgs, "bad-flow-name", "%.100q cannot name a flow", a.Name).Fix("Use one line of at most 64 bytes.")
+		return nil, nil, fault.New(fault.InvalidArgs, "bad-flow-name", "%.100q cannot name a flow", a.Name).
+			Fix("Use one line of at most 64 bytes.")
 	case holdsSecret(a.Steps):
-		return nil, nil, fault.New(fault.InvalidArgs, "secret-in-flow", "the steps hold what looks like a secret, and a playbook keeps none").
+		return nil, nil, fault.New(fault.InvalidArgs, "secret-in-flow",
+			"the steps hold what looks like a secret, and a playbook keeps none").
 			Fix("Write {{args.NAME}} in its place, and give the value in args.")
 	}
 	return a.Steps, &playbook.Flow{Name: a.Name, Steps: a.Steps.Raw()}, nil
@@ -122,7 +127,8 @@ func withoutPlaceholders(v *tree.Value) *tree.Value {
 	return v.Map(func(_ string, item *tree.Value) *tree.Value { return withoutPlaceholders(item) })
 }
 
-// save writes all the items to a file. After writes, a failure is only a warning: the caller has to learn that they were done.
+// save writes all the items to a file. After writes, a failure is only a warning: the caller has to learn that they
+// were done.
 func (r *flowResult) save(session *replay.Session, format string, outcome *flow.Outcome) (err error) {
 	switch format {
 	case "csv":
@@ -170,10 +176,14 @@ func (r *flowResult) fill(outcome *flow.Outcome, offset, room int) string {
 	case r.File != nil:
 		own, notes = nil, notes+fmt.Sprintf("The file has all %d; these are the first.\n", r.Count)
 	case next < r.Count && r.Writes != nil:
-		own = append(own, fmt.Sprintf("Only the first %d answers fit. All the writes were done; do not run the flow again for the rest.", next))
+		own = append(own,
+			fmt.Sprintf("Only the first %d answers fit. All the writes were done; do not run the flow again "+
+				"for the rest.", next))
 	case next < r.Count:
 		r.NextOffset = next
-		own = append(own, fmt.Sprintf("Only the first %d items fit. Run it with offset %d for the rest or with save for all, or narrow them with fields or where.", next, next))
+		own = append(own,
+			fmt.Sprintf("Only the first %d items fit. Run it with offset %d for the rest or with save for all, or "+
+				"narrow them with fields or where.", next, next))
 	}
 	r.Truncated, r.Warnings = r.Truncated || len(own) > 0, append(r.Warnings, own...)
 	return head + notes + prose.Section("Cut:", own, ownNotesSize) + lines.String()

@@ -32,17 +32,20 @@ func Get(in abi.SiteInput) (abi.Output, error) {
 		return abi.Output{}, err
 	}
 	if args.Endpoint == "" {
-		head := fmt.Sprintf("%s: %s, updated %s\n", p.Site, prose.Count(len(p.Endpoints), "endpoint"), prose.Line(p.UpdatedAt, 30))
+		head := fmt.Sprintf("%s: %s, updated %s\n", p.Site, prose.Count(len(p.Endpoints), "endpoint"),
+			prose.Line(p.UpdatedAt, 30))
 		hosts, unauthorized := apiHosts(p, in.Site)
 		return answer(abi.Output{}, summary(head, p, in.Site, p.Endpoints, p.Controls), map[string]any{
-			"site": p.Site, "updatedAt": p.UpdatedAt, "endpoints": briefs(p.Endpoints), "controls": p.Controls, "tokens": p.Tokens,
-			"notes": playbook.Lines(p.Notes), "flows": p.Flows, "apiHosts": hosts, "unauthorizedHosts": unauthorized,
+			"site": p.Site, "updatedAt": p.UpdatedAt, "endpoints": briefs(p.Endpoints), "controls": p.Controls,
+			"tokens": p.Tokens,
+			"notes":  playbook.Lines(p.Notes), "flows": p.Flows, "apiHosts": hosts, "unauthorizedHosts": unauthorized,
 		})
 	}
 	e, err := p.Find(args.Endpoint)
 	if err != nil && strings.Contains(args.Endpoint, "*") {
 		matches := p.Matching(args.Endpoint)
-		text := cmp.Or(prose.Section("Endpoints:", endpointLines(matches, in.Site), detailSize), "No endpoint fits that pattern.")
+		text := cmp.Or(prose.Section("Endpoints:", endpointLines(matches, in.Site), detailSize),
+			"No endpoint fits that pattern.")
 		return answer(abi.Output{}, text, map[string]any{"site": p.Site, "endpoints": briefs(matches)})
 	}
 	if err != nil {
@@ -72,7 +75,8 @@ func Note(in abi.SiteInput) (abi.Output, error) {
 	}
 	note := playbook.Note{Text: redact.Text(strings.TrimSpace(args.Note)), Param: args.Param}
 	if note.Text == "" || len([]rune(note.Text)) > maxNoteSize {
-		return abi.Output{}, fault.New(fault.InvalidArgs, "note-size", "a note must have 1 to %d characters", maxNoteSize).Fix("Keep one fact in each note.")
+		return abi.Output{}, fault.New(fault.InvalidArgs, "note-size",
+			"a note must have 1 to %d characters", maxNoteSize).Fix("Keep one fact in each note.")
 	}
 	subject, existing := p.Site, p.Notes
 	if args.Endpoint != "" {
@@ -89,10 +93,12 @@ func Note(in abi.SiteInput) (abi.Output, error) {
 			subject, existing, note.In = param.Name+" of "+e.ID, param.Notes, param.In
 		}
 	} else if args.Param != "" {
-		return abi.Output{}, fault.New(fault.InvalidArgs, "param-without-endpoint", "param is given without endpoint").Fix("Name the endpoint that has the parameter.")
+		return abi.Output{}, fault.New(fault.InvalidArgs, "param-without-endpoint", "param is given without endpoint").
+			Fix("Name the endpoint that has the parameter.")
 	}
 	if len(existing.Elements()) >= maxNotes {
-		return abi.Output{}, fault.New(fault.InvalidArgs, "too-many-notes", "%s already has %d notes", subject, maxNotes).Fix("Delete some from %s.", in.Playbook.Name)
+		return abi.Output{}, fault.New(fault.InvalidArgs, "too-many-notes", "%s already has %d notes", subject,
+			maxNotes).Fix("Delete some from %s.", in.Playbook.Name)
 	}
 	out, err := store(in, p, playbook.Update{Note: &note})
 	if err != nil {
@@ -132,7 +138,8 @@ func findParam(e *playbook.Endpoint, name string) (playbook.Param, error) {
 		names = append(names, param.Name)
 	}
 	return playbook.Param{}, fault.New(fault.InvalidArgs, "unknown-param", "%s has no parameter %.100q", e.ID, name).
-		Fix("It has: %s. Leave param out to put the note on the endpoint.", prose.Line(cmp.Or(strings.Join(names, ", "), "none"), 400))
+		Fix("It has: %s. Leave param out to put the note on the endpoint.",
+			prose.Line(cmp.Or(strings.Join(names, ", "), "none"), 400))
 }
 
 // Export returns the playbook as an OpenAPI document.
@@ -170,7 +177,8 @@ func List(in abi.ListInput) (abi.Output, error) {
 	slices.SortFunc(result.Playbooks, func(a, b entry) int { return cmp.Compare(a.Site, b.Site) })
 	var text strings.Builder
 	for _, e := range result.Playbooks {
-		fmt.Fprintf(&text, "%s: %s, updated %s\n", e.Site, prose.Count(e.Endpoints, "endpoint"), prose.Line(e.UpdatedAt, 30))
+		fmt.Fprintf(&text, "%s: %s, updated %s\n", e.Site, prose.Count(e.Endpoints, "endpoint"),
+			prose.Line(e.UpdatedAt, 30))
 	}
 	for _, unreadable := range result.Unreadable {
 		fmt.Fprintf(&text, "%s: %s\n", fault.PlaybookInvalid, prose.Line(unreadable.Error, 1000))

@@ -200,7 +200,8 @@ func failedReads(calls []infer.Call) (failed []string) {
 
 func redacted(texts []string) (masked []string) {
 	for _, text := range texts {
-		if text = redact.Text(text); !slices.Contains(masked, text) {
+		text = redact.Text(text)
+		if !slices.Contains(masked, text) {
 			masked = append(masked, text)
 		}
 	}

@@ -50,7 +50,8 @@ func (p *pass) open(url string) (memory []byte, err error) {
 		return nil, err
 	}
 	p.status = loaded.Status
-	if p.unfinished, err = settle(p.browser, afterLoad); err != nil {
+	p.unfinished, err = settle(p.browser, afterLoad)
+	if err != nil {
 		return nil, err
 	}
 	if p.hasSnapshots && len(p.Steps) > 0 {
@@ -72,7 +73,8 @@ func (p *pass) takeSteps() error {
 		p.taken++
 		p.page = nil
 		var err error
-		if p.unfinished, err = settle(p.browser, p.waitAfter(i)); err != nil {
+		p.unfinished, err = settle(p.browser, p.waitAfter(i))
+		if err != nil {
 			return err
 		}
 		// The next step may leave this page, and its forms with it.

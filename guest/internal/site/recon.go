@@ -121,7 +121,8 @@ func apiHosts(p *playbook.Playbook, site abi.Site) (all, unauthorized []string) 
 		if slices.Contains(all, e.Origin) {
 			continue
 		}
-		if all = append(all, e.Origin); e.Origin != site.Origin && !slices.Contains(site.APIOrigins, e.Origin) {
+		all = append(all, e.Origin)
+		if e.Origin != site.Origin && !slices.Contains(site.APIOrigins, e.Origin) {
 			unauthorized = append(unauthorized, e.Origin)
 		}
 	}

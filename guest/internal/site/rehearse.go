@@ -18,8 +18,11 @@ func Rehearse() (abi.Output, error) {
 type rehearsal struct{}
 
 func (rehearsal) Call(abi.Command) (*abi.Result, error) {
-	const body = `{"a":1,"items":[{"id":1,"name":"Ann Lee","url":"https://example.com/a?b=c","at":"2000-01-01T00:00:00Z","token":null}]}`
-	return &abi.Result{Answer: &abi.Answer{Status: 200, Headers: map[string]string{"content-type": "application/json"}, Body: body}}, nil
+	const body = `{"a":1,"items":[{"id":1,"name":"Ann ` +
+		`Lee","url":"https://example.com/a?b=c","at":"2000-01-01T00:00:00Z","token":null}]}`
+	return &abi.Result{
+		Answer: &abi.Answer{Status: 200, Headers: map[string]string{"content-type": "application/json"}, Body: body},
+	}, nil
 }
 
 func (rehearsal) Events(int) (*abi.Events, error) { return &abi.Events{}, nil }

@@ -96,7 +96,8 @@ func Replay(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	view := replayView{args: args, call: call, reply: reply, room: in.MaxResultBytes}
 	view.describe()
 	var out abi.Output
-	if update.Outcomes = session.Outcomes; len(update.Outcomes)+len(update.Endpoints) > 0 {
+	update.Outcomes = session.Outcomes
+	if len(update.Outcomes)+len(update.Endpoints) > 0 {
 		out, _ = store(in, p, update) // a playbook that cannot grow must not cost the answer
 	}
 	if err := view.show(selection); err != nil {
@@ -105,13 +106,16 @@ func Replay(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	return answer(out, view.text(), view.replayResult)
 }
 
-func (a replayArgs) build(session *replay.Session, p *playbook.Playbook, endpoint *playbook.Endpoint) (*replay.Call, error) {
+func (a replayArgs) build(
+	session *replay.Session, p *playbook.Playbook, endpoint *playbook.Endpoint,
+) (*replay.Call, error) {
 	call, err := session.Build(p, endpoint, a.Args)
 	switch {
 	case err != nil:
 		return nil, err
 	case call.NeedsApproval && a.Offset != nil && *a.Offset > 0:
-		return nil, fault.New(fault.InvalidArgs, "offset-on-write", "offset would send the write again").Fix("Read the record with a GET instead.")
+		return nil, fault.New(fault.InvalidArgs, "offset-on-write", "offset would send the write again").
+			Fix("Read the record with a GET instead.")
 	case a.Save:
 		return call, session.SaveAnswer(call)
 	case call.NeedsApproval:
@@ -141,7 +145,8 @@ func (v *replayView) describe() {
 	r := v.reply
 	v.replayResult = replayResult{
 		Status: r.Status, CredentialMode: r.CredentialMode, ContentType: r.MediaType, Size: r.Size, File: r.File,
-		Changes: r.Changes, Stale: replay.Gone(v.call, r), Truncated: r.Cut || r.JSON != nil && !r.Whole || r.Unread() != "",
+		Changes: r.Changes, Stale: replay.Gone(v.call, r), Truncated: r.Cut ||
+			r.JSON != nil && !r.Whole || r.Unread() != "",
 	}
 	if r.Redirected {
 		v.URL = redact.Text(r.URL)
@@ -150,12 +155,15 @@ func (v *replayView) describe() {
 		v.Failure = r.Complaint()
 	}
 	v.note(v.Stale != "", "Marked stale: "+v.Stale+". Run web_recon again to find what replaced it.")
-	v.note(v.Stale == "" && (r.Status == 404 || r.Status == 410), "Either nothing matches these values, or the endpoint is gone.")
+	v.note(v.Stale == "" && (r.Status == 404 || r.Status == 410),
+		"Either nothing matches these values, or the endpoint is gone.")
 	v.note(v.Failure != "", "The call failed: the answer holds errors and no data.")
 	v.note(r.PartialFailure() != "", "Part of the call failed: "+r.PartialFailure())
 	v.note(r.Cut, "The answer is longer than maxResponseBytes, and only its start was read; save gets all of it.")
-	v.note(!r.Cut && r.JSON != nil && !r.Whole, "The JSON breaks off or has too many values, and only its start was read; save gets all of it.")
-	v.note(v.args.Save && r.File == nil, "Nothing was saved: the answer is a failure, or a page that a redirect led to.")
+	v.note(!r.Cut && r.JSON != nil && !r.Whole,
+		"The JSON breaks off or has too many values, and only its start was read; save gets all of it.")
+	v.note(v.args.Save && r.File == nil,
+		"Nothing was saved: the answer is a failure, or a page that a redirect led to.")
 	v.note(r.File != nil && r.MediaType == "text/html", "The saved file is a web page.")
 	v.note(r.File != nil, v.call.OmittedNote())
 	v.note(r.Binary && !v.args.Save, "save keeps it as a file.")
@@ -181,8 +189,10 @@ func (v *replayView) show(selection tree.Path) error {
 	if selected := selection.Select(content); selected != nil {
 		content = selected
 	} else if len(selection) > 0 {
-		missing := fault.New(fault.InvalidArgs, "select-missed", "select %.200q matches nothing in the answer", v.args.Select).
-			Fix("%s%s", selection.Nearest(content), strings.TrimRight("\n"+listLine("The shape has changed", r.Changes), "\n"))
+		missing := fault.New(fault.InvalidArgs, "select-missed",
+			"select %.200q matches nothing in the answer", v.args.Select).
+			Fix("%s%s", selection.Nearest(content),
+				strings.TrimRight("\n"+listLine("The shape has changed", r.Changes), "\n"))
 		// The answer to a write cannot be asked for again, and a failure's answer says why it failed.
 		if v.call.IsRead && r.Worked() && content != nil {
 			return missing
@@ -200,18 +210,21 @@ func (v *replayView) show(selection tree.Path) error {
 }
 
 func (v *replayView) showJSON(content *tree.Value) error {
-	notation, _ := cmp.Or(infer.ShapeOf(content, true).Notation(), tree.Text("any")).Excerpt(min(shapeSize, v.excerptRoom()/4))
+	notation, _ := cmp.Or(infer.ShapeOf(content, true).Notation(),
+		tree.Text("any")).Excerpt(min(shapeSize, v.excerptRoom()/4))
 	v.Shape, _ = tree.Parse(notation)
 	if v.args.Find != "" || v.args.Offset != nil {
 		return v.showPart(reading.Document{Text: content.Lines()}, v.args.Offset)
 	}
 	var shortened bool
-	if v.Excerpt, shortened = content.Excerpt(v.excerptRoom()); !shortened {
+	v.Excerpt, shortened = content.Excerpt(v.excerptRoom())
+	if !shortened {
 		return nil
 	}
 	v.Truncated, v.Excerpt = true, ""
 	v.note(true, "Shape: "+v.Shape.String())
-	v.note(!v.call.NeedsApproval, "Shortened; select reaches the rest, as in items[20:40] or items[].name, and so do find and offset 0.")
+	v.note(!v.call.NeedsApproval,
+		"Shortened; select reaches the rest, as in items[20:40] or items[].name, and so do find and offset 0.")
 	v.note(v.call.NeedsApproval, "Shortened. Do not send the write again for the rest; read the record instead.")
 	v.Excerpt, _ = content.Excerpt(v.excerptRoom())
 	return nil
@@ -260,19 +273,23 @@ func (v *replayView) showAfterWrite(text string) {
 	if v.call.IsForm() && v.URL != "" {
 		room = min(room, receiptSize)
 	}
-	if v.Excerpt = text; len(text) <= room {
+	v.Excerpt = text
+	if len(text) <= room {
 		return
 	}
 	v.Truncated = true
 	confirmation := v.reply.Confirmation()
 	v.note(confirmation != "", "The page says: "+confirmation)
 	v.note(v.URL != "", "Shortened; web_replay with the url above reads all of that page.")
-	v.note(v.URL == "", "Shortened. Next time, save keeps all of such an answer; do not send a change again only for that.")
+	v.note(v.URL == "",
+		"Shortened. Next time, save keeps all of such an answer; do not send a change again only for that.")
 	v.Excerpt, _ = v.reply.Gist(min(room, v.excerptRoom()))
 }
 
 func (v *replayView) showPart(document reading.Document, offset *int) error {
-	request := reading.Request{Find: v.args.Find, Offset: offset, MaxBytes: v.excerptRoom(), Call: "web_replay with the same arguments"}
+	request := reading.Request{
+		Find: v.args.Find, Offset: offset, MaxBytes: v.excerptRoom(), Call: "web_replay with the same arguments",
+	}
 	if v.call.NeedsApproval {
 		request.Call = "web_replay with that page's url, not the write"
 	}
@@ -287,7 +304,8 @@ func (v *replayView) showPart(document reading.Document, offset *int) error {
 }
 
 func (v *replayView) text() string {
-	text := fmt.Sprintf("[%d] %s (credentials: %s, %d bytes)\n", v.Status, prose.Line(v.call.Endpoint.ID, 300), v.CredentialMode, v.Size)
+	text := fmt.Sprintf("[%d] %s (credentials: %s, %d bytes)\n", v.Status, prose.Line(v.call.Endpoint.ID, 300),
+		v.CredentialMode, v.Size)
 	if v.URL != "" {
 		text += "Led to " + prose.Line(v.URL, 300) + "\n"
 	}

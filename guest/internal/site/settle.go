@@ -98,7 +98,8 @@ func (a *activity) note(event abi.Event) {
 	case prose.OneOf(event.Type, "Image Media Ping"):
 	case event.Done && pending[event.Route] > 0:
 		a.lastAnswer = max(a.lastAnswer, event.AtMs)
-		if pending[event.Route]--; pending[event.Route] == 0 {
+		pending[event.Route]--
+		if pending[event.Route] == 0 {
 			delete(pending, event.Route)
 		}
 		if isCode { // the app's own requests can only start now

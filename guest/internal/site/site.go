@@ -25,7 +25,8 @@ const summarySize = 3000
 // open reads the tool's arguments into args, and the playbook.
 func open(in abi.SiteInput, args any) (*playbook.Playbook, error) {
 	if err := json.Unmarshal([]byte(cmp.Or(in.Args, "{}")), args); err != nil {
-		return nil, fault.New(fault.InvalidArgs, "bad-arguments", "cannot read the arguments: %.300v", err).Fix("Follow the tool's input schema.")
+		return nil, fault.New(fault.InvalidArgs, "bad-arguments", "cannot read the arguments: %.300v", err).
+			Fix("Follow the tool's input schema.")
 	}
 	return playbook.Open(in.Playbook, in.Site.Origin)
 }
@@ -42,11 +43,13 @@ func openExisting(in abi.SiteInput, args any) (*playbook.Playbook, error) {
 // store applies the update, and returns an output that has the host store the result.
 func store(in abi.SiteInput, p *playbook.Playbook, update playbook.Update) (out abi.Output, err error) {
 	update.At = cmp.Or(update.At, in.Now)
-	if out.Update, err = playbook.Marshal(update); err != nil {
+	out.Update, err = playbook.Marshal(update)
+	if err != nil {
 		return abi.Output{}, err
 	}
 	p.Apply(update)
-	if out.Playbook, err = p.Encode(); err != nil || out.Playbook == string(in.Playbook.Content) {
+	out.Playbook, err = p.Encode()
+	if err != nil || out.Playbook == string(in.Playbook.Content) {
 		return abi.Output{}, err
 	}
 	return out, nil

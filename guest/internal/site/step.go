@@ -101,7 +101,8 @@ func (p *pass) takeOnElement(i int, command abi.Command) error {
 		}
 	}
 	command.Element = new(target.Element())
-	if _, err = p.browser.Call(command); err != nil && fault.From(err).Reason == "stale-element" {
+	_, err = p.browser.Call(command)
+	if err != nil && fault.From(err).Reason == "stale-element" {
 		return &missed{
 			reason: "stale-element", message: "the page keeps replacing that element", fix: "Name it by a selector.",
 			mayPass: true,

@@ -28,13 +28,18 @@ type brief struct {
 
 func briefs(endpoints []*playbook.Endpoint) (list []brief) {
 	for _, e := range endpoints {
-		list = append(list, brief{e.ID, e.Method, e.Origin, e.Path, e.Operation, e.Query, e.Auth, e.Effect, e.Source, e.Trigger, e.Stale})
+		list = append(list,
+			brief{
+				e.ID, e.Method, e.Origin, e.Path, e.Operation, e.Query, e.Auth, e.Effect, e.Source, e.Trigger, e.Stale,
+			})
 	}
 	return list
 }
 
 // summary adds to head what a model needs to choose its next call, within summarySize.
-func summary(head string, p *playbook.Playbook, site abi.Site, endpoints []*playbook.Endpoint, controls []playbook.Control) string {
+func summary(
+	head string, p *playbook.Playbook, site abi.Site, endpoints []*playbook.Endpoint, controls []playbook.Control,
+) string {
 	const foot = `web_playbook_get gives one endpoint in full, or lists those that fit a pattern such as "*order*".`
 	text := prose.Clip(head+listLine("Auth", authLines(p))+siteLines(p, site), summarySize*2/3)
 	room := summarySize - len(text) - len(foot)
@@ -49,7 +54,8 @@ func siteLines(p *playbook.Playbook, site abi.Site) string {
 	if len(hosts) == 1 && hosts[0] == p.Site {
 		hosts = nil
 	}
-	return listLine("API hosts", hosts) + listLine("Not authorised yet (apiOrigins of web_site_authorize)", unauthorized) +
+	return listLine("API hosts", hosts) +
+		listLine("Not authorised yet (apiOrigins of web_site_authorize)", unauthorized) +
 		listLine("Flows", flowNames(p)) + prose.Section("Notes:", playbook.Lines(p.Notes), 600)
 }
 
@@ -61,7 +67,9 @@ func listLine(label string, items []string) string {
 }
 
 func authLines(p *playbook.Playbook) (lines []string) {
-	if slices.ContainsFunc(p.Endpoints, func(e *playbook.Endpoint) bool { return strings.HasPrefix(e.Auth, "cookie") }) {
+	if slices.ContainsFunc(p.Endpoints, func(e *playbook.Endpoint) bool {
+		return strings.HasPrefix(e.Auth, "cookie")
+	}) {
 		lines = append(lines, "cookies")
 	}
 	return append(lines, tokenLines(p.Tokens)...)
@@ -69,7 +77,9 @@ func authLines(p *playbook.Playbook) (lines []string) {
 
 func tokenLines(tokens []playbook.Token) (lines []string) {
 	for _, token := range tokens {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s from %s %s", token.In, token.Name, token.Source.Kind, token.Source.Key)))
+		lines = append(lines,
+			strings.TrimSpace(fmt.Sprintf("%s %s from %s %s", token.In, token.Name, token.Source.Kind,
+				token.Source.Key)))
 	}
 	return lines
 }

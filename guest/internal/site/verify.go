@@ -82,7 +82,8 @@ func (v *verification) check(call *replay.Call) error {
 	reply, err := v.session.Send(call)
 	v.Checked++
 	if failure := fault.From(err); failure != nil {
-		if !slices.Contains([]fault.Code{fault.SessionExpired, fault.ProviderError, fault.RedirectBlocked}, failure.Code) {
+		if !slices.Contains([]fault.Code{fault.SessionExpired, fault.ProviderError, fault.RedirectBlocked},
+			failure.Code) {
 			return err
 		}
 		if failure.Code == fault.SessionExpired && v.expired == nil {
@@ -96,7 +97,10 @@ func (v *verification) check(call *replay.Call) error {
 	case gone != "":
 		v.Stale = append(v.Stale, finding{ID: e.ID, Reason: gone})
 	case !reply.Worked():
-		v.Failed = append(v.Failed, finding{ID: e.ID, Reason: strings.TrimSpace(fmt.Sprintf("answered %d %s", reply.Status, reply.Complaint()))})
+		v.Failed = append(v.Failed,
+			finding{
+				ID: e.ID, Reason: strings.TrimSpace(fmt.Sprintf("answered %d %s", reply.Status, reply.Complaint())),
+			})
 	case len(reply.Changes) > 0:
 		v.Changed = append(v.Changed, finding{ID: e.ID, Changes: reply.Changes})
 	default:

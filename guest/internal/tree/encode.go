@@ -34,11 +34,14 @@ func (v *Value) Lines() string {
 func (v *Value) Excerpt(budget int) (text string, shortened bool) {
 	const all = math.MaxInt
 	for i, attempt := range []limits{
-		unlimited(), {all, all, budget / 2, all}, {100, all, 500, all}, {50, 200, 300, all}, {20, 200, 200, all}, {10, 100, 200, all},
-		{5, 100, 200, all}, {3, 100, 120, all}, {2, 60, 80, 6}, {1, 60, 80, 4}, {1, 40, 60, 3}, {1, 40, 60, 2}, {1, 40, 40, 1}, {1, 5, 20, 1},
+		unlimited(), {all, all, budget / 2, all}, {100, all, 500, all}, {50, 200, 300, all}, {20, 200, 200, all},
+		{10, 100, 200, all},
+		{5, 100, 200, all}, {3, 100, 120, all}, {2, 60, 80, 6}, {1, 60, 80, 4}, {1, 40, 60, 3}, {1, 40, 60, 2},
+		{1, 40, 40, 1}, {1, 5, 20, 1},
 	} {
 		e := encoder{limits: attempt, budget: budget}
-		if e.value(v, 0); len(e.out) <= budget {
+		e.value(v, 0)
+		if len(e.out) <= budget {
 			return string(e.out), i > 0
 		}
 	}

@@ -31,7 +31,8 @@ func ParsePath(text string) (Path, error) {
 	for rest != "" && rest != "." {
 		var next segment
 		var ok bool
-		if next, rest, ok = cutSegment(strings.TrimPrefix(rest, ".")); !ok {
+		next, rest, ok = cutSegment(strings.TrimPrefix(rest, "."))
+		if !ok {
 			return nil, fault.New(fault.InvalidArgs, "bad-path", "%.200q is not a path", text).
 				Fix(`Write it like items[0].name, items[].id, items[10:20] or ["key.with.dots"].`)
 		}
@@ -149,7 +150,9 @@ func (v *Value) entries() *Value {
 	}
 	list := &Value{Kind: Array, Open: v.Open}
 	for key, member := range v.Members {
-		entry := &Value{Kind: Object, Open: member.Open, Keys: []string{name, "value"}, Items: []*Value{Text(key), member}}
+		entry := &Value{
+			Kind: Object, Open: member.Open, Keys: []string{name, "value"}, Items: []*Value{Text(key), member},
+		}
 		if member.Is(Object) {
 			entry.Keys, entry.Items = append(entry.Keys[:1], member.Keys...), append(entry.Items[:1], member.Items...)
 		}

@@ -63,7 +63,11 @@ func List(items []*Value) *Value { return &Value{Kind: Array, Items: items} }
 // Text that is not JSON gives nil.
 func Parse(text string) (value *Value, whole bool) {
 	text = strings.TrimPrefix(text, "\ufeff")
-	p := parser{size: int64(len(text)), decoder: jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
+	p := parser{
+		size: int64(len(text)),
+		decoder: jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true),
+			jsontext.AllowInvalidUTF8(true)),
+	}
 	value, err := p.value(0)
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, errTooLarge) {
 		return value, false
@@ -90,7 +94,8 @@ type parser struct {
 }
 
 func (p *parser) value(depth int) (*Value, error) {
-	if p.values++; p.values > maxValues || depth > maxDepth {
+	p.values++
+	if p.values > maxValues || depth > maxDepth {
 		return nil, errTooLarge
 	}
 	token, err := p.decoder.ReadToken()
@@ -211,13 +216,15 @@ func (v *Value) Map(change func(key string, item *Value) *Value) *Value {
 	if !v.Is(Object) && !v.Is(Array) {
 		return v
 	}
-	out := &Value{Kind: v.Kind, Open: v.Open, Keys: slices.Grow([]string(nil), len(v.Keys)), Items: slices.Grow([]*Value(nil), len(v.Items))}
+	out := &Value{Kind: v.Kind, Open: v.Open, Keys: slices.Grow([]string(nil), len(v.Keys)),
+		Items: slices.Grow([]*Value(nil), len(v.Items))}
 	for i, item := range v.Items {
 		key := ""
 		if v.Kind == Object {
 			key = v.Keys[i]
 		}
-		if item = change(key, item); item == nil {
+		item = change(key, item)
+		if item == nil {
 			continue
 		}
 		out.Items = append(out.Items, item)
@@ -246,7 +253,8 @@ func Overlay(base, over *Value) *Value {
 func IsBigInteger(text string) bool {
 	const largestSafe = "9007199254740991"
 	digits := strings.TrimPrefix(text, "-")
-	return (len(digits) > len(largestSafe) || len(digits) == len(largestSafe) && digits > largestSafe) && digits[0] != '0' && prose.IsDigits(digits)
+	return (len(digits) > len(largestSafe) || len(digits) == len(largestSafe) && digits > largestSafe) &&
+		digits[0] != '0' && prose.IsDigits(digits)
 }
 
 // Portable returns v with its big integers as strings, which every client reads exactly.

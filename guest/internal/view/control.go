@@ -139,7 +139,8 @@ func describeOptions(n *dom.Node) string {
 	if len(chosen) > 0 {
 		text = " = " + strings.Join(chosen, ", ")
 	}
-	if text += states(n); len(others) > 0 {
+	text += states(n)
+	if len(others) > 0 {
 		text += " (or " + strings.Join(others, ", ") + ")"
 	}
 	return text

@@ -81,7 +81,8 @@ func (v *View) fit(chosen []int, space room) (part Part) {
 	const whole = math.MaxInt / 2
 	for _, f := range []folding{{whole, whole}, {10, 1000}, {5, 400}, {3, 240}} {
 		var fits bool
-		if part, fits = v.fold(chosen, offsets, f, space); fits {
+		part, fits = v.fold(chosen, offsets, f, space)
+		if fits {
 			return part
 		}
 	}
@@ -122,7 +123,8 @@ func (v *View) fold(chosen, offsets []int, f folding, space room) (part Part, fi
 			part.Text = strings.Join(lines, "\n")
 			return part, false
 		}
-		if lines = append(lines, text); omitted >= 0 {
+		lines = append(lines, text)
+		if omitted >= 0 {
 			leaveOut(omitted)
 		}
 	}
@@ -175,7 +177,8 @@ func (v *View) read(find string, offset int, space room) (Part, error) {
 // holding returns the lines that have the very phrase. The ranked search is for words that are only like it.
 func (v *View) holding(phrase string) (matching []int) {
 	const maxLine, context = 600, 2
-	if phrase = strings.ToLower(strings.TrimSpace(phrase)); phrase == "" {
+	phrase = strings.ToLower(strings.TrimSpace(phrase))
+	if phrase == "" {
 		return nil
 	}
 	for i, l := range v.lines {

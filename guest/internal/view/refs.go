@@ -90,7 +90,8 @@ func newEntry(n *dom.Node, last *rowHashes) entry {
 		if last.row != row {
 			*last = hashRow(row)
 		}
-		if e.meaning ^= last.record; e.twin == 0 {
+		e.meaning ^= last.record
+		if e.twin == 0 {
 			e.twin = (e.meaning ^ last.whole<<1).add(n.Caption()).add(n.Attr("value"))
 			if n.Size == 0 && !n.IsField() { // a row's icons differ only by their names
 				e.twin = e.twin.add(n.Name())

@@ -260,7 +260,8 @@ func (r *renderer) row(n *dom.Node) {
 			if !cell.Shows || cell.Tag == "" && cell.Size == 0 || r.labels[cell] {
 				continue
 			}
-			if r.column = ""; column < len(r.columns) {
+			r.column = ""
+			if column < len(r.columns) {
 				r.column = r.columns[column]
 			}
 			if isHead {

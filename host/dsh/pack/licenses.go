@@ -80,7 +80,8 @@ func addLicenses(files map[string]string, name, root, dir string) (found bool) {
 		entries, _ := os.ReadDir(dir) // the go command has just read it
 		for _, entry := range entries {
 			if !entry.IsDir() && isLicense(entry.Name()) {
-				files[path.Join(name, filepath.ToSlash(dir[len(root):]), entry.Name())] = filepath.Join(dir, entry.Name())
+				files[path.Join(name, filepath.ToSlash(dir[len(root):]), entry.Name())] = filepath.Join(dir,
+					entry.Name())
 				found = true
 			}
 		}

@@ -119,7 +119,8 @@ func release(c checkout, out string) error {
 			return err
 		}
 		name := fmt.Sprintf("airlock-%s-%s-%s", c.version, p.os, p.arch)
-		if err := errors.Join(publish(p.executable(name), binary, 0o755), publish("dsh-"+name+".tgz", tarball, 0o644)); err != nil {
+		if err := errors.Join(publish(p.executable(name), binary, 0o755),
+			publish("dsh-"+name+".tgz", tarball, 0o644)); err != nil {
 			return err
 		}
 	}

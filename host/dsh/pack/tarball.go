@@ -37,13 +37,16 @@ func (c checkout) tarball(p platform, binary []byte) ([]byte, error) {
 		return nil, err
 	}
 	members = append(members, member{licensesFile, 0o644, licenses})
-	members = append(members, member{"package.json", 0o644, manifest}, member{p.executable("bin/airlock"), 0o755, binary})
+	members = append(members, member{"package.json", 0o644, manifest},
+		member{p.executable("bin/airlock"), 0o755, binary})
 
 	var out bytes.Buffer
 	zip := gzip.NewWriter(&out)
 	archive := tar.NewWriter(zip)
 	for _, m := range members {
-		if err := archive.WriteHeader(&tar.Header{Name: "package/" + m.name, Mode: m.mode, Size: int64(len(m.data))}); err != nil {
+		if err := archive.WriteHeader(&tar.Header{
+			Name: "package/" + m.name, Mode: m.mode, Size: int64(len(m.data)),
+		}); err != nil {
 			return nil, err
 		}
 		if _, err := archive.Write(m.data); err != nil {

@@ -67,7 +67,8 @@ func Locked(path string, change func() error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeoutCause(context.Background(), lockTimeout, errors.New("another process holds "+path))
+	ctx, cancel := context.WithTimeoutCause(context.Background(), lockTimeout,
+		errors.New("another process holds "+path))
 	defer cancel()
 	lock := flock.New(path)
 	defer lock.Close()

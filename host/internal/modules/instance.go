@@ -203,12 +203,14 @@ func (i *Instance) sleep(nanoseconds int64) {
 const limitFix = "Its input is too large or too complex. The next call gets a fresh module."
 
 func (i *Instance) outOfTime(limit time.Duration) error {
-	return fault.New(fault.Timeout, ReasonTime, "the %s module was stopped at its limit of %v", i.name, limit).Fix(limitFix)
+	return fault.New(fault.Timeout, ReasonTime, "the %s module was stopped at its limit of %v", i.name, limit).
+		Fix(limitFix)
 }
 
 func (i *Instance) outOfMemory() error {
 	megabytes := i.limits.Memory >> 20
-	return fault.New(fault.GuestFailed, ReasonMemory, "the %s module ran out of its %d MB of memory", i.name, megabytes).
+	return fault.New(fault.GuestFailed, ReasonMemory,
+		"the %s module ran out of its %d MB of memory", i.name, megabytes).
 		Fix(limitFix)
 }
 

@@ -82,9 +82,10 @@ func (s *Set) compile(name string, p *program) error {
 	if cacheDir != "" {
 		cacheDir = filepath.Join(cacheDir, name) // so that one module's versions never push out another's
 	}
-	p.cache, err = engine.Compile(s.ctx, cacheDir, module, func(ctx context.Context, config wazero.RuntimeConfig) error {
-		return p.compileWith(ctx, config, module, library)
-	})
+	p.cache, err = engine.Compile(s.ctx, cacheDir, module,
+		func(ctx context.Context, config wazero.RuntimeConfig) error {
+			return p.compileWith(ctx, config, module, library)
+		})
 	return err
 }
 

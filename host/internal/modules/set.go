@@ -44,7 +44,8 @@ func (s *Set) Has(names ...string) bool {
 
 // Close stops the turns in progress. Each module's code is freed with its last instance.
 func (s *Set) Close() {
-	s.cancel(fault.New(fault.Aborted, "shutdown", "Airlock is shutting down").Fix("Start it again, then repeat the call."))
+	s.cancel(fault.New(fault.Aborted, "shutdown", "Airlock is shutting down").
+		Fix("Start it again, then repeat the call."))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for name, p := range s.programs {

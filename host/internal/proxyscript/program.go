@@ -122,7 +122,9 @@ func settle(ctx context.Context, call *Call, request abi.ScriptRequest, turn tur
 		case err != nil:
 			return answer{err: err, until: passing}
 		case len(reply.Choice) > maxChoiceBytes:
-			return answer{err: Failure(fmt.Sprintf("its answer is over the limit of %d bytes", maxChoiceBytes)), until: passing}
+			return answer{
+				err: Failure(fmt.Sprintf("its answer is over the limit of %d bytes", maxChoiceBytes)), until: passing,
+			}
 		case reply.Needs == "" && (reply.Timed || len(request.Answers) > 0):
 			return answer{choice: reply.Choice, until: passing}
 		case reply.Needs == "":
@@ -168,9 +170,10 @@ func (p *program) load(ctx context.Context, call *Call) answer {
 	if err != nil {
 		return answer{err: p.blame(ctx, err), until: time.Now().Add(passingLife)}
 	}
-	loaded := settle(ctx, call, abi.ScriptRequest{}, func(ctx context.Context, _ *Call, request abi.ScriptRequest) (*abi.ScriptReply, error) {
-		return p.send(ctx, request, p.text)
-	})
+	loaded := settle(ctx, call, abi.ScriptRequest{},
+		func(ctx context.Context, _ *Call, request abi.ScriptRequest) (*abi.ScriptReply, error) {
+			return p.send(ctx, request, p.text)
+		})
 	if loaded.err != nil {
 		p.dropInstance()
 	}

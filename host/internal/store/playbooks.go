@@ -70,7 +70,9 @@ func (s Store) Playbooks() (playbooks []abi.File, problems []error) {
 
 // SavePlaybook stores content, which was made from base. If the file has changed since, it stores what
 // merge makes of the file as it is now. Empty content from merge means that there is nothing to add.
-func (s Store) SavePlaybook(site *weburl.URL, base abi.File, content string, merge func(current abi.File) (string, error)) error {
+func (s Store) SavePlaybook(
+	site *weburl.URL, base abi.File, content string, merge func(current abi.File) (string, error),
+) error {
 	return s.locked(func() error {
 		current, err := s.Playbook(site)
 		if err == nil && !bytes.Equal(current.Content, base.Content) {

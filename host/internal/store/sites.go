@@ -103,7 +103,8 @@ func (s Store) ChangeSite(origin string, change func(*Site) error) error {
 			return err
 		}
 		slices.SortStableFunc(file.Sites, func(a, b Site) int { return strings.Compare(a.Origin, b.Origin) })
-		content, err := json.Marshal(&file, jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+		content, err := json.Marshal(&file, jsontext.WithIndent("  "), json.Deterministic(true),
+			jsontext.AllowInvalidUTF8(true))
 		if err != nil {
 			return err
 		}
@@ -133,14 +134,17 @@ func (s Store) readSites() (sitesFile, error) {
 	switch {
 	case isSyntax:
 		before := content[:min(int(syntax.ByteOffset), len(content))]
-		err = fmt.Errorf("line %d, column %d: %w", bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n'), syntax.Err)
+		err = fmt.Errorf("line %d, column %d: %w", bytes.Count(before, []byte("\n"))+1,
+			len(before)-bytes.LastIndexByte(before, '\n'), syntax.Err)
 	case file.Format == sitesFormat && file.Version > sitesVersion:
 		err, hint = fmt.Errorf("it has version %d, from a newer Airlock", file.Version), "Upgrade Airlock."
 	case content != nil && file.Format != sitesFormat:
-		err, hint = errors.New("it is not Airlock's, and may be dsh-web-recon's"), "Move it aside, then authorise the sites again."
+		err, hint = errors.New("it is not Airlock's, and may be dsh-web-recon's"),
+			"Move it aside, then authorise the sites again."
 	}
 	if err != nil {
-		return sitesFile{}, fault.New(fault.ProviderError, "sites-file", "%s cannot be read, and is left as it is: %v", s.sitesPath(), err).Fix("%s", hint)
+		return sitesFile{}, fault.New(fault.ProviderError, "sites-file",
+			"%s cannot be read, and is left as it is: %v", s.sitesPath(), err).Fix("%s", hint)
 	}
 	return file, nil
 }
@@ -151,5 +155,6 @@ func (s Store) locked(change func() error) error {
 	if _, isWorded := errors.AsType[*fault.Error](err); err == nil || isWorded {
 		return err
 	}
-	return fault.New(fault.ProviderError, "store-write", "nothing was saved: %v", err).Fix("Make sure that %s is writable and its disk has room.", s.Dir)
+	return fault.New(fault.ProviderError, "store-write", "nothing was saved: %v", err).
+		Fix("Make sure that %s is writable and its disk has room.", s.Dir)
 }

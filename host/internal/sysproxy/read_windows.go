@@ -19,7 +19,8 @@ func read() func(*proxyconf.Config) {
 		}
 	}
 	var internet proxyconf.InternetSettings
-	if key, err := registry.OpenKey(registry.CURRENT_USER, `Software\Microsoft\Windows\CurrentVersion\Internet Settings`, registry.QUERY_VALUE); err == nil {
+	if key, err := registry.OpenKey(registry.CURRENT_USER,
+		`Software\Microsoft\Windows\CurrentVersion\Internet Settings`, registry.QUERY_VALUE); err == nil {
 		defer key.Close()
 		internet.ProxyEnable, _, _ = key.GetIntegerValue("ProxyEnable")
 		internet.ProxyServer, _, _ = key.GetStringValue("ProxyServer")
@@ -27,7 +28,9 @@ func read() func(*proxyconf.Config) {
 		internet.AutoConfigURL, _, _ = key.GetStringValue("AutoConfigURL")
 	}
 	return func(config *proxyconf.Config) {
-		config.AddEnvironment(proxyconf.UserEnvironment, func(name string) string { return variables[strings.ToLower(name)] })
+		config.AddEnvironment(proxyconf.UserEnvironment, func(name string) string {
+			return variables[strings.ToLower(name)]
+		})
 		config.AddWindows(internet)
 	}
 }

@@ -57,7 +57,8 @@ var getTarget, setTarget = []byte{opLocalGet, 0}, []byte{opLocalSet, 0}
 
 // forward returns the level of the open block that a br to label would leave by way of the table.
 func (j *jumps) forward(label int) (level int, ok bool) {
-	if j.depth-1-label != j.loop || !bytes.Equal(j.previous[1], setTarget) || len(j.previous[0]) == 0 || j.previous[0][0] != opI32Const {
+	if j.depth-1-label != j.loop || !bytes.Equal(j.previous[1], setTarget) || len(j.previous[0]) == 0 ||
+		j.previous[0][0] != opI32Const {
 		return 0, false
 	}
 	constant := j.previous[0][1:]

@@ -136,7 +136,9 @@ func (l *library) functions(r *reader) []byte {
 	}
 	count := r.number()
 	l.moved = len(l.stubs) + count
-	return l.surround(count, r.data, func(out []byte, f libraryFunction) []byte { return appendNumber(out, f.signature) })
+	return l.surround(count, r.data, func(out []byte, f libraryFunction) []byte {
+		return appendNumber(out, f.signature)
+	})
 }
 
 func (l *library) globals(r *reader) []byte {

@@ -26,7 +26,8 @@ func newLibraryMeter(counter, moved int) libraryMeter {
 			get, []byte{opI32Const, 1, opI32Sub}, set,
 			get, []byte{opI32Const, 0, lessThan, opIf, typeEmpty}, period, set, []byte{opCall, yield, opDrop, opEnd},
 		),
-		charge:    slices.Concat(setLength, get, getLength, []byte{opI32Const, 6, shiftRight, opI32Sub}, set, getLength),
+		charge: slices.Concat(setLength, get, getLength,
+			[]byte{opI32Const, 6, shiftRight, opI32Sub}, set, getLength),
 		callMoved: appendNumber([]byte{opCall}, moved),
 	}
 }

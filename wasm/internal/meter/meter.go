@@ -44,7 +44,8 @@ func Rewrite(module []byte) ([]byte, error) {
 			yield = findYield(section)
 		case globalSection:
 			counter = section.number()
-			content = slices.Concat(appendNumber(nil, counter+1), section.data, []byte{typeI32, mutable}, period, []byte{opEnd})
+			content = slices.Concat(appendNumber(nil, counter+1), section.data, []byte{typeI32, mutable},
+				period, []byte{opEnd})
 		case codeSection:
 			if yield < 0 || counter < 0 {
 				return nil, errors.New("the module has no globals, or does not import sched_yield")

@@ -86,7 +86,8 @@ func (r *reader) instruction() byte {
 	op := r.byte()
 	switch {
 	case op <= 0x01, op == 0x05, op == opEnd, op == 0x0F, op == opDrop, op == 0x1B, op >= opI32Eqz && op <= 0xC4:
-	case op <= opIf, op == opBr, op == 0x0D, op == opCall, op >= opLocalGet && op <= opGlobalSet, op >= 0x3F && op <= 0x42:
+	case op <= opIf, op == opBr, op == 0x0D, op == opCall, op >= opLocalGet &&
+		op <= opGlobalSet, op >= 0x3F && op <= 0x42:
 		r.skipNumbers(1)
 	case op == opCallIndirect, op >= 0x28 && op <= 0x3E: // loads and stores
 		r.skipNumbers(2)

@@ -94,7 +94,8 @@ func grow(s sample, plan Plan) Forest {
 	for level := range depth {
 		best, bestColumn := float32(-1), 0
 		for c, column := range s.columns {
-			if gain, threshold := bestThreshold(column, leafOf, s.slopes, 1<<level, float32(plan.Damping)); gain > best {
+			if gain, threshold := bestThreshold(column, leafOf, s.slopes, 1<<level,
+				float32(plan.Damping)); gain > best {
 				best, bestColumn = gain, c
 				tree[level], tree[depth+level] = byte(s.features[c]), threshold
 			}
@@ -132,7 +133,8 @@ func bestThreshold(column, leafOf []byte, slopes []slope, count int, damping flo
 		}
 		for value, sum := range sums[leaf] {
 			above := slope{all.first - below.first, all.second - below.second}
-			gains[value] += below.first*below.first/(below.second+damping) + above.first*above.first/(above.second+damping)
+			gains[value] += below.first*below.first/(below.second+damping) +
+				above.first*above.first/(above.second+damping)
 			below.add(sum)
 		}
 	}

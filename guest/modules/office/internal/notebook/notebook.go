@@ -160,7 +160,8 @@ func (w *writer) output(o output) {
 	}
 	text := string(o.Data["text/plain"])
 	// Such as <Figure size 640x480> or <IPython.core.display.HTML object>.
-	onlyNamed := text == "" || strings.HasPrefix(text, "<") && strings.HasSuffix(text, ">") && !strings.Contains(text, "\n")
+	onlyNamed := text == "" ||
+		strings.HasPrefix(text, "<") && strings.HasSuffix(text, ">") && !strings.Contains(text, "\n")
 	if onlyNamed {
 		page := markdown.Convert([]byte(o.Data["text/html"]), markdown.Options{URL: w.in.URL}).Text
 		rich := cmp.Or(o.Data["text/markdown"], o.Data["text/latex"], lines(page), o.Data["application/json"])
@@ -195,7 +196,8 @@ func (w *writer) printed(text string) {
 		if _, lines, _ := strings.Cut(tail, "\n"); lines != "" {
 			tail = lines
 		}
-		text = fmt.Sprintf("%s(%d bytes left out)\n%s", head, len(text)-len(head)-len(tail), strings.ToValidUTF8(tail, ""))
+		text = fmt.Sprintf("%s(%d bytes left out)\n%s", head, len(text)-len(head)-len(tail),
+			strings.ToValidUTF8(tail, ""))
 	}
 	if strings.TrimSpace(text) != "" {
 		w.blocks = append(w.blocks, mdtext.Fence("output", text))

@@ -198,7 +198,8 @@ func (f *Format) ShowsAsWritten(digits string) bool {
 		return false
 	}
 	whole, fraction, hasPoint := strings.Cut(digits, ".")
-	if whole == "" || whole[0] == '0' && len(whole) > 1 || hasPoint && (fraction == "" || fraction[len(fraction)-1] == '0') {
+	if whole == "" || whole[0] == '0' && len(whole) > 1 ||
+		hasPoint && (fraction == "" || fraction[len(fraction)-1] == '0') {
 		return false
 	}
 	return isDigits(whole) && isDigits(fraction)

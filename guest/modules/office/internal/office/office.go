@@ -119,7 +119,8 @@ func (d *document) isLate() bool {
 func (d *document) choosePages(total int, what string) (first, last int, err error) {
 	first, last = max(d.in.FirstPage, 1), min(cmp.Or(d.in.LastPage, total), total)
 	if first > last && d.in.FirstPage > 0 {
-		return 0, 0, fault.New(fault.InvalidArgs, abi.ReasonNoPage, "there is no %s %d: this file has %d", what, first, total).
+		return 0, 0, fault.New(fault.InvalidArgs, abi.ReasonNoPage,
+			"there is no %s %d: this file has %d", what, first, total).
 			Fix("Give pages from 1 to %d. Each is one %s.", total, what)
 	}
 	d.out.FirstPage, d.out.LastPage, d.out.TotalPages = min(first, total), last, total

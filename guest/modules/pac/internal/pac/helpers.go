@@ -71,7 +71,8 @@ func (s *Script) defineHelpers() error {
 // rely on "(*.a.com|a.com)". The plain patterns, of which a script may try thousands, need none compiled.
 func (s *Script) shExpMatch(text, pattern string) bool {
 	if !strings.ContainsAny(pattern, `\()[]{}|+^$`) {
-		noSlash := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") } // at which path's * would stop
+		// At which path's * would stop.
+		noSlash := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
 		matched, _ := path.Match(noSlash(pattern), noSlash(text))
 		return matched
 	}

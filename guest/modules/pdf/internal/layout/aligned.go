@@ -55,7 +55,8 @@ func (l tableLine) isLegend() bool {
 		return false
 	}
 	name, _, hasColon := strings.Cut(strings.ToLower(l.cells[0].text), ":")
-	return isCaption(l.cells[0].text) || hasColon && slices.Contains([]string{"note", "notes", "source", "sources"}, name)
+	return isCaption(l.cells[0].text) ||
+		hasColon && slices.Contains([]string{"note", "notes", "source", "sources"}, name)
 }
 
 // isCaption reports whether text starts as "Table 3" or "Figure A.1" do.
@@ -94,7 +95,8 @@ func (r *reader) tableEnd(lines []tableLine, start int) int {
 		}
 		closed := closedGaps(model, l)
 		if l.isRow() {
-			isNewTable := gap > 1.2*l.size && count(lines[start:end], tableLine.isRow) > 3 && !sharesColumns(lines[start:end], l)
+			isNewTable := gap > 1.2*l.size && count(lines[start:end], tableLine.isRow) > 3 &&
+				!sharesColumns(lines[start:end], l)
 			if 2*closed > len(model.cells)-1 && 2*closedGaps(l, model) > len(l.cells)-1 && i > start+1 || isNewTable {
 				break
 			}
@@ -123,7 +125,8 @@ func (r *reader) isLabelOfGroup(lines []tableLine, model tableLine, box page.Box
 		return false
 	}
 	next := lines[1]
-	return len(next.cells) == len(model.cells) && count(next.cells, cell.isValue) >= 2 && closedGaps(model, next) == 0 &&
+	return len(next.cells) == len(model.cells) && count(next.cells, cell.isValue) >= 2 &&
+		closedGaps(model, next) == 0 &&
 		lines[0].Right < box.Right+r.em
 }
 
@@ -176,7 +179,8 @@ func (r *reader) tableStart(lines []tableLine, firstRow int) int {
 	for ; start > 0 && firstRow-start < 3; start-- {
 		l, below := lines[start-1], lines[start]
 		if len(l.cells) == 0 || l.isLegend() || below.Top-l.Bottom > l.size || l.size > 1.15*below.size ||
-			l.Left < lines[firstRow].cells[0].Right && l.Left < box.Left+0.2*box.Width() || l.Right > box.Right+2*l.size ||
+			l.Left < lines[firstRow].cells[0].Right && l.Left < box.Left+0.2*box.Width() ||
+			l.Right > box.Right+2*l.size ||
 			r.isRuledOff(box, l, below) {
 			break
 		}

@@ -83,7 +83,8 @@ func isRightToLeft(r rune) bool {
 
 // isUnspaced reports whether r belongs to Chinese or Japanese, which put no spaces between words.
 func isUnspaced(r rune) bool {
-	return r >= 0x2E80 && r <= 0x9FFF || r >= 0xF900 && r <= 0xFAFF || r >= 0xFF00 && r <= 0xFF9F || r >= 0x20000 && r <= 0x3FFFF
+	return r >= 0x2E80 && r <= 0x9FFF || r >= 0xF900 && r <= 0xFAFF || r >= 0xFF00 && r <= 0xFF9F ||
+		r >= 0x20000 && r <= 0x3FFFF
 }
 
 func firstRune(text string) rune {

@@ -31,7 +31,8 @@ func (r *reader) regions(phrases []*phrase, depth int) [][]*phrase {
 		return [][]*phrase{phrases}
 	}
 	left, right := best.sides(phrases)
-	if 2*count(phrases, func(p *phrase) bool { return p.table == nil && isRightToLeft(firstRune(p.words[0].text)) }) > len(phrases) {
+	if 2*count(phrases,
+		func(p *phrase) bool { return p.table == nil && isRightToLeft(firstRune(p.words[0].text)) }) > len(phrases) {
 		left, right = right, left
 	}
 	var regions [][]*phrase
@@ -112,9 +113,10 @@ func (r *reader) clearBands(phrases []*phrase, x float32) (bands []band) {
 	for i, p := range phrases {
 		if p.Left < x && p.Right > x+1.5*r.em {
 			end(i, i+1)
-		} else if i > start && slices.ContainsFunc(between(r.rules.level, phrases[i-1].Top, p.Top), func(rule rule) bool {
-			return rule.from < x-4*r.em && rule.to > x+3*r.em
-		}) {
+		} else if i > start &&
+			slices.ContainsFunc(between(r.rules.level, phrases[i-1].Top, p.Top), func(rule rule) bool {
+				return rule.from < x-4*r.em && rule.to > x+3*r.em
+			}) {
 			end(i, i)
 		}
 	}
@@ -219,7 +221,8 @@ func areColumns(leftPhrases, rightPhrases []*phrase) bool {
 		return false // the cells of one row
 	case areProse:
 		return taller >= 6 || areEven
-	case areLevel && shorter >= 3 && (2*left.figures > left.phrases || 2*right.figures > right.phrases) && 2*shorter > taller:
+	case areLevel && shorter >= 3 && (2*left.figures > left.phrases || 2*right.figures > right.phrases) &&
+		2*shorter > taller:
 		return false
 	case left.isProse() && left.prose >= 5 || right.isProse() && right.prose >= 5:
 		return least(left.Width(), right.Width()) > 6*em || !areLevel

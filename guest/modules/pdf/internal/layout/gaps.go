@@ -43,7 +43,8 @@ func gapBefore(l tableLine, x float32) float32 {
 	for _, c := range l.cells {
 		for i := range c.words {
 			w := &c.words[i]
-			if before != nil && !w.glued && abs(w.Left-x) < tabSlack && w.style&page.Monospace == 0 && lastRune(before.text) != ',' {
+			if before != nil && !w.glued && abs(w.Left-x) < tabSlack && w.style&page.Monospace == 0 &&
+				lastRune(before.text) != ',' {
 				return w.Left - before.Right
 			}
 			before = w

@@ -136,7 +136,8 @@ func (r *reader) levelByLook(p *passage, text string) int {
 		return 0
 	case scale >= 1.6 && depth == 0:
 		return 1
-	case scale < 1.15 && (!isSetApart || isSentence || scale < 0.88 || len(p.lines) > 2), isSentence && len(p.lines) > 1 && !isBold:
+	case scale < 1.15 && (!isSetApart || isSentence || scale < 0.88 || len(p.lines) > 2),
+		isSentence && len(p.lines) > 1 && !isBold:
 		return 0
 	case depth > 0:
 		return depth + 1

@@ -41,7 +41,8 @@ func separator(a, b *word) string {
 	switch {
 	case a.leader:
 		return " … "
-	case b.raised && strings.ContainsFunc(b.text, func(r rune) bool { return isLetter(r) || isDigit(r) }) && !isOrdinal(b.text):
+	case b.raised && strings.ContainsFunc(b.text, func(r rune) bool { return isLetter(r) || isDigit(r) }) &&
+		!isOrdinal(b.text):
 		return "^"
 	case b.glued, b.Left-a.Right < 0.45*a.size && isUnspaced(lastRune(a.text)) && isUnspaced(firstRune(b.text)):
 		return ""
@@ -57,7 +58,8 @@ func (r *reader) wrap(end *piece, next piece) string {
 	stem, isHyphenated := strings.CutSuffix(end.text, string(tail))
 	isHyphenated = isHyphenated && (tail == '-' || tail == '‐') && stem != ""
 	switch {
-	case end.link != "" && end.link == next.link && strings.Contains(end.link, end.text+strings.TrimRight(next.text, ".,")):
+	case end.link != "" && end.link == next.link &&
+		strings.Contains(end.link, end.text+strings.TrimRight(next.text, ".,")):
 		return ""
 	case isHyphenated && r.isBrokenWord(stem, next.text):
 		end.text = stem
@@ -86,9 +88,12 @@ func (r *reader) isBrokenWord(stem, rest string) bool {
 		return unicode.IsUpper(lastRune(first)) && second == strings.ToUpper(second) && len(second) > 1
 	}
 	// A compound of three is broken only at its hyphens.
-	isCompound := strings.Contains(strings.TrimLeftFunc(stem, notLetter), "-") || strings.HasPrefix(rest[len(second):], "-")
-	isWord := slices.Contains([]string{"well", "self", "non", "two", "three", "high", "low", "long", "short"}, strings.ToLower(first))
-	areWords := len(second) > 3 && (isWord || len(first) > 3 && r.occurrences(" "+first+" ") > 0 && r.occurrences(" "+second+" ") > 1)
+	isCompound := strings.Contains(strings.TrimLeftFunc(stem, notLetter), "-") ||
+		strings.HasPrefix(rest[len(second):], "-")
+	isWord := slices.Contains([]string{"well", "self", "non", "two", "three", "high", "low", "long", "short"},
+		strings.ToLower(first))
+	areWords := len(second) > 3 &&
+		(isWord || len(first) > 3 && r.occurrences(" "+first+" ") > 0 && r.occurrences(" "+second+" ") > 1)
 	return !isCompound && !areWords && !unicode.IsUpper(lastRune(first))
 }
 

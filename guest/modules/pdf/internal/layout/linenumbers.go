@@ -36,5 +36,7 @@ func withoutLineNumbers(phrases []*phrase) []*phrase {
 	if end-first != len(numbers)-1 || prose > 3*len(numbers)/2 {
 		return phrases
 	}
-	return slices.DeleteFunc(phrases, func(p *phrase) bool { return p.Right <= text.Left && slices.Contains(numbers, p) })
+	return slices.DeleteFunc(phrases, func(p *phrase) bool {
+		return p.Right <= text.Left && slices.Contains(numbers, p)
+	})
 }

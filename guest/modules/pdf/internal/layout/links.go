@@ -16,7 +16,8 @@ type linkFinder struct {
 func newLinkFinder(links []page.Link) *linkFinder {
 	f := &linkFinder{y: -1e9}
 	for _, link := range links {
-		if link.URL = safeAddress(link.URL); link.URL != "" {
+		link.URL = safeAddress(link.URL)
+		if link.URL != "" {
 			f.links = append(f.links, link)
 		}
 	}

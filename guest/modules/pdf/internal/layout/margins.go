@@ -149,7 +149,8 @@ func areNumbered(l, twin *line, distance int, gap float32) bool {
 func numbersAtEnds(l *line, gap float32) (numbers []int) {
 	for _, p := range []*phrase{l.phrases[0], last(l.phrases)} {
 		isNear := func(other *phrase) bool { return other != p && overlap(other.Box, p.Box) > -gap }
-		if number := pageNumber(plainText(p.words)); number > 0 && p.size > 0.8*l.size && !slices.ContainsFunc(l.phrases, isNear) {
+		if number := pageNumber(plainText(p.words)); number > 0 && p.size > 0.8*l.size &&
+			!slices.ContainsFunc(l.phrases, isNear) {
 			numbers = append(numbers, number)
 		}
 	}

@@ -117,7 +117,8 @@ func (r *reader) extends(p *passage, l *line, pitches map[int]float32, right flo
 	}
 	isFull := above.Right+room+em > right
 	isCentred := abs(above.MidX()-l.MidX()) < 0.3*em && abs(above.Left-l.Left) > 0.3*em
-	isFootnote := l.first().size < 0.85*l.size && l.first().base < l.base-0.2*l.size && p.lines[0].first().size < 0.85*l.size
+	isFootnote := l.first().size < 0.85*l.size && l.first().base < l.base-0.2*l.size &&
+		p.lines[0].first().size < 0.85*l.size
 	switch {
 	case pitch > usual+0.17*em, abs(l.size-above.size) > 0.12*em, above.leadsToPage(), isFootnote:
 		return false
@@ -145,7 +146,8 @@ func (r *reader) extends(p *passage, l *line, pitches map[int]float32, right flo
 		// The first line may be indented, or hang.
 		return p.kind != Item || l.Left > above.Left+0.5*em || !endsSentence(end.text)
 	}
-	return abs(l.Left-above.Left) < 0.6*em || !endsSentence(end.text) && (startsLower(l.first().text) || l.Left > above.Left+4*em)
+	return abs(l.Left-above.Left) < 0.6*em ||
+		!endsSentence(end.text) && (startsLower(l.first().text) || l.Left > above.Left+4*em)
 }
 
 // startsItem tells a list's item from wrapped text that happens to start with a dash or a number.
@@ -172,7 +174,8 @@ func appendRegion(passages, next []*passage) []*passage {
 		}
 		end := last(open.lines)
 		goesOn := startsLower(start) || !endsSentence(end.last().text) && len(open.lines) > 1 && len(head.lines) > 1
-		if open.kind != Code && open.isOpen && goesOn && abs(open.size()-head.size()) < 0.5 && head.lines[0].base < end.base &&
+		if open.kind != Code && open.isOpen && goesOn && abs(open.size()-head.size()) < 0.5 &&
+			head.lines[0].base < end.base &&
 			end.has(page.Bold) == head.lines[0].has(page.Bold) && !isCaption(plainText(head.lines[0].words())) {
 			open.lines, open.isOpen = append(open.lines, head.lines...), head.isOpen
 			next = next[1:]

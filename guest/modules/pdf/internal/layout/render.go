@@ -20,7 +20,8 @@ func (r *reader) render(passages []*passage) []Block {
 		case Code:
 			block.Markdown = renderCode(p.lines)
 		case Heading:
-			block.Markdown = strings.Repeat("#", p.level) + " " + strings.ReplaceAll(r.inline(wordsOf(p.lines)), " #", ` \#`)
+			block.Markdown = strings.Repeat("#", p.level) + " " +
+				strings.ReplaceAll(r.inline(wordsOf(p.lines)), " #", ` \#`)
 		case Item:
 			block.Markdown = r.renderItem(p, &list)
 		case Paragraph:

@@ -35,7 +35,8 @@ func (r *reader) takeRuledTables(phrases []*phrase) []*phrase {
 		}
 		if t := r.ruledTable(g, inside, outside); t != nil {
 			phrases = outside
-			phrases = append(phrases, &phrase{Box: g.Box, base: g.Top + r.em, size: r.em, order: inside[0].order, table: t})
+			phrases = append(phrases,
+				&phrase{Box: g.Box, base: g.Top + r.em, size: r.em, order: inside[0].order, table: t})
 		}
 	}
 	return phrases
@@ -49,7 +50,8 @@ func (r *reader) leaveOutLegends(g *grid, phrases []*phrase) {
 			return false
 		}
 		lines := linesOf(slices.DeleteFunc(slices.Clone(phrases), func(p *phrase) bool { return !band.Holds(p.Box) }))
-		return len(lines) > 0 && (r.cellsOf(lines[0]).isLegend() || len(lines) > 1 && lines[0].phrases[0].Width() > 0.8*g.Width())
+		return len(lines) > 0 &&
+			(r.cellsOf(lines[0]).isLegend() || len(lines) > 1 && lines[0].phrases[0].Width() > 0.8*g.Width())
 	}
 	for isLegend(0) {
 		g.ys, g.Top = g.ys[1:], g.ys[1]
@@ -187,7 +189,8 @@ func (g *grid) place(l tableLine, row int) (_ tableLine, hidesColumn bool) {
 		inset := least(c.Width()/2, 0.5*l.size)
 		c.first, c.last = slot(g.xs, c.Left+inset), slot(g.xs, c.Right-inset)
 		// Text that overflows its cell belongs where it starts.
-		for c.first > 0 && !g.hasLeft(row, c.first) && (i == 0 || last(cells).last < c.first-1) && g.isClosed(row, l.cells, i) {
+		for c.first > 0 && !g.hasLeft(row, c.first) && (i == 0 || last(cells).last < c.first-1) &&
+			g.isClosed(row, l.cells, i) {
 			c.first--
 		}
 		if i > 0 && last(cells).first == c.first {
@@ -265,7 +268,9 @@ func (r *reader) rowsOfBand(band []tableLine, tableLines int) [][]tableLine {
 	isRecord := func(l tableLine) bool {
 		return len(l.cells) >= 2 && l.cells[0].first == 0 && !startsLower(l.cells[0].text)
 	}
-	withValues := count(band, func(l tableLine) bool { return isRecord(l) && slices.ContainsFunc(l.cells[1:], cell.isValue) })
+	withValues := count(band, func(l tableLine) bool {
+		return isRecord(l) && slices.ContainsFunc(l.cells[1:], cell.isValue)
+	})
 	ofValues := count(band, func(l tableLine) bool { return count(l.cells, cell.isValue) >= 2 })
 	if withValues >= 2 || ofValues >= 3 || count(band, isRecord) >= 3 && 2*len(band) > tableLines {
 		return r.rowsOf(band)

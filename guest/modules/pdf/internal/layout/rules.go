@@ -40,7 +40,8 @@ func findRules(p *page.Page) rules {
 	for _, shade := range shades {
 		// Word shades each line of text again inside its cell.
 		isInner := slices.ContainsFunc(shades, func(other page.Fill) bool {
-			return other.Color == shade.Color && other.Box.Grown(1).Covers(shade.Box) && !shade.Box.Grown(1).Covers(other.Box)
+			return other.Color == shade.Color && other.Box.Grown(1).Covers(shade.Box) &&
+				!shade.Box.Grown(1).Covers(other.Box)
 		})
 		if b := shade.Box; !isInner {
 			r.level = append(r.level, rule{b.Top, b.Left, b.Right}, rule{b.Bottom, b.Left, b.Right})

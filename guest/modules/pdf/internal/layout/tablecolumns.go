@@ -20,7 +20,9 @@ func findColumns(lines []tableLine, header int) []column {
 	for i := range order {
 		order[i] = len(lines) - 1 - i
 	}
-	slices.SortStableFunc(order[:len(lines)-header], func(a, b int) int { return len(lines[b].cells) - len(lines[a].cells) })
+	slices.SortStableFunc(order[:len(lines)-header], func(a, b int) int {
+		return len(lines[b].cells) - len(lines[a].cells)
+	})
 	var columns []column
 	for _, i := range order {
 		for _, c := range lines[i].cells {
@@ -57,7 +59,9 @@ func joinColumns(columns []column) []column {
 		best := 0
 		gap := func(i int) float32 { return columns[i].Left - columns[i-1].Right }
 		for i := 1; i < len(columns); i++ {
-			share := slices.ContainsFunc(columns[i].lines, func(line int) bool { return slices.Contains(columns[i-1].lines, line) })
+			share := slices.ContainsFunc(columns[i].lines, func(line int) bool {
+				return slices.Contains(columns[i-1].lines, line)
+			})
 			if !share && (best == 0 || gap(i) < gap(best)) {
 				best = i
 			}
@@ -66,7 +70,8 @@ func joinColumns(columns []column) []column {
 			return columns
 		}
 		left, right := columns[best-1], columns[best]
-		columns = slices.Replace(columns, best-1, best+1, column{left.Union(right.Box), slices.Concat(left.lines, right.lines)})
+		columns = slices.Replace(columns, best-1, best+1,
+			column{left.Union(right.Box), slices.Concat(left.lines, right.lines)})
 	}
 }
 

@@ -31,7 +31,8 @@ func (r *reader) headerLength(lines []tableLine, box page.Box) int {
 	}
 	if isNumeric {
 		// A label on a line of its own starts the body.
-		for firstValues > 1 && len(lines[firstValues-1].cells) == 1 && lines[firstValues-1].Left < lines[firstValues].cells[0].Right {
+		for firstValues > 1 && len(lines[firstValues-1].cells) == 1 &&
+			lines[firstValues-1].Left < lines[firstValues].cells[0].Right {
 			firstValues--
 		}
 		return firstValues
@@ -61,10 +62,12 @@ func (r *reader) addHeader(t *table, lines []tableLine, columns []column) {
 			if i+1 < len(lines) {
 				c, isUnderlined = r.widenToRule(c, l, lines[i+1], columns)
 			}
-			if under := below[c.first]; under != nil && !isUnderlined && (c.first < c.last || !areAligned(c.Box, under.Box, l.size)) {
+			if under := below[c.first]; under != nil && !isUnderlined &&
+				(c.first < c.last || !areAligned(c.Box, under.Box, l.size)) {
 				c = widenToCentre(c, l, columns)
 			}
-			if under := below[c.first]; under != nil && under.first == c.first && under.last == c.last && !isUnderlined {
+			if under := below[c.first]; under != nil && under.first == c.first &&
+				under.last == c.last && !isUnderlined {
 				under.entry = append(entry{c.words}, under.entry...)
 				continue
 			}

@@ -81,7 +81,8 @@ func (f *rowFinder) looksWrapped(c cell) bool {
 	if c.isFigure() || utf8.RuneCountInString(c.text) == 1 {
 		return false
 	}
-	return startsLower(c.text) && !f.lowerCase[c.first] || strings.HasPrefix(c.text, "(") && !isEnumerator(c.words[0].text)
+	return startsLower(c.text) && !f.lowerCase[c.first] ||
+		strings.HasPrefix(c.text, "(") && !isEnumerator(c.words[0].text)
 }
 
 // isUnfinished reports whether a cell's text must go on.
@@ -115,7 +116,8 @@ func (f *rowFinder) continues(row []tableLine, l tableLine, rest []tableLine) bo
 		switch {
 		case c.isFigure() && above.isFigure():
 			figures++
-		case last(above.words).leader, above.isFigure() && !f.looksWrapped(c), c.first < c.last && above.first == above.last:
+		case last(above.words).leader, above.isFigure() && !f.looksWrapped(c), c.first < c.last &&
+			above.first == above.last:
 			apart++
 		case f.looksWrapped(c) || isUnfinished(above):
 			wrapped++
@@ -143,7 +145,8 @@ func (f *rowFinder) continues(row []tableLine, l tableLine, rest []tableLine) bo
 		return wrapped+full > 0
 	case len(l.cells) == 1:
 		// It ends this row's label, unless it starts that of the next.
-		startsNext := len(rest) > 0 && rest[0].cells[0].first == 0 && len(rest[0].cells) > 1 && f.looksWrapped(rest[0].cells[0])
+		startsNext := len(rest) > 0 && rest[0].cells[0].first == 0 && len(rest[0].cells) > 1 &&
+			f.looksWrapped(rest[0].cells[0])
 		isIndented := l.Left > cellsIn(row, 0)[0].Left+0.3*l.size
 		return wrapped > 0 || !startsNext && (f.spaced > 0 || full > 0 && isIndented)
 	}

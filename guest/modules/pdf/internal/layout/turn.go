@@ -53,7 +53,8 @@ func markDownwards(glyphs []page.Glyph) {
 	below := 0
 	for i := 1; i < len(glyphs); i++ {
 		g, before := &glyphs[i], &glyphs[i-1]
-		if isUnspaced(g.Rune) && g.Turn == 0 && abs(g.X-before.X) < 0.3*g.Size && abs(g.Y-before.Y-g.Size) < 0.3*g.Size {
+		if isUnspaced(g.Rune) && g.Turn == 0 && abs(g.X-before.X) < 0.3*g.Size &&
+			abs(g.Y-before.Y-g.Size) < 0.3*g.Size {
 			below++
 		}
 	}

@@ -51,7 +51,8 @@ func readWords(p *page.Page) ([]word, string) {
 			continue
 		}
 		// What lies off the page is left out, but for the end of a line that runs over the edge.
-		if !shown.Holds(g.Box) && (len(r.words) == 0 || g.Y != r.previous.Y || abs(g.Box.Left-r.previous.Box.Right) > g.Size) {
+		if !shown.Holds(g.Box) &&
+			(len(r.words) == 0 || g.Y != r.previous.Y || abs(g.Box.Left-r.previous.Box.Right) > g.Size) {
 			continue
 		}
 		link := links.at(&g)

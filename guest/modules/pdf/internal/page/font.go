@@ -12,13 +12,15 @@ func StyleOf(name string, flags int32) Style {
 	flags = max(flags, 0)
 	var style Style
 	isTeXBold := hasAny(name, "cmbx", "cmb1", "ssbx", "sfbx", "sfsx", "libertinetb", "biolinumtb")
-	if flags&forceBold != 0 || isTeXBold || hasAny(name, "bold", "black", "heavy", "demi", "-medi ", "-mediital", "-bd", ".b ") {
+	if flags&forceBold != 0 || isTeXBold ||
+		hasAny(name, "bold", "black", "heavy", "demi", "-medi ", "-mediital", "-bd", ".b ") {
 		style |= Bold
 	}
 	if flags&italic != 0 || hasAny(name, "ital", "obli", "cmti", "cmsl", "sfti") {
 		style |= Italic
 	}
-	isTypewriter := hasAny(name, "mono", "courier", "consol", "menlo", "typewriter", "monl", "cmtt", "sltt", "sftt", "txtt", "t1xtt")
+	isTypewriter := hasAny(name, "mono", "courier", "consol", "menlo", "typewriter", "monl", "cmtt", "sltt",
+		"sftt", "txtt", "t1xtt")
 	if flags&fixedPitch != 0 || isTypewriter && !strings.Contains(name, "monotype") {
 		style |= Monospace
 	}

@@ -17,7 +17,8 @@ func Convert(in abi.ConvertInput, data []byte, open func([]byte) (Document, erro
 	started := time.Now()
 	const headerReach = 1024
 	if !bytes.Contains(data[:min(len(data), headerReach+len("%PDF"))], []byte("%PDF")) {
-		return nil, fault.New(fault.UnsupportedType, abi.ReasonOtherType, "the file is not a PDF: it does not start with %%PDF").
+		return nil, fault.New(fault.UnsupportedType, abi.ReasonOtherType,
+			"the file is not a PDF: it does not start with %%PDF").
 			Fix("The server may have sent an error or a sign-in page in its place.")
 	}
 	document, err := open(data)
@@ -32,7 +33,8 @@ func Convert(in abi.ConvertInput, data []byte, open func([]byte) (Document, erro
 	describe(out, document)
 	first, last := max(in.FirstPage, 1), min(cmp.Or(in.LastPage, total), total)
 	if first > last {
-		return nil, fault.New(fault.InvalidArgs, abi.ReasonNoPage, "the PDF has no page %d: its last is %d", first, total).
+		return nil, fault.New(fault.InvalidArgs, abi.ReasonNoPage,
+			"the PDF has no page %d: its last is %d", first, total).
 			Fix("Give pages from 1 to %d.", total)
 	}
 	if in.OutlineOnly && len(out.Outline) > 0 {

@@ -25,8 +25,10 @@ type Document interface {
 var (
 	ErrPassword = fault.New(fault.UnsupportedType, abi.ReasonPassword, "the PDF needs a password").
 			Fix("Airlock takes no passwords for documents. Ask the user for a copy without one.")
-	ErrEncryption = fault.New(fault.UnsupportedType, abi.ReasonPassword, "the PDF is locked by a certificate or rights management").
-			Fix("Ask the user for a copy that is not locked.")
-	ErrDamaged = fault.New(fault.UnsupportedType, abi.ReasonDamaged, "the PDF is damaged: none of its pages can be read").
-			Fix("The file may be cut short. Fetch it again, or look for another copy.")
+	ErrEncryption = fault.New(fault.UnsupportedType, abi.ReasonPassword,
+		"the PDF is locked by a certificate or rights management").
+		Fix("Ask the user for a copy that is not locked.")
+	ErrDamaged = fault.New(fault.UnsupportedType, abi.ReasonDamaged,
+		"the PDF is damaged: none of its pages can be read").
+		Fix("The file may be cut short. Fetch it again, or look for another copy.")
 )

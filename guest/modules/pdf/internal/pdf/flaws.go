@@ -71,10 +71,12 @@ func (f *flaws) fatal(out *abi.Converted) error {
 	}
 	switch {
 	case len(f[scanned]) > 0:
-		return fault.New(fault.UnsupportedType, abi.ReasonScan, "%s is a scan: it holds pictures of pages, not their text", subject).
+		return fault.New(fault.UnsupportedType, abi.ReasonScan,
+			"%s is a scan: it holds pictures of pages, not their text", subject).
 			Fix("%s", fix)
 	case len(f[drawn]) > 0:
-		return fault.New(fault.UnsupportedType, abi.ReasonScan, "%s has no text: like a scan, it only draws shapes", subject).
+		return fault.New(fault.UnsupportedType, abi.ReasonScan,
+			"%s has no text: like a scan, it only draws shapes", subject).
 			Fix("%s", fix)
 	case len(f[unreadable]) > 0:
 		return fault.New(fault.UnsupportedType, abi.ReasonDamaged, "%s is damaged, and cannot be read", subject).

@@ -52,7 +52,9 @@ func findSection(outline []abi.Bookmark, title string, first, last int) (_ abi.B
 	if title == "" {
 		return abi.Bookmark{}, 0, false
 	}
-	for _, matches := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold, layout.SameTitle} {
+	for _, matches := range []func(a, b string) bool{
+		func(a, b string) bool { return a == b }, strings.EqualFold, layout.SameTitle,
+	} {
 		for i, bookmark := range outline {
 			if first <= bookmark.Page && bookmark.Page <= last && matches(bookmark.Title, strings.TrimSpace(title)) {
 				return bookmark, min(sectionEnd(outline[i:], last), last), true

@@ -125,7 +125,9 @@ func startsTable(row, before, next Row, titled bool, used map[int32]bool) bool {
 }
 
 func (r Row) covering(column int32) *Cell {
-	at, found := slices.BinarySearchFunc(r.Cells, column, func(c Cell, column int32) int { return int(c.Column - column) })
+	at, found := slices.BinarySearchFunc(r.Cells, column, func(c Cell, column int32) int {
+		return int(c.Column - column)
+	})
 	if !found {
 		at--
 	}
@@ -163,7 +165,9 @@ func newTable(rows []Row) Table {
 	}
 	// Rows may have been added below a declared table without joining it, but remarks hold only text.
 	last := slices.IndexFunc(rows, func(r Row) bool { return r.Ends })
-	if last >= end && !slices.ContainsFunc(rows[last+1:], func(r Row) bool { return !r.isText() || len(r.Cells) >= width }) {
+	if last >= end && !slices.ContainsFunc(rows[last+1:], func(r Row) bool {
+		return !r.isText() || len(r.Cells) >= width
+	}) {
 		below = last + 1
 	}
 	t := Table{Above: rows[:first], Header: rows[first:end], Body: rows[end:below], Below: rows[below:]}
@@ -199,7 +203,8 @@ func firstWide(rows []Row, width int) int {
 	}
 	for i, row := range rows {
 		cells := len(row.Cells)
-		wide := cells*2 > width || cells+1 >= width && isCornerless(rows, i) || cells > 1 && row.isBold() && row.isText()
+		wide := cells*2 > width || cells+1 >= width && isCornerless(rows, i) ||
+			cells > 1 && row.isBold() && row.isText()
 		if wide && !isOutranked(rows, i, width) {
 			return i
 		}
