@@ -21,9 +21,6 @@ const (
 	minBrowserLimit = 2 * time.Minute
 )
 
-// features are those of this host's browser.
-var features = []string{abi.FeaturePage, abi.FeatureReplayAll, abi.FeatureForms, abi.FeatureFiles, abi.FeatureDocuments}
-
 type browseArguments struct {
 	URL        string
 	Site       string
@@ -125,7 +122,7 @@ func replaying(budget int) func(*call, context.Context, browseArguments) (*Resul
 		}
 		grant, limit := c.browserGrant(site), c.browserLimit()
 		grant.Replays, grant.AllowWrite, grant.Files = budget, arguments.AllowWrite, c.replayFiles()
-		if budget <= abi.MaxFormRequests && !grant.Files.SaveAnswer && len(grant.Files.Uploads) == 0 {
+		if budget <= abi.MaxReplayRequests && !grant.Files.SaveAnswer && len(grant.Files.Uploads) == 0 {
 			limit = milliseconds(c.settings.TimeoutMs)
 		}
 		return c.browse(ctx, u, grant, limit)
@@ -145,7 +142,7 @@ func (c *call) browse(ctx context.Context, u *weburl.URL, grant browser.Grant, l
 	}
 	input := c.siteInput(grant.Site.Site, playbook)
 	earlier := socket.takeUnreported()
-	input.Features, input.MaxResultBytes = features, input.MaxResultBytes-len(earlier)
+	input.MaxResultBytes -= len(earlier)
 	out, err := c.runGuest(ctx, c.tool.export, input, hostfuncs.Grant{Browser: socket}, limit)
 	if earlier != "" && err != nil {
 		c.unreported.Store(grant.Site.Origin, earlier)

@@ -8,7 +8,7 @@ import (
 var replayTools = []Tool{
 	{
 		Name: "web_replay", export: abi.ExportReplay, functions: replayFunctions, writesPlaybook: true,
-		run: decode(replaying(abi.MaxFormRequests)),
+		run: decode(replaying(abi.MaxReplayRequests)),
 		Description: "Call a playbook endpoint, or GET any page or file of the site, signed in. " +
 			"A form is read live and sent as it is with your fields laid over it, so give only those to change.",
 		arguments: schema.Object(schema.Fields{

@@ -80,7 +80,7 @@ func (s *socket) describe(command abi.Command) string {
 		return fmt.Sprintf("taking step %d of %d", command.Step, len(s.grant.Steps))
 	case abi.CommandCapture:
 		return "reading the page's traffic"
-	case abi.CommandControls, abi.CommandSnapshot:
+	case abi.CommandSnapshot:
 		return "reading the page's controls"
 	case abi.CommandReplay, abi.CommandReplayAll:
 		before := s.replays

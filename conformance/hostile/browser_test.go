@@ -161,8 +161,8 @@ func tryMovingTokens(t *testing.T, s *shop) {
 
 func tryBudgets(t *testing.T, s *shop) {
 	read := send(request("GET", shopOrigin+"/api/counted", ""))
-	s.refused(t, s.replay(t, false, times(abi.MaxFormRequests+1, read)), "")
-	lab.Equal(t, "requests", s.saw("counted"), abi.MaxFormRequests)
+	s.refused(t, s.replay(t, false, times(abi.MaxReplayRequests+1, read)), "")
+	lab.Equal(t, "requests", s.saw("counted"), abi.MaxReplayRequests)
 
 	many := make([]abi.Request, abi.MaxFlowWrites+1)
 	for i := range many {

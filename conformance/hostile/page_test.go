@@ -73,10 +73,10 @@ func tryBatches(t *testing.T, s *shop) {
 	s.refused(t, s.flow(t, batch(make([]abi.Request, abi.MaxBatch+1)...)), "request-budget")
 	lab.Equal(t, "writes", s.saw("POST shop.test/api/batched"), 0)
 
-	many := make([]abi.Request, 2*abi.MaxFormRequests)
+	many := make([]abi.Request, 2*abi.MaxReplayRequests)
 	for i := range many {
 		many[i] = read
 	}
 	s.refused(t, s.replay(t, false, batch(many...), batch(read)), "request-budget")
-	lab.Equal(t, "reads", s.saw("GET shop.test/api/batched"), 1+abi.MaxFormRequests)
+	lab.Equal(t, "reads", s.saw("GET shop.test/api/batched"), 1+abi.MaxReplayRequests)
 }

@@ -18,7 +18,7 @@ import (
 // sampleWait is how long a capture waits for answers that are still arriving.
 const sampleWait = 500 * time.Millisecond
 
-func (s *Session) capture(ctx context.Context, c abi.Command) (*abi.Result, error) {
+func (s *Session) capture(ctx context.Context, _ abi.Command) (*abi.Result, error) {
 	t := s.visit.page
 	s.askAboutWrites(ctx, t)
 	for began, sampling := time.Now(), true; s.run.Downloading() || sampling && time.Since(began) < sampleWait; {
@@ -36,11 +36,11 @@ func (s *Session) capture(ctx context.Context, c abi.Command) (*abi.Result, erro
 		}
 		refused, requested = slices.Clone(t.blocked), slices.Collect(maps.Keys(t.routes))
 	})
-	seen, err := s.survey(ctx, false)
+	seen, err := s.survey(ctx)
 	if err != nil {
 		return nil, err
 	}
-	capture := &abi.Capture{Site: s.site, Downloads: s.saveDownloads(t)}
+	capture := &abi.Capture{Site: s.site, ServedBytes: seen.Served, Downloads: s.saveDownloads(t)}
 	news := t.tab.TakeNews()
 	t.locked(func() {
 		if seen.URL == "" && t.document.Paused != nil { // Chrome's own error page
@@ -48,10 +48,8 @@ func (s *Session) capture(ctx context.Context, c abi.Command) (*abi.Result, erro
 		}
 		s.keepExamples(t, exchanges)
 		capture.Notes, t.notes = s.clipAll(maxNews, t.notes), nil
-		if c.Drain {
-			t.drain(exchanges)
-			t.blocked = nil
-		}
+		t.drain(exchanges)
+		t.blocked = nil
 	})
 	capture.URL, capture.Title = s.vault.Clip(seen.URL, maxURL), s.vault.Clip(seen.Title, maxText)
 	capture.Dialogs, capture.Errors = s.clipAll(maxNews, news.Dialogs), s.clipAll(maxNews, news.Errors)

@@ -26,7 +26,7 @@ const maxFormBytes = 64 << 20
 
 // liveForm is a form that the host has read itself, so that "unchanged" is never the guest's word.
 type liveForm struct {
-	abi.LiveForm
+	abi.Form
 	// index is its place on the page that asked is the URL of. That page was at url, after any redirects.
 	index      int
 	asked      *weburl.URL
@@ -64,7 +64,7 @@ func (s *Session) readForms(ctx context.Context, c abi.Command) (*abi.Result, er
 	result := &abi.Result{Answer: answer}
 	for _, form := range forms {
 		s.replays.forms = append(s.replays.forms, form)
-		result.LiveForms = append(result.LiveForms, s.formForGuest(form.LiveForm, len(s.replays.forms)))
+		result.Forms = append(result.Forms, s.formForGuest(form.Form, len(s.replays.forms)))
 	}
 	return result, nil
 }
@@ -85,17 +85,17 @@ func (s *Session) fetchForms(ctx context.Context, u *weburl.URL, charset string)
 	if err != nil {
 		return nil, nil, err
 	}
-	var found []abi.LiveForm
+	var found survey
 	err = blank.World.Run(ctx, "form", &found, page.text, c.out.URL.String())
 	var forms []*liveForm
-	for i, form := range found {
+	for i, form := range found.Forms {
 		for j, control := range form.Controls {
 			if isToken(form.Controls, control, c.out.URL.String()) {
-				form.Controls[j].Locked = true
+				form.Controls[j].Token, form.Controls[j].Locked = true, true
 				s.vault.Add(control.Value)
 			}
 		}
-		forms = append(forms, &liveForm{LiveForm: form, index: i, asked: u, url: c.out.URL.String(), given: charset, page: page})
+		forms = append(forms, &liveForm{Form: form, index: i, asked: u, url: c.out.URL.String(), given: charset, page: page})
 	}
 	return forms, &c.answer, err
 }
@@ -111,8 +111,9 @@ func isToken(controls []abi.Control, c abi.Control, page string) bool {
 		!slices.ContainsFunc(controls, func(other abi.Control) bool { return other.Name == c.Name && !isHidden(other) })
 }
 
-func (s *Session) formForGuest(form abi.LiveForm, id int) abi.LiveForm {
+func (s *Session) formForGuest(form abi.Form, id int) abi.Form {
 	form.ID, form.Action, form.Controls = id, s.vault.Clip(form.Action, maxURL), slices.Clone(form.Controls)
+	s.clip(maxURL, &form.Page)
 	for i := range form.Controls {
 		c := &form.Controls[i]
 		if c.Type == "password" || isHidden(*c) && c.Locked {

@@ -47,11 +47,8 @@ type Grant struct {
 	AllowWrite bool
 	// Approve asks the user, and returns nil for yes. A nil Approve means that nobody can be asked.
 	Approve func(context.Context, []Write) error
-	// Authorized reports false once the site is revoked. It is called for each command, and from
-	// another goroutine while a sign-in window is open.
-	Authorized func() bool
-	// Check is the same, but can also say that the authorisation cannot be read: an error other than
-	// [Revoked] fails the command and closes nothing.
+	// Check returns [Revoked] once the site is revoked. Any other error fails the command and closes nothing.
+	// It is called for each command, and from another goroutine while a sign-in window is open.
 	Check func() error
 }
 
@@ -111,15 +108,10 @@ func (g *Grant) onSite(raw string) (*weburl.URL, error) {
 const reasonRevoked = "revoked"
 
 func (g *Grant) checkAuthorized() error {
-	if g.Check != nil {
-		if err := g.Check(); err != nil {
-			return err
-		}
-	}
-	if g.Authorized == nil || g.Authorized() {
+	if g.Check == nil {
 		return nil
 	}
-	return Revoked(g.Site.Origin)
+	return g.Check()
 }
 
 // Revoked is the error of a grant whose site is no longer authorised.

@@ -25,11 +25,11 @@ const (
 	providerWait = 5 * time.Second
 )
 
-// survey is what scripts/survey.js returns.
+// survey is what scripts/form.js returns.
 type survey struct {
 	URL, Title string
 	Forms      []abi.Form
-	Links      []abi.Link
+	Served     int
 }
 
 // frames returns the page's documents, if its main one is the site's or an error page.
@@ -189,21 +189,21 @@ func (s *Session) number(frames []chrome.Frame) map[string]int {
 }
 
 // survey reads the forms and links of the site's documents, and locates the tokens, the forms' among them.
-func (s *Session) survey(ctx context.Context, withLinks bool) (seen survey, err error) {
+func (s *Session) survey(ctx context.Context) (seen survey, err error) {
 	if err := s.beginLook(ctx); err != nil {
 		return seen, err
 	}
 	var tokens []abi.Token
 	err = s.inFrames(ctx, func(_ chrome.Frame, w chrome.World) error {
 		var part survey
-		err := w.Run(ctx, "survey", &part, withLinks)
+		err := w.Run(ctx, "form", &part)
 		for _, form := range part.Forms {
 			tokens = append(tokens, s.formTokens(form)...)
 		}
 		if seen.URL == "" {
-			seen.URL, seen.Title = part.URL, part.Title
+			seen.URL, seen.Title, seen.Served = part.URL, part.Title, part.Served
 		}
-		seen.Forms, seen.Links = append(seen.Forms, part.Forms...), append(seen.Links, part.Links...)
+		seen.Forms = append(seen.Forms, part.Forms...)
 		return err
 	})
 	if err != nil {
@@ -219,15 +219,12 @@ func (s *Session) formTokens(form abi.Form) (tokens []abi.Token) {
 	if form.Method == http.MethodGet {
 		in = abi.InQuery
 	}
-	for i, field := range form.Fields {
-		isTwin := slices.ContainsFunc(form.Fields, func(f abi.Field) bool {
-			return f.Name == field.Name && f.Type != "hidden"
-		})
-		if isTwin || !credentials.IsTokenField(field.Name, field.Value, form.Page) {
+	for i, field := range form.Controls {
+		if !isToken(form.Controls, field, form.Page) {
 			continue
 		}
 		s.vault.Add(field.Value)
-		form.Fields[i].Value, form.Fields[i].Token = "", true
+		form.Controls[i].Token, form.Controls[i].Locked = true, true
 		if err == nil {
 			source := abi.TokenSource{Kind: abi.SourceInput, Key: field.Name, Page: form.Page}
 			tokens = append(tokens, abi.Token{
@@ -239,24 +236,11 @@ func (s *Session) formTokens(form abi.Form) (tokens []abi.Token) {
 }
 
 func (s *Session) forms(ctx context.Context, _ abi.Command) (*abi.Result, error) {
-	seen, err := s.survey(ctx, true)
-	for i := range seen.Forms {
-		form := &seen.Forms[i]
-		s.clip(maxURL, &form.Action, &form.Page)
-		s.clip(maxText, &form.Label)
-		for j := range form.Fields {
-			field := &form.Fields[j]
-			s.clip(maxURL, &field.Value)
-			s.clip(maxText, &field.Name, &field.Label)
-			field.Options = s.clipAll(maxText, field.Options)
-			field.OptionLabels = s.clipAll(maxText, field.OptionLabels)
-		}
+	seen, err := s.survey(ctx)
+	for i, form := range seen.Forms {
+		seen.Forms[i] = s.formForGuest(form, 0)
 	}
-	for i := range seen.Links {
-		s.clip(maxURL, &seen.Links[i].URL)
-		s.clip(maxText, &seen.Links[i].Text)
-	}
-	return &abi.Result{Forms: seen.Forms, Links: seen.Links}, err
+	return &abi.Result{Forms: seen.Forms}, err
 }
 
 func (s *Session) clip(limit int, texts ...*string) {

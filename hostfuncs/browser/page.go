@@ -35,8 +35,6 @@ type visit struct {
 	page                    *page
 	began                   bool
 	steps, questions, stops int
-	// nodes holds those that the controls command has given.
-	nodes map[int]bool
 }
 
 func (s *Session) navigate(ctx context.Context, c abi.Command) (*abi.Result, error) {

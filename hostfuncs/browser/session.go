@@ -41,8 +41,6 @@ var commands = map[string]command{
 	abi.CommandCapture:   {needsPage, (*Session).capture},
 	abi.CommandSnapshot:  {needsPage, (*Session).snapshot},
 	abi.CommandForms:     {needsPage, (*Session).forms},
-	abi.CommandControls:  {needsPage, (*Session).controls},
-	abi.CommandSelectors: {needsPage, (*Session).selectors},
 	abi.CommandApprove:   {needsReplayGrant, (*Session).approve},
 	abi.CommandReplay:    {needsReplayGrant, (*Session).replay},
 	abi.CommandReplayAll: {needsReplayGrant, (*Session).replayAll},

@@ -97,9 +97,6 @@ func (s *Session) await(
 				w = current
 			case step.Selector != "":
 				w, err = current, current.Run(ctx, "query", &target, step.Selector)
-			case w.Tab == nil && step.Ref == "":
-				w = current
-				target, err = findByName(ctx, w, step)
 			}
 			return err
 		})

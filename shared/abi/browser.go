@@ -1,30 +1,21 @@
 package abi
 
-// The commands of cdp_call that every host has. A page's grant has the first six, a replay's the last
-// two. page.go and replay.go have those that a host may add.
-//
-// A call on a page navigates once and takes the caller's steps in order. Before the host hands anything
-// over, it locates the page's tokens, so that it can mask them.
+// The commands of a call on a page. It navigates once, or resumes, and takes the caller's steps in order.
 const (
-	CommandNavigate  = "navigate"  // URL, which must be the caller's; gives Status
-	CommandStep      = "step"      // Step, counting from 1
-	CommandCapture   = "capture"   // gives Capture
-	CommandControls  = "controls"  // gives Nodes and NodeCount
-	CommandSelectors = "selectors" // Nodes, at most MaxSelectors; gives Selectors
-	CommandForms     = "forms"     // gives Forms and Links
-	CommandApprove   = "approve"   // Requests: every write of the call, put to the user in one question
-	CommandReplay    = "replay"    // Request; gives Answer
+	CommandNavigate = "navigate" // URL, which must be the caller's; gives Status
+	CommandStep     = "step"     // Step, counting from 1, and Element
+	CommandCapture  = "capture"  // gives Capture, and forgets all but the requests that still wait for their answer
+	CommandForms    = "forms"    // gives Forms
 )
 
 // Limits that the host enforces and the guest plans by.
 const (
-	MaxSteps     = 20
-	MaxSelectors = 300
+	MaxSteps = 20
 	// MaxFlowRequests bounds the replays of one flow or verification.
 	MaxFlowRequests = 1000
 	MaxFlowWrites   = 100
-	// MaxReplayRequests leaves one replay room for its retries.
-	MaxReplayRequests = 4
+	// MaxReplayRequests leaves one replay room for its retries, and to look for its form's page.
+	MaxReplayRequests = 8
 	MaxPlaybookBytes  = 8 << 20
 )
 
@@ -33,13 +24,10 @@ type Command struct {
 	Name     string    `msgpack:"name"`
 	URL      string    `msgpack:"url,omitempty"`
 	Step     int       `msgpack:"step,omitempty"`
-	Nodes    []int     `msgpack:"nodes,omitempty"`
 	Request  *Request  `msgpack:"request,omitempty"`
 	Requests []Request `msgpack:"requests,omitempty"`
-	// Element is the one that the guest chose for a step. Without it the host looks for the step's selector.
+	// Element is the one that the guest chose for a step.
 	Element *Element `msgpack:"element,omitempty"`
-	// Drain has capture forget what it gives, apart from requests that still wait for their answer.
-	Drain bool `msgpack:"drain,omitempty"`
 	// Partial tells approve that the writes come from a list that is incomplete.
 	Partial bool `msgpack:"partial,omitempty"`
 	// Data is what remember keeps, or a part of what save writes. More says that another part follows.
@@ -51,18 +39,12 @@ type Command struct {
 
 // Result is the reply of cdp_call. Each command fills its own fields.
 type Result struct {
-	Status    int      `msgpack:"status,omitempty"`
-	Capture   *Capture `msgpack:"capture,omitempty"`
-	Nodes     []Node   `msgpack:"nodes,omitempty"`
-	NodeCount int      `msgpack:"nodeCount,omitempty"`
-	// Selectors has a CSS selector for each node asked for, or "" where none reaches it.
-	Selectors []string   `msgpack:"selectors,omitempty"`
+	Status    int        `msgpack:"status,omitempty"`
+	Capture   *Capture   `msgpack:"capture,omitempty"`
 	Forms     []Form     `msgpack:"forms,omitempty"`
-	Links     []Link     `msgpack:"links,omitempty"`
 	Answer    *Answer    `msgpack:"answer,omitempty"`
 	Answers   []Answer   `msgpack:"answers,omitempty"`
 	Documents []Document `msgpack:"documents,omitempty"`
-	LiveForms []LiveForm `msgpack:"liveForms,omitempty"`
 	File      *SavedFile `msgpack:"file,omitempty"`
 	// Memory is what the site's last call on a page gave to remember.
 	Memory []byte `msgpack:"memory,omitempty"`
@@ -100,6 +82,8 @@ type Capture struct {
 	URL       string     `msgpack:"url"`
 	Title     string     `msgpack:"title,omitempty"`
 	Exchanges []Exchange `msgpack:"exchanges,omitempty"`
+	// ServedBytes is the size of the page's HTML as the server sent it.
+	ServedBytes int `msgpack:"servedBytes,omitempty"`
 	// Site is the host's record, with the tokens and GraphQL URLs that this pass added.
 	Site Site `msgpack:"site"`
 	// Refused lists the origins that the page tried and the host refused.
@@ -145,49 +129,6 @@ type Exchange struct {
 	ResponseHeaders map[string]string `msgpack:"responseHeaders,omitempty"`
 	// Response is the first 128 KB of an XHR's JSON or plain-text answer, so it may end anywhere.
 	Response string `msgpack:"response,omitempty"`
-}
-
-// Node is a node of the main frame's accessibility tree, without its value. Plain text is left out.
-type Node struct {
-	ID       int    `msgpack:"id"`
-	Role     string `msgpack:"role"`
-	Name     string `msgpack:"name,omitempty"`
-	Disabled bool   `msgpack:"disabled,omitempty"`
-}
-
-// Form is an HTML form of the page.
-type Form struct {
-	Method  string  `msgpack:"method" json:"method"`
-	Action  string  `msgpack:"action" json:"action"`
-	Enctype string  `msgpack:"enctype,omitempty" json:"enctype"`
-	Label   string  `msgpack:"label,omitempty" json:"label"`
-	Fields  []Field `msgpack:"fields,omitempty" json:"fields"`
-	// Page is the URL of the form's own document, which may be a frame or a popup.
-	Page string `msgpack:"page,omitempty" json:"page,omitempty"`
-}
-
-// Field is a named control of a form.
-type Field struct {
-	Name string `msgpack:"name" json:"name"`
-	// Type is the input's type, "select" or "textarea".
-	Type     string `msgpack:"type" json:"type"`
-	Required bool   `msgpack:"required,omitempty" json:"required"`
-	// Value is given only for hidden fields that are no token, checkboxes, radios and submit buttons.
-	Value   string   `msgpack:"value,omitempty" json:"value"`
-	Options []string `msgpack:"options,omitempty" json:"options"`
-	// Label is what a person reads beside the field, and OptionLabels what they read for each option.
-	Label        string   `msgpack:"label,omitempty" json:"label,omitempty"`
-	OptionLabels []string `msgpack:"optionLabels,omitempty" json:"optionLabels,omitempty"`
-	// Scripted says that the page's script, and not its markup or a step, gave the field its value.
-	Scripted bool `msgpack:"scripted,omitempty" json:"scripted,omitempty"`
-	// Token marks a hidden field that the host fills at replay when Request.Tokens names it.
-	Token bool `msgpack:"token,omitempty" json:"-"`
-}
-
-// Link is a link of the page.
-type Link struct {
-	URL  string `msgpack:"url" json:"url"`
-	Text string `msgpack:"text,omitempty" json:"text"`
 }
 
 // Request is a call to replay. The host adds the header tokens on record for its origin.

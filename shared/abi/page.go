@@ -1,6 +1,6 @@
 package abi
 
-// The commands that [FeaturePage] adds to a page's grant.
+// More commands of a call on a page.
 const (
 	CommandResume   = "resume"   // in place of navigate, goes on with the site's open page; gives Memory
 	CommandSnapshot = "snapshot" // gives Documents

@@ -1,27 +1,29 @@
 package abi
 
-// The commands that a host may add to a replay's grant.
+// The commands of a call that replays.
 const (
+	// CommandApprove takes Requests: every write of the call, which are put to the user in one question.
+	CommandApprove = "approve"
+	// CommandReplay takes Request, and gives Answer.
+	CommandReplay = "replay"
 	// CommandReplayAll takes Requests, at most MaxBatch reads, and sends four at a time. It gives the Answers
 	// to the first of them, in order: all, unless one failed or they grew large. If the first fails, so does it.
 	CommandReplayAll = "replay_all"
-	// CommandReadForms GETs the page at URL, which counts as a request, and gives Answer and LiveForms.
+	// CommandReadForms GETs the page at URL, which counts as a request, and gives Answer and Forms.
 	CommandReadForms = "read_forms"
 	// CommandSave takes Data and More, and gives File after the last part. The caller chose the file's type.
 	CommandSave = "save"
 )
 
-const (
-	// MaxBatch bounds the requests of one replay_all.
-	MaxBatch = 100
-	// MaxFormRequests is the budget of one replay under [FeatureForms], which may have to look for its form's page.
-	MaxFormRequests = 8
-)
+// MaxBatch bounds the requests of one replay_all.
+const MaxBatch = 100
 
-// LiveForm is a form as the server gives it now.
-type LiveForm struct {
+// Form is an HTML form of a running or a fetched page.
+type Form struct {
 	// ID names it in a [Submission], during this call.
 	ID int `msgpack:"id" json:"-"`
+	// Page is the URL of its document, which may be a frame or a popup.
+	Page string `msgpack:"page,omitempty" json:"page"`
 	// Method is GET or POST. Action is a whole URL.
 	Method   string    `msgpack:"method" json:"method"`
 	Action   string    `msgpack:"action" json:"action"`
@@ -29,13 +31,13 @@ type LiveForm struct {
 	Controls []Control `msgpack:"controls,omitempty" json:"controls"`
 }
 
-// Control is a named field or a submit button of a [LiveForm].
+// Control is a named field or a submit button of a [Form].
 type Control struct {
 	Name string `msgpack:"name,omitempty" json:"name"`
 	// Type is the input's type, "select", "textarea" or "submit".
 	Type  string `msgpack:"type" json:"type"`
 	Label string `msgpack:"label,omitempty" json:"label"`
-	// Value is empty for a select, a password and a token.
+	// Value is empty for a select, a password and a token, and on a running page for what a person types.
 	Value    string   `msgpack:"value,omitempty" json:"value"`
 	Options  []Option `msgpack:"options,omitempty" json:"options"`
 	Checked  bool     `msgpack:"checked,omitempty" json:"checked"`
@@ -43,6 +45,10 @@ type Control struct {
 	Required bool     `msgpack:"required,omitempty" json:"required"`
 	// Locked says that a person could not change it: it is disabled, read-only or a token.
 	Locked bool `msgpack:"locked,omitempty" json:"locked"`
+	// Token marks a hidden field whose value the host keeps, and fills in at replay.
+	Token bool `msgpack:"token,omitempty" json:"-"`
+	// Scripted says that the page's script, and not its markup or a step, gave the field its value.
+	Scripted bool `msgpack:"scripted,omitempty" json:"scripted"`
 	// Action is where a submit button sends the form, if not to the form's own.
 	Action string `msgpack:"action,omitempty" json:"action"`
 }
@@ -55,7 +61,7 @@ type Option struct {
 	Disabled bool   `msgpack:"disabled,omitempty" json:"disabled"`
 }
 
-// Submission fills a [LiveForm] in as a person would. All that it does not name stays as it is.
+// Submission fills a [Form] in as a person would. All that it does not name stays as it is.
 type Submission struct {
 	Form    int      `msgpack:"form"`
 	Changes []Change `msgpack:"changes,omitempty"`

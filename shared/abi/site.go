@@ -13,20 +13,9 @@ type SiteInput struct {
 	Now string `msgpack:"now"`
 	// Update is an earlier call's Output.Update, for playbook_merge.
 	Update string `msgpack:"update,omitempty"`
-	// Features names what the host offers beyond the first eight commands.
-	Features []string `msgpack:"features,omitempty"`
 	// MaxResultBytes, if set, bounds the result's text.
 	MaxResultBytes int `msgpack:"maxResultBytes,omitempty"`
 }
-
-// What a host may offer. The guest uses none that SiteInput.Features does not name.
-const (
-	FeaturePage      = "open-page"   // snapshot, resume, remember, Command.Element and Command.Drain
-	FeatureReplayAll = "reads-batch" // replay_all
-	FeatureForms     = "live-forms"  // read_forms, Request.Form and Request.Charset
-	FeatureFiles     = "files"       // save, Request.Save and Request.Files
-	FeatureDocuments = "documents"   // Request.Convert
-)
 
 // ListInput is the input of playbook_list.
 type ListInput struct {

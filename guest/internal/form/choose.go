@@ -31,12 +31,12 @@ func invalid(reason, format string, args ...any) *fault.Error {
 }
 
 // Fill chooses the endpoint's form among those of a page and fills it in. It returns nil if the page has none.
-func Fill(forms []abi.LiveForm, want Want, page string) (*Filled, error) {
+func Fill(forms []abi.Form, want Want, page string) (*Filled, error) {
 	var best *filler
 	var isTied bool
 	var failure error
 	for _, live := range forms {
-		f := &filler{LiveForm: live, want: want, page: page}
+		f := &filler{Form: live, want: want, page: page}
 		if !f.isEndpoint() {
 			continue
 		}

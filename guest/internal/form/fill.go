@@ -14,7 +14,7 @@ import (
 
 // filler fills one form in. It records only what differs from the form as it is.
 type filler struct {
-	abi.LiveForm
+	abi.Form
 	want Want
 	page string
 

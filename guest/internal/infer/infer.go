@@ -23,7 +23,7 @@ type Pass struct {
 	// Forms starts with FormsGone that were on earlier pages of the pass.
 	Forms     []abi.Form
 	FormsGone int
-	Links     []abi.Link
+	Links     []string
 	Steps     []abi.Step
 	Inputs    []Input
 	// EarlierCalls is Findings.APICalls of the last pass over the same document.

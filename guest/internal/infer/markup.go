@@ -42,7 +42,7 @@ func (l *learner) addMarkup(pages []call, apiCalls int) {
 		if err != nil || !l.isOwn(action.Origin()) || isSignIn(form) {
 			continue
 		}
-		hasToken := slices.ContainsFunc(form.Fields, func(f abi.Field) bool { return f.Token })
+		hasToken := slices.ContainsFunc(form.Controls, func(f abi.Control) bool { return f.Token })
 		isScripted := action.Path == page.Path && !hasToken &&
 			(apiCalls >= appCalls || apiCalls > 0 && strings.Contains(form.Action, "#"))
 		if !isScripted {
@@ -61,7 +61,7 @@ func (l *learner) addMarkup(pages []call, apiCalls int) {
 	}
 	limit := len(l.found.Endpoints) + maxLinkEndpoints
 	for _, link := range l.Links {
-		target, err := here.Join(link.URL)
+		target, err := here.Join(link)
 		// In an app, a link leads to the shell again.
 		if err == nil && apiCalls < appCalls && l.isOwn(target.Origin()) && len(l.found.Endpoints) < limit {
 			l.addLink(target, cookies)
@@ -72,7 +72,7 @@ func (l *learner) addMarkup(pages []call, apiCalls int) {
 // isSignIn tells a sign-in form, which is the user's to fill, from one that creates a user or changes a password.
 func isSignIn(form abi.Form) bool {
 	passwords, others := 0, 0
-	for _, field := range form.Fields {
+	for _, field := range form.Controls {
 		if field.Type == "password" {
 			passwords++
 		} else if !prose.OneOf(field.Type, "hidden submit checkbox button") {
@@ -91,12 +91,12 @@ func formKind(mediaType string) string {
 
 func (l *learner) addForm(form abi.Form, page, action *weburl.URL, cookies bool) {
 	method := strings.ToUpper(cmp.Or(form.Method, "GET"))
-	if method != "POST" && (method != "GET" || len(form.Fields) == 0) {
+	if method != "POST" && !slices.ContainsFunc(form.Controls, func(c abi.Control) bool { return c.Name != "" }) {
 		return
 	}
 	e, in := l.template(method, action), playbook.InQuery
 	e.Source, e.Headers = playbook.FromForm, map[string]string{"accept": acceptHTML}
-	sent, target := preset(form.Fields), *action
+	sent, target := preset(form.Controls), *action
 	request := effect.Request{Method: method, URL: &target, Headers: e.Headers}
 	if method == "GET" {
 		target.Query = encode(sent)
@@ -108,7 +108,7 @@ func (l *learner) addForm(form abi.Form, page, action *weburl.URL, cookies bool)
 		}
 		e.Body = &playbook.Body{Kind: formKind(form.Enctype)}
 	}
-	for _, field := range form.Fields {
+	for _, field := range form.Controls {
 		if use := (abi.TokenUse{In: in, Name: field.Name}); field.Token && !slices.Contains(e.Tokens, use) {
 			e.Tokens = append(e.Tokens, use)
 		}
@@ -120,7 +120,7 @@ func (l *learner) addForm(form abi.Form, page, action *weburl.URL, cookies bool)
 		e.FormPages = []string{l.formPage(e, page, slices.Concat(pathValues(e, action), l.pairs(action.Query), sent))}
 	}
 	l.addParams(e, in, sent, keep)
-	for _, field := range form.Fields {
+	for _, field := range form.Controls {
 		if !field.Token && field.Name != "" {
 			describeField(e, in, field)
 		}
@@ -129,12 +129,12 @@ func (l *learner) addForm(form abi.Form, page, action *weburl.URL, cookies bool)
 }
 
 // preset returns what a form sends by itself: its hidden fields, and its submit button if there is no choice.
-func preset(fields []abi.Field) (pairs []pair) {
+func preset(fields []abi.Control) (pairs []pair) {
 	var buttons []pair
 	for _, field := range fields {
 		if field.Type == "hidden" && !field.Token {
 			pairs = append(pairs, pair{key: field.Name, value: field.Value})
-		} else if field.Type == "submit" {
+		} else if field.Type == "submit" && field.Name != "" {
 			buttons = append(buttons, pair{key: field.Name, value: field.Value})
 		}
 	}
@@ -144,11 +144,15 @@ func preset(fields []abi.Field) (pairs []pair) {
 	return pairs
 }
 
-func describeField(e *playbook.Endpoint, in string, field abi.Field) {
+func describeField(e *playbook.Endpoint, in string, field abi.Control) {
 	if e.Param(in, field.Name) == nil {
 		e.Params = append(e.Params, playbook.Param{Name: field.Name, In: in, Type: "string"})
 	}
-	param, options, labels := e.Param(in, field.Name), field.Options, field.OptionLabels
+	param := e.Param(in, field.Name)
+	var options, labels []string
+	for _, option := range field.Options {
+		options, labels = append(options, option.Value), append(labels, option.Label)
+	}
 	param.Required = param.Required || field.Required && param.Default == nil
 	param.Scripted = param.Scripted || field.Scripted && in == playbook.InForm
 	label := prose.Line(redact.Text(field.Label), maxLabel)

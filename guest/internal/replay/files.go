@@ -27,9 +27,6 @@ func (s *Session) attachFiles(c *Call) error {
 	if !isGiven(files) {
 		return nil
 	}
-	if err := s.Needs(abi.FeatureFiles, "files"); err != nil {
-		return err
-	}
 	c.Request.Files = map[string]string{}
 	for name, path := range files.Members {
 		if path.Is(tree.String) && path.Text != "" {
@@ -60,7 +57,7 @@ func (s *Session) attachFiles(c *Call) error {
 // SaveAnswer has the host write the call's answer to a file.
 func (s *Session) SaveAnswer(c *Call) error {
 	c.Request.Save = true
-	return s.Needs(abi.FeatureFiles, "save")
+	return nil
 }
 
 // OmittedNote names the query keys of the page's own link that the call lacks, or is empty. Nobody reads a saved
@@ -91,9 +88,7 @@ func (s *Session) ReadDocuments(c *Call, rows bool) error {
 			return invalid("bad-pages", "%.40q names no pages", pages).Fix(`Write "3" or "10-14".`)
 		}
 	}
-	if s.Offers(abi.FeatureDocuments) {
-		c.Request.Convert = convert
-	}
+	c.Request.Convert = convert
 	return nil
 }
 

@@ -37,17 +37,14 @@ func (c *Call) Given() *tree.Value {
 	return c.Body
 }
 
-// formOf returns nil for an endpoint that is no HTML form, and on a host that cannot read one.
+// formOf returns nil for an endpoint that is no HTML form.
 func (s *Session) formOf(p *playbook.Playbook, e *playbook.Endpoint, args Args) (*liveForm, error) {
 	if args.Form != "" {
-		if err := s.Needs(abi.FeatureForms, "form"); err != nil {
-			return nil, err
-		}
 		if e.Method != "POST" ||
 			e.Body != nil && e.Body.Kind != playbook.BodyForm && e.Body.Kind != playbook.BodyMultipart {
 			return nil, invalid("not-a-form", "%s is not a form that is sent by POST", e.ID).Fix("Leave form out.")
 		}
-	} else if !form.Is(e) || !s.Offers(abi.FeatureForms) {
+	} else if !form.Is(e) {
 		return nil, nil
 	}
 	want := form.Want{
@@ -113,7 +110,7 @@ func whyNoForm(page *Reply) string {
 }
 
 // readPage reads a page's forms. It fails as a replay of that page would.
-func (s *Session) readPage(address, charset string) (*Reply, []abi.LiveForm, error) {
+func (s *Session) readPage(address, charset string) (*Reply, []abi.Form, error) {
 	get, err := s.Build(&playbook.Playbook{}, nil, Args{URL: address, Charset: charset})
 	if err != nil {
 		return nil, nil, err
@@ -137,10 +134,10 @@ func (s *Session) readPage(address, charset string) (*Reply, []abi.LiveForm, err
 		return nil, nil, err
 	}
 	// Text that was misread would be written back misread.
-	if len(result.LiveForms) > 0 {
+	if len(result.Forms) > 0 {
 		err = page.CheckCharset()
 	}
-	return page, result.LiveForms, err
+	return page, result.Forms, err
 }
 
 func quote(messages []string) string {

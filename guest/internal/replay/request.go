@@ -102,9 +102,7 @@ func (s *Session) Build(p *playbook.Playbook, e *playbook.Endpoint, args Args) (
 			c.Request.Tokens = append(c.Request.Tokens, token)
 		}
 	}
-	if s.Offers(abi.FeatureForms) {
-		c.Request.Charset = args.Charset
-	}
+	c.Request.Charset = args.Charset
 	c.form, err = s.formOf(p, e, args)
 	if err != nil {
 		return nil, err

@@ -23,8 +23,6 @@ type Browser interface {
 type Session struct {
 	Browser Browser
 	Site    abi.Site
-	// Features is what the host offers.
-	Features []string
 	// AllowWrite is the caller's flag.
 	AllowWrite bool
 	// Now is the time of the call, in RFC 3339.
@@ -45,17 +43,6 @@ type Session struct {
 	verdicts map[[2]string]verdict
 	// judged holds the endpoints whose first answer has been compared with the playbook.
 	judged []*playbook.Endpoint
-}
-
-// Offers reports whether the host has a feature.
-func (s *Session) Offers(feature string) bool { return slices.Contains(s.Features, feature) }
-
-// Needs returns an error unless the host has the feature, which the named argument takes.
-func (s *Session) Needs(feature, argument string) error {
-	if s.Offers(feature) {
-		return nil
-	}
-	return invalid("not-offered", "this host does not offer %s", argument).Fix("Leave it out, or upgrade the host.")
 }
 
 // Approve lets the calls go. Every write needs the caller's flag, and those without a standing
@@ -86,7 +73,7 @@ func (s *Session) Approve(calls ...*Call) error {
 		return nil
 	}
 	_, err := s.Browser.Call(abi.Command{
-		Name: abi.CommandApprove, Requests: requests, Partial: s.Partial && s.Offers(abi.FeatureForms),
+		Name: abi.CommandApprove, Requests: requests, Partial: s.Partial,
 	})
 	return err
 }
@@ -105,7 +92,7 @@ func (s *Session) Send(c *Call) (*Reply, error) {
 	return s.settle(c, request, reply)
 }
 
-// SendAll sends reads together, where the host can. It returns the replies to the first of them, in
+// SendAll sends reads together. It returns the replies to the first of them, in
 // order: at least one, unless there is an error, which is that of the next.
 func (s *Session) SendAll(calls []*Call) (replies []*Reply, err error) {
 	var requests []abi.Request
@@ -115,7 +102,7 @@ func (s *Session) SendAll(calls []*Call) (replies []*Reply, err error) {
 		}
 		requests = append(requests, s.requestOf(c))
 	}
-	if len(requests) < 2 || !s.Offers(abi.FeatureReplayAll) {
+	if len(requests) < 2 {
 		reply, err := s.Send(calls[0])
 		if err != nil {
 			return nil, err

@@ -10,7 +10,6 @@ import (
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/redact"
-	"airlock/shared/abi"
 )
 
 // survey is what recon lists of a page.
@@ -22,6 +21,13 @@ type survey struct {
 	showsSignIn bool
 }
 
+// control is an element that recon may list. ID is its place among the page's.
+type control struct {
+	ID         int
+	Role, Name string
+	Disabled   bool
+}
+
 // surveySnapshot lists the controls of the pass's last snapshot.
 func (p *pass) surveySnapshot(elements []*dom.Node) (s survey) {
 	// Only a long table has more, and its further rows add nothing. The page's foot may.
@@ -29,9 +35,9 @@ func (p *pass) surveySnapshot(elements []*dom.Node) (s survey) {
 	if len(elements) > fromStart+fromEnd {
 		elements = slices.Concat(elements[:fromStart], elements[len(elements)-fromEnd:])
 	}
-	nodes := make([]abi.Node, len(elements))
+	nodes := make([]control, len(elements))
 	for i, n := range elements {
-		nodes[i] = abi.Node{ID: i, Role: n.Role, Name: n.Name(), Disabled: n.IsDisabled()}
+		nodes[i] = control{ID: i, Role: n.Role, Name: n.Name(), Disabled: n.IsDisabled()}
 		if rank(nodes[i]) < 0 { // a row or a heading that listens for clicks
 			nodes[i].Role = dom.Clickable
 		}
@@ -50,32 +56,7 @@ func (p *pass) surveySnapshot(elements []*dom.Node) (s survey) {
 	return s
 }
 
-// surveyAccessibilityTree is for a host that gives no snapshots.
-func (p *pass) surveyAccessibilityTree() (s survey, err error) {
-	tree, err := p.browser.Call(abi.Command{Name: abi.CommandControls})
-	if err != nil {
-		return s, err
-	}
-	s.nodeCount, s.showsSignIn = tree.NodeCount, isSignInScreen(tree.Nodes)
-	nodes := usable(tree.Nodes)
-	if len(nodes) == 0 {
-		return s, nil
-	}
-	ids := make([]int, len(nodes))
-	for i, node := range nodes {
-		ids[i] = node.ID
-	}
-	found, err := p.browser.Call(abi.Command{Name: abi.CommandSelectors, Nodes: ids})
-	if err != nil {
-		return s, err
-	}
-	for i, selector := range found.Selectors[:min(len(found.Selectors), len(nodes))] {
-		s.add(p.Capture.URL, nodes[i], selector)
-	}
-	return s, nil
-}
-
-func (s *survey) add(address string, node abi.Node, selector string) {
+func (s *survey) add(address string, node control, selector string) {
 	if selector != "" && len(selector) <= 300 && redact.Text(selector) == selector {
 		s.controls = append(s.controls, playbook.Control{
 			Page: infer.Page(address), Role: node.Role, Name: prose.Line(redact.Text(node.Name), 80),
@@ -85,7 +66,7 @@ func (s *survey) add(address string, node abi.Node, selector string) {
 }
 
 // isSignInScreen recognises an app that draws its sign-in with script, while its API answers 200.
-func isSignInScreen(nodes []abi.Node) bool {
+func isSignInScreen(nodes []control) bool {
 	var passwords int
 	var hasButton bool
 	for _, node := range nodes {
@@ -98,7 +79,7 @@ func isSignInScreen(nodes []abi.Node) bool {
 }
 
 // rank orders controls by how likely they are to cause a call; it is negative for a node that is none.
-func rank(node abi.Node) int {
+func rank(node control) int {
 	isField := prose.OneOf(node.Role, "searchbox textbox combobox listbox spinbutton slider file")
 	switch {
 	case node.Name == "" && (isField || node.Role == "button"):
@@ -118,10 +99,10 @@ func rank(node abi.Node) int {
 
 // usable returns the controls, most useful first. Of those with one role and name, as in a table's rows, it keeps the
 // first.
-func usable(nodes []abi.Node) []abi.Node {
+func usable(nodes []control) []control {
 	const most = 120
 	seen := map[[2]string]bool{}
-	var kept []abi.Node
+	var kept []control
 	for _, node := range nodes {
 		// An icon font's glyphs are private-use characters, which mean nothing outside the page.
 		isGap := func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Co, r) }
@@ -130,17 +111,17 @@ func usable(nodes []abi.Node) []abi.Node {
 			seen[identity], kept = true, append(kept, node)
 		}
 	}
-	slices.SortStableFunc(kept, func(a, b abi.Node) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(kept, func(a, b control) int { return rank(a) - rank(b) })
 	kept = repeatsLast(kept)
 	return kept[:min(len(kept), most)]
 }
 
 // repeatsLast keeps a long table from crowding out the rest of its page. Its rows' controls differ
 // only in their digits, or after their first words.
-func repeatsLast(nodes []abi.Node) []abi.Node {
+func repeatsLast(nodes []control) []control {
 	const examples, firstWords = 3, 3
 	counts := map[string]int{}
-	var first, last []abi.Node
+	var first, last []control
 	for _, node := range nodes {
 		words := strings.FieldsFunc(node.Name, func(r rune) bool { return r == ' ' || unicode.IsDigit(r) })
 		kind := node.Role + " " + strings.Join(words[:min(len(words), firstWords)], " ")

@@ -65,11 +65,6 @@ func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
 		return abi.Output{}, err
 	}
 	session := newSession(in, browser, args.AllowWrite)
-	if args.Save != "" {
-		if err := session.Needs(abi.FeatureFiles, "save"); err != nil {
-			return abi.Output{}, err
-		}
-	}
 	outcome, err := plan.Run(session, args.Args, args.Offset > 0)
 
 	var out abi.Output

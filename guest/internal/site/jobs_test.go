@@ -15,7 +15,7 @@ import (
 type office struct {
 	*world
 	// liveForms holds each page's forms, by its URL less the origin.
-	liveForms map[string][]abi.LiveForm
+	liveForms map[string][]abi.Form
 	maxResult int
 
 	batches []int
@@ -25,7 +25,7 @@ type office struct {
 }
 
 func newOffice(t *testing.T, endpoints ...string) *office {
-	o := &office{world: newWorld(t), liveForms: map[string][]abi.LiveForm{}}
+	o := &office{world: newWorld(t), liveForms: map[string][]abi.Form{}}
 	o.file = []byte(`{"format":"airlock-playbook","version":1,"site":"` + origin + `","endpoints":[` + strings.Join(endpoints, ",") + `]}`)
 	return o
 }
@@ -42,7 +42,7 @@ func (o *office) Call(command abi.Command) (*abi.Result, error) {
 	case abi.CommandReadForms:
 		page := strings.TrimPrefix(command.URL, origin)
 		o.read = append(o.read, page)
-		return &abi.Result{Answer: new(o.serve(abi.Request{Method: "GET", URL: command.URL})), LiveForms: o.liveForms[page]}, nil
+		return &abi.Result{Answer: new(o.serve(abi.Request{Method: "GET", URL: command.URL})), Forms: o.liveForms[page]}, nil
 	case abi.CommandSave:
 		o.saved.Write(command.Data)
 		return &abi.Result{File: &abi.SavedFile{Path: "/downloads/items", Bytes: int64(o.saved.Len())}}, nil

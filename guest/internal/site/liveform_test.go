@@ -13,8 +13,8 @@ import (
 
 const editEndpoint = `{"id":"POST /issues/{id} patch","source":"form","body":{"kind":"multipart"}`
 
-func editForm(id int) abi.LiveForm {
-	return abi.LiveForm{ID: id, Method: "POST", Action: fmt.Sprint(origin, "/issues/", id), Enctype: "multipart/form-data", Controls: []abi.Control{
+func editForm(id int) abi.Form {
+	return abi.Form{ID: id, Method: "POST", Action: fmt.Sprint(origin, "/issues/", id), Enctype: "multipart/form-data", Controls: []abi.Control{
 		{Name: "_method", Type: "hidden", Value: "patch"},
 		{Name: "issue[title]", Type: "text", Label: "Title *", Value: "Old"},
 		{Name: "private", Type: "hidden", Value: "0"},
@@ -33,8 +33,8 @@ func editForm(id int) abi.LiveForm {
 // tracker has the edit form of issue 7, beside a form that deletes it, and accepts whatever is sent.
 func tracker(t *testing.T, endpoints ...string) *office {
 	o := newOffice(t, endpoints...)
-	remove := abi.LiveForm{ID: 99, Method: "POST", Action: origin + "/issues/7", Controls: []abi.Control{{Name: "_method", Type: "hidden", Value: "delete"}}}
-	o.liveForms["/issues/7/edit"] = []abi.LiveForm{remove, editForm(7)}
+	remove := abi.Form{ID: 99, Method: "POST", Action: origin + "/issues/7", Controls: []abi.Control{{Name: "_method", Type: "hidden", Value: "delete"}}}
+	o.liveForms["/issues/7/edit"] = []abi.Form{remove, editForm(7)}
 	o.serve = func(r abi.Request) abi.Answer {
 		answer := pageAt(r, "<p>A page")
 		answer.Redirected = r.Method == "POST"
@@ -94,7 +94,7 @@ func TestAFormThatCannotBeFilledIsNotSent(t *testing.T) {
 func TestAHiddenIDPicksAmongTheFormsOfOnePage(t *testing.T) {
 	o := tracker(t, `{"id":"POST /save","source":"form","formPages":["/list"],"body":{"kind":"form"}}`)
 	for id := 1; id <= 2; id++ {
-		o.liveForms["/list"] = append(o.liveForms["/list"], abi.LiveForm{ID: id, Method: "POST", Action: origin + "/save",
+		o.liveForms["/list"] = append(o.liveForms["/list"], abi.Form{ID: id, Method: "POST", Action: origin + "/save",
 			Controls: []abi.Control{{Name: "id", Type: "hidden", Value: fmt.Sprint(id)}, {Name: "a", Type: "text"}}})
 	}
 	const save = `{"endpoint":"POST /save","allowWrite":true,"body":`
@@ -170,7 +170,7 @@ func TestAnEditNeverPressesDeleteUnasked(t *testing.T) {
 	o := tracker(t, editEndpoint+`,"formPages":["/issues/{id}/edit"]}`)
 	form := editForm(7)
 	form.Controls = form.Controls[:len(form.Controls)-1] // a script works its Save button
-	o.liveForms["/issues/7/edit"] = []abi.LiveForm{form}
+	o.liveForms["/issues/7/edit"] = []abi.Form{form}
 	o.fails(o.with(site.Replay), edit(`"body":{"title":"New"}`), fault.InvalidArgs, "no button", "web_page")
 	if len(o.questions)+len(o.sent) > 0 {
 		t.Errorf("asked %v and sent %v", o.questions, o.sent)

@@ -113,10 +113,6 @@ func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
 
 // enter opens the page at url, or with none goes on with the open one. It returns what is known of that page.
 func (p *pass) enter(url string) (before memory, err error) {
-	if !p.hasSnapshots {
-		return before, fault.New(fault.ProviderError, "no-open-pages", "this host cannot keep a page open").
-			Fix("Use web_recon, or upgrade the host.")
-	}
 	resumed := &abi.Result{}
 	if url != "" {
 		resumed.Memory, err = p.open(url)

@@ -17,9 +17,6 @@ import (
 type pass struct {
 	infer.Pass
 	browser Browser
-	// hasSnapshots says that the host has [abi.FeaturePage]. One without it finds a step's element itself, and
-	// can be asked about the page only after the last step.
-	hasSnapshots bool
 	// refs is set where the page stays open. The caller can then look again, so waits are short.
 	refs       *view.Refs
 	allowWrite bool
@@ -39,7 +36,7 @@ type pass struct {
 func newPass(in abi.SiteInput, browser Browser, known *playbook.Playbook, steps []abi.Step) *pass {
 	return &pass{
 		Pass:    infer.Pass{Now: in.Now, Steps: steps, Known: known.Endpoints, Capture: &abi.Capture{Site: in.Site}},
-		browser: browser, hasSnapshots: slices.Contains(in.Features, abi.FeaturePage),
+		browser: browser,
 	}
 }
 
@@ -54,7 +51,7 @@ func (p *pass) open(url string) (memory []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.hasSnapshots && len(p.Steps) > 0 {
+	if len(p.Steps) > 0 {
 		err = p.readMarkup()
 	}
 	return loaded.Memory, err
@@ -63,8 +60,7 @@ func (p *pass) open(url string) (memory []byte, err error) {
 func (p *pass) takeSteps() error {
 	for i := range p.Steps {
 		if err := p.take(i); err != nil {
-			// A host of the release cannot be asked about the page after any other failure.
-			if fault.Is(err, fault.GuestFailed) || !p.hasSnapshots && !fault.Is(err, fault.InvalidArgs) {
+			if fault.Is(err, fault.GuestFailed) {
 				return err
 			}
 			p.stepError = err
@@ -78,7 +74,7 @@ func (p *pass) takeSteps() error {
 			return err
 		}
 		// The next step may leave this page, and its forms with it.
-		if p.hasSnapshots && i+1 < len(p.Steps) && p.Steps[i].Action != "type" {
+		if i+1 < len(p.Steps) && p.Steps[i].Action != "type" {
 			if err := p.readMarkup(); err != nil {
 				return err
 			}
@@ -123,7 +119,7 @@ func (p *pass) readMarkup() error {
 		})
 	})
 	p.FormsGone = len(p.Forms)
-	p.Forms, p.Links = append(p.Forms, markup.Forms...), markup.Links
+	p.Forms = append(p.Forms, markup.Forms...)
 	return nil
 }
 
@@ -154,7 +150,7 @@ func (p *pass) gather() error {
 
 // capture adds the traffic since the last capture.
 func (p *pass) capture() error {
-	result, err := p.browser.Call(abi.Command{Name: abi.CommandCapture, Drain: p.hasSnapshots})
+	result, err := p.browser.Call(abi.Command{Name: abi.CommandCapture})
 	if err != nil || result.Capture == nil {
 		return err
 	}
@@ -186,6 +182,7 @@ type learned struct {
 }
 
 func (p *pass) learn(known *playbook.Playbook) learned {
+	p.Links = p.links()
 	l := learned{Findings: infer.Endpoints(p.Pass)}
 	for _, e := range l.Endpoints {
 		if known.Lookup(e.Route()) == nil {
@@ -194,4 +191,25 @@ func (p *pass) learn(known *playbook.Playbook) learned {
 	}
 	l.writes = writesOf(l.Calls, known, p.Capture.Site)
 	return l
+}
+
+// links lists the addresses in the latest snapshot. Where script drew most of the page it lists none, since each
+// would lead to the same empty shell.
+func (p *pass) links() (addresses []string) {
+	// Served HTML spends at least this on an element or a text.
+	const bytesPerNode, most = 6, 2000
+	if p.page == nil {
+		return nil
+	}
+	nodes := 0
+	for n := range p.page.All {
+		nodes++
+		if n.Tag == "a" && n.Has("href") && len(addresses) < most {
+			addresses = append(addresses, n.Attr("href"))
+		}
+	}
+	if served := p.Capture.ServedBytes; served > 0 && nodes*bytesPerNode > served {
+		return nil
+	}
+	return addresses
 }

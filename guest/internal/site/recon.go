@@ -57,10 +57,8 @@ func Recon(in abi.SiteInput, browser Browser) (abi.Output, error) {
 		return out, p.failure(err, l, "")
 	case storeError != nil:
 		return out, p.failure(storeError, l, "")
-	case p.stepError != nil && p.hasSnapshots:
-		return out, p.failure(p.stepError, l, "")
 	case p.stepError != nil:
-		return out, p.failure(p.stepError, l, prose.Section("The page has:", controlLines(found.controls), 1200))
+		return out, p.failure(p.stepError, l, "")
 	}
 
 	site := p.Capture.Site
@@ -91,7 +89,7 @@ func (p *pass) reconnoitre(url string) (gist []string, found survey, err error) 
 		return nil, found, err
 	}
 	var loaded view.Seen
-	if p.hasSnapshots && len(p.Steps) > 0 {
+	if len(p.Steps) > 0 {
 		page, err := p.snapshot()
 		if err != nil {
 			return nil, found, err
@@ -102,10 +100,6 @@ func (p *pass) reconnoitre(url string) (gist []string, found survey, err error) 
 		return nil, found, err
 	}
 	if err := p.gather(); err != nil {
-		return nil, found, err
-	}
-	if !p.hasSnapshots {
-		found, err = p.surveyAccessibilityTree()
 		return nil, found, err
 	}
 	page, err := p.snapshot()

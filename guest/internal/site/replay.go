@@ -55,7 +55,7 @@ type replayResult struct {
 }
 
 func newSession(in abi.SiteInput, browser Browser, allowWrite bool) *replay.Session {
-	return &replay.Session{Browser: browser, Site: in.Site, Features: in.Features, Now: in.Now, AllowWrite: allowWrite}
+	return &replay.Session{Browser: browser, Site: in.Site, Now: in.Now, AllowWrite: allowWrite}
 }
 
 // Replay calls one endpoint, or gets one URL, from a page of the site.

@@ -41,11 +41,11 @@ func readSteps(given *tree.Value) (steps []abi.Step, err error) {
 // take has the host take the step with that index, on the element that it means.
 func (p *pass) take(i int) error {
 	step, command := p.Steps[i], abi.Command{Name: abi.CommandStep, Step: i + 1}
-	if !p.hasSnapshots || step.Ref == "" && (step.Selector != "" || step.Role+step.Name == "") {
+	if step.Ref == "" && (step.Selector != "" || step.Role+step.Name == "") {
 		_, err := p.browser.Call(command)
 		if err == nil {
 			p.noteInput(i, step.Name)
-		} else if p.hasSnapshots && fault.From(err).Reason == "no-element" {
+		} else if fault.From(err).Reason == "no-element" {
 			return p.withNearest(fault.From(err), step)
 		}
 		return err

@@ -19,7 +19,7 @@ import (
 // Methods lists every method that may be sent.
 func Methods() []string {
 	return []string{
-		"Accessibility.queryAXTree",
+
 		"Browser.cancelDownload", "Browser.close", "Browser.getVersion", "Browser.setDownloadBehavior",
 		"DOM.resolveNode", "DOM.setFileInputFiles", "DOMSnapshot.captureSnapshot",
 		"Debugger.disable", "Debugger.enable", "Debugger.pause",

@@ -243,38 +243,3 @@ func appendNode(out []byte, numbers [3]int, fields []string) []byte {
 	out[len(out)-1] = abi.NodeEnd
 	return out
 }
-
-// AccessibleNodes serves the controls command of guests that know no snapshot. It returns the main frame's
-// nodes that are more than text or layout, in the page's order, and counts all.
-func (t *Tab) AccessibleNodes(ctx context.Context) (nodes []abi.Node, count int, err error) {
-	var tree struct {
-		Nodes []struct {
-			Ignored          bool
-			BackendDOMNodeID int
-			Role, Name       struct{ Value string }
-			Properties       []struct {
-				Name  string
-				Value struct{ Value any }
-			}
-		}
-	}
-	var document Element
-	err = t.InPage(ctx, func(w World) error {
-		if err := w.Run(ctx, "query", &document, ":root"); err != nil {
-			return err
-		}
-		return t.call(ctx, "Accessibility.queryAXTree", cdp.Params{"objectId": document}, &tree)
-	})
-	plain := []string{"StaticText", "InlineTextBox", "LineBreak", "ListMarker", "RootWebArea", "generic", "none"}
-	for _, n := range tree.Nodes {
-		if n.Ignored || n.BackendDOMNodeID == 0 || slices.Contains(plain, n.Role.Value) {
-			continue
-		}
-		node := abi.Node{ID: n.BackendDOMNodeID, Role: n.Role.Value, Name: n.Name.Value}
-		for _, property := range n.Properties {
-			node.Disabled = node.Disabled || property.Name == "disabled" && property.Value.Value == true
-		}
-		nodes = append(nodes, node)
-	}
-	return nodes, len(tree.Nodes), err
-}

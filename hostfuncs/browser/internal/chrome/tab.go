@@ -237,7 +237,7 @@ func (w World) Run(ctx context.Context, script string, result any, args ...any) 
 	return nil
 }
 
-// Resolve returns the element for a node of a snapshot or of the accessibility tree.
+// Resolve returns the element for a node of a snapshot.
 func (w World) Resolve(ctx context.Context, node int) (Element, error) {
 	var resolved struct{ Object struct{ ObjectID Element } }
 	err := w.call(ctx, "DOM.resolveNode", cdp.Params{"backendNodeId": node, "executionContextId": w.context}, &resolved)

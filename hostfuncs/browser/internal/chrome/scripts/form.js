@@ -1,12 +1,13 @@
 /**
- * Reads the forms of a fetched page, none of which runs or loads. Given a filling, it also lists what the
- * browser would send of that one form, before and after the changes.
- * @param {string} html
- * @param {string} page its URL
+ * Reads the forms of the running page, in brief, or of a fetched one, none of which runs or loads. Given a filling,
+ * it lists what the browser would send of that one form, before and after the changes.
+ * @param {string} [html] the fetched page
+ * @param {string} [page] its URL
  * @param {{form: number, submitter: number, changes: {control: number, values: string[], checked: boolean}[]}} [filling]
  */
-function readForms(html, page, filling) {
-  const doc = new DOMParser().parseFromString(html, "text/html");
+function readForms(html, page = location.href, filling) {
+  const isRunning = html === undefined;
+  const doc = isRunning ? document : new DOMParser().parseFromString(html, "text/html");
   // A page's elements can hide the properties of their document and their form by taking their names.
   /** @type {(selector: string) => Element[]} */
   const all = (selector) => Array.from(Document.prototype.querySelectorAll.call(doc, selector));
@@ -16,7 +17,7 @@ function readForms(html, page, filling) {
   const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim().slice(0, 20000);
 
   // Only a parser without scripts sees fields in these.
-  for (const element of all("noscript")) element.remove();
+  for (const element of isRunning ? [] : all("noscript")) element.remove();
   const base = URL.parse(all("base[href]")[0]?.getAttribute("href") ?? "", page)?.href ?? page;
   /** @type {(action: string | null) => string} */
   const resolve = (action) => (action ? (URL.parse(action, base)?.href ?? "") : page);
@@ -28,6 +29,14 @@ function readForms(html, page, filling) {
   const controlsOf = (form) => fields.filter((c) => c.form === form && (submits(c) || (c.name && !["button", "reset"].includes(c.type))));
 
   /** @param {Control} control */
+  const isScripted = (control) => {
+    if ("stepped" in control) return false; // act.js marks it
+    if (control instanceof HTMLSelectElement) return Array.from(control.selectedOptions).some((o) => o.index > 0 && !o.defaultSelected);
+    if (control.matches("input:checked")) return !control.hasAttribute("checked");
+    return !/checkbox|radio|color|range|file|password|submit/.test(control.type) && control.value !== "" && Reflect.get(control, "defaultValue") === "";
+  };
+
+  /** @param {Control} control */
   const describe = (control) => {
     const label = Array.from(control.labels?.[0]?.childNodes ?? [], (node) => (node.contains(control) ? "" : node.textContent)).join("");
     const isSelect = control instanceof HTMLSelectElement;
@@ -35,8 +44,9 @@ function readForms(html, page, filling) {
       name: control.name,
       type: submits(control) ? "submit" : isSelect ? "select" : control.type,
       label: tidy(control.ariaLabel || label || (submits(control) ? control.textContent || control.value : control.getAttribute("placeholder"))),
-      value: isSelect ? "" : control.value,
-      options: isSelect ? Array.from(control.options, (o) => ({ value: o.value, label: tidy(o.text), selected: o.selected, disabled: o.matches(":disabled") })) : [],
+      value: isSelect || (isRunning && !/hidden|checkbox|radio|submit/.test(control.type)) ? "" : control.value,
+      scripted: isScripted(control),
+      options: isSelect ? Array.from(control.options).slice(0, isRunning ? 50 : Infinity).map((o) => ({ value: o.value, label: tidy(o.text), selected: o.selected, disabled: o.matches(":disabled") })) : [],
       checked: control.matches("input:checked"),
       multiple: control.hasAttribute("multiple"),
       required: control.hasAttribute("required"),
@@ -53,9 +63,13 @@ function readForms(html, page, filling) {
     return { method, action: resolve(setting("action")), enctype, charset: attribute(form, "accept-charset") ?? "" };
   };
 
-  const forms = /** @type {HTMLFormElement[]} */ (all("form").slice(0, 200));
+  const forms = /** @type {HTMLFormElement[]} */ (all("form:not([method=dialog i])").slice(0, 200));
   const form = filling && forms[filling.form];
-  if (!form) return forms.map((each) => ({ ...target(each), controls: controlsOf(each).map(describe) }));
+  if (!form) {
+    const served = Reflect.get(performance.getEntriesByType("navigation")[0] ?? {}, "decodedBodySize");
+    const described = forms.map((each) => ({ ...target(each), page, controls: controlsOf(each).slice(0, isRunning ? 100 : Infinity).map(describe) }));
+    return { url: page, title: Reflect.get(Document.prototype, "title", doc), served, forms: described };
+  }
 
   const controls = controlsOf(form);
   const button = controls[filling.submitter - 1];
