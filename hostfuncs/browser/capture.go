@@ -78,7 +78,7 @@ func (s *Session) exchangeForGuest(x exchange) abi.Exchange {
 		ID: x.id, Type: x.Kind, Method: s.vault.Scrub(x.Method), URL: s.vault.Scrub(x.URL.String()),
 		Headers: map[string]string{}, Cookies: x.Headers["cookie"] != "", Step: x.step,
 		Body: s.vault.ScrubBody(x.Body, false), Response: s.vault.ScrubBody(x.sample, x.cut), Outcome: x.outcome,
-		Reason: x.reason, Held: x.outcome != "" && x.outcome != abi.OutcomeSent, Pending: !x.done,
+		Reason: x.reason, Pending: !x.done,
 	}
 	for _, v := range credentials.Places(x.Request) {
 		_, isToken := credentials.TokenFor(s.site.Tokens, x.URL, v.TokenUse)

@@ -127,7 +127,7 @@ func TestWritesThatStepsCause(t *testing.T) {
 			site.expect(t, "POST /write/unload", 0)
 			site.expect(t, "POST /write/keepalive", 0)
 			other.expect(t, "POST", 0)
-			lab.Contains(t, dump(exchanges(capture, "/item/7")), fmt.Sprintf(`"Held":%t`, test.sent == 0))
+			lab.Equal(t, "sent", exchanges(capture, "/item/7")[0].Outcome == abi.OutcomeSent, test.sent > 0)
 		})
 	}
 }

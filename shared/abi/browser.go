@@ -112,8 +112,6 @@ type Exchange struct {
 	Body string `msgpack:"body,omitempty"`
 	// Step is the last step taken before the request; zero while the page loads.
 	Step int `msgpack:"step,omitempty"`
-	// Held marks a write that never left the browser.
-	Held bool `msgpack:"held,omitempty"`
 	// Outcome is what became of a write, and Reason the write gate's name for why. A read has neither.
 	Outcome string `msgpack:"outcome,omitempty"`
 	Reason  string `msgpack:"reason,omitempty"`

@@ -71,10 +71,7 @@ func (f *filler) isEndpoint() bool {
 	// An edit form and a delete form often differ only in a hidden field.
 	hidden, wanted := url.Values{}, f.operations()
 	for _, c := range f.Controls {
-		isTwin := slices.ContainsFunc(f.Controls, func(box abi.Control) bool {
-			return box.Name == c.Name && box.Type == "checkbox"
-		})
-		if c.Type == "hidden" && !isTwin {
+		if c.Type == "hidden" && !f.isStandIn(c) {
 			hidden.Add(c.Name, c.Value)
 		}
 	}

@@ -119,20 +119,23 @@ func (f *filler) fieldNames() string {
 	return prose.Line(cmp.Or(strings.Join(names, ", "), "no field that can be changed"), 1500)
 }
 
+// isStandIn reports whether another control of the same name is the one that a person works. A hidden field stands in
+// for a box that is not ticked, and a locked one for a field that script would enable.
+func (f *filler) isStandIn(c abi.Control) bool {
+	isHidden := c.Type == "hidden"
+	return (isHidden || c.Locked) && slices.ContainsFunc(f.Controls, func(other abi.Control) bool {
+		return other.Name == c.Name && !prose.OneOf(other.Type, "hidden submit") && (isHidden || !other.Locked)
+	})
+}
+
 func (f *filler) set(key string, value *tree.Value) error {
 	all, err := f.named(key)
 	if err != nil {
 		return err
 	}
-	// A hidden twin stands in for a box that is not ticked, and a locked one for a field that script would enable.
-	controls := all
-	for _, isTwin := range []func(abi.Control) bool{
-		func(c abi.Control) bool { return c.Type == "hidden" }, func(c abi.Control) bool { return c.Locked },
-	} {
-		if rest := slices.DeleteFunc(slices.Clone(controls),
-			func(i int) bool { return isTwin(f.Controls[i]) }); len(rest) > 0 {
-			controls = rest
-		}
+	controls := slices.DeleteFunc(slices.Clone(all), func(i int) bool { return f.isStandIn(f.Controls[i]) })
+	if len(controls) == 0 {
+		controls = all
 	}
 	for _, i := range all {
 		f.given[i] = true

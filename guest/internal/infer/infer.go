@@ -122,12 +122,15 @@ func Endpoints(pass Pass) Findings {
 
 // noteUnlearned keeps a write among the calls, since the caller is told of each.
 func (l *learner) noteUnlearned(c call) {
-	if c.Outcome != "" || c.Held {
+	if c.Outcome != "" {
 		e := l.template(c.Method, c.url)
 		l.calls = append(l.calls,
 			Call{Exchange: c.Exchange, Endpoint: e, Answer: c.answer, IsNoise: true, order: c.order})
 	}
 }
+
+// WasHeld reports whether the exchange is a write that never left the browser.
+func WasHeld(x abi.Exchange) bool { return x.Outcome != "" && x.Outcome != abi.OutcomeSent }
 
 func usefulness(c call) int {
 	_, isList := paging.Items(c.answer)

@@ -61,7 +61,7 @@ func (l *learner) addMarkup(pages []call, apiCalls int) {
 	}
 	limit := len(l.found.Endpoints) + maxLinkEndpoints
 	for _, link := range l.Links {
-		target, err := here.Join(link)
+		target, err := weburl.Parse(link)
 		// In an app, a link leads to the shell again.
 		if err == nil && apiCalls < appCalls && l.isOwn(target.Origin()) && len(l.found.Endpoints) < limit {
 			l.addLink(target, cookies)
@@ -211,18 +211,4 @@ func encode(pairs []pair) string {
 		values.Add(p.key, p.value)
 	}
 	return values.Encode()
-}
-
-// multipartPairs reads the text fields of a multipart body that a browser wrote.
-func multipartPairs(body string) string {
-	boundary, _, _ := strings.Cut(body, "\r\n")
-	var pairs []pair
-	for part := range strings.SplitSeq(body, boundary) {
-		head, value, _ := strings.Cut(part, "\r\n\r\n")
-		if _, name, found := strings.Cut(head, ` name="`); found && !strings.Contains(head, "filename=") {
-			name, _, _ = strings.Cut(name, `"`)
-			pairs = append(pairs, pair{key: name, value: strings.TrimSuffix(value, "\r\n")})
-		}
-	}
-	return encode(pairs)
 }

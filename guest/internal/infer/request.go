@@ -27,7 +27,7 @@ func (l *learner) addCall(c call, source string) {
 	e.Headers, e.Effect, e.Operation = neededHeaders(c), l.effectOf(c.request()), operation(c.request())
 
 	// What a page posts as it loads is most likely a read, whose values replay needs.
-	isLoad := c.Step == 0 && !c.Held && c.Reason != "approved"
+	isLoad := c.Step == 0 && !WasHeld(c.Exchange) && c.Reason != "approved"
 	reusable := e.Effect == "read" || c.Method == "POST" && isLoad && !c.request().SpeaksGraphQL()
 	query := l.pairs(c.url.Query)
 	l.addParams(e, playbook.InQuery, query, func(p pair) bool { return reusable || p.bare || p.key == "_method" })
@@ -66,7 +66,7 @@ func (c call) isWaiting() bool {
 	lacksBody := c.Status == 200 && c.Method != "HEAD" && c.Type != "Document" &&
 		strings.HasSuffix(c.mediaType(), "json") &&
 		c.Response == "" && c.ResponseHeaders["content-length"] == ""
-	return c.Status == 0 && !c.Held || lacksBody
+	return c.Status == 0 && !WasHeld(c.Exchange) || lacksBody
 }
 
 // ShapeOf returns the shape of an answer. Keys can be secrets too, so they are redacted.
@@ -89,11 +89,8 @@ func maskKeys(notation *tree.Value) *tree.Value {
 	return out
 }
 
-// plain returns c as replay will send it: a multipart form as pairs, and GraphQL with only its standard members.
+// plain returns c as replay will send it: GraphQL with only its standard members.
 func plain(c call) call {
-	if c.request().MediaType() == "multipart/form-data" && strings.HasPrefix(c.Body, "--") {
-		c.Body = multipartPairs(c.Body)
-	}
 	if c.request().SpeaksGraphQL() {
 		body, _ := tree.Parse(c.Body)
 		c.Body = body.Map(func(key string, member *tree.Value) *tree.Value {

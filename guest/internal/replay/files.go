@@ -54,12 +54,6 @@ func (s *Session) attachFiles(c *Call) error {
 	return nil
 }
 
-// SaveAnswer has the host write the call's answer to a file.
-func (s *Session) SaveAnswer(c *Call) error {
-	c.Request.Save = true
-	return nil
-}
-
 // OmittedNote names the query keys of the page's own link that the call lacks, or is empty. Nobody reads a saved
 // export, so a wrong one would pass unnoticed.
 func (c *Call) OmittedNote() string {

@@ -1,9 +1,11 @@
 package site_test
 
 import (
+	"bytes"
 	"cmp"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -32,8 +34,7 @@ type world struct {
 	page      string
 	exchanges []abi.Exchange
 	forms     []abi.Form
-	links     []abi.Link
-	nodes     []abi.Node
+	elements  []element
 	stepError error
 
 	// events are the page's requests in time, and busyUntil the end of its boot.
@@ -46,13 +47,53 @@ type world struct {
 	questions [][]abi.Request
 	approved  []abi.Request
 	sent      []abi.Request
+
+	// liveForms holds the forms that each page is served with, by its URL less the origin. read lists those asked for.
+	liveForms map[string][]abi.Form
+	read      []string
+	maxResult int
+	batches   []int
+	partial   bool
+	saved     bytes.Buffer
+}
+
+// element is a child of the page's body. attributes alternates names and values.
+type element struct {
+	tag, text  string
+	attributes []string
+}
+
+func button(text string) element { return element{tag: "button", text: text} }
+
+func link(text, target string) element { return element{"a", text, []string{"href", target}} }
+
+// snapshot is the only place that knows the snapshot's format.
+func snapshot(address string, elements []element) abi.Document {
+	var nodes strings.Builder
+	add := func(depth int, fields ...string) {
+		head := []string{strconv.Itoa(depth), strconv.Itoa(nodes.Len() + 1), strconv.Itoa(abi.NodeVisible)}
+		nodes.WriteString(strings.Join(append(head, fields...), string(abi.FieldEnd)) + string(abi.NodeEnd))
+	}
+	add(0, "body", "")
+	for _, e := range elements {
+		add(1, append([]string{e.tag, ""}, e.attributes...)...)
+		add(2, "", e.text)
+	}
+	return abi.Document{ID: 1, URL: address, Nodes: nodes.String()}
 }
 
 func newWorld(t *testing.T, exchanges ...abi.Exchange) *world {
-	w := &world{t: t, site: abi.Site{Origin: origin}, now: now, exchanges: exchanges}
+	w := &world{t: t, site: abi.Site{Origin: origin}, now: now, exchanges: exchanges, liveForms: map[string][]abi.Form{}}
 	if len(exchanges) > 0 {
 		w.recon("")
 	}
+	return w
+}
+
+// withPlaybook starts from endpoints that were written by hand.
+func withPlaybook(t *testing.T, endpoints ...string) *world {
+	w := newWorld(t)
+	w.file = []byte(`{"format":"airlock-playbook","version":1,"site":"` + origin + `","endpoints":[` + strings.Join(endpoints, ",") + `]}`)
 	return w
 }
 
@@ -62,29 +103,60 @@ func asEffect(method, address string, headers map[string]string, body string) ef
 }
 
 func (w *world) Call(command abi.Command) (*abi.Result, error) {
+	result := &abi.Result{}
 	switch command.Name {
+	case abi.CommandNavigate:
+		result.Status = 200
 	case abi.CommandStep:
-		return &abi.Result{}, w.stepError
+		return result, w.stepError
+	case abi.CommandForms:
+		result.Forms = w.forms
+	case abi.CommandSnapshot:
+		result.Documents = []abi.Document{snapshot(origin+"/"+w.page, w.elements)}
 	case abi.CommandCapture:
-		for _, x := range w.exchanges {
-			w.site.Rules = w.site.Rules.Learn(asEffect(x.Method, x.URL, x.Headers, x.Body))
-		}
-		return &abi.Result{Capture: &abi.Capture{URL: origin + "/" + w.page, Title: "App", Exchanges: w.exchanges, Site: w.site}}, nil
-	case abi.CommandSelectors:
-		return &abi.Result{Selectors: slices.Repeat([]string{"#control"}, len(command.Nodes))}, nil
+		result.Capture = w.capture()
 	case abi.CommandApprove:
-		if w.questions = append(w.questions, command.Requests); w.deny {
+		w.questions, w.partial = append(w.questions, command.Requests), command.Partial
+		if w.deny {
 			return nil, fault.New(fault.ApprovalDenied, "denied", "the user said no")
 		}
 		w.approved = slices.Clone(command.Requests)
 	case abi.CommandReplay:
-		return w.replay(*command.Request), nil
+		result.Answer = w.replay(*command.Request)
+	case abi.CommandReplayAll:
+		w.batches = append(w.batches, len(command.Requests))
+		for _, request := range command.Requests {
+			result.Answers = append(result.Answers, *w.replay(request))
+		}
+	case abi.CommandReadForms:
+		page := strings.TrimPrefix(command.URL, origin)
+		w.read = append(w.read, page)
+		result.Answer, result.Forms = new(w.serve(abi.Request{Method: "GET", URL: command.URL})), w.liveForms[page]
+	case abi.CommandSave:
+		w.saved.Write(command.Data)
+		result.File = &abi.SavedFile{Path: "/downloads/items", Bytes: int64(w.saved.Len())}
+	case abi.CommandResume, abi.CommandRemember:
+	default:
+		w.t.Fatalf("the host has no command %q", command.Name)
 	}
-	return &abi.Result{Status: 200, Forms: w.forms, Links: w.links, Nodes: w.nodes, NodeCount: len(w.nodes)}, nil
+	return result, nil
+}
+
+// capture marks the writes that the page sent as it loaded, as the host does.
+func (w *world) capture() *abi.Capture {
+	exchanges := slices.Clone(w.exchanges)
+	for i, x := range exchanges {
+		request := asEffect(x.Method, x.URL, x.Headers, x.Body)
+		w.site.Rules = w.site.Rules.Learn(request)
+		if x.Outcome == "" && !w.site.Rules.Classify(request).IsRead() {
+			exchanges[i].Outcome, exchanges[i].Reason = abi.OutcomeSent, "page-load"
+		}
+	}
+	return &abi.Capture{URL: origin + "/" + w.page, Title: "App", Exchanges: exchanges, Site: w.site}
 }
 
 // replay fails the test where the host would refuse: each write must be one that was approved, once.
-func (w *world) replay(r abi.Request) *abi.Result {
+func (w *world) replay(r abi.Request) *abi.Answer {
 	if e := asEffect(r.Method, r.URL, r.Headers, r.Body); !w.site.Rules.Classify(e).IsRead() && !w.site.Rules.Standing(origin, e) {
 		at := slices.IndexFunc(w.approved, func(a abi.Request) bool { return reflect.DeepEqual(a, r) })
 		if at < 0 {
@@ -93,7 +165,7 @@ func (w *world) replay(r abi.Request) *abi.Result {
 		w.approved = slices.Delete(w.approved, at, at+1)
 	}
 	w.sent = append(w.sent, r)
-	return &abi.Result{Answer: new(w.serve(r))}
+	return new(w.serve(r))
 }
 
 func (w *world) Events(waitMs int) (*abi.Events, error) {
@@ -106,7 +178,7 @@ func (w *world) Events(waitMs int) (*abi.Events, error) {
 }
 
 func (w *world) input(args string) abi.SiteInput {
-	return abi.SiteInput{Site: w.site, Args: args, Playbook: abi.File{Name: "app.json", Content: w.file}, Now: w.now}
+	return abi.SiteInput{Site: w.site, Args: args, Playbook: abi.File{Name: "app.json", Content: w.file}, Now: w.now, MaxResultBytes: w.maxResult}
 }
 
 type tool = func(abi.SiteInput, site.Browser) (abi.Output, error)
@@ -157,6 +229,16 @@ func (w *world) fails(run tool, args string, code fault.Code, words ...string) {
 func (w *world) recon(interact string) result {
 	w.t.Helper()
 	return w.ok(site.Recon, `{"url":"`+origin+`/","interact":`+cmp.Or(interact, "null")+`}`)
+}
+
+func (w *world) flow(args string) result {
+	w.t.Helper()
+	return w.ok(site.Flow, args)
+}
+
+func (w *world) replayed(args string) result {
+	w.t.Helper()
+	return w.ok(site.Replay, args)
 }
 
 func (w *world) endpoint(id string) result {
@@ -211,7 +293,7 @@ func post(target, body, response string) abi.Exchange {
 }
 
 func held(method, target, body string) abi.Exchange {
-	return abi.Exchange{Type: "Fetch", Method: method, URL: origin + target, Headers: typed("application/json"), Body: body, Step: 1, Held: true}
+	return abi.Exchange{Type: "Fetch", Method: method, URL: origin + target, Headers: typed("application/json"), Body: body, Step: 1, Outcome: abi.OutcomeHeld}
 }
 
 func jsonAnswer(status int, body string) abi.Answer {

@@ -28,15 +28,14 @@ func TestDefaultsComeFromTheCallThatGaveTheList(t *testing.T) {
 
 func TestAHiddenIDThatNamesNothingIsNotRequired(t *testing.T) {
 	w := newWorld(t)
-	w.forms = []abi.Form{{Method: "post", Action: origin + "/tickets", Fields: []abi.Field{
+	w.forms = []abi.Form{{Method: "POST", Action: origin + "/tickets", Controls: []abi.Control{
 		{Name: "owner_id", Type: "hidden"}, {Name: "parent_id", Type: "hidden", Value: "0"}, {Name: "title", Type: "text"},
 	}}}
 	w.recon("")
 	w.answers(`{}`)
+	w.liveForms["/"] = w.forms
 	w.ok(site.Replay, `{"endpoint":"POST /tickets","body":{"title":"a"},"allowWrite":true}`)
-	if got := w.last().Body; got != "owner_id=&title=a" {
-		t.Errorf("sent %s", got)
-	}
+	mustHave(t, fmt.Sprint(w.last().Form.Changes), "[{3 [a] false}]")
 }
 
 func TestNamesInPathsBecomeParameters(t *testing.T) {
@@ -64,15 +63,15 @@ func TestNamesInPathsBecomeParameters(t *testing.T) {
 func TestRowsDoNotCrowdOutOtherControls(t *testing.T) {
 	w := newWorld(t)
 	for i := range 200 {
-		w.nodes = append(w.nodes, abi.Node{ID: i, Role: "checkbox", Name: "Select this row: " + strings.Repeat("x", i+1)})
+		w.elements = append(w.elements, element{"div", "Select this row: " + strings.Repeat("x", i+1), []string{"role", "checkbox"}})
 	}
-	w.nodes = append(w.nodes, abi.Node{ID: 200, Role: "link", Name: "Add a row"})
+	w.elements = append(w.elements, link("Add a row", "/new"))
 	w.recon("").want(t, "controls[3].name", `"Add a row"`)
 }
 
 func TestAPassRenewsAControlsSelector(t *testing.T) {
 	w := newWorld(t)
-	w.nodes = []abi.Node{{ID: 1, Role: "button", Name: "Save"}}
+	w.elements = []element{{"button", "Save", []string{"id", "control"}}}
 	w.recon("")
 	w.file = []byte(strings.Replace(string(w.file), "#control", "#outdated", 1))
 	w.recon("")
@@ -80,11 +79,11 @@ func TestAPassRenewsAControlsSelector(t *testing.T) {
 }
 
 func TestASignInDrawnByScriptIsNoticed(t *testing.T) {
-	for button, want := range map[string]bool{"Log in": true, "Save": false} {
+	for label, want := range map[string]bool{"Log in": true, "Save": false} {
 		w := newWorld(t, get("/session", "false"))
-		w.nodes = []abi.Node{{ID: 1, Role: "textbox", Name: "Password:"}, {ID: 2, Role: "button", Name: button}}
+		w.elements = []element{{"input", "", []string{"type", "password", "aria-label", "Password:"}}, button(label)}
 		if text := w.recon("").text; strings.Contains(text, "signed out") != want {
-			t.Errorf("with the button %q:\n%s", button, text)
+			t.Errorf("with the button %q:\n%s", label, text)
 		}
 	}
 }

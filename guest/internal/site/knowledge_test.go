@@ -78,7 +78,7 @@ func TestTheExportIsValidOpenAPI(t *testing.T) {
 	documents := []string{document.text}
 	for _, name := range []string{"version1.json", "version1-minimal.json"} {
 		var err error
-		if w.file, err = os.ReadFile("playbook/testdata/" + name); err != nil {
+		if w.file, err = os.ReadFile("../playbook/testdata/" + name); err != nil {
 			t.Fatal(err)
 		}
 		documents = append(documents, w.ok(offline(site.Export), "{}").text)

@@ -11,7 +11,7 @@ const typePayroll = `[{"action":"type","role":"textbox","name":"Name","value":"p
 
 func learnWrite(t *testing.T, exchanges ...abi.Exchange) *world {
 	w := newWorld(t)
-	w.exchanges = exchanges
+	w.exchanges, w.elements = exchanges, []element{{"input", "", []string{"aria-label", "Name"}}}
 	w.recon(typePayroll)
 	return w
 }
@@ -92,7 +92,7 @@ func TestAFormRecordsItsPageWithoutItsRecord(t *testing.T) {
 	} {
 		w := newWorld(t)
 		w.page = c.page
-		w.forms = []abi.Form{{Method: "post", Action: origin + c.action, Fields: []abi.Field{{Name: "id", Type: "hidden", Value: c.hidden}}}}
+		w.forms = []abi.Form{{Method: "POST", Action: origin + c.action, Controls: []abi.Control{{Name: "id", Type: "hidden", Value: c.hidden}}}}
 		w.endpoint(w.recon("").At("endpoints[0].id").Text).want(t, "formPages", encode([]string{c.want}))
 	}
 }

@@ -28,7 +28,7 @@ func example(c infer.Call, e *playbook.Endpoint, site abi.Site) string {
 		add("params", &tree.Value{Kind: tree.Object, Keys: names, Items: c.Params.Items})
 	}
 	// Any part of a write's URL may pick the record, so none is left to a default.
-	add("query", shownValues(c.Query, e, playbook.InQuery, outcomeOf(c) != ""))
+	add("query", shownValues(c.Query, e, playbook.InQuery, c.Outcome != ""))
 	switch {
 	case e.Body == nil:
 	case c.Type == "Document":
@@ -50,7 +50,7 @@ func example(c infer.Call, e *playbook.Endpoint, site abi.Site) string {
 		}
 		add("body", changed)
 	}
-	if outcomeOf(c) != "" {
+	if c.Outcome != "" {
 		args = args.With("allowWrite", &tree.Value{Kind: tree.Boolean, Text: "true"})
 	}
 	if text := args.String(); len(text) <= size {
@@ -127,7 +127,7 @@ func (l learned) lesson(stored *playbook.Playbook, site abi.Site, size int) stri
 	return text
 }
 
-func isStepsWrite(c infer.Call) bool { return c.Step > 0 && outcomeOf(c) != "" && !c.IsNoise }
+func isStepsWrite(c infer.Call) bool { return c.Step > 0 && c.Outcome != "" && !c.IsNoise }
 
 // worthOfWrite prefers one that carries the caller's text, and then the last form, and not what previews it.
 func worthOfWrite(c infer.Call) (worth int) {

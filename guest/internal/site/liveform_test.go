@@ -31,16 +31,16 @@ func editForm(id int) abi.Form {
 }
 
 // tracker has the edit form of issue 7, beside a form that deletes it, and accepts whatever is sent.
-func tracker(t *testing.T, endpoints ...string) *office {
-	o := newOffice(t, endpoints...)
+func tracker(t *testing.T, endpoints ...string) *world {
+	w := withPlaybook(t, endpoints...)
 	remove := abi.Form{ID: 99, Method: "POST", Action: origin + "/issues/7", Controls: []abi.Control{{Name: "_method", Type: "hidden", Value: "delete"}}}
-	o.liveForms["/issues/7/edit"] = []abi.Form{remove, editForm(7)}
-	o.serve = func(r abi.Request) abi.Answer {
+	w.liveForms["/issues/7/edit"] = []abi.Form{remove, editForm(7)}
+	w.serve = func(r abi.Request) abi.Answer {
 		answer := pageAt(r, "<p>A page")
 		answer.Redirected = r.Method == "POST"
 		return answer
 	}
-	return o
+	return w
 }
 
 func edit(more string) string {
@@ -48,7 +48,7 @@ func edit(more string) string {
 }
 
 func TestOnlyTheGivenFieldsOfTheRecordsOwnFormChange(t *testing.T) {
-	o := tracker(t, editEndpoint+`,"formPages":["/issues/{id}/edit"],"params":[{"name":"lock_version","in":"form","default":"1"}]}`)
+	w := tracker(t, editEndpoint+`,"formPages":["/issues/{id}/edit"],"params":[{"name":"lock_version","in":"form","default":"1"}]}`)
 	for more, want := range map[string]string{
 		`"body":{"issue[title]":"New"}`:                    "{7 [{2 [New] false}] 12}",
 		`"body":{"issue":{"title":"New"},"private":true}`:  "{7 [{2 [New] false}] 12}",
@@ -59,20 +59,20 @@ func TestOnlyTheGivenFieldsOfTheRecordsOwnFormChange(t *testing.T) {
 		`"body":{"delete":"Delete"}`:                       "{7 [] 11}",
 		`"files":{"Attachment":"/a.txt"}`:                  "{7 [] 12}",
 	} {
-		o.replayed(edit(more))
-		if got := fmt.Sprint(*o.last().Form); got != want {
+		w.replayed(edit(more))
+		if got := fmt.Sprint(*w.last().Form); got != want {
 			t.Errorf("%s submits %s, want %s", more, got, want)
 		}
 	}
-	if pages := slices.Compact(o.read); !slices.Equal(pages, []string{"/issues/7/edit"}) {
+	if pages := slices.Compact(w.read); !slices.Equal(pages, []string{"/issues/7/edit"}) {
 		t.Errorf("read %q", pages)
 	}
-	o.replayed(`{"endpoint":"POST /issues/{id} patch","form":"/issues/7/edit","files":{"doc":"/a.txt"},"allowWrite":true}`)
-	mustHave(t, fmt.Sprint(o.last().URL, o.last().Files), "/issues/7", "doc:/a.txt")
+	w.replayed(`{"endpoint":"POST /issues/{id} patch","form":"/issues/7/edit","files":{"doc":"/a.txt"},"allowWrite":true}`)
+	mustHave(t, fmt.Sprint(w.last().URL, w.last().Files), "/issues/7", "doc:/a.txt")
 }
 
 func TestAFormThatCannotBeFilledIsNotSent(t *testing.T) {
-	o := tracker(t, editEndpoint+`,"formPages":["/issues/{id}/edit"]}`)
+	w := tracker(t, editEndpoint+`,"formPages":["/issues/{id}/edit"]}`)
 	for more, want := range map[string]string{
 		`"body":{"titel":"x"}`:       "issue[title] (Title *), private (Private), state",
 		`"body":{"state":"Done"}`:    "1 (Open), 2 (已关闭)",
@@ -82,40 +82,39 @@ func TestAFormThatCannotBeFilledIsNotSent(t *testing.T) {
 		`"body":{"doc":"/a.txt"}`:    "Give it in files",
 		`"files":{"state":"/a.txt"}`: "no file field",
 	} {
-		o.fails(o.with(site.Replay), edit(more), fault.InvalidArgs, want)
+		w.fails(site.Replay, edit(more), fault.InvalidArgs, want)
 	}
-	o.fails(o.with(site.Replay), strings.Replace(edit(`"body":{}`), "7", "8", 1), fault.ProviderError, "/issues/8/edit has no such form", "Nothing was sent")
-	o.fails(o.with(site.Replay), strings.Replace(edit(`"form":"/issues/7/edit"`), "7", "8", 1), fault.ProviderError, "no such form")
-	if len(o.questions)+len(o.sent) > 0 {
-		t.Errorf("asked %v and sent %v", o.questions, o.sent)
+	w.fails(site.Replay, strings.Replace(edit(`"body":{}`), "7", "8", 1), fault.ProviderError, "/issues/8/edit has no such form", "Nothing was sent")
+	w.fails(site.Replay, strings.Replace(edit(`"form":"/issues/7/edit"`), "7", "8", 1), fault.ProviderError, "no such form")
+	if len(w.questions)+len(w.sent) > 0 {
+		t.Errorf("asked %v and sent %v", w.questions, w.sent)
 	}
 }
 
 func TestAHiddenIDPicksAmongTheFormsOfOnePage(t *testing.T) {
-	o := tracker(t, `{"id":"POST /save","source":"form","formPages":["/list"],"body":{"kind":"form"}}`)
+	w := tracker(t, `{"id":"POST /save","source":"form","formPages":["/list"],"body":{"kind":"form"}}`)
 	for id := 1; id <= 2; id++ {
-		o.liveForms["/list"] = append(o.liveForms["/list"], abi.Form{ID: id, Method: "POST", Action: origin + "/save",
+		w.liveForms["/list"] = append(w.liveForms["/list"], abi.Form{ID: id, Method: "POST", Action: origin + "/save",
 			Controls: []abi.Control{{Name: "id", Type: "hidden", Value: fmt.Sprint(id)}, {Name: "a", Type: "text"}}})
 	}
 	const save = `{"endpoint":"POST /save","allowWrite":true,"body":`
-	o.replayed(save + `{"id":2,"a":"x"}}`)
-	mustHave(t, fmt.Sprint(*o.last().Form), "{2 [{2 [x] false}] 0}")
-	o.fails(o.with(site.Replay), save+`{"a":"x"}}`, fault.InvalidArgs, "several forms")
-	o.fails(o.with(site.Replay), save+`{"id":3,"a":"x"},"form":"/list"}`, fault.InvalidArgs, "another record's")
+	w.replayed(save + `{"id":2,"a":"x"}}`)
+	mustHave(t, fmt.Sprint(*w.last().Form), "{2 [{2 [x] false}] 0}")
+	w.fails(site.Replay, save+`{"a":"x"}}`, fault.InvalidArgs, "several forms")
+	w.fails(site.Replay, save+`{"id":3,"a":"x"},"form":"/list"}`, fault.InvalidArgs, "another record's")
 }
 
 func TestAPlaybookOfTheReleaseFindsItsFormsPage(t *testing.T) {
-	o := tracker(t, editEndpoint+"}")
-	o.fails(o.with(site.Replay), edit(`"body":{}`), fault.InvalidArgs, "not known", "web_recon")
-	o.site.Tokens = []abi.Token{{Origin: origin, In: abi.InForm, Name: "csrf", Path: "/issues/3", Source: abi.TokenSource{Page: origin + "/issues/3/edit"}}}
-	o.replayed(edit(`"body":{"title":"New"}`))
+	w := tracker(t, editEndpoint+"}")
+	w.fails(site.Replay, edit(`"body":{}`), fault.InvalidArgs, "not known", "web_recon")
+	w.site.Tokens = []abi.Token{{Origin: origin, In: abi.InForm, Name: "csrf", Path: "/issues/3", Source: abi.TokenSource{Page: origin + "/issues/3/edit"}}}
+	w.replayed(edit(`"body":{"title":"New"}`))
 
 	visited := tracker(t, editEndpoint+"}", `{"id":"GET /","source":"page"}`, `{"id":"GET /issues/{id}/edit","source":"page"}`, `{"id":"GET /issues/{id}","source":"link"}`)
 	visited.replayed(edit(`"body":{"title":"New"}`))
-	if read := slices.Concat(o.read, visited.read); !slices.Equal(read, []string{"/issues/7/edit", "/issues/7/edit"}) {
+	if read := slices.Concat(w.read, visited.read); !slices.Equal(read, []string{"/issues/7/edit", "/issues/7/edit"}) {
 		t.Errorf("read %q", read)
 	}
-	mustHave(t, visited.ok(site.Replay, edit(`"body":{"a":"b"}`)).text, "cannot read a live form")
 }
 
 func TestARejectedFormIsAFailureWithThePagesMessage(t *testing.T) {
@@ -136,8 +135,8 @@ func TestARejectedFormIsAFailureWithThePagesMessage(t *testing.T) {
 		{200, true, `<span class=text-danger>Overdue</span>`, ""},
 		{404, true, `<p>Gone`, ""},
 	} {
-		o := tracker(t, editEndpoint+`,"formPages":["/issues/{id}/edit"]}`)
-		o.serve = func(r abi.Request) abi.Answer {
+		w := tracker(t, editEndpoint+`,"formPages":["/issues/{id}/edit"]}`)
+		w.serve = func(r abi.Request) abi.Answer {
 			if r.Method == "GET" {
 				return pageAt(r, banner+fields)
 			}
@@ -146,34 +145,34 @@ func TestARejectedFormIsAFailureWithThePagesMessage(t *testing.T) {
 			return answer
 		}
 		if c.want == "" {
-			o.replayed(edit(`"body":{"title":"New"}`))
+			w.replayed(edit(`"body":{"title":"New"}`))
 			continue
 		}
-		o.fails(o.with(site.Replay), edit(`"body":{"title":"New"}`), fault.ProviderError, c.want)
-		o.fails(o.with(site.Flow), `{"allowWrite":true,"steps":[{"endpoint":"POST /issues/{id} patch","params":{"id":7},"body":{"title":"New"}}]}`,
+		w.fails(site.Replay, edit(`"body":{"title":"New"}`), fault.ProviderError, c.want)
+		w.fails(site.Flow, `{"allowWrite":true,"steps":[{"endpoint":"POST /issues/{id} patch","params":{"id":7},"body":{"title":"New"}}]}`,
 			fault.ProviderError, c.want, "Done (0)")
 	}
 }
 
 func TestAFormThatComesBackSilentlyIsReadAgain(t *testing.T) {
-	o := tracker(t, editEndpoint+`,"formPages":["/issues/{id}/edit"]}`)
-	o.serve = func(r abi.Request) abi.Answer {
+	w := tracker(t, editEndpoint+`,"formPages":["/issues/{id}/edit"]}`)
+	w.serve = func(r abi.Request) abi.Answer {
 		if r.Method == "POST" {
-			o.liveForms["/issues/7/edit"][1].Controls[1].Value = "New"
+			w.liveForms["/issues/7/edit"][1].Controls[1].Value = "New"
 		}
 		return pageAt(r, `<input name="issue[title]"><input name=private><input name=state>`)
 	}
-	o.replayed(edit(`"body":{"title":"New"}`)).want(t, "status", "200")
+	w.replayed(edit(`"body":{"title":"New"}`)).want(t, "status", "200")
 }
 
 func TestAnEditNeverPressesDeleteUnasked(t *testing.T) {
-	o := tracker(t, editEndpoint+`,"formPages":["/issues/{id}/edit"]}`)
+	w := tracker(t, editEndpoint+`,"formPages":["/issues/{id}/edit"]}`)
 	form := editForm(7)
 	form.Controls = form.Controls[:len(form.Controls)-1] // a script works its Save button
-	o.liveForms["/issues/7/edit"] = []abi.Form{form}
-	o.fails(o.with(site.Replay), edit(`"body":{"title":"New"}`), fault.InvalidArgs, "no button", "web_page")
-	if len(o.questions)+len(o.sent) > 0 {
-		t.Errorf("asked %v and sent %v", o.questions, o.sent)
+	w.liveForms["/issues/7/edit"] = []abi.Form{form}
+	w.fails(site.Replay, edit(`"body":{"title":"New"}`), fault.InvalidArgs, "no button", "web_page")
+	if len(w.questions)+len(w.sent) > 0 {
+		t.Errorf("asked %v and sent %v", w.questions, w.sent)
 	}
-	o.replayed(edit(`"body":{"title":"New","delete":true}`))
+	w.replayed(edit(`"body":{"title":"New","delete":true}`))
 }

@@ -46,22 +46,9 @@ func whyHeld(reason string) string {
 	return "allowWrite asks the user"
 }
 
-// outcomeOf also judges for a host of the release, which only marks what it held.
-func outcomeOf(c infer.Call) string {
-	switch {
-	case c.Outcome != "":
-		return c.Outcome
-	case c.Held:
-		return abi.OutcomeHeld
-	case c.ID == 0 && c.Endpoint.Effect == "write":
-		return abi.OutcomeSent
-	}
-	return ""
-}
-
 func writesOf(calls []infer.Call, known *playbook.Playbook, site abi.Site) (writes []write) {
 	for _, c := range calls {
-		w := write{Endpoint: c.Endpoint.Route().Text(site.Origin), Outcome: outcomeOf(c), Reason: c.Reason}
+		w := write{Endpoint: c.Endpoint.Route().Text(site.Origin), Outcome: c.Outcome, Reason: c.Reason}
 		if w.Outcome == "" {
 			continue
 		}
@@ -183,7 +170,7 @@ func failedReads(calls []infer.Call) (failed []string) {
 	latest := map[string]string{}
 	for _, c := range calls {
 		switch {
-		case c.Pending || c.Type == "Document" || outcomeOf(c) != "":
+		case c.Pending || c.Type == "Document" || c.Outcome != "":
 		case c.Status == 0:
 			latest[c.Endpoint.ID] = "no answer"
 		case c.Status >= 400 || infer.IsFailure(c.Answer):

@@ -10,6 +10,7 @@ import (
 	"airlock/guest/internal/view"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
+	"airlock/shared/weburl"
 )
 
 // pass is one call's work on a page: it opens the page or goes on with it, takes the caller's steps, and gathers
@@ -155,9 +156,6 @@ func (p *pass) capture() error {
 		return err
 	}
 	before, now := p.Capture, result.Capture
-	if now.Site.Origin == "" {
-		now.Site = before.Site
-	}
 	answered := slices.DeleteFunc(before.Exchanges, func(earlier abi.Exchange) bool {
 		return earlier.Pending && slices.ContainsFunc(now.Exchanges, func(x abi.Exchange) bool {
 			return x.ID == earlier.ID
@@ -205,7 +203,9 @@ func (p *pass) links() (addresses []string) {
 	for n := range p.page.All {
 		nodes++
 		if n.Tag == "a" && n.Has("href") && len(addresses) < most {
-			addresses = append(addresses, n.Attr("href"))
+			if address, ok := weburl.Resolve(n.Document.URL, n.Attr("href")); ok {
+				addresses = append(addresses, address)
+			}
 		}
 	}
 	if served := p.Capture.ServedBytes; served > 0 && nodes*bytesPerNode > served {

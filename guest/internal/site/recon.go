@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"airlock/guest/internal/infer"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/redact"
@@ -69,7 +70,7 @@ func Recon(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	}
 	result.APIHosts, result.UnauthorizedHosts = apiHosts(known, site)
 	for _, c := range l.Calls {
-		if c.Held && !c.IsNoise && !slices.Contains(result.HeldWrites, c.Endpoint.ID) {
+		if infer.WasHeld(c.Exchange) && !c.IsNoise && !slices.Contains(result.HeldWrites, c.Endpoint.ID) {
 			result.HeldWrites = append(result.HeldWrites, c.Endpoint.ID)
 		}
 	}

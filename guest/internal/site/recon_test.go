@@ -2,7 +2,6 @@ package site_test
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -70,7 +69,7 @@ func TestTenPassesDoNotGrowThePlaybook(t *testing.T) {
 			get(fmt.Sprintf("/d/%d?r=0.%d&fresh=%d", i, stamp, stamp), "{}"), get("/e?"+strings.Repeat(string(rune('a'+i)), 5), "{}"),
 		}
 		w.exchanges[0].Headers = map[string]string{"x-request-id": fmt.Sprint(i), "accept": "application/json"}
-		w.nodes = []abi.Node{{ID: 1, Role: "button", Name: fmt.Sprintf("Updated 10:0%d", i)}}
+		w.elements = []element{button(fmt.Sprintf("Updated 10:0%d", i))}
 		found := w.recon("")
 		if i == 0 {
 			first = string(w.file)
@@ -101,7 +100,7 @@ func TestStepsAreRecordedWithoutWhatTheyTyped(t *testing.T) {
 	search := get("/search?q=private+words&sort=name&page=3", `{"items":[{"id":1}],"total":90}`)
 	search.Step = 2
 	w := newWorld(t)
-	w.exchanges = []abi.Exchange{search}
+	w.exchanges, w.elements = []abi.Exchange{search}, []element{button("Go")}
 	w.recon(`[{"action":"type","selector":"#q","value":"private words"},{"action":"click","role":"button","name":"Go"}]`)
 	e := w.endpoint("GET /search")
 	e.want(t, "trigger", `"click button \"Go\""`)
@@ -112,9 +111,9 @@ func TestStepsAreRecordedWithoutWhatTheyTyped(t *testing.T) {
 
 func TestAFailedStepKeepsThePassAndNamesTheControls(t *testing.T) {
 	w := newWorld(t)
-	w.exchanges, w.nodes = []abi.Exchange{get("/a", "{}")}, []abi.Node{{ID: 1, Role: "button", Name: "\uf0c7 Save"}, {ID: 2, Role: "heading", Name: "Title"}}
-	w.stepError = fault.New(fault.InvalidArgs, "no-match", "nothing matches")
-	w.fails(site.Recon, `{"url":"https://app.test/","interact":"#nope"}`, fault.InvalidArgs, `button "Save" #control`)
+	w.exchanges, w.elements = []abi.Exchange{get("/a", "{}")}, []element{button("\uf0c7 Save"), {tag: "h1", text: "Title"}}
+	w.stepError = fault.New(fault.InvalidArgs, "no-element", "nothing matches")
+	w.fails(site.Recon, `{"url":"https://app.test/","interact":"#nope"}`, fault.InvalidArgs, `Save" body > button`)
 	mustHave(t, string(w.file), "GET /a")
 	mustLack(t, string(w.file), "Title")
 }
@@ -126,7 +125,7 @@ func TestSecretsStayOutOfThePlaybook(t *testing.T) {
 	w := newWorld(t)
 	w.exchanges = []abi.Exchange{x, post("/b", `{"user":{"password":"MARKER6"},"q":1}`, "{}"),
 		post("/graphql", `{"query":"query L($password: String!) { l(token: \"MARKER7\", password: $password) }"}`, "{}")}
-	w.nodes = []abi.Node{{ID: 1, Role: "button", Name: "Copy " + jwt}}
+	w.elements = []element{button("Copy " + jwt)}
 	found := w.recon("")
 	mustLack(t, found.text+found.String()+string(w.file), "MARKER")
 	mustHave(t, string(w.file), "($password: String!)", "password: $password")
@@ -137,7 +136,7 @@ func TestSummariesAreBoundedAndPageTextStaysOnItsLine(t *testing.T) {
 	for i := range 300 {
 		name := strings.Repeat(string(rune('g'+i%20)), 1+i/20)
 		w.exchanges = append(w.exchanges, get("https://"+name+".test/api/"+name+"?k%0AEndpoints:%1B[2J=1", "{}"))
-		w.nodes = append(w.nodes, abi.Node{ID: i, Role: "button", Name: "保存\n\x1b[2J" + name})
+		w.elements = append(w.elements, button("保存\n\x1b[2J"+name))
 	}
 	for _, text := range []string{w.recon("").text, w.ok(offline(site.Get), "{}").text} {
 		if len(text) > 3000 || strings.Count(text, "ndpoints:\n") != 1 {
@@ -152,18 +151,18 @@ func TestSummariesAreBoundedAndPageTextStaysOnItsLine(t *testing.T) {
 func serverRendered(t *testing.T) *world {
 	w := newWorld(t)
 	w.forms = []abi.Form{
-		{Method: "get", Action: origin + "/search?old=1", Fields: []abi.Field{{Name: "q", Type: "search"}, {Name: "scope", Type: "hidden", Value: "all"}}},
-		{Method: "post", Action: origin + "/notes", Fields: []abi.Field{
+		{Method: "GET", Action: origin + "/search?old=1", Controls: []abi.Control{{Name: "q", Type: "search"}, {Name: "scope", Type: "hidden", Value: "all"}}},
+		{Method: "POST", Action: origin + "/notes", Controls: []abi.Control{
 			{Name: "csrf", Type: "hidden", Token: true}, {Name: "title", Type: "text", Required: true},
-			{Name: "kind", Type: "select", Options: []string{"a", "b"}}, {Name: "commit", Type: "submit", Value: "Save"},
+			{Name: "kind", Type: "select", Options: []abi.Option{{Value: "a"}, {Value: "b"}}}, {Name: "commit", Type: "submit", Value: "Save"},
 		}},
-		{Method: "post", Action: origin + "/notes/5", Fields: []abi.Field{{Name: "_method", Type: "hidden", Value: "delete"}}},
-		{Method: "post", Action: origin + "/archive", Fields: []abi.Field{{Name: "note_id", Type: "hidden", Value: "5"}}},
-		{Method: "post", Action: origin + "/session", Fields: []abi.Field{{Name: "user", Type: "text"}, {Name: "pw", Type: "password"}}},
-		{Method: "post", Action: "https://other.test/subscribe"},
+		{Method: "POST", Action: origin + "/notes/5", Controls: []abi.Control{{Name: "_method", Type: "hidden", Value: "delete"}}},
+		{Method: "POST", Action: origin + "/archive", Controls: []abi.Control{{Name: "note_id", Type: "hidden", Value: "5"}}},
+		{Method: "POST", Action: origin + "/session", Controls: []abi.Control{{Name: "user", Type: "text"}, {Name: "pw", Type: "password"}}},
+		{Method: "POST", Action: "https://other.test/subscribe"},
 	}
 	for _, target := range []string{"/notes/5", "/notes/6", "/view?id=3", "/about", "/logout?all=1", "/notes/5/delete", "/img/7.png"} {
-		w.links = append(w.links, abi.Link{URL: origin + target})
+		w.elements = append(w.elements, link("Open", target))
 	}
 	return w
 }
@@ -179,18 +178,23 @@ func TestFormsAndLinksBecomeEndpoints(t *testing.T) {
 	mustHave(t, page.text, "# Found", "[Milk](")
 	mustHave(t, w.last().URL, "/search?scope=all&q=a%26b%20c")
 
+	w.liveForms["/"] = w.forms
 	w.ok(site.Replay, `{"endpoint":"POST /notes","body":{"title":"x=y"},"allowWrite":true}`)
-	if got := w.last(); got.Body != "commit=Save&title=x%3Dy" || !slices.Equal(got.Tokens, []abi.TokenUse{{In: "form", Name: "csrf"}}) {
-		t.Errorf("sent %+v", got)
-	}
+	mustHave(t, fmt.Sprint(w.last().URL, *w.last().Form), "/notes{0 [{2 [x=y] false}] 4}")
 	w.fails(site.Replay, `{"endpoint":"POST /notes","allowWrite":true}`, fault.InvalidArgs, `needs "title"`)
 	w.fails(site.Replay, `{"endpoint":"POST /archive","allowWrite":true}`, fault.InvalidArgs, `needs "note_id"`)
 }
 
+func TestALinkIsResolvedAgainstItsPage(t *testing.T) {
+	w := newWorld(t)
+	w.page, w.elements = "wiki/start", []element{link("Next", "view?id=3"), link("Mail", "mailto:a@b.test")}
+	w.recon("").want(t, "endpoints[].id", `["GET /wiki/view"]`)
+}
+
 func TestAnAppsScriptedFormsAreNoEndpoints(t *testing.T) {
 	w := newWorld(t, get("/a", "{}"), get("/b", "{}"), get("/c", "{}"))
-	w.forms = []abi.Form{{Method: "post", Action: origin + "/#", Fields: []abi.Field{{Name: "url", Type: "text"}}}}
-	w.links = []abi.Link{{URL: origin + "/orders/7"}}
+	w.forms = []abi.Form{{Method: "POST", Action: origin + "/#", Controls: []abi.Control{{Name: "url", Type: "text"}}}}
+	w.elements = []element{link("Order", "/orders/7")}
 	w.recon("").want(t, "newEndpoints", "[]")
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"airlock/guest/internal/form"
 	"airlock/guest/internal/infer"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
@@ -117,7 +116,8 @@ func (a replayArgs) build(
 		return nil, fault.New(fault.InvalidArgs, "offset-on-write", "offset would send the write again").
 			Fix("Read the record with a GET instead.")
 	case a.Save:
-		return call, session.SaveAnswer(call)
+		call.Request.Save = true
+		return call, nil
 	case call.NeedsApproval:
 		return call, nil // a document that cannot be read must not look like a write that failed
 	}
@@ -167,8 +167,6 @@ func (v *replayView) describe() {
 	v.note(r.File != nil && r.MediaType == "text/html", "The saved file is a web page.")
 	v.note(r.File != nil, v.call.OmittedNote())
 	v.note(r.Binary && !v.args.Save, "save keeps it as a file.")
-	v.note(form.Is(v.call.Endpoint) && !v.call.IsForm() && !v.call.IsRead,
-		"This host cannot read a live form, so only the defaults and the given fields were sent.")
 	v.note(true, r.Unread())
 	v.note(true, r.CharsetNote())
 	v.Notes = append(v.Notes, r.Notes...)
