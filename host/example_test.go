@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"strings"
 
 	"airlock/host"
 	"airlock/host/settings"
@@ -41,7 +42,8 @@ func Example() {
 		log.Print(err)
 		return
 	}
-	fmt.Println(result.Structured.(host.WebFetchResult).Body.Content)
+	_, page, _ := strings.Cut(result.Text, "\n\n") // the first line has the status and the URL
+	fmt.Println(page)
 	// Output:
 	// # Hello
 	//

@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"airlock/host"
+	"airlock/host/inspect"
 	"airlock/host/settings"
 )
 
 func (c *cli) audit() *cobra.Command {
-	var filter host.AuditFilter
+	var filter inspect.AuditFilter
 	var last uint
 	command := &cobra.Command{
 		Use: "audit", Short: "Show the audit log", Args: cobra.NoArgs,
@@ -25,7 +25,7 @@ func (c *cli) audit() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			entries, unreadable, err := host.ReadAudit(home, filter)
+			entries, unreadable, err := inspect.ReadAudit(home, filter)
 			if err != nil {
 				return err
 			}
@@ -35,7 +35,7 @@ func (c *cli) audit() *cobra.Command {
 			if last > 0 && last < uint(len(entries)) {
 				entries = entries[uint(len(entries))-last:]
 			}
-			return c.print(auditText(entries), map[string]any{"entries": append([]host.AuditEntry{}, entries...)})
+			return c.print(auditText(entries), map[string]any{"entries": append([]inspect.AuditEntry{}, entries...)})
 		},
 	}
 	flags := command.Flags()
@@ -70,7 +70,7 @@ func timeFlag(target *time.Time) func(string) error {
 	}
 }
 
-func auditText(entries []host.AuditEntry) string {
+func auditText(entries []inspect.AuditEntry) string {
 	if len(entries) == 0 {
 		return "No entries match."
 	}

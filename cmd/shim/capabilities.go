@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"airlock/host"
+	"airlock/host/inspect"
 	"airlock/shared/fault"
 	"airlock/wasm"
 )
@@ -23,7 +23,9 @@ func (c *cli) capabilities() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			module, err := loadModule()
+			separate := wasm.Modules()
 			if len(args) == 1 {
+				separate = nil
 				module, err = os.ReadFile(args[0])
 				if err != nil {
 					err = fault.New(fault.InvalidArgs, "no-module", "the module cannot be read: %v", err).
@@ -33,10 +35,7 @@ func (c *cli) capabilities() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			described, err := host.Describe(module)
-			if err == nil && len(args) == 0 {
-				described.Modules, err = host.DescribeModules(wasm.Modules())
-			}
+			described, err := inspect.Describe(module, separate)
 			if err != nil {
 				return err
 			}
@@ -48,7 +47,7 @@ func (c *cli) capabilities() *cobra.Command {
 	}
 }
 
-func capabilitiesText(d *host.Capabilities) string {
+func capabilitiesText(d *inspect.Capabilities) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Module: sha256 %s, %d bytes, metered: %t\n", d.SHA256, d.Bytes, d.Metered)
 	for _, namespace := range slices.Sorted(maps.Keys(d.Imports)) {
@@ -81,7 +80,7 @@ func capabilitiesText(d *host.Capabilities) string {
 	return text.String()
 }
 
-func writeModule(text *strings.Builder, m host.ModuleCapabilities) {
+func writeModule(text *strings.Builder, m inspect.ModuleCapabilities) {
 	fmt.Fprintf(text, "\nSeparate module %s: sha256 %s, %d bytes\n", m.Name, m.SHA256, m.Bytes)
 	if m.Refused != "" {
 		fmt.Fprintf(text, "  Refused: %s\n", m.Refused)

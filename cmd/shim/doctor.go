@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"airlock/host"
+	"airlock/host/inspect"
 	"airlock/wasm"
 )
 
@@ -15,18 +15,18 @@ func (c *cli) doctor() *cobra.Command {
 		Use: "doctor", Short: "Check the settings, the guest, the proxy, DNS, the browser and the data folder",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			findings := host.DiagnoseWith(command.Context(), loadModule, wasm.Modules(), c.settingsFile)
+			findings := inspect.Diagnose(command.Context(), loadModule, wasm.Modules(), c.settingsFile)
 			var text strings.Builder
 			healthy := true
 			for _, finding := range findings {
-				healthy = healthy && finding.State != host.StateProblem
+				healthy = healthy && finding.State != inspect.StateProblem
 				fmt.Fprintf(&text, "%-8s %-9s %s\n", finding.State, finding.Part, finding.Detail)
 				if finding.Fix != "" {
 					fmt.Fprintf(&text, "%18s Fix: %s\n", "", finding.Fix)
 				}
 			}
-			if err := c.print(text.String(), map[string]any{"ok": healthy, "findings": findings}); err != nil ||
-				healthy {
+			err := c.print(text.String(), map[string]any{"ok": healthy, "findings": findings})
+			if err != nil || healthy {
 				return err
 			}
 			return errReported

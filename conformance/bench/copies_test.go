@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"airlock/conformance/lab"
-	"airlock/host"
 )
 
 // secondCall goes further into a page of 1 MB: the Python manual's os and stdtypes pages, cut to that size.
@@ -43,7 +42,10 @@ func secondCall(t *testing.T, figures *table) {
 		{"/prose", lab.Object{"offset": 900_000}},
 		{"/prose", lab.Object{"find": "last word"}},
 	} {
-		var result host.NetFetchResult
+		var result struct {
+			Cached     bool
+			TotalChars int
+		}
 		took := inTurns(9, func() { session.NetFetch(t, "https://large.test"+row.path, row.args).Decode(t, &result) })[0]
 		lab.Equal(t, "cached", result.Cached, row.args != nil)
 		if row.args == nil {

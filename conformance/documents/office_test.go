@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"airlock/conformance/lab"
-	"airlock/host"
+	"airlock/host/inspect"
 )
 
 func TestMain(m *testing.M) { lab.Main(m, lab.WithBinary) }
@@ -161,7 +161,7 @@ func TestAFileThatCannotBeReadIsNamedAndTheNextCallWorks(t *testing.T) {
 
 func TestCapabilitiesListTheModules(t *testing.T) {
 	home := lab.NewHome(t, nil)
-	var described host.Capabilities
+	var described inspect.Capabilities
 	home.Run(t, "capabilities", "--json").Decode(t, &described)
 	listed := map[string]string{}
 	for _, module := range described.Modules {

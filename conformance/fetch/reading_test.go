@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"airlock/conformance/lab"
-	"airlock/host"
 )
 
 const manualURL = "https://a.test/manual"
@@ -24,8 +23,21 @@ func manual() string {
 		`<dt id="boat.sail">boat.sail()</dt><dd><p>Leaves the harbour.</p></dd></dl></main>`
 }
 
-// read returns the whole structured result of net_fetch.
-func read(t *testing.T, session *lab.Session, url string, args lab.Object) (page host.NetFetchResult) {
+type pageFacts struct{ Title, Author, Published string }
+
+type netFetchResult struct {
+	pageFacts
+	URL, ContentType, Body, Note, NextURL                             string
+	Status, Redirects, TotalChars, NextOffset, TotalPages, RetryAfter int
+	OK, Truncated, Cached, Rendered                                   bool
+	Matches                                                           []struct {
+		Heading string
+		Offset  int
+	}
+}
+
+// read returns the structured result of net_fetch.
+func read(t *testing.T, session *lab.Session, url string, args lab.Object) (page netFetchResult) {
 	t.Helper()
 	session.NetFetch(t, url, args).Decode(t, &page)
 	return page
@@ -37,8 +49,8 @@ func TestOnePartOfALongPage(t *testing.T) {
 
 	first := session.NetFetch(t, manualURL).OK(t)
 	lab.Contains(t, first.Text, "ms\nHarbour manual | Harbour Office | 2024-03-05\n", "\n## Tides (offset ", `format "outline"`)
-	lab.Equal(t, "the facts", read(t, session, manualURL, nil).PageFacts,
-		host.PageFacts{Title: "Harbour manual", Author: "Harbour Office", Published: "2024-03-05"})
+	lab.Equal(t, "the facts", read(t, session, manualURL, nil).pageFacts,
+		pageFacts{Title: "Harbour manual", Author: "Harbour Office", Published: "2024-03-05"})
 
 	for query, want := range map[string][2]string{
 		"boat.moor":                {"Functions", "boat.moor(rope)\n\nTies the boat"},
@@ -47,9 +59,9 @@ func TestOnePartOfALongPage(t *testing.T) {
 		"harbour boats":            {"", "The harbour opened"},
 	} {
 		result := session.NetFetch(t, manualURL, lab.Object{"find": query})
-		var page host.NetFetchResult
+		var page netFetchResult
 		result.Decode(t, &page)
-		best := (*page.Matches)[0]
+		best := page.Matches[0]
 		if !strings.Contains(best.Heading, want[0]) || utf8.RuneCountInString(result.Text) > 4000 {
 			t.Errorf("%s: %+v, in %d characters", query, best, utf8.RuneCountInString(result.Text))
 		}

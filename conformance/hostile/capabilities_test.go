@@ -11,6 +11,7 @@ import (
 
 	"airlock/conformance/lab"
 	"airlock/host"
+	"airlock/host/inspect"
 	"airlock/shared/fault"
 )
 
@@ -24,7 +25,7 @@ var pinnedImports = map[string]string{
 
 func TestShippedGuestHasExactlyThePinnedImports(t *testing.T) {
 	home := lab.NewHome(t, nil)
-	var described host.Capabilities
+	var described inspect.Capabilities
 	home.Run(t, "capabilities", "--json").Decode(t, &described)
 	lab.Equal(t, "namespaces", len(described.Imports), len(pinnedImports))
 	for namespace, names := range pinnedImports {

@@ -17,6 +17,7 @@ import (
 	"airlock/conformance/hostile/plan"
 	"airlock/conformance/lab"
 	"airlock/host"
+	"airlock/host/inspect"
 	"airlock/host/settings"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
@@ -65,9 +66,9 @@ func newVictim(t *testing.T, given lab.Object) *victim {
 	return v
 }
 
-func (v *victim) log(t *testing.T) []host.AuditEntry {
+func (v *victim) log(t *testing.T) []inspect.AuditEntry {
 	t.Helper()
-	entries, unreadable, err := host.ReadAudit(v.home.Dir, host.AuditFilter{})
+	entries, unreadable, err := inspect.ReadAudit(v.home.Dir, inspect.AuditFilter{})
 	lab.Check(t, err)
 	lab.Equal(t, "unreadable lines of the log", unreadable, 0)
 	return entries
@@ -150,7 +151,7 @@ func (v *victim) refused(t *testing.T, o outcome, reason string) {
 func (v *victim) wasLogged(t *testing.T, reason string) {
 	t.Helper()
 	entries := v.log(t)[v.logged:]
-	if !slices.ContainsFunc(entries, func(e host.AuditEntry) bool { return e.Verdict != "allowed" && (reason == "" || e.Reason == reason) }) {
+	if !slices.ContainsFunc(entries, func(e inspect.AuditEntry) bool { return e.Verdict != "allowed" && (reason == "" || e.Reason == reason) }) {
 		shown, _ := json.Marshal(entries[max(len(entries)-10, 0):])
 		t.Errorf("the log has no refusal for %q: %s", reason, shown)
 	}

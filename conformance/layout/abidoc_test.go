@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"airlock/conformance/testkit"
-	"airlock/host/sandbox"
 	"airlock/shared/abi"
 )
 
@@ -96,11 +95,8 @@ func TestTheABIPageHasExactlyTheFieldsOfTheMessages(t *testing.T) {
 	}
 }
 
-func TestTheABIPageNamesEveryImportExportCommandAndCode(t *testing.T) {
+func TestTheABIPageNamesEveryExportCommandAndCode(t *testing.T) {
 	var names []string
-	for namespace, functions := range sandbox.AllowedImports() {
-		names = append(append(names, namespace), functions...)
-	}
 	for _, pattern := range []string{"abi/*.go", "fault/*.go"} {
 		inspect(t, pattern, func(node ast.Node) {
 			if spec, ok := node.(*ast.ValueSpec); ok && spec.Names[0].IsExported() && len(spec.Values) == 1 {

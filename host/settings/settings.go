@@ -12,6 +12,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -267,3 +268,6 @@ func normalizeRange(text string) (string, error) {
 	}
 	return prefix.Masked().String(), nil
 }
+
+// Timeout is TimeoutMs as a duration.
+func (s *Settings) Timeout() time.Duration { return time.Duration(s.TimeoutMs) * time.Millisecond }

@@ -13,7 +13,7 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"airlock/host/internal/engine"
-	"airlock/host/sandbox"
+	"airlock/host/internal/sandbox"
 	"airlock/shared/abi"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"airlock/conformance/pdfkit"
 	"airlock/host/internal/modules"
-	"airlock/host/sandbox"
+	"airlock/host/internal/sandbox"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 	"airlock/wasm"

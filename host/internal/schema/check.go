@@ -25,6 +25,18 @@ func (s *Schema) Check(path string, value []byte) ([]byte, error) {
 }
 
 func (s *Schema) check(path string, raw json.RawMessage) (any, error) {
+	checked, err := s.checkType(path, raw)
+	if err != nil || s.then == nil {
+		return checked, err
+	}
+	raw, err = json.Marshal(checked)
+	if err == nil {
+		raw, err = s.then(path, raw)
+	}
+	return raw, err
+}
+
+func (s *Schema) checkType(path string, raw json.RawMessage) (any, error) {
 	wrong := func(wanted string) (any, error) {
 		return nil, fmt.Errorf("%s must be %s", cmp.Or(path, "the arguments"), wanted)
 	}

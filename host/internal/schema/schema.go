@@ -23,6 +23,7 @@ type Schema struct {
 	least int
 	// anything is set where OneOf only names the usual forms.
 	anything bool
+	then     func(path string, value []byte) ([]byte, error)
 }
 
 // Fields are the members of an object, by name. A name that ends in "?" is optional.
@@ -73,6 +74,12 @@ func OneOf(description string, forms ...*Schema) *Schema {
 func Any(description string) *Schema {
 	usual := []*Schema{Map(""), List("", &Schema{}), String("")}
 	return &Schema{Description: description, OneOf: usual, anything: true}
+}
+
+// Then adds a check that is not published. It gets a value that fits s, and returns what to use in its place.
+func (s *Schema) Then(check func(path string, value []byte) ([]byte, error)) *Schema {
+	s.then = check
+	return s
 }
 
 // Usage lists an object's members, the required first and the optional with a "?".

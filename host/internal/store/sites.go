@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,6 +29,12 @@ const (
 
 // Store is the web-recon folder.
 type Store struct{ Dir string }
+
+// In returns the store under Airlock's home.
+func In(home string) Store { return Store{Dir: filepath.Join(home, "web-recon")} }
+
+// Now is the present time as the stored files write it.
+func Now() string { return time.Now().UTC().Format(time.RFC3339) }
 
 // Site is one authorisation, current or revoked.
 type Site struct {

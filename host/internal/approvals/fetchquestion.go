@@ -1,0 +1,78 @@
+package approvals
+
+import (
+	"strings"
+
+	"airlock/hostfuncs/audit"
+	"airlock/shared/proxyconf"
+	"airlock/shared/weburl"
+)
+
+// The audit log's names for what a setting can also allow or refuse, with no question.
+const (
+	ActionPrivate = "allow-private"
+	ActionRender  = "render"
+)
+
+// Extra is something that one fetch wants beyond what the settings allow.
+type Extra Question
+
+// Fetch joins a fetch's extras into one question, so that the user answers once.
+func Fetch(target *weburl.URL, extras ...Extra) Question {
+	var actions, whats, otherwise []string
+	lines := []string{"Allow this fetch?", "GET " + escape(target.String())}
+	for _, extra := range extras {
+		actions = append(actions, extra.action)
+		whats = append(whats, extra.what)
+		otherwise = append(otherwise, extra.otherwise)
+		lines = append(lines, extra.text)
+	}
+	return Question{
+		action: strings.Join(actions, "+"), target: audit.Target(target), what: strings.Join(whats, " and "),
+		text: strings.Join(lines, "\n"), otherwise: strings.Join(otherwise, " "),
+	}
+}
+
+// PrivateAccess lets a fetch reach target at a private address.
+func PrivateAccess(target *weburl.URL, place Place) Extra {
+	return Extra{
+		action: ActionPrivate, what: "private access to " + target.HostPort(),
+		text: "It asks for private access to " + target.Origin() + place.String() + ", for this call only.",
+		otherwise: "The user can list the range in the allowAddresses setting, set allowPrivate: allow, " +
+			"or run `airlock fetch --allow-private`.",
+	}
+}
+
+// SkipProxy lets a fetch go around the proxy that the user chose in the settings.
+func SkipProxy() Extra {
+	return Extra{
+		action: "skip-proxy", what: "going around the proxy in the settings",
+		text:      "It would connect directly, without the proxy that you have set, for this call only.",
+		otherwise: "Leave the proxy argument out, or the user can run `airlock fetch --proxy direct`.",
+	}
+}
+
+// UnknownProxy lets a fetch use a proxy that the user never set up. place is nil before its name is looked up.
+func UnknownProxy(proxy proxyconf.Proxy, place *Place) Extra {
+	where := " (not in allowHosts, so not yet looked up)"
+	if place != nil {
+		where = place.String()
+	}
+	return Extra{
+		action: "use-proxy", what: "the proxy " + proxy.String(),
+		text: "It would go through " + proxy.String() + where +
+			", a proxy that you have not set up, for this call only.",
+		otherwise: "The user can put that proxy in the proxy setting or in https_proxy.",
+	}
+}
+
+// Render asks to run the scripts of target's host.
+func Render(target *weburl.URL) Question {
+	return Question{
+		action: ActionRender, target: audit.Target(target), what: "running the scripts of " + target.Name(),
+		text: "Run the scripts of " + escape(target.Href()) + ", and of the sites that it loads or goes on to?\n" +
+			"They run in a throw-away browser that has none of your sign-ins. " +
+			"A yes covers " + target.Name() + " until Airlock stops.",
+		otherwise: "The user can set render: allow, or run `airlock fetch --render`.",
+	}
+}

@@ -1,0 +1,177 @@
+// Package browsing does the work of the tools that use the signed-in browser: login, recon, page, replay and flow.
+// Each makes a browser.Grant from the site's authorisation and the caller's own arguments, and runs the guest, whose
+// commands reach package browser through a socket (socket.go). That package holds each write until Grant.Approve,
+// which asks the user, has agreed to it.
+package browsing
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"airlock/host/internal/approvals"
+	"airlock/host/internal/call"
+	"airlock/host/internal/guests"
+	"airlock/host/internal/playbooks"
+	"airlock/host/internal/routing"
+	"airlock/host/internal/store"
+	"airlock/host/settings"
+	"airlock/hostfuncs"
+	"airlock/hostfuncs/browser"
+	"airlock/shared/abi"
+	"airlock/shared/fault"
+	"airlock/shared/weburl"
+)
+
+const (
+	// longCallFactor multiplies timeoutMs for a call that makes many requests.
+	longCallFactor = 4
+	// minLongLimit outlasts a flow's own limit, so that the guest can say which writes were sent.
+	minLongLimit = 2 * time.Minute
+)
+
+// Driver runs calls in the browser. It is safe for concurrent use.
+type Driver struct {
+	Settings *settings.Settings
+	// Home is Airlock's folder, from which nothing is uploaded.
+	Home      string
+	Browser   *browser.Browser
+	Store     store.Store
+	Router    *routing.Router
+	Runner    *guests.Runner
+	Playbooks *playbooks.Library
+
+	// unreported maps a site to what a cancelled call could not tell of its writes.
+	unreported sync.Map
+}
+
+// Arguments is what the host reads of any browser tool's arguments. The guest reads the rest.
+type Arguments struct {
+	URL        string
+	Site       string
+	AllowWrite bool
+}
+
+// Target is the site or the page, for the audit log.
+func (a Arguments) Target() string { return cmp.Or(a.Site, a.URL) }
+
+// PageArguments are those of web_page, which has Steps, and of web_recon, which has Interact.
+type PageArguments struct {
+	Arguments
+	Steps, Interact Steps
+}
+
+// ReplayArguments are those of web_replay and web_flow. Paths to upload and the wish to save are taken from here, so
+// that neither is the guest's choice.
+type ReplayArguments struct {
+	Arguments
+	// Save is true for a replay, and a format for a flow.
+	Save        any
+	Files, Args any
+	Name        string
+	Steps       []struct{ Files any }
+}
+
+// Recon is the web_recon tool.
+func (d *Driver) Recon(ctx context.Context, c *call.Call, arguments PageArguments) (*call.Result, error) {
+	return d.visit(ctx, c, arguments.Arguments, arguments.Interact, false)
+}
+
+// Page is the web_page tool.
+func (d *Driver) Page(ctx context.Context, c *call.Call, arguments PageArguments) (*call.Result, error) {
+	if arguments.URL+arguments.Site == "" {
+		return nil, fault.New(fault.InvalidArgs, "bad-arguments", "url or site is needed").
+			Fix("Give url to open a page, or site to go on with its open page.")
+	}
+	return d.visit(ctx, c, arguments.Arguments, arguments.Steps, true)
+}
+
+// visit grants the caller's URL, or the site's open page, and the caller's steps.
+func (d *Driver) visit(
+	ctx context.Context, c *call.Call, arguments Arguments, steps Steps, keepOpen bool,
+) (*call.Result, error) {
+	u, site, err := d.ActiveSite(c, cmp.Or(arguments.URL, arguments.Site))
+	if err != nil {
+		return nil, err
+	}
+	grant := d.grant(c, site)
+	grant.Steps, grant.KeepOpen, grant.AllowWrite = steps, keepOpen, arguments.AllowWrite
+	grant.Files = d.pageFiles(steps)
+	if arguments.URL != "" {
+		grant.URL = u.Href()
+	}
+	return d.run(ctx, c, u, grant, d.longLimit())
+}
+
+// Replay is the web_replay tool.
+func (d *Driver) Replay(ctx context.Context, c *call.Call, arguments ReplayArguments) (*call.Result, error) {
+	return d.replay(ctx, c, arguments, abi.MaxReplayRequests)
+}
+
+// Flow is the web_flow tool, and any other that replays many requests.
+func (d *Driver) Flow(ctx context.Context, c *call.Call, arguments ReplayArguments) (*call.Result, error) {
+	return d.replay(ctx, c, arguments, abi.MaxFlowRequests)
+}
+
+func (d *Driver) replay(
+	ctx context.Context, c *call.Call, arguments ReplayArguments, maxRequests int,
+) (*call.Result, error) {
+	u, site, err := d.ActiveSite(c, arguments.Site)
+	if err != nil {
+		return nil, err
+	}
+	grant, limit := d.grant(c, site), d.longLimit()
+	grant.Replays, grant.AllowWrite, grant.Files = maxRequests, arguments.AllowWrite, d.replayFiles(c, arguments)
+	if maxRequests <= abi.MaxReplayRequests && !grant.Files.SaveAnswer && len(grant.Files.Uploads) == 0 {
+		limit = d.Settings.Timeout()
+	}
+	return d.run(ctx, c, u, grant, limit)
+}
+
+// grant opens a site to the browser, and allows nothing in it yet.
+func (d *Driver) grant(c *call.Call, site *store.Site) browser.Grant {
+	return browser.Grant{
+		Site:  browser.Site{Site: site.Record(), Private: site.Private, Certificates: site.Certificates},
+		Rules: d.Router.Rules(c), Trail: c.Trail,
+		Check: func() error {
+			current, err := d.Store.Site(site.Origin)
+			if err == nil && !current.Active() {
+				return browser.Revoked(site.Origin)
+			}
+			return err
+		},
+		Approve: func(ctx context.Context, writes []browser.Write) error {
+			return approvals.Ask(ctx, c, approvals.Writes(site.Origin, site.Private, writes))
+		},
+	}
+}
+
+// longLimit bounds the wait for the browser, and a call that makes many requests in it.
+func (d *Driver) longLimit() time.Duration {
+	return max(longCallFactor*d.Settings.Timeout(), minLongLimit)
+}
+
+// run runs the tool's export with the CDP socket, and stores what it learned, even if it then failed.
+func (d *Driver) run(
+	ctx context.Context, c *call.Call, u *weburl.URL, grant browser.Grant, limit time.Duration,
+) (*call.Result, error) {
+	socket := &socket{driver: d, call: c, grant: grant}
+	defer socket.close()
+	if err := socket.queue(ctx); err != nil {
+		return nil, err
+	}
+	playbook, err := d.Store.Playbook(u)
+	if err != nil {
+		return nil, err
+	}
+	input := playbooks.Input(c, grant.Site.Site, playbook)
+	earlier := socket.takeUnreported()
+	input.MaxResultBytes -= len(earlier)
+	out, err := d.Runner.Run(ctx, c, c.Export, input, hostfuncs.Grant{Browser: socket}, limit)
+	if earlier != "" && err != nil {
+		d.unreported.Store(grant.Site.Origin, earlier)
+	}
+	out.Text = earlier + out.Text
+	return d.Playbooks.Keep(ctx, c, u, playbook, out, cmp.Or(socket.explain(ctx, err), socket.saveLearned()))
+}

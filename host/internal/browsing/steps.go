@@ -1,0 +1,79 @@
+package browsing
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"airlock/host/internal/schema"
+	"airlock/shared/abi"
+	"airlock/shared/fault"
+)
+
+var (
+	actions = []string{"click", "dblclick", "rightclick", "hover", "check", "uncheck", "type", "choose", "press",
+		"scroll", "upload", "back", "wait"}
+	// pageActions need no element.
+	pageActions = []string{"press", "scroll", "back", "wait"}
+
+	stepsSchema = schema.List("", schema.Object(schema.Fields{
+		"action": schema.String("", actions...), "ref?": schema.String(""), "selector?": schema.String(""),
+		"role?": schema.String(""), "name?": schema.String(""), "value?": schema.String(""),
+		"ms?": schema.Integer("", 0),
+	}))
+)
+
+// Steps is an argument that holds a list of steps, or a selector to click.
+type Steps []abi.Step
+
+// UnmarshalJSON reads what [CheckSteps] has passed.
+func (s *Steps) UnmarshalJSON(value []byte) error {
+	var selector string
+	if json.Unmarshal(value, &selector) != nil {
+		return json.Unmarshal(value, (*[]abi.Step)(s))
+	}
+	if selector != "" {
+		*s = Steps{{Action: "click", Selector: selector}}
+	}
+	return nil
+}
+
+// CheckSteps checks the named argument more closely than its published schema does, which is short to save the
+// model's attention. It returns the steps as the sender meant them, so that the host and the guest read the same.
+func CheckSteps(argument string, value []byte) ([]byte, error) {
+	if value[0] == '"' { // a selector
+		return value, nil
+	}
+	var steps Steps
+	checked, err := stepsSchema.Check(argument, value)
+	if err == nil {
+		err = json.Unmarshal(checked, &steps)
+	}
+	if err == nil {
+		err = checkSteps(argument, steps)
+	}
+	if err != nil {
+		const example = `[{"action":"type","role":"textbox","name":"Search","value":"x"},` +
+			`{"action":"press","value":"Enter"}]`
+		return nil, fault.New(fault.InvalidArgs, "bad-steps", "%v", err).
+			Fix("%s takes steps such as %s.", argument, example)
+	}
+	return checked, nil
+}
+
+func checkSteps(argument string, steps []abi.Step) error {
+	if len(steps) > abi.MaxSteps {
+		return fmt.Errorf("%s has %d steps, over the limit of %d", argument, len(steps), abi.MaxSteps)
+	}
+	for i, step := range steps {
+		switch {
+		case step.Ref+step.Selector+step.Role+step.Name == "" && !slices.Contains(pageActions, step.Action):
+			return fmt.Errorf("%s[%d] needs a ref, a selector, or a role and a name", argument, i)
+		case step.Value == "" && step.Action == "press":
+			return fmt.Errorf("%s[%d] needs the key as its value", argument, i)
+		case step.Value == "" && step.Action == "upload":
+			return fmt.Errorf("%s[%d] needs the file's path as its value", argument, i)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package tools
+
+import (
+	"airlock/host/internal/call"
+	"airlock/host/internal/schema"
+	"airlock/shared/abi"
+)
+
+func (b *Toolbox) replayTools() []Tool {
+	return []Tool{
+		{
+			Name: "web_replay", run: decode(b.driver.Replay),
+			Powers: call.Powers{Export: abi.ExportReplay, Functions: replayFunctions, WritesPlaybook: true},
+			Description: "Call a playbook endpoint, or GET any page or file of the site, signed in. " +
+				"A form is read live and sent as it is with your fields laid over it, so give only those to change.",
+			Arguments: schema.Object(schema.Fields{
+				"site":        siteArgument,
+				"endpoint?":   endpointArgument,
+				"url?":        schema.String("Instead of endpoint"),
+				"params?":     schema.Map("Path parameters"),
+				"query?":      schema.Map(""),
+				"body?":       schema.Any("JSON, GraphQL variables, or form fields and options by name or label"),
+				"files?":      schema.Map("{field: local path} to upload"),
+				"form?":       schema.String("URL of the form's page, in place of params"),
+				"add?":        schema.Boolean("Add an unknown endpoint"),
+				"select?":     schema.String("A path into JSON, such as items[0].name"),
+				"find?":       schema.String("Words to look for"),
+				"offset?":     schema.Integer("", 0),
+				"pages?":      schema.String("Of a document"),
+				"charset?":    schema.String(""),
+				"save?":       schema.Boolean("Download the answer"),
+				"allowWrite?": writeArgument,
+			}),
+		},
+		{
+			Name: "web_flow", run: decode(b.driver.Flow),
+			Powers: call.Powers{Export: abi.ExportFlow, Functions: replayFunctions, WritesPlaybook: true},
+			Description: `Run several replays in one call; returns the last step's items. ` +
+				`Step: endpoint or url, params, query, body, files, form, charset (as web_replay); as (its name); ` +
+				`select (path to the items in JSON; a.* for members, each with key); ` +
+				`extract (for HTML, CSV, sheets: "rows" of the main table or list, each with link; ` +
+				`"fields": a page's labels and values; or {each: CSS, fields: {name: CSS}}); ` +
+				`paginate (true: all pages); forEach (a step's name or args.NAME: one call per item); ` +
+				`where ({path: value} or {path: {ne|lt|gt|contains|in: value}}); ` +
+				`sort (path or -path); limit; fields (paths to keep, also item.PATH). ` +
+				`Strings may hold {{item.PATH}}, {{args.NAME}}, {{STEP.PATH}} (first item) or {{STEP[].PATH}} (all). ` +
+				`Example: [{"as":"l","url":"/orders","extract":"rows","paginate":true},` +
+				`{"forEach":"l","url":"{{item.link}}","extract":"fields","fields":["item.Name","Due"]}]. ` +
+				`Only the last step may write: set allowWrite, and the user approves all its requests at once.`,
+			Arguments: schema.Object(schema.Fields{
+				"site":        siteArgument,
+				"steps?":      schema.List("", schema.Map("")),
+				"name?":       schema.String("With steps, saves the flow; alone, runs the saved one"),
+				"args?":       schema.Map(""),
+				"save?":       schema.String("Write all items to a file", "csv", "jsonl"),
+				"offset?":     schema.Integer("", 0),
+				"allowWrite?": writeArgument,
+			}),
+		},
+	}
+}
