@@ -137,9 +137,8 @@ func TestFeedsAndNotebooksKeepTheirSource(t *testing.T) {
 
 func TestAFileThatCannotBeReadIsNamedAndTheNextCallWorks(t *testing.T) {
 	spaces := slices.Repeat([]string{strings.Repeat(" ", 1<<20)}, 100)
-	// Each row repeats a cell of 1 MB.
-	greedy := "<document><body><tbl><tr><tc><p><r><t>" + strings.Repeat("x", 1<<20) + "</t></r></p></tc></tr>" +
-		strings.Repeat("<tr><tc><tcPr><vMerge/></tcPr></tc></tr>", 2000) + "</tbl></body></document>"
+	// One paragraph has more elements than the module's memory holds.
+	greedy := "<document><body><p>" + strings.Repeat("<a/>", 7<<20) + "</p></body></document>"
 	cases := map[string][2]string{
 		"/bomb.docx":   {replaced(t, "report.docx", "word/document.xml", append([]string{"<document>"}, spaces...)...), "limit of 96 MB"},
 		"/bomb.xlsx":   {replaced(t, "sales.xlsx", "xl/worksheets/sheet1.xml", spaces...), "limit of 96 MB"},

@@ -1,6 +1,10 @@
 package markdown
 
-import "bytes"
+import (
+	"bytes"
+
+	"airlock/guest/internal/tex"
+)
 
 // writeFormula writes a <math> element as TeX in inline code: the page's own, or else a translation.
 func (r *renderer) writeFormula(i int32, n *node) {
@@ -12,7 +16,9 @@ func (r *renderer) writeFormula(i int32, n *node) {
 		}
 	}
 	if len(r.scratch) == 0 {
-		r.scratch = r.appendTeX(r.scratch, i)
+		m := mathML{page: r.page, Writer: tex.Writer{Out: r.scratch}}
+		m.write(i, 0)
+		r.scratch = m.Out
 	}
 	r.writeCode(trim(r.scratch))
 	r.formulaEnd = n.end
@@ -29,115 +35,73 @@ func (r *renderer) repeatsFormula(i int32, n *node) bool {
 	return i == r.formulaEnd && r.attributes(n).ariaHidden
 }
 
-// texOf gives what stands before, between and after the children of a MathML element. The last of
-// between repeats. Signs stay Unicode, which is shorter than their commands.
-func (p *page) texOf(i int32) (before string, between [2]string, after string) {
-	switch n := p.node(i); n.tag {
-	case tagMfrac:
-		if bar := p.bytes(p.attributes(n).value); hasPrefixFold(bar, "0") && !bytes.ContainsAny(bar, "123456789") {
-			return "{", [2]string{` \atop `, ` \atop `}, "}" // as in a binomial coefficient
-		}
-		return "{(", [2]string{")/(", ")/("}, ")}"
-	case tagMsqrt:
-		return "√{", between, "}"
-	case tagMroot:
-		return `\sqrt[`, [2]string{"]{"}, "}"
-	case tagMsub:
-		return "", [2]string{"_{"}, "}"
-	case tagMsup:
-		return "", [2]string{"^{"}, "}"
-	case tagMsubsup:
-		return "", [2]string{"_{", "}^{"}, "}"
-	case tagMtable:
-		if n.holds&holdsEquals != 0 {
-			return "", [2]string{` \\ `, ` \\ `}, "" // lines of equations
-		}
-		return `\begin{matrix}`, [2]string{` \\ `, ` \\ `}, `\end{matrix}`
-	case tagMtr:
-		if p.node(n.parent).holds&holdsEquals != 0 {
-			break
-		}
-		return "", [2]string{" & ", " & "}, ""
-	case tagMfenced:
-		return "(", [2]string{",", ","}, ")"
-	}
-	return "", between, ""
+// mathML translates a page's MathML into TeX.
+type mathML struct {
+	*page
+	tex.Writer
 }
 
-// appendTeX translates the MathML in element i.
-func (p *page) appendTeX(out []byte, i int32) []byte {
-	// A visit is an open element, its next child, and how many it has written.
-	type visit struct {
-		element, next, written int32
-		grouped                bool
-	}
+// write translates node i. Children that an element has no use for follow it, so that no text is lost.
+func (m *mathML) write(i int32, depth int) {
 	const deepest = 64
-	visits := append(make([]visit, 0, deepest), visit{element: i, next: i + 1})
-	for len(visits) > 0 {
-		v := &visits[len(visits)-1]
-		n := p.node(v.element)
-		_, between, after := p.texOf(v.element)
-		j, first := v.next, v.element+1
-		// TeX names a root's index before its base.
-		if n.tag == tagMroot && first < n.end && p.node(first).end < n.end {
-			j = [...]int32{p.node(first).end, first, n.end}[v.written]
-		}
-		if j >= n.end {
-			if n.tag == tagMfenced && p.attributes(n).label.to != 0 {
-				out = appendTeXText(out, p.bytes(p.attributes(n).label))
-			} else if v.written > 1 || n.tag != tagMsub && n.tag != tagMsup && n.tag != tagMsubsup {
-				out = append(out, after...)
-			}
-			if v.grouped {
-				out = append(out, '}')
-			}
-			visits = visits[:len(visits)-1]
-			continue
-		}
-		if v.written > 0 {
-			out = append(out, between[min(v.written-1, 1)]...)
-		}
-		child := p.node(j)
-		v.next, v.written = child.end, v.written+1
-		switch {
-		case child.tag == tagText && n.tag == tagMtext:
-			out = appendTeXText(out, p.textOf(child))
-		case child.tag == tagText:
-			out = appendTeXText(out, trim(p.textOf(child)))
-		case len(visits) == deepest:
-			out = p.appendPlain(out, j)
-		default:
-			isBase := v.written == 1 && (n.tag == tagMsub || n.tag == tagMsup || n.tag == tagMsubsup)
-			grouped := isBase && child.end-j > 2
-			if grouped {
-				out = append(out, '{')
-			}
-			if before, _, _ := p.texOf(j); child.tag == tagMfenced && p.attributes(child).value.to != 0 {
-				out = appendTeXText(out, p.bytes(p.attributes(child).value))
-			} else {
-				out = append(out, before...)
-			}
-			visits = append(visits, visit{element: j, next: j + 1, grouped: grouped})
+	n, child := m.node(i), i+1
+	next := func() {
+		if at := child; at < n.end {
+			child = m.node(at).end
+			m.write(at, depth+1)
 		}
 	}
-	return out
+	rest := func(between tex.Part) {
+		for next(); child < n.end; next() {
+			between()
+		}
+	}
+	nothing := func() {}
+	nextRow := func() { m.Separator(tex.NextRow) }
+	switch {
+	case n.tag == tagText && m.node(n.parent).tag == tagMtext:
+		m.writeSource(m.textOf(n))
+	case n.tag == tagText:
+		m.writeSource(trim(m.textOf(n)))
+	case depth == deepest:
+		m.Text(string(m.appendPlain(nil, i)))
+		return
+	case n.tag == tagMfrac:
+		thickness := m.bytes(m.attributes(n).value)
+		m.Fraction(next, next, !hasPrefixFold(thickness, "0") || bytes.ContainsAny(thickness, "123456789"))
+	case n.tag == tagMsqrt:
+		m.Root(nil, func() { rest(nothing) })
+	case n.tag == tagMroot && child < n.end:
+		child = m.node(child).end // the index follows the base here, and precedes it in TeX
+		m.Root(next, func() { m.write(i+1, depth+1) })
+	case n.tag == tagMsub:
+		m.Scripts(next, next, nil)
+	case n.tag == tagMsup:
+		m.Scripts(next, nil, next)
+	case n.tag == tagMsubsup:
+		m.Scripts(next, next, next)
+	case n.tag == tagMtable && n.holds&holdsEquals != 0: // lines of equations
+		rest(nextRow)
+	case n.tag == tagMtable:
+		m.Matrix(func() { rest(nextRow) })
+	case n.tag == tagMtr && m.node(n.parent).holds&holdsEquals == 0:
+		rest(func() { m.Separator(tex.NextCell) })
+	case n.tag == tagMfenced:
+		m.writeBracket(m.attributes(n).value, "(")
+		rest(func() { m.Text(",") })
+		m.writeBracket(m.attributes(n).label, ")")
+	}
+	rest(nothing)
 }
 
-// appendTeXText escapes what TeX would read as markup, and spaces MathML's invisible operators.
-func appendTeXText(out, source []byte) []byte {
-	for _, c := range string(appendDecoded(nil, source, false)) {
-		switch c {
-		case '{', '}', '%', '#', '&', '_', '$':
-			out = append(out, '\\', byte(c))
-		case '\\':
-			out = append(out, `\backslash `...)
-		case '\u2061', '\u2062', '\u2063', '\u2064':
-			out = append(out, ' ')
-		default:
-			out = append(out, string(c)...)
-		}
+func (m *mathML) writeSource(source []byte) { m.Text(string(appendDecoded(nil, source, false))) }
+
+func (m *mathML) writeBracket(attribute span, otherwise string) {
+	if attribute.to == 0 {
+		m.Text(otherwise)
+	} else {
+		m.writeSource(m.bytes(attribute))
 	}
-	return out
 }
 
 // delimiters are those between which a page leaves TeX in its text, for a script to typeset.

@@ -63,7 +63,7 @@ var classes = func() (table [256]class) {
 	for _, c := range []byte(" \t\n\r\f") {
 		table[c] = blank
 	}
-	for _, c := range []byte("\\*_[]<`~&|$") {
+	for _, c := range []byte("\\*_[]<`~&$") {
 		table[c] = markup
 	}
 	table[0xc2], table[0xe2], table[0xef] = wideLead, wideLead, wideLead
@@ -134,9 +134,6 @@ func ordinaryEnd(s []byte, i int) int {
 // needsEscape says whether s[i] could be read as markup. What follows s is unknown.
 func (w *writer) needsEscape(s []byte, i int) bool {
 	c := s[i]
-	if c == '|' {
-		return w.inCell
-	}
 	if w.run == code || c == '$' {
 		return false
 	}

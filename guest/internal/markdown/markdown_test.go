@@ -79,7 +79,7 @@ var conversions = []struct{ name, html, want string }{
 
 	{"table", "<table><caption>t<tr><th>a<th>b|c<tr><td><code>|</code><td>d<p>e</table>", "t\n\n| a | b\\|c |\n| --- | --- |\n| ´\\|´ | d<br>e |"},
 	{"table without a header", "<table><tr><td>a<td>b<tr><td>c<td>d<td>e</table>", "| | | |\n| --- | --- | --- |\n| a | b |\n| c | d | e |"},
-	{"spans", "<table><tr><th colspan=2>a<th>b<tr><td rowspan=2>c<td>d<td>e<tr><td>f<td>g</table>", "| a | | b |\n| --- | --- | --- |\n| c | d | e |\n| | f | g |"},
+	{"spans", "<table><tr><th colspan=2>a<th>b<tr><td rowspan=2>c<td>d<td>e<tr><td>f<td>g</table>", "| a | | b |\n| --- | --- | --- |\n| c | d | e |\n| c | f | g |"},
 	{"layout table", "<table><tr><td><h2>a</h2>b<td>c<tr><td>d<td>e</table>", "## a\n\nb\n\nc\n\nd e"},
 	{"data inside layout", "<table><td><table><tr><th>a<th>b</table></table>", "| a | b |\n| --- | --- |"},
 	{"text outside the cells", "<table>a<tr><th>b<th>c</table>", "a\n\nb c"},

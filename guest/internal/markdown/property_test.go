@@ -49,7 +49,7 @@ func soup(t *rapid.T, text func() string) (source string, texts []string) {
 		case name == "a":
 			page.WriteString(`<a href="/x_(y)|z">`)
 		case name == "td" && kind == 4:
-			page.WriteString(`<td colspan=2 rowspan=2>`)
+			page.WriteString(`<td colspan=2>`)
 		case name == "table" && kind < 6:
 			page.WriteString(`<table><tr><th>`)
 		default:

@@ -1,21 +1,19 @@
 package markdown
 
-import "strings"
+import (
+	"cmp"
+	"math"
 
-// maxSpan bounds colspan, and the columns in which rowspan is honoured.
-const maxSpan = 64
+	"airlock/guest/internal/mdtext"
+)
 
-// table is the state of the data table being written. Data tables do not nest.
+// table is the data table that is being written. Data tables do not nest.
 type table struct {
-	element int32
-	// row and cell are the open ones. rows counts those begun, and column is the next free one.
-	row, cell    int32
-	rows, column int
-	columns      int
-	// headerEnd is where the header row ends in the output, and headerColumns how many it has.
-	headerEnd, headerColumns int
-	// coveredUntil is, for each column, the last row that a cell above spans.
-	coveredUntil [maxSpan]int
+	mdtext.Table
+	// element, row and cell are the open nodes, or zero.
+	element, row, cell int32
+	// pastCaption says that the first <tr> has begun, and hasRows that a row has been written.
+	pastCaption, hasRows bool
 }
 
 func isCell(n *node) bool { return n.tag == tagTd || n.tag == tagTh }
@@ -90,7 +88,7 @@ func (p *page) holdsLinesOfCode(i int32, cell *node) bool {
 
 func (r *renderer) enterTable(i int32, n *node) {
 	if r.table.element == 0 && r.isData(i, n) {
-		r.table, r.headingLevel = table{element: i}, 0
+		r.table, r.headingLevel = table{Table: mdtext.Table{Budget: &r.spare}, element: i}, 0
 	}
 }
 
@@ -101,12 +99,19 @@ func (r *renderer) enterTablePart(i int32, n *node) bool {
 	case t.cell != 0:
 		return false
 	case n.tag == tagTr:
-		t.rows++
+		t.pastCaption = true
 		if n.text > 0 || n.holds&holdsImage != 0 {
 			r.startRow(i, n)
+		} else {
+			t.SkipRow()
 		}
 	case isCell(n) && t.row != 0:
-		r.startCell(i, n)
+		r.reserve(4 * mdtext.MaxColumnSpan)
+		r.out = t.StartCell(r.out)
+		t.cell, r.inCell, r.textAt, r.gap = i, true, len(r.out), gapNone
+	case n.tag == tagTbody || n.tag == tagThead:
+		t.EndSpans() // as in a browser
+		return false
 	default:
 		return false
 	}
@@ -116,7 +121,7 @@ func (r *renderer) enterTablePart(i int32, n *node) bool {
 // isBetweenCells says whether n would break the open table if it were written. It has no text.
 func (r *renderer) isBetweenCells(n *node) bool {
 	t := &r.table
-	if t.element == 0 || t.cell != 0 || t.rows == 0 {
+	if t.element == 0 || t.cell != 0 || !t.pastCaption {
 		return false
 	}
 	return n.tag != tagTr && n.tag != tagTbody && n.tag != tagThead && (!isCell(n) || t.row == 0)
@@ -124,20 +129,19 @@ func (r *renderer) isBetweenCells(n *node) bool {
 
 func (r *renderer) startRow(i int32, n *node) {
 	t := &r.table
-	if t.columns == 0 {
+	if !t.hasRows {
 		r.gap = gapBlock
 		r.startLine()
 		if !r.isHeaderRow(i, n) {
-			r.out = append(r.out, "| |"...)
-			t.headerEnd, t.headerColumns = len(r.out), 1
+			r.out = t.Row(r.out, "") // Markdown has no table without a header
 			r.newline()
 		}
 	} else {
 		r.newline()
 	}
 	r.noteMarks()
-	r.out = append(r.out, '|')
-	t.row, t.column = i, 0
+	r.out = t.StartRow(r.out)
+	t.row, t.hasRows = i, true
 }
 
 // isHeaderRow rules out a first row that has a label and its values, or plain values only.
@@ -160,33 +164,13 @@ func (r *renderer) isBold(i int32, cell *node) bool {
 	return false
 }
 
-func (r *renderer) startCell(i int32, n *node) {
-	t := &r.table
-	for t.column < maxSpan && t.coveredUntil[t.column] >= t.rows && r.spare > 0 {
-		r.emptyCell()
+// spansOf reads a cell's colspan and rowspan. A rowspan of zero reaches to the end of its group of rows.
+func (p *page) spansOf(cell *node) (columns, rows int) {
+	if cell.a == 0 {
+		return 1, 1
 	}
-	r.reserve(4 * maxSpan)
-	r.out = append(r.out, ' ')
-	t.cell, r.inCell, r.textAt, r.gap = i, true, len(r.out), gapNone
-	if n.a == 0 {
-		return
-	}
-	attrs := r.attributes(n)
-	if rows := number(r.bytes(attrs.label), 1); rows > 1 && r.spare > 0 {
-		for c := t.column; c < min(t.column+r.colspan(n), maxSpan); c++ {
-			t.coveredUntil[c] = t.rows + rows - 1
-		}
-	}
-}
-
-func (r *renderer) colspan(n *node) int {
-	return max(1, min(number(r.bytes(r.attributes(n).value), 1), maxSpan))
-}
-
-func (r *renderer) emptyCell() {
-	r.out = append(r.out, " |"...)
-	r.spare -= len(" |" + " |" + " --- |") // it may widen the header too
-	r.table.column++
+	attrs := p.attributes(cell)
+	return number(p.bytes(attrs.value), 1), cmp.Or(number(p.bytes(attrs.label), 1), math.MaxInt16)
 }
 
 // leaveTablePart ends a part of the open data table, and reports whether n is one.
@@ -195,27 +179,14 @@ func (r *renderer) leaveTablePart(i int32, n *node) bool {
 	switch i {
 	case t.cell:
 		r.closeInline()
-		if len(r.out) > r.textAt {
-			r.out = append(r.out, ' ')
-		}
-		r.out = append(r.out, '|')
-		t.cell, t.column, r.inCell, r.textAt = 0, t.column+1, false, -1
-		// A span at the end of a row needs no cells, and must not widen the table.
-		if n.a != 0 && n.end < r.node(t.row).end {
-			for range min(r.colspan(n)-1, r.spare/10) {
-				r.emptyCell()
-			}
-		}
+		columns, rows := r.spansOf(n)
+		r.out = t.EndCell(r.out, columns, rows)
+		t.cell, r.inCell, r.textAt = 0, false, -1
 	case t.row:
-		if t.headerEnd == 0 {
-			t.headerEnd, t.headerColumns = len(r.out), t.column
-		}
-		t.row, t.columns = 0, max(t.columns, t.column, 1)
+		r.out, t.row = t.EndRow(r.out), 0
 	case t.element:
-		// Only now is the width known, which the header row must have.
-		if t.columns > 0 {
-			r.insert(t.headerEnd, strings.Repeat(" |", t.columns-t.headerColumns)+"\n"+string(r.indent)+"|"+
-				strings.Repeat(" --- |", t.columns))
+		if t.hasRows {
+			r.insert(t.Rule(string(r.indent)))
 		}
 		t.element, r.gap = 0, gapBlock
 	default:

@@ -1,7 +1,9 @@
-// Package mdtext writes a document's words into Markdown so that they stay words.
+// Package mdtext writes a document's text as Markdown: [Inline] and [Start] escape it so that it stays text, and
+// [Link], [Fence] and [Table] give it structure.
 package mdtext
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 	"unicode"
@@ -32,20 +34,26 @@ func Line(text string, limit int) string {
 	return text + "…"
 }
 
-// Inline escapes text for the middle of a line or for a table's cell. A line break becomes <br>.
-func Inline(text string) string {
+// Inline escapes what could be read as markup in the middle of a line, and no more: "[1]" and "2 * 3" stay as they
+// are. A line break becomes <br>.
+func Inline(text string) string { return escape(text, false) }
+
+func escape(text string, allBrackets bool) string {
 	if isPlain(text) {
 		return text
 	}
 	text = Clean(text)
 	var out strings.Builder
+	out.Grow(len(text))
 	for i := range len(text) {
 		switch c := text[i]; {
+		case c >= 'a' && c != '~':
+			out.WriteByte(c)
 		case c == '\n':
 			out.WriteString("<br>")
 		case c == '\t':
 			out.WriteByte(' ')
-		case isMarkup(text, i):
+		case allBrackets && (c == '[' || c == ']'), isMarkup(text[:i], c, text[i+1:]):
 			out.WriteByte('\\')
 			fallthrough
 		default:
@@ -55,42 +63,55 @@ func Inline(text string) string {
 	return out.String()
 }
 
-// isPlain is the short way for most of a sheet's cells.
+// isPlain is a shortcut for most cells and lines, which have only letters, digits, spaces and ",-./".
 func isPlain(text string) bool {
 	for i := range len(text) {
-		if c := text[i]; !isAlphanumeric(c) && c != ' ' && (c < ',' || c > '/') {
+		if c := text[i]; (c|0x20 < 'a' || c|0x20 > 'z') && c != ' ' && (c < ',' || c > '9') {
 			return false
 		}
 	}
 	return true
 }
 
-func isMarkup(text string, i int) bool {
-	next := byte(' ')
-	if i+1 < len(text) {
-		next = text[i+1]
-	}
-	switch text[i] {
-	case '\\', '`', '*', '[', ']', '|', '~':
+// isMarkup reports whether Markdown could give c a meaning between these two texts.
+func isMarkup(before string, c byte, after string) bool {
+	const longestEntity, longestMailbox = 33, 65
+	switch c {
+	case '`', '~':
 		return true
+	case '\\':
+		return !unicode.IsLetter(firstRune(after))
+	case '*':
+		return !strings.HasSuffix(before, " ") || !strings.HasPrefix(after, " ")
 	case '_':
-		return i == 0 || !isAlphanumeric(text[i-1]) || !isAlphanumeric(next)
+		previous, _ := utf8.DecodeLastRuneInString(before)
+		return !isAlphanumeric(previous) || !isAlphanumeric(firstRune(after))
 	case '<':
-		return next != ' ' && next != '='
+		next := firstRune(after)
+		isEmail := next != ' ' && strings.Contains(after[:min(len(after), longestMailbox)], "@")
+		return after == "" || unicode.IsLetter(next) || strings.ContainsRune("/!?", next) || isEmail
+	case ']':
+		return strings.HasPrefix(after, "(") || strings.HasPrefix(after, ":")
 	case '&':
-		return next != ' ' && strings.Contains(text[i:min(i+32, len(text))], ";")
+		name, _, isEntity := strings.Cut(after[:min(len(after), longestEntity)], ";")
+		return isEntity && name != "" && !strings.Contains(name, " ")
 	}
 	return false
 }
 
-func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
+func firstRune(text string) rune {
+	r, _ := utf8.DecodeRuneInString(text)
+	return r
+}
 
-// Start keeps the result of [Inline] from opening a heading, a list or a quotation at the start of a line.
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// Start keeps the result of [Inline] from opening a heading, list, quotation or table at the start of a line.
 func Start(inline string) string {
 	digits := len(inline) - len(strings.TrimLeft(inline, "0123456789"))
 	rest := inline[digits:] + " "
 	numbered := digits > 0 && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") "))
-	if numbered || digits == 0 && strings.IndexByte("#>+-=", rest[0]) >= 0 {
+	if numbered || digits == 0 && strings.IndexByte("#>|+-=", rest[0]) >= 0 {
 		return inline[:digits] + `\` + inline[digits:]
 	}
 	return inline
@@ -113,21 +134,21 @@ func Address(base, link string) string {
 	return ""
 }
 
-// Link joins the result of [Inline] and that of [Address], which may be empty.
-func Link(inline, address string) string {
+// Link escapes text, and links it to the result of [Address] unless that is empty.
+func Link(text, address string) string {
+	label := escape(text, true)
 	if address == "" {
-		return inline
+		return label
 	}
-	var escaped strings.Builder
+	var escaped []byte
 	for _, c := range []byte(address) {
-		if c <= ' ' || strings.IndexByte("()<>|\\`", c) >= 0 {
-			const hex = "0123456789ABCDEF"
-			escaped.Write([]byte{'%', hex[c>>4], hex[c&15]})
+		if c <= ' ' || c >= 0x7F || strings.IndexByte("()<>|\\`\"", c) >= 0 {
+			escaped = fmt.Appendf(escaped, "%%%02X", c)
 		} else {
-			escaped.WriteByte(c)
+			escaped = append(escaped, c)
 		}
 	}
-	return "[" + inline + "](" + escaped.String() + ")"
+	return "[" + label + "](" + string(escaped) + ")"
 }
 
 // Fence returns a code block that nothing in code can end.

@@ -14,13 +14,16 @@ import (
 )
 
 func TestTextStaysTextInAParagraphAndInACell(t *testing.T) {
-	pieces := []string{"a", "1", " ", ".", ")", "(", "*", "_", "`", "[", "]", "|", "~", `\`, "<", ">", "&", "amp;", "#", "-", "+", "=", "!", "字"}
+	pieces := []string{"a", "1", " ", ".", ")", "(", "*", "_", "`", "[", "]", "|", "~", `\`, "<", ">", "&", "amp;", "#", "-", "+", "=", "!", "字", ":", "/", "@"}
 	renderer := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough))
 	testkit.Check(t, func(t *rapid.T) {
 		for range 20 {
 			text := strings.TrimSpace(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 8).Draw(t, "text"), ""))
 			var page bytes.Buffer
-			if err := renderer.Convert([]byte(Start(Inline(text))+"\n\n| h |\n|---|\n| "+Inline(text)+" |\n"), &page); err != nil {
+			var table Table
+			source := table.Header([]byte(Start(Inline(text))+"\n\n"), "h")
+			source = table.Row(append(source, '\n'), Inline(text))
+			if err := renderer.Convert(source, &page); err != nil {
 				t.Fatal(err)
 			}
 			want := html.EscapeString(text)

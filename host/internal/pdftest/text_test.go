@@ -181,7 +181,7 @@ func TestTextStaysText(t *testing.T) {
 		page.Lines(72, float64(200+40*i), line)
 	}
 	page.Text(pdfkit.Mono, 10, 72, 400, "```")
-	wantPage(t, page, `\<!-- page 9 -->`, `\# not a heading`, "![x\\](https://a.test/) \\*b\\* \\`c\\`", `\| a | b |`, "````\n```\n````")
+	wantPage(t, page, `\<!-- page 9 -->`, `\# not a heading`, "![x\\](https://a.test/) \\*b\\* \\`c\\`", `\| a | b |`, "``````\n```\n``````")
 }
 
 func TestAnAccentDrawnOverItsLetter(t *testing.T) {

@@ -44,7 +44,7 @@ func Convert(in abi.ConvertInput, data []byte) (*abi.Converted, error) {
 	out := &abi.Converted{Title: mdtext.Line(r.text(own(channel, "title")), longestTitle), Author: author(channel)}
 
 	var text strings.Builder
-	heading := mdtext.Link(mdtext.Inline(cmp.Or(out.Title, "Feed")), r.link(channel, "alternate", base))
+	heading := mdtext.Link(cmp.Or(out.Title, "Feed"), r.link(channel, "alternate", base))
 	text.WriteString("# " + heading + "\n\n")
 	if about := r.summary(channel); about != "" && about != out.Title {
 		text.WriteString(mdtext.Start(mdtext.Inline(about)) + "\n\n")
@@ -79,7 +79,7 @@ func (r *reader) entry(entry *xmltree.Node, base string) string {
 	if title == "" || title == summary {
 		title, summary = cmp.Or(summary, "(no title)"), ""
 	}
-	line := "- " + mdtext.Start(mdtext.Link(mdtext.Inline(title), r.link(entry, "alternate", base)))
+	line := "- " + mdtext.Start(mdtext.Link(title, r.link(entry, "alternate", base)))
 	var facts []string
 	for _, fact := range []string{date(entry), author(entry)} {
 		if fact != "" {

@@ -115,6 +115,7 @@ func (p *page) drawnText(paragraph *xmltree.Node) string {
 		case "br":
 			text.add(look{}, "<br>")
 		case "m":
+			text.gapBeforeFormula()
 			text.add(look{code: true}, escaped(formula(n)))
 		}
 	}
@@ -143,7 +144,7 @@ func (p *page) drawnTable(table *xmltree.Node) {
 		for tc := range tr.All("tc") {
 			cell := tableCell{continued: tc.Bool("vMerge", false)}
 			if !tc.Bool("hMerge", false) {
-				cell.content = p.apart(func() { p.textBody(tc.Child("txBody"), false) })
+				cell.content = p.capture(func() { p.textBody(tc.Child("txBody"), false) })
 			}
 			row = append(row, cell)
 		}

@@ -3,80 +3,110 @@ package office
 import (
 	"cmp"
 	"strings"
-	"unicode"
 
+	"airlock/guest/internal/tex"
 	"airlock/guest/modules/office/internal/xmltree"
 )
 
-// formula writes Office's mathematics in a line, as a/(b^2).
+// formula translates Office's notation for mathematics (OMML) into TeX.
 func formula(n *xmltree.Node) string {
+	var w formulaWriter
+	w.write(n)
+	return string(w.Out)
+}
+
+type formulaWriter struct {
+	tex.Writer
+	// inEquations says that an "&" only marks where the lines are aligned.
+	inEquations bool
+}
+
+func (w *formulaWriter) write(n *xmltree.Node) {
 	if n == nil {
-		return ""
+		return
 	}
-	operand := func(name string) string { return grouped(formula(n.Child(name))) }
-	script := func(sign, name string) string {
-		if text := operand(name); text != "" {
-			return sign + text
-		}
-		return ""
-	}
-	sign := func(name, otherwise string) string {
-		if property := n.Child(n.Name+"Pr", name); property != nil {
-			return property.Attr("val")
+	part := func(name string) tex.Part { return func() { w.write(n.Child(name)) } }
+	property := func(name, otherwise string) string {
+		if p := n.Child(n.Name+"Pr", name); p != nil {
+			return p.Attr("val")
 		}
 		return otherwise
 	}
+	nextRow := func() { w.Separator(tex.NextRow) }
 	switch n.Name {
 	case "t":
-		return n.Text()
+		if w.inEquations {
+			w.Text(strings.ReplaceAll(n.Text(), "&", ""))
+		} else {
+			w.Text(n.Text())
+		}
 	case "del", "moveFrom":
-		return ""
 	case "f":
-		return operand("num") + "/" + operand("den")
+		w.Fraction(part("num"), part("den"), property("type", "bar") != "noBar")
 	case "sSub", "sSup", "sSubSup":
-		return formula(n.Child("e")) + script("_", "sub") + script("^", "sup")
+		w.Scripts(part("e"), part("sub"), part("sup"))
+	case "sPre":
+		w.Scripts(func() {}, part("sub"), part("sup"))
+		w.write(n.Child("e"))
 	case "limLow":
-		return formula(n.Child("e")) + script("_", "lim")
+		w.Scripts(part("e"), part("lim"), nil)
 	case "limUpp":
-		return formula(n.Child("e")) + script("^", "lim")
+		w.Scripts(part("e"), nil, part("lim"))
 	case "rad":
-		return script("^", "deg") + "√(" + formula(n.Child("e")) + ")"
-	case "nary":
-		return sign("chr", "∫") + script("_", "sub") + script("^", "sup") + " " + formula(n.Child("e"))
+		w.Root(part("deg"), part("e"))
+	case "nary": // a sum, an integral or the like
+		w.Scripts(func() { w.Text(property("chr", "∫")) }, part("sub"), part("sup"))
+		w.Text(" ")
+		w.write(n.Child("e"))
 	case "acc":
-		return operand("e") + sign("chr", "\u0302")
+		w.Accent(property("chr", "\u0302"), part("e"))
 	case "bar":
-		return operand("e") + "\u0305"
+		mark := "\u0332"
+		if property("pos", "bot") == "top" {
+			mark = "\u0305"
+		}
+		w.Accent(mark, part("e"))
 	case "func":
-		return formula(n.Child("fName")) + " " + formula(n.Child("e"))
-	case "d":
-		return sign("begChr", "(") + joinFormulas(n, "e", cmp.Or(sign("sepChr", "|"), " ")) + sign("endChr", ")")
+		w.Text(" ") // or "b" and "sin" would read as one name
+		w.write(n.Child("fName"))
+		w.Text(" ")
+		w.write(n.Child("e"))
+	case "d": // brackets
+		w.Text(property("begChr", "("))
+		w.writeAll(n, "e", func() { w.Text(cmp.Or(property("sepChr", "|"), " ")) })
+		w.Text(property("endChr", ")"))
 	case "m":
-		if n.Child("mr") != nil { // a matrix; a slide's wrapper has the same name
-			return joinFormulas(n, "mr", "; ")
+		if n.Child("mr") == nil { // a slide's wrapper has the same name as a matrix
+			w.writeAll(n, "", nil)
+		} else {
+			w.Matrix(func() { w.writeAll(n, "mr", nextRow) })
 		}
 	case "mr":
-		return joinFormulas(n, "e", ", ")
+		w.writeAll(n, "e", func() { w.Separator(tex.NextCell) })
 	case "eqArr":
-		return joinFormulas(n, "e", "; ")
+		outer := w.inEquations
+		w.inEquations = true
+		if len(n.Find("e")) > 1 {
+			w.Matrix(func() { w.writeAll(n, "e", nextRow) })
+		} else {
+			w.write(n.Child("e"))
+		}
+		w.inEquations = outer
 	case "oMathPara":
-		return joinFormulas(n, "oMath", "; ")
+		w.writeAll(n, "oMath", nextRow)
+	default:
+		w.writeAll(n, "", nil)
 	}
-	return joinFormulas(n, "", "")
 }
 
-func joinFormulas(n *xmltree.Node, name, separator string) string {
-	var parts []string
+// writeAll writes the children of a name, or all for "". between may be nil.
+func (w *formulaWriter) writeAll(n *xmltree.Node, name string, between tex.Part) {
+	isFirst := true
 	for child := range n.All(name) {
-		parts = append(parts, formula(child))
+		if !isFirst && between != nil {
+			between()
+		}
+		isFirst = false
+		w.write(child)
 	}
-	return strings.Join(parts, separator)
-}
-
-// grouped brackets all but a number or one character.
-func grouped(text string) string {
-	if len([]rune(text)) <= 1 || strings.TrimFunc(text, unicode.IsDigit) == "" {
-		return text
-	}
-	return "(" + text + ")"
 }

@@ -1,10 +1,12 @@
 package office
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"airlock/guest/internal/symbolfont"
 	"airlock/guest/modules/office/internal/xmltree"
 )
 
@@ -99,6 +101,7 @@ func (l *line) read(parent *xmltree.Node) {
 			l.read(n)
 			l.fields = outer
 		case "oMath", "oMathPara":
+			l.text.gapBeforeFormula()
 			l.add(runStyle{look: look{code: true}}, escaped(formula(n)))
 		case "del", "moveFrom":
 			l.noteChanges()
@@ -183,25 +186,14 @@ func formValue(data *xmltree.Node) string {
 // symbol reads a character that is saved by its place in a font of symbols. One that is unknown stays visible as such.
 func symbol(font, hex string) string {
 	code, _ := strconv.ParseUint(hex, 16, 16)
-	const (
-		symbolPlaces = "abgdezhqiklmnxoprstufcywDSWPF\xA3\xB3\xB1\xB4\xB8\xB9\xBB\xB0\xAE\xAC\xA5\xB7\xD6-"
-		symbolSigns  = "αβγδεζηθικλμνξοπρστυφχψωΔΣΩΠΦ≤≥±×÷≠≈°→←∞•√−"
-		dingPlaces   = "\xFC\xFB\xFE\xFD\xA8o\xE0\xE8\xDF\xA7"
-		dingSigns    = "✓✗☑☒☐☐→→←▪"
-	)
-	places, signs := "", ""
-	switch font {
-	case "Symbol":
-		places, signs = symbolPlaces, symbolSigns
-	case "Wingdings":
-		places, signs = dingPlaces, dingSigns
-	default:
-		if code >= ' ' && code < 0xE000 {
-			return string(rune(code))
-		}
+	var sign rune
+	switch {
+	case font == "Symbol":
+		sign = symbolfont.Symbol(byte(code))
+	case font == "Wingdings":
+		sign = symbolfont.Wingdings(byte(code))
+	case code >= ' ' && code < 0xE000:
+		sign = rune(code)
 	}
-	if at := strings.IndexByte(places, byte(code)); at >= 0 {
-		return string([]rune(signs)[at])
-	}
-	return "\uFFFD"
+	return string(cmp.Or(sign, '\uFFFD'))
 }

@@ -73,7 +73,7 @@ func TestFilesWrittenByLibreOffice(t *testing.T) {
 
 func TestPagesChooseSheetsAndSlides(t *testing.T) {
 	text, _ := read(t, abi.ConvertInput{FirstPage: 2, LastPage: 2}, sample(t, "sales.xlsx"))
-	equal(t, "a hidden sheet", text, "## Salaries\n\n| Role | Pay |\n|---|---|\n| Pilot | 100 |")
+	equal(t, "a hidden sheet", text, "## Salaries\n\n| Role | Pay |\n| --- | --- |\n| Pilot | 100 |")
 	text, _ = read(t, abi.ConvertInput{FirstPage: 3, LastPage: 3, Rows: true}, sample(t, "sales.xlsx"))
 	contains(t, text, "Product,2024 H1,2024 H2,2025 H1,2025 H2\nRope,1,2,3,4\n", `left out: 7 "Staff", 8 "Role", 9 "Pilot".`)
 	text, out := read(t, abi.ConvertInput{FirstPage: 3, LastPage: 9}, sample(t, "talk.pptx"))
@@ -176,14 +176,42 @@ func TestWhatWordWrites(t *testing.T) {
 	}
 }
 
+func TestFormulasBecomeTeX(t *testing.T) {
+	part := func(name, text string) string { return "<" + name + "><r><t>" + text + "</t></r></" + name + ">" }
+	for source, want := range map[string]string{
+		"<sSup><e><f>" + part("num", "x-c") + part("den", "v") + "</f></e>" + part("sup", "2") + "</sSup>":   `({(x-c)/(v)})^{2}`,
+		`<d><e><f><fPr><type val="noBar"/></fPr>` + part("num", "n") + part("den", "k") + "</f></e></d>":     `({n \atop k})`,
+		part("e", "a=b") + "</oMath><oMath>" + part("e", "c=d"):                                              "a=b` `c=d",
+		`<nary><naryPr><chr val="∑"/></naryPr>` + part("sub", "k=0") + "<sup/>" + part("e", "k") + "</nary>": `∑_{k=0} k`,
+		"<rad><deg/>" + part("e", "x") + "</rad><rad>" + part("deg", "3") + part("e", "8") + "</rad>":        `√{x}\sqrt[3]{8}`,
+		"<sPre>" + part("sub", "6") + part("sup", "14") + part("e", "C") + "</sPre>":                         `{}_{6}^{14}C`,
+		"<acc>" + part("e", "x") + "</acc>" + part("e", "5%"):                                                `\hat{x}5\%`,
+		"<m><mr>" + part("e", "1") + part("e", "2") + "</mr><mr>" + part("e", "3") + "</mr></m>":             `\begin{matrix}1 & 2 \\ 3\end{matrix}`,
+		"<eqArr>" + part("e", "x&amp;=1") + part("e", "y&amp;=2") + "</eqArr>":                               `\begin{matrix}x=1 \\ y=2\end{matrix}`,
+	} {
+		text, _ := read(t, abi.ConvertInput{}, word("<p><oMath>"+source+"</oMath></p>"))
+		equal(t, source, text, "`"+want+"`")
+	}
+}
+
+func TestAMergedCellIsRepeatedInEachRow(t *testing.T) {
+	cell := func(properties, text string) string {
+		return "<tc><tcPr>" + properties + "</tcPr><p><r><t>" + text + "</t></r></p></tc>"
+	}
+	top, lower := `<vMerge val="restart"/>`, cell("<vMerge/>", "")
+	text, _ := read(t, abi.ConvertInput{}, word("<tbl><tr>"+lower+cell("", "h")+"</tr><tr>"+cell("", "1")+cell(top, "x")+
+		"</tr><tr>"+cell("", "2")+lower+"</tr><tr>"+cell("", "3")+cell("", "y")+"</tr></tbl>"))
+	equal(t, "table", text, "| | h |\n| --- | --- |\n| 1 | x |\n| 2 | x |\n| 3 | y |")
+}
+
 func TestWhatExcelAndExportersWrite(t *testing.T) {
 	const header = `<row><c t="inlineStr"><is><t>a</t></is></c><c t="str"><v>b</v></c></row>`
 	for _, c := range [][3]string{
-		{"", `<row><c t="s"><v>0</v></c><c t="b"><v>1</v></c></row></x:sheetData>`, "| 東京\\_x0041\\_ | TRUE |"},
+		{"", `<row><c t="s"><v>0</v></c><c t="b"><v>1</v></c></row></x:sheetData>`, "| 東京_x0041\\_ | TRUE |"},
 		{`<workbookPr date1904="1"/>`, `<row><c s="1"><v>1</v></c><c s="1" t="d"><v>2025-01-15T00:00:00Z</v></c></row></x:sheetData>`, "| 1904-01-02 | 2025-01-15 |"},
 		{"", `<row><c><f>SUM(C1:C2)</f></c></row></x:sheetData>`, "| =SUM(C1:C2) | |\n[Some formulas were saved without a result"},
 		{"", `<row><c t="str"><f>HYPERLINK("https://example.com/a b","go")</f><v>go</v></c></row></x:sheetData>`, "[go](https://example.com/a%20b)"},
-		{"", `<row r="1048576"><c r="A1048576"><v>1</v></c><c r="XFD1048576"><v>2</v></c></row></x:sheetData>`, "| a | b | XFD |\n|---|---|---|\n| 1 | | 2 |"},
+		{"", `<row r="1048576"><c r="A1048576"><v>1</v></c><c r="XFD1048576"><v>2</v></c></row></x:sheetData>`, "| a | b | XFD |\n| --- | --- | --- |\n| 1 | | 2 |"},
 		{"", `<row><c><v>1</v></c><c><v>7</v></c></row><row><c><v>2</v></c><c><v>99</v></c></row></x:sheetData><mergeCells><mergeCell ref="B2:B3"/></mergeCells>`,
 			"| 1 | 7 |\n| 2 | 7 |\n[A number that is merged over several rows is repeated in each, so count it once.]"},
 	} {

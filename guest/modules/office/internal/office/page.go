@@ -2,6 +2,7 @@ package office
 
 import (
 	"bytes"
+	"fmt"
 	"html"
 	"strconv"
 	"strings"
@@ -85,8 +86,8 @@ func (p *page) closeDownTo(level int) {
 	}
 }
 
-// apart returns the HTML that write writes, and leaves the page as it was.
-func (p *page) apart(write func()) string {
+// capture returns the HTML that write writes, and leaves the page as it was.
+func (p *page) capture(write func()) string {
 	lists, inCode, start := p.lists, p.inCode, p.html.Len()
 	p.lists, p.inCode = nil, false
 	write()
@@ -97,34 +98,57 @@ func (p *page) apart(write func()) string {
 	return markup
 }
 
-// tableCell is a cell's HTML. One that is merged with the cell above repeats it, so that each row stands alone.
+// tableCell is a cell's HTML, and the number of columns that it spans.
 type tableCell struct {
-	content   string
-	span      int
+	content string
+	span    int
+	// continued says that it is a lower part of the cell above, and has no content of its own.
 	continued bool
+	// rowsBelow counts those lower parts.
+	rowsBelow int
 }
 
 func (p *page) table(rows [][]tableCell) {
+	countRowSpans(rows)
 	p.block("<table>")
-	above := map[int]string{}
-	for i, row := range rows {
-		tag, column := "td", 0
-		if i == 0 {
-			tag = "th"
-		}
+	tag := "th"
+	for _, row := range rows {
 		p.html.WriteString("<tr>")
 		for _, cell := range row {
 			if cell.continued {
-				cell.content = above[column]
+				continue
 			}
-			above[column] = cell.content
-			span := max(cell.span, 1)
-			p.html.WriteString("<" + tag + ` colspan="` + strconv.Itoa(span) + `">` + cell.content + "</" + tag + ">")
-			column += span
+			spans := ""
+			if cell.span > 1 || cell.rowsBelow > 0 {
+				spans = fmt.Sprintf(" colspan=%d rowspan=%d", max(cell.span, 1), 1+cell.rowsBelow)
+			}
+			p.html.WriteString("<" + tag + spans + ">" + cell.content + "</" + tag + ">")
 		}
 		p.html.WriteString("</tr>")
+		tag = "td"
 	}
 	p.html.WriteString("</table>")
+}
+
+// countRowSpans sets rowsBelow. A cell that continues nothing of its own width becomes an ordinary one.
+func countRowSpans(rows [][]tableCell) {
+	// These give, by column, the top of the cell that starts there in the last row and in this one.
+	above, starts := map[int]*tableCell{}, map[int]*tableCell{}
+	for _, row := range rows {
+		column := 0
+		for i := range row {
+			cell, top := &row[i], above[column]
+			cell.continued = cell.continued && top != nil && top.span == cell.span
+			starts[column] = cell
+			if cell.continued {
+				top.rowsBelow++
+				starts[column] = top
+			}
+			column += max(cell.span, 1)
+		}
+		above, starts = starts, above
+		clear(starts)
+	}
 }
 
 // maxHTMLBytes is where a text document stops, so that its conversion fits the module's memory.
@@ -135,10 +159,10 @@ func (p *page) markdown() string {
 	return strings.TrimSpace(markdown.Convert(p.html.Bytes(), markdown.Options{URL: p.in.URL}).Text)
 }
 
-// look is how a run of text is set.
+// look is the formatting of a run of text.
 type look struct{ bold, italic, struck, raised, code bool }
 
-// runs joins the runs of a paragraph. Editors split them at every change of mind, so like neighbours become one.
+// runs joins the runs of a paragraph. Editors split text into many, so neighbours that look alike become one.
 type runs struct {
 	done, open strings.Builder
 	look       look
@@ -150,6 +174,13 @@ func (r *runs) add(l look, markup string) {
 		r.look = l
 	}
 	r.open.WriteString(markup)
+}
+
+// gapBeforeFormula keeps a formula from joining the one before it.
+func (r *runs) gapBeforeFormula() {
+	if r != nil && r.look.code {
+		r.add(look{}, " ")
+	}
 }
 
 func (r *runs) flush() {

@@ -67,7 +67,7 @@ func (d *document) slide(slide *part, number int) string {
 
 func (p *page) speakerNotes(notes *part) {
 	p.part = notes
-	content := p.apart(func() {
+	content := p.capture(func() {
 		for _, shape := range notes.tree().Find("sp") {
 			if role := placeholder(shape); role == "body" || role == "" {
 				p.textBody(shape.Child("txBody"), false)

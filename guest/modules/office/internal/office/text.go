@@ -169,7 +169,7 @@ func (t *textDocument) textTable(table *xmltree.Node) {
 		for _, tc := range tr.Find("tc") {
 			merge := tc.Child("tcPr", "vMerge")
 			row = append(row, tableCell{
-				content:   t.apart(func() { t.blocks(tc) }),
+				content:   t.capture(func() { t.blocks(tc) }),
 				span:      tc.Child("tcPr", "gridSpan").Int("val", 1),
 				continued: merge != nil && merge.Attr("val") != "restart",
 			})
@@ -201,7 +201,7 @@ func (t *textDocument) citedParts(p *part, kind, title string) {
 		if author := byID[id].Attr("author"); author != "" {
 			t.joined = escaped(author + ": ")
 		}
-		t.item(0, i+1, t.apart(func() { t.blocks(byID[id]) }))
+		t.item(0, i+1, t.capture(func() { t.blocks(byID[id]) }))
 		t.joined = ""
 		delete(byID, id) // so that many marks cannot multiply one long note
 	}
@@ -212,7 +212,7 @@ func (t *textDocument) margins(parts []*part) {
 	seen := map[string]bool{"": true}
 	for _, p := range parts {
 		t.part = p
-		content := t.apart(func() { t.blocks(p.tree()) })
+		content := t.capture(func() { t.blocks(p.tree()) })
 		if !seen[content] {
 			if len(seen) == 1 {
 				t.block(element("h2", "Headers and footers"))

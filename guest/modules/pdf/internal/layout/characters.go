@@ -1,12 +1,14 @@
 package layout
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
+	"airlock/guest/internal/symbolfont"
 	"airlock/guest/modules/pdf/internal/page"
 )
 
@@ -14,7 +16,7 @@ import (
 func plainRune(r rune, style page.Style) rune {
 	switch {
 	case style&page.Wingdings != 0 && (r <= 0xFF || r>>8 == 0xF0):
-		return wingding(byte(r))
+		return cmp.Or(symbolfont.Wingdings(byte(r)), 0xF000|r)
 	case r > ' ' && r < 0x7F:
 		return r
 	case r < ' ':
@@ -25,7 +27,7 @@ func plainRune(r rune, style page.Style) rune {
 		same, _ := utf8.DecodeRuneInString(norm.NFKC.String(string(r)))
 		return same
 	case r>>8 == 0xF0:
-		return symbol(byte(r))
+		return privateSymbol(r)
 	case r == 0x200C || r == 0x200D:
 		return r
 	case !utf8.ValidRune(r) || r == 0xFFFE || r == 0xFFFF,
@@ -43,34 +45,14 @@ func texLigature(code rune) string {
 	return ""
 }
 
-// wingding gives the nearest character to a glyph of Wingdings.
-func wingding(code byte) rune {
-	switch code {
-	case 0xFC:
-		return '✓'
-	case 0xFB:
-		return '✗'
-	case 0xFE:
-		return '☑'
-	case 0xFD, 'x':
-		return '☒'
-	case 0xA8, 'o', 'q':
-		return '☐'
-	case 0xE0, 0xE8:
-		return '→'
-	case 0xA7, 0x9F, 0xD8, 'l', 'n', 'u', 'v', 'w':
-		return '•'
+// privateSymbol reads a sign that Word has left in Unicode's private area. The font is most often Symbol, but other
+// fonts have bullets where it has Greek letters, so only the commonest of those are taken.
+func privateSymbol(r rune) rune {
+	sign := symbolfont.Symbol(byte(r))
+	if sign == 0 || unicode.IsLetter(sign) && !strings.ContainsRune("αβμ", sign) {
+		return r
 	}
-	return 0xF000 + rune(code)
-}
-
-// symbol gives the commonest signs of the font Symbol, which Word leaves in Unicode's private area.
-func symbol(code byte) rune {
-	const codes, signs = "\xB7\xA3\xB3\xB1\xB4\xB0\xB9\xBB\xAE-+=<>abm", "•≤≥±×°≠≈→−+=<>αβμ"
-	if i := strings.IndexByte(codes, code); i >= 0 {
-		return []rune(signs)[i]
-	}
-	return 0xF000 + rune(code)
+	return sign
 }
 
 func isLetter(r rune) bool { return r|0x20 >= 'a' && r|0x20 <= 'z' || r >= 0x80 && unicode.IsLetter(r) }
@@ -102,14 +84,4 @@ func startsLower(text string) bool { return unicode.IsLower(firstRune(text)) }
 // endsSentence reports whether text ends with a stop, closing quotes and brackets aside.
 func endsSentence(text string) bool {
 	return strings.ContainsRune(".!?:。！？：", lastRune(strings.TrimRight(text, `)]"'”’）`)))
-}
-
-// Key returns the letters and digits of a text in lower case, by which titles are compared.
-func Key(text string) string {
-	return strings.Map(func(r rune) rune {
-		if isLetter(r) || isDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, text)
 }

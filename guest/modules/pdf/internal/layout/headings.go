@@ -3,6 +3,7 @@ package layout
 import (
 	"strings"
 
+	"airlock/guest/internal/prose"
 	"airlock/guest/modules/pdf/internal/page"
 )
 
@@ -74,7 +75,7 @@ func bears(p *passage, text, title string) bool {
 
 // SameTitle reports whether two titles are the same, but for case, punctuation and a number before one of them.
 func SameTitle(a, b string) bool {
-	keyA, keyB := Key(a), Key(b)
+	keyA, keyB := prose.Fold(a), prose.Fold(b)
 	if len(keyA) < len(keyB) {
 		a, keyA, keyB = b, keyB, keyA
 	}
@@ -84,7 +85,7 @@ func SameTitle(a, b string) bool {
 	// The number may have a word before it: "Appendix A", "第 1 章".
 	fields := strings.Fields(a)
 	for n := 0; n < len(fields) && n <= 3; n++ {
-		if Key(strings.Join(fields[n:], "")) == keyB {
+		if prose.Fold(strings.Join(fields[n:], "")) == keyB {
 			return n == 0 || isSectionNumber(fields[n-1]) || n > 1 && isSectionNumber(fields[1])
 		}
 	}

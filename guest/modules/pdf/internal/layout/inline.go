@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"airlock/guest/internal/mdtext"
 )
 
 // inline writes the words of some lines as one line of Markdown.
@@ -118,11 +120,11 @@ func (r *reader) writeRun(out *strings.Builder, pieces []piece) {
 	out.WriteString(pieces[0].before)
 	text, link := run.String(), pieces[0].link
 	if link == "" || r.Plain || text == link || "mailto:"+text == link {
-		out.WriteString(Escape(text))
+		out.WriteString(mdtext.Inline(text))
 		return
 	}
 	if strings.HasSuffix(out.String(), "!") {
 		out.WriteByte(' ') // or it would be an image
 	}
-	out.WriteString("[" + strings.NewReplacer("[", `\[`, "]", `\]`).Replace(escape(text, false)) + "](" + link + ")")
+	out.WriteString(mdtext.Link(text, link))
 }

@@ -1,9 +1,7 @@
 package layout
 
 import (
-	"fmt"
-	"strings"
-
+	"airlock/guest/internal/mdtext"
 	"airlock/guest/modules/pdf/internal/page"
 )
 
@@ -16,7 +14,7 @@ type linkFinder struct {
 func newLinkFinder(links []page.Link) *linkFinder {
 	f := &linkFinder{y: -1e9}
 	for _, link := range links {
-		link.URL = safeAddress(link.URL)
+		link.URL = mdtext.Address("", link.URL)
 		if link.URL != "" {
 			f.links = append(f.links, link)
 		}
@@ -42,22 +40,4 @@ func (f *linkFinder) at(g *page.Glyph) string {
 		}
 	}
 	return ""
-}
-
-// safeAddress returns a link's address as Markdown can hold it, or nothing for one that leads to no site or mailbox.
-func safeAddress(address string) string {
-	address = strings.TrimSpace(address)
-	scheme, _, _ := strings.Cut(strings.ToLower(address), ":")
-	if scheme != "http" && scheme != "https" && scheme != "ftp" && scheme != "mailto" || len(scheme) == len(address) {
-		return ""
-	}
-	var safe strings.Builder
-	for _, c := range []byte(address) {
-		if c <= ' ' || c >= 0x7F || strings.IndexByte("()<>\\|`\"", c) >= 0 {
-			fmt.Fprintf(&safe, "%%%02X", c)
-		} else {
-			safe.WriteByte(c)
-		}
-	}
-	return safe.String()
 }

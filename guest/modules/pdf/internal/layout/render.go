@@ -3,6 +3,8 @@ package layout
 import (
 	"slices"
 	"strings"
+
+	"airlock/guest/internal/mdtext"
 )
 
 func (r *reader) render(passages []*passage) []Block {
@@ -25,7 +27,7 @@ func (r *reader) render(passages []*passage) []Block {
 		case Item:
 			block.Markdown = r.renderItem(p, &list)
 		case Paragraph:
-			block.Markdown = EscapeStart(r.inline(wordsOf(p.lines)))
+			block.Markdown = mdtext.Start(r.inline(wordsOf(p.lines)))
 		}
 		block.Body = (p.kind == Paragraph || p.kind == Item) && abs(p.size()-r.em) < 0.07*r.em
 	}
@@ -57,7 +59,7 @@ func (r *reader) renderItem(p *passage, open *list) string {
 	switch {
 	case isBullet(mark.text):
 		words[0] = words[0][1:]
-	case digits > 0 && isListStop(rest):
+	case digits > 0 && (rest == "." || rest == ")"):
 		words[0], marker = words[0][1:], mark.text+" "
 	}
 	// Numbers are set flush right, so their starts differ a little.
@@ -72,7 +74,7 @@ func (r *reader) renderItem(p *passage, open *list) string {
 		indent = last(*open).indent
 	}
 	*open = append(*open, openItem{mark.Left, indent + len(marker)})
-	return strings.Repeat(" ", indent) + marker + EscapeStart(r.inline(words))
+	return strings.Repeat(" ", indent) + marker + mdtext.Start(r.inline(words))
 }
 
 func renderCode(lines []*line) string {
@@ -99,24 +101,22 @@ func renderCode(lines []*line) string {
 		}
 		code.WriteByte('\n')
 	}
-	fence := "```"
-	for strings.Contains(code.String(), fence) {
-		fence += "`"
-	}
-	return fence + "\n" + code.String() + fence
+	return mdtext.Fence("", code.String())
 }
 
 func (r *reader) renderTable(t *table) string {
-	var rows []string
+	var writer mdtext.Table
+	var out []byte
 	for i, row := range t.rows {
-		texts := make([]string, len(row))
+		cells := make([]string, len(row))
 		for column, e := range row {
-			texts[column] = strings.ReplaceAll(r.inline(e), "|", `\|`)
+			cells[column] = r.inline(e)
 		}
-		rows = append(rows, "| "+strings.Join(texts, " | ")+" |")
 		if i == 0 {
-			rows = append(rows, strings.Repeat("| --- ", len(row))+"|")
+			out = writer.Header(out, cells...)
+		} else {
+			out = writer.Row(append(out, '\n'), cells...)
 		}
 	}
-	return strings.Join(rows, "\n")
+	return string(out)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"airlock/guest/internal/mdtext"
 	"airlock/guest/modules/pdf/internal/layout"
 	"airlock/guest/modules/pdf/internal/page"
 	"airlock/shared/abi"
@@ -121,7 +122,7 @@ func (c *converter) mendLastWord(blocks []layout.Block, number int) {
 	}
 	ending, rest, _ := strings.Cut(next[start].Markdown, " ")
 	if strings.TrimLeftFunc(ending, unicode.IsLower) != ending && !strings.Contains(ending, "[") {
-		blocks[end].Markdown, next[start].Markdown = stem+ending, layout.EscapeStart(rest)
+		blocks[end].Markdown, next[start].Markdown = stem+ending, mdtext.Start(rest)
 	}
 }
 
@@ -129,7 +130,7 @@ func (c *converter) mendLastWord(blocks []layout.Block, number int) {
 func withHeading(blocks []layout.Block, bookmark abi.Bookmark) []layout.Block {
 	const deepest = 6
 	marks := strings.Repeat("#", min(bookmark.Level, deepest))
-	heading := layout.Block{Kind: layout.Heading, Markdown: marks + " " + layout.Escape(bookmark.Title)}
+	heading := layout.Block{Kind: layout.Heading, Markdown: marks + " " + mdtext.Inline(bookmark.Title)}
 	at := slices.IndexFunc(blocks, func(block layout.Block) bool {
 		return block.Kind == layout.Heading && layout.SameTitle(strings.TrimLeft(block.Markdown, "# "), bookmark.Title)
 	})

@@ -25,6 +25,7 @@ func (w *Writer) Add(text string) {
 	w.keep(start, w.LastRow)
 }
 
+// keep accepts what was written from start as the given row, or takes it back if it does not fit.
 func (w *Writer) keep(start, row int) {
 	if w.Full || w.Len() > w.Limit {
 		w.Truncate(start)
@@ -38,24 +39,19 @@ func (w *Writer) keep(start, row int) {
 func (w *Writer) Markdown(t Table) {
 	w.lines(t.Above)
 	if len(t.Columns) > 0 {
-		var head strings.Builder
-		for _, name := range t.Names {
-			head.WriteString("| " + mdtext.Inline(name) + " ")
+		var table mdtext.Table
+		cells := make([]string, len(t.Names))
+		for i, name := range t.Names {
+			cells[i] = mdtext.Inline(name)
 		}
-		w.Add(head.String() + "|\n" + strings.Repeat("|---", len(t.Names)) + "|\n")
+		w.Add(string(table.Header(nil, cells...)) + "\n")
 		for _, row := range t.Body {
 			if w.Full {
 				return
 			}
+			cells = t.appendCells(cells[:0], row, (*Cell).markdown)
 			start := w.Len()
-			t.eachCell(row, func(c *Cell) {
-				w.WriteString("| ")
-				if c != nil {
-					w.WriteString(c.markdown())
-					w.WriteByte(' ')
-				}
-			})
-			w.WriteString("|\n")
+			w.Write(append(table.Row(w.AvailableBuffer(), cells...), '\n'))
 			w.keep(start, row.Number)
 		}
 		w.Add("\n")
@@ -63,7 +59,7 @@ func (w *Writer) Markdown(t Table) {
 	w.lines(t.Below)
 }
 
-func (c *Cell) markdown() string { return mdtext.Link(mdtext.Inline(c.Text), c.Link) }
+func (c *Cell) markdown() string { return mdtext.Link(c.Text, c.Link) }
 
 func (w *Writer) lines(rows []Row) {
 	for _, row := range rows {
@@ -77,17 +73,17 @@ func (w *Writer) lines(rows []Row) {
 	}
 }
 
-// eachCell visits each of the table's columns, with nil where the row has nothing.
-func (t Table) eachCell(row Row, visit func(*Cell)) {
+// appendCells appends a text for each of the table's columns, which is empty where the row has nothing.
+func (t Table) appendCells(texts []string, row Row, show func(*Cell) string) []string {
 	cells := row.Cells
 	for _, column := range t.Columns {
-		if len(cells) == 0 || cells[0].Column != column {
-			visit(nil)
-			continue
+		text := ""
+		if len(cells) > 0 && cells[0].Column == column {
+			text, cells = show(&cells[0]), cells[1:]
 		}
-		visit(&cells[0])
-		cells = cells[1:]
+		texts = append(texts, text)
 	}
+	return texts
 }
 
 // Main returns the table with the most cells, joined with those that repeat its header, and the others.
@@ -130,13 +126,7 @@ func (w *Writer) CSV(t Table) {
 		if w.Full {
 			return
 		}
-		record = record[:0]
-		t.eachCell(row, func(c *Cell) {
-			if c == nil {
-				c = &Cell{}
-			}
-			record = append(record, c.Text)
-		})
+		record = t.appendCells(record[:0], row, func(c *Cell) string { return c.Text })
 		write(record, row.link(), row.Number)
 	}
 }
