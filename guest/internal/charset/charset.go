@@ -20,8 +20,7 @@ type Declared struct {
 	HTML, XML bool
 }
 
-// Decode returns data as valid UTF-8, which may share data's memory. cutShort says that data may end inside a
-// character.
+// Decode returns data as valid UTF-8, which may share its memory. cutShort says that it may end inside a character.
 func Decode(data []byte, declared Declared, cutShort bool) []byte {
 	enc, data := Determine(data, declared)
 	if enc == unicode.UTF8 && utf8.Valid(data) {

@@ -3,6 +3,7 @@ package fetch
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +24,7 @@ type content struct {
 	facts
 	// refresh is where an empty page sends its reader.
 	refresh string
-	// key is set if making it was work worth keeping.
+	// key names the content in the host's cache. It is empty if the body needed no conversion.
 	key string
 }
 
@@ -55,9 +56,8 @@ func (c *call) read() (*content, error) {
 		}
 	}
 	switch {
-	case media.isText():
-		return c.readText(media)
-	case c.in.Charset != "" && response.Sniffed == "application/octet-stream": // as UTF-16 without its mark is
+	case media.isText(),
+		c.in.Charset != "" && response.Sniffed == "application/octet-stream": // UTF-16 without a byte-order mark
 		return c.readText(media)
 	case response.Status >= 300:
 		return &content{facts: facts{Notes: []string{"The body is not text, so it is left out."}}}, nil
@@ -67,7 +67,8 @@ func (c *call) read() (*content, error) {
 
 func (c *call) readText(media mediaType) (*content, error) {
 	key := renditionKey(c.in.Format, c.in.Charset, c.in.Select)
-	// Main keeps a fragment's target, so a page whose target it would drop has a text of its own.
+	// The main content always includes the element that the URL's fragment names. Where that adds to the text,
+	// the text is cached under a key of its own.
 	keyWithFragment := renditionKey(c.in.Format, c.in.Charset, c.in.Select, c.fragment())
 	if kept := c.kept(keyWithFragment); kept != nil {
 		return kept, nil
@@ -89,8 +90,8 @@ func (c *call) readText(media mediaType) (*content, error) {
 	isGarbled := !isAsSent && bytes.Contains(source, []byte("\uFFFD"))
 	if isGarbled && c.looksBinary(media) {
 		return nil, fault.New(fault.UnsupportedType, "content-type",
-			"%s answered with binary data (%s), though it calls it %s", c.url.Origin(),
-			c.response.Sniffed, media.essence).
+			"%s answered with binary data (%s), though it calls it %s",
+			c.url.Origin(), c.response.Sniffed, media.essence).
 			Fix("Look for an HTML or text version of it. If it is text after all, give net_fetch its charset.")
 	}
 
@@ -138,10 +139,9 @@ func (c *call) readBody(request abi.ReadRequest) (*abi.Body, error) {
 }
 
 func (c *call) tooLarge(limit int, setting string) error {
-	what := "sends more than the limit of " + strconv.Itoa(limit) + " bytes"
+	what := fmt.Sprintf("sends more than the limit of %d bytes", limit)
 	if c.response.Length > int64(limit) {
-		what = "declares " + strconv.FormatInt(c.response.Length, 10) + " bytes, over the limit of " +
-			strconv.Itoa(limit)
+		what = fmt.Sprintf("declares %d bytes, over the limit of %d", c.response.Length, limit)
 	}
 	return fault.New(fault.TooLarge, "declared-length", "%s %s", c.url.Origin(), what).
 		Fix("Ask for a smaller resource or leave out maxBytes; the user can raise the %s setting.", setting)

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,9 +41,9 @@ func parsePages(text string) (pageRange, error) {
 // from writes the part of the range that starts at a page.
 func (r pageRange) from(page int) string {
 	if r.last == 0 {
-		return `"` + strconv.Itoa(page) + `-"`
+		return fmt.Sprintf(`"%d-"`, page)
 	}
-	return `"` + strconv.Itoa(page) + "-" + strconv.Itoa(r.last) + `"`
+	return fmt.Sprintf(`"%d-%d"`, page, r.last)
 }
 
 // pageFacts says which pages of a document a text holds, as [abi.Converted] does.
@@ -72,15 +73,13 @@ func (c *call) wantsConverter() bool {
 	return c.response.Sniffed != "text/html" // a sign-in page often comes with the type of the file behind it
 }
 
-// readDocument has the host convert the body. It returns nothing where the source, being text, must do.
+// readDocument has the host convert the body. It returns nil for a feed or a notebook that did not convert.
 func (c *call) readDocument(media mediaType) (*content, error) {
 	if c.in.Select != "" {
 		return nil, c.notJSON()
 	}
 	input := c.convertInput(media)
-	key := renditionKey("document", input.Charset, input.Section, strconv.Itoa(input.FirstPage),
-		strconv.Itoa(input.LastPage),
-		strconv.FormatBool(input.Plain))
+	key := renditionKey("document", input.Charset, input.Section, input.FirstPage, input.LastPage, input.Plain)
 	outlineKey := renditionKey("bookmarks")
 	if c.in.Outline {
 		if kept := c.kept(outlineKey); kept != nil {
@@ -91,7 +90,7 @@ func (c *call) readDocument(media mediaType) (*content, error) {
 		return kept, nil
 	}
 	if c.in.Offset != nil && *c.in.Offset > 0 {
-		input.FillChars *= 2 // offsets count from the first page, so each conversion starts there: let them be few
+		input.FillChars *= 2 // each conversion starts at the first page, so convert ahead to need fewer
 	}
 
 	limit := c.in.MaxDocumentBytes
@@ -99,10 +98,10 @@ func (c *call) readDocument(media mediaType) (*content, error) {
 		return nil, c.tooLarge(limit, "maxDocumentBytes")
 	}
 	body, err := c.readBody(abi.ReadRequest{Max: limit, Convert: &input})
+	isUnconverted := err == nil && body.Converted == nil || err != nil && fault.From(err).Reason != "bad-body"
 	switch {
-	case c.isTextDocument() &&
-		(err == nil && body.Converted == nil || err != nil && fault.From(err).Reason != "bad-body"):
-		return nil, nil //nolint:nilnil // see above
+	case isUnconverted && c.isTextDocument():
+		return nil, nil //nolint:nilnil // the caller reads the source instead
 	case err != nil:
 		return nil, err
 	case body.End == abi.EndLimit:
@@ -127,9 +126,9 @@ func (c *call) convertInput(media mediaType) abi.ConvertInput {
 		c.pages, _ = parsePages(number + "-") // a viewer also ignores what is no number
 	}
 	input := abi.ConvertInput{
-		URL: c.url.String(), Charset: cmp.Or(c.in.Charset, media.charset), FirstPage: c.pages.first,
-		LastPage: c.pages.last,
-		Plain:    c.in.Format == abi.FormatText, OutlineOnly: c.in.Outline,
+		URL: c.url.String(), Charset: cmp.Or(c.in.Charset, media.charset),
+		FirstPage: c.pages.first, LastPage: c.pages.last,
+		Plain: c.in.Format == abi.FormatText, OutlineOnly: c.in.Outline,
 	}
 	if c.response.Document != abi.TypePDF {
 		return input
@@ -184,22 +183,20 @@ func documentContent(text string, converted *abi.Converted, input abi.ConvertInp
 
 // pagesNote says which pages a part holds or was taken from, and how to get the next.
 func (c *call) pagesNote(pages pageFacts, part *reading.Part) string {
-	total := strconv.Itoa(pages.Total)
 	switch {
 	case pages.Total == 0 && c.in.Pages != "":
 		return "This has no pages, so the pages argument was not used."
 	case pages.IsOutline:
-		return "These are the bookmarks of " + total +
-			" pages. To read one part, give its title as section, or its pages."
+		const note = "These are the bookmarks of %d pages. To read one part, give its title as section, or its pages."
+		return fmt.Sprintf(note, pages.Total)
 	case pages.First == 0 || pages.First == 1 && pages.Last == pages.Total && part.NextPage == 0:
 		return ""
 	}
 	first, last := cmp.Or(part.FirstPage, pages.First), cmp.Or(part.LastPage, pages.Last)
-	covered := "pages " + strconv.Itoa(first) + " to " + strconv.Itoa(last)
+	note := fmt.Sprintf("This covers pages %d to %d of %d.", first, last, pages.Total)
 	if first == last {
-		covered = "page " + strconv.Itoa(first)
+		note = fmt.Sprintf("This covers page %d of %d.", first, pages.Total)
 	}
-	note := "This covers " + covered + " of " + total + "."
 	next := part.NextPage
 	if part.NextOffset == 0 {
 		next = pages.Next

@@ -1,4 +1,8 @@
-// Package fetch gets one page: it follows redirects, decodes and converts the body, and cuts one result from it.
+// Package fetch gets one page: call [Fetch]. It follows redirects (redirect.go), decodes and converts the body
+// (content.go), and cuts from it the part that was asked for (result.go). Each request goes through package route
+// to the host, which alone has the network.
+//
+// A rendition is a converted body that the host caches, so that a call for the next part need not convert it again.
 package fetch
 
 import (
@@ -50,7 +54,7 @@ func Fetch(in abi.FetchInput, network Network) (abi.Output, error) {
 		c.keep(content)
 		text, err = c.result(content)
 	}
-	// A part that is not there leaves the download good, and worth keeping for the next try.
+	// After a wrong section or offset the page is still returned, so that the host caches it for the next try.
 	if err != nil && (!in.Keep || !fault.Is(err, fault.InvalidArgs)) {
 		return abi.Output{}, err
 	}
@@ -58,7 +62,7 @@ func Fetch(in abi.FetchInput, network Network) (abi.Output, error) {
 	return abi.Output{Text: text, Page: c.page}, err
 }
 
-// checkArguments comes before any request, so that a slip costs no download.
+// checkArguments comes before any request, so that a mistake costs no download.
 func (c *call) checkArguments() (err error) {
 	in := &c.in
 	if in.MaxChars < 1 || in.MaxBytes < 1 || in.Offset != nil && *in.Offset < 0 {
@@ -84,7 +88,7 @@ func (c *call) checkArguments() (err error) {
 	return err
 }
 
-// load gets the content from the host's memory or from the network, where a page may send its reader on.
+// load gets the content from the host's cache, or from the network, where it also follows a page's meta refresh.
 func (c *call) load() (*content, error) {
 	if held := c.in.Held; held != nil {
 		last, err := weburl.Parse(held.URL)
@@ -104,8 +108,8 @@ func (c *call) load() (*content, error) {
 		}
 		c.page.ElapsedMs = c.response.ElapsedMs
 		content, err := c.read()
-		if err != nil || content.refresh == "" || !c.in.Refresh || c.bytesRead >= c.in.MaxBytes ||
-			c.response.Status/100 != 2 {
+		mayRefresh := c.in.Refresh && c.bytesRead < c.in.MaxBytes && c.response.Status/100 == 2
+		if err != nil || content.refresh == "" || !mayRefresh {
 			return content, err
 		}
 		if err := c.redirect([]byte(content.refresh)); err != nil {

@@ -37,13 +37,21 @@ func (c *call) convertHTML(source []byte, fragment string) *content {
 	return made
 }
 
+// wantsMain reports whether the format gives only a page's main content.
+func (c *call) wantsMain() bool {
+	return c.in.Format == abi.FormatMain || c.in.Format == abi.FormatText
+}
+
+// isRendered reports whether the page came from a browser that ran its scripts.
+func (c *call) isRendered() bool { return c.in.Held != nil && c.in.Held.Rendered }
+
 func (c *call) browserNote(isScript bool) string {
 	why := "It may need a browser"
 	if isScript {
 		why = "This page is nearly all script, so it probably needs a browser"
 	}
 	switch {
-	case c.in.Held != nil && c.in.Held.Rendered:
+	case c.isRendered():
 		return "The page shows little even after its scripts ran. If it needs a sign-in or a click, see web_page."
 	case c.in.CanRender:
 		return why + ": call net_fetch with render true."
@@ -54,7 +62,7 @@ func (c *call) browserNote(isScript bool) string {
 // fragment is the id that the URL names, if it names one.
 func (c *call) fragment() string {
 	fragment, _, _ := strings.Cut(c.url.Fragment, ":~:") // what follows highlights text
-	isRoute := c.in.Held != nil && c.in.Held.Rendered && strings.ContainsAny(fragment, "/!")
+	isRoute := c.isRendered() && strings.ContainsAny(fragment, "/!")
 	if isRoute || strings.EqualFold(fragment, "top") {
 		return ""
 	}
@@ -67,7 +75,6 @@ func (c *call) fragment() string {
 // mayLackTarget says that the main content of a page has no element with the fragment's id.
 func (c *call) mayLackTarget(made *content, media mediaType) bool {
 	fragment := c.fragment()
-	isMain := c.in.Format == abi.FormatMain || c.in.Format == abi.FormatText
-	return fragment != "" && isMain && media.isHTML() &&
+	return fragment != "" && c.wantsMain() && media.isHTML() &&
 		!slices.ContainsFunc(made.anchors, func(anchor reading.Anchor) bool { return anchor.ID == fragment })
 }

@@ -2,7 +2,9 @@ package fetch
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"airlock/guest/internal/route"
 	"airlock/shared/abi"
@@ -90,28 +92,27 @@ func nextHop(in *abi.FetchInput, from *weburl.URL, location []byte, followed int
 
 // escapeInvalid keeps the bytes of a Location that is not UTF-8, as browsers do.
 func escapeInvalid(location []byte) string {
-	text := string(location)
-	if strings.ToValidUTF8(text, "") == text {
-		return text
+	if utf8.Valid(location) {
+		return string(location)
 	}
-	const hex = "0123456789ABCDEF"
 	var escaped []byte
 	for _, b := range location {
 		if b < 0x80 {
 			escaped = append(escaped, b)
 		} else {
-			escaped = append(escaped, '%', hex[b>>4], hex[b&15])
+			escaped = fmt.Appendf(escaped, "%%%02X", b)
 		}
 	}
 	return string(escaped)
 }
 
+// permits reports whether the redirects setting allows a redirect.
 func permits(rule string, from, to *weburl.URL) bool {
+	isSameHost := strings.TrimPrefix(from.Name(), "www.") == strings.TrimPrefix(to.Name(), "www.")
 	switch {
 	case rule == abi.RedirectsAny || from.Origin() == to.Origin():
 		return true
-	case rule != abi.RedirectsSameSite ||
-		strings.TrimPrefix(from.Name(), "www.") != strings.TrimPrefix(to.Name(), "www."):
+	case rule != abi.RedirectsSameSite || !isSameHost:
 		return false
 	case from.Scheme == to.Scheme:
 		return from.Port == to.Port

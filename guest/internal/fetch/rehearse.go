@@ -5,7 +5,8 @@ import (
 	"airlock/shared/policy"
 )
 
-// Rehearse fetches a page without the host, so that a later call finds its tables built.
+// Rehearse warms up an instance: it fetches a built-in page without the host, so that lazily built lookup tables
+// are ready for the real call.
 func Rehearse() (abi.Output, error) {
 	return Fetch(abi.FetchInput{
 		URL: "https://example.com/", Format: abi.FormatMain, MaxBytes: 1000, MaxChars: 1000, Keep: true,

@@ -2,21 +2,15 @@ package fetch
 
 import (
 	"encoding/binary"
+	"fmt"
 	"slices"
-	"strconv"
 
 	"airlock/guest/internal/reading"
 	"airlock/shared/abi"
 )
 
 // renditionKey names a rendition by all that went into it.
-func renditionKey(parts ...string) string {
-	var key []byte
-	for _, part := range parts {
-		key = strconv.AppendQuote(key, part)
-	}
-	return string(key)
-}
+func renditionKey(parts ...any) string { return fmt.Sprintf("%#v", parts) }
 
 // keep hands the host the content that this call made, so that a later one need not convert the body again.
 func (c *call) keep(made *content) {
@@ -36,7 +30,7 @@ func (c *call) kept(key string) *content {
 	}
 	body, err := c.readBody(abi.ReadRequest{Max: c.in.MaxBytes, Rendition: key})
 	if err != nil {
-		return nil // reading the source then fails for the same cause, or mends it
+		return nil // the caller converts the source instead
 	}
 	return decodeRendition(body.Data)
 }

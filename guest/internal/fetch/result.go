@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +16,7 @@ import (
 
 const (
 	maxMetadataBytes = 200
-	// lateNoteBytes is kept for the notes that depend on the part, beside the reader's own.
+	// lateNoteBytes is reserved for the notes that can be written only once the part is cut.
 	lateNoteBytes = 250
 	// maxNoteBytes bounds the other notes, which a converter or a server may make long.
 	maxNoteBytes = 4000
@@ -33,9 +34,8 @@ func (c *call) result(made *content) (string, error) {
 	page.Published = prose.Line(made.Published, maxMetadataBytes)
 
 	top := c.firstLine()
-	byline := c.within(strings.Join(nonEmpty(page.Title, page.Author, page.Published), " | "))
-	notes := c.within(strings.Join(nonEmpty(slices.Concat(c.warnings(made), []string{c.routeNote, c.nextPage()})...),
-		" "))
+	byline := c.clip(joinNonEmpty(" | ", page.Title, page.Author, page.Published))
+	notes := c.clip(joinNonEmpty(" ", append(c.warnings(made), c.routeNote, c.nextPage())...))
 	part, err := c.cut(made, top+byline+notes)
 	if err != nil {
 		return "", err
@@ -49,7 +49,7 @@ func (c *call) result(made *content) (string, error) {
 		}
 	}
 	all := slices.Concat([]string{c.pagesNote(made.Pages, &part)}, part.Notes, []string{c.shortcut(made, &part), notes})
-	if note := strings.Join(nonEmpty(all...), " "); note != "" {
+	if note := joinNonEmpty(" ", all...); note != "" {
 		page.Note = "[" + note + "]"
 	}
 
@@ -98,18 +98,18 @@ func (c *call) cut(made *content, other string) (reading.Part, error) {
 	return part, nil
 }
 
-// explain adds to a section or an offset that is not there what the text itself may lack.
+// explain adds to the error for a missing section or offset the reasons why the text may be incomplete.
 func (c *call) explain(failure *fault.Error, made *content) error {
 	var causes []string
 	if c.response.Status >= 300 {
-		causes = append(causes, "The server answered with status "+strconv.Itoa(c.response.Status)+".")
+		causes = append(causes, fmt.Sprintf("The server answered with status %d.", c.response.Status))
 	}
 	if made.Pages.Next > 0 {
-		causes = append(causes, "Only pages up to "+strconv.Itoa(made.Pages.Last)+" of "+strconv.Itoa(made.Pages.Total)+
-			" were read; the next are pages "+c.pages.from(made.Pages.Next)+".")
+		causes = append(causes, fmt.Sprintf("Only pages up to %d of %d were read; the next are pages %s.",
+			made.Pages.Last, made.Pages.Total, c.pages.from(made.Pages.Next)))
 	}
 	causes = slices.Concat([]string{failure.Hint}, causes, c.warnings(made))
-	return failure.Fix("%s", c.within(strings.Join(nonEmpty(causes...), " ")))
+	return failure.Fix("%s", c.clip(joinNonEmpty(" ", causes...)))
 }
 
 // sameArguments names those that a call must repeat for an offset to mean the same place.
@@ -124,7 +124,7 @@ func (c *call) sameArguments() string {
 		given bool
 	}{
 		{"pages", c.in.Pages != ""}, {"select", c.in.Select != ""}, {"charset", c.in.Charset != ""},
-		{"render", c.in.Held != nil && c.in.Held.Rendered},
+		{"render", c.isRendered()},
 	} {
 		if argument.given {
 			names = append(names, ", the same "+argument.name)
@@ -133,12 +133,11 @@ func (c *call) sameArguments() string {
 	return strings.Join(names, "") + ` and format "` + format + `"`
 }
 
-// shortcut names the ways to a part of a long text that spare paging through it.
+// shortcut tells how to reach a part of a long text without paging through it.
 func (c *call) shortcut(made *content, part *reading.Part) string {
 	in := &c.in
-	isMain := in.Format == abi.FormatMain || in.Format == abi.FormatText
 	switch {
-	case in.Find != "" && len(part.Matches) == 0 && isMain && parseMediaType(c.response.ContentType).isHTML():
+	case in.Find != "" && len(part.Matches) == 0 && c.wantsMain() && parseMediaType(c.response.ContentType).isHTML():
 		return `Format "full" also searches what surrounds the main content.`
 	case part.NextOffset == 0 || in.Outline || in.Offset != nil && *in.Offset > 0:
 		return ""
@@ -150,8 +149,7 @@ func (c *call) shortcut(made *content, part *reading.Part) string {
 	return "To go straight to one part, use net_fetch's find."
 }
 
-// warnings says why the text may not be the page, or not all of it. The gravest come first, since a low limit clips
-// the rest.
+// warnings says why the text may be wrong or incomplete. The worst come first, since a low limit clips the rest.
 func (c *call) warnings(made *content) []string {
 	var challenge, retry string
 	if made.IsChallenge || declaresChallenge(c.response.Headers) {
@@ -186,9 +184,8 @@ func (c *call) firstLine() string {
 	if page.Proxied {
 		way = "via proxy"
 	}
-	line := "[" + strconv.Itoa(page.Status) + "] " + c.within(c.url.Href()) +
-		" (" + way + ") " + strconv.Itoa(page.ElapsedMs) + "ms"
-	if held := c.in.Held; held != nil && held.Rendered {
+	line := fmt.Sprintf("[%d] %s (%s) %dms", page.Status, c.clip(c.url.Href()), way, page.ElapsedMs)
+	if c.isRendered() {
 		line += ", rendered"
 	}
 	if held := c.in.Held; held != nil && held.Cached {
@@ -197,12 +194,12 @@ func (c *call) firstLine() string {
 	return line
 }
 
-// within clips one of the texts around the body, so that under a low limit they leave the body room.
-func (c *call) within(text string) string {
+// clip shortens one of the texts around the body, so that under a low limit they leave the body room.
+func (c *call) clip(text string) string {
 	const shares, least = 6, 300
 	return prose.Clip(text, min(maxNoteBytes, max(least, cmp.Or(c.in.MaxTextBytes, shares*maxNoteBytes)/shares)))
 }
 
-func nonEmpty(texts ...string) []string {
-	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+func joinNonEmpty(separator string, texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), separator)
 }

@@ -74,8 +74,7 @@ func looksLikeChallenge(status int, source []byte, text string) bool {
 		return false
 	}
 	if prose.Mentions(text, "verify you are human", "verify that you are human", "verifying you are human",
-		"you're not a bot",
-		"are you a robot", "checking your browser", "enable javascript and cookies to continue",
+		"you're not a bot", "are you a robot", "checking your browser", "enable javascript and cookies to continue",
 		"人机验证", "完成验证后") {
 		return true
 	}

@@ -1,6 +1,6 @@
 //go:build wasip1
 
-// Package module is the inside of a separate module: [Serve] answers one turn of the host's.
+// Package module connects a separate Wasm module, such as the PDF converter, to the host: [Serve] answers one request.
 package module
 
 import (

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/bits"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 	"unsafe"
 )
@@ -30,7 +29,7 @@ func (r room) fit(text string) int {
 	if length <= r.chars {
 		return length
 	}
-	// No character is shorter than a byte, so as many bytes as characters are missing never go too far.
+	// A character has at least one byte, so a step of one byte for each missing character never goes too far.
 	at := 0
 	for missing := r.chars; missing > 0 && at < length; {
 		step := min(missing, length-at)
@@ -61,9 +60,10 @@ func runeStart(text string, at int) int {
 	return at
 }
 
-// In Wasm a turn of a loop costs most, and the standard library takes one for each byte. These take 16 bytes a turn.
+// Each iteration of a loop is costly in Wasm, and the standard library takes one for each byte. countChars and
+// lineEnd read 16 bytes at a time.
 const (
-	turnBytes = 16
+	stepBytes = 16
 	lowBits   = 0x0101010101010101
 	highBits  = 0x8080808080808080
 )
@@ -73,7 +73,7 @@ func asBytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), 
 // countChars counts the first bytes of code points.
 func countChars(text string) int {
 	count, rest := len(text), asBytes(text)
-	for ; len(rest) >= turnBytes; rest = rest[turnBytes:] {
+	for ; len(rest) >= stepBytes; rest = rest[stepBytes:] {
 		x, y := binary.LittleEndian.Uint64(rest), binary.LittleEndian.Uint64(rest[8:])
 		count -= bits.OnesCount64(x&^(x<<1)&highBits | y&^(y<<1)&highBits>>1)
 	}
@@ -104,7 +104,7 @@ func (c *charCounter) before(at int) int {
 // lineEnd is the offset of the line feed that ends the line at, or the end of the text.
 func lineEnd(text string, at int) int {
 	const feeds = lowBits * '\n'
-	for rest := asBytes(text[at:]); len(rest) >= turnBytes; rest, at = rest[turnBytes:], at+turnBytes {
+	for rest := asBytes(text[at:]); len(rest) >= stepBytes; rest, at = rest[stepBytes:], at+stepBytes {
 		x, y := binary.LittleEndian.Uint64(rest)^feeds, binary.LittleEndian.Uint64(rest[8:])^feeds
 		if ((x-lowBits)&^x|(y-lowBits)&^y)&highBits != 0 {
 			break
@@ -114,24 +114,4 @@ func lineEnd(text string, at int) int {
 		return at + length
 	}
 	return len(text)
-}
-
-// clip makes text one line of at most size bytes and an ellipsis.
-func clip(text string, size int) string {
-	text = strings.Join(strings.FieldsFunc(text,
-		func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-	if len(text) <= size {
-		return text
-	}
-	return text[:runeStart(text, size)] + "…"
-}
-
-// lettersOf keeps the letters and digits of text, in lower case, so that a heading equals its slug.
-func lettersOf(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, text)
 }

@@ -1,16 +1,19 @@
 package reading
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
+
+	"airlock/guest/internal/prose"
 )
 
 const (
-	// weakShare of the best score is the least that is shown.
+	// A line is shown only if it has weakShare of the best score.
 	weakShare = 0.3
-	// rivalShare of a definition's score makes a line another candidate for it.
+	// A line with rivalShare of a definition's score may be the definition instead.
 	rivalShare = 0.8
 	// passageBytes is the usual length of a passage, and leadBytes how far before its line it may start.
 	passageBytes = 700
@@ -34,9 +37,9 @@ func (r *reader) find(wanted span) {
 
 	var body strings.Builder
 	var shown []span
-	for len(hits) > 0 && len(shown) < maxPassages &&
-		(len(shown) == 0 || min(r.room.chars, r.room.bytes) >= minPassageChars) {
-		h := bestOf(hits)
+	hasRoom := func() bool { return len(shown) < maxPassages && min(r.room.chars, r.room.bytes) >= minPassageChars }
+	for len(hits) > 0 && (len(shown) == 0 || hasRoom()) {
+		h := slices.MaxFunc(hits, func(a, b hit) int { return cmp.Compare(a.score, b.score) })
 		// A definition that stands far above the rest is the answer, and the rest gets what it leaves.
 		isAlone := !slices.ContainsFunc(hits, func(other hit) bool {
 			return other.first != h.first && (!h.defines || other.score > rivalShare*h.score)
@@ -57,18 +60,8 @@ func (r *reader) find(wanted span) {
 	r.part.Truncated = r.part.Truncated || len(hits) > 0 || searched < wanted.end
 	r.noteFound(&q, weights, len(hits))
 	if searched < wanted.end {
-		r.note("Too many lines match, so the search stopped at offset " + strconv.Itoa(r.chars.before(searched)) + ".")
+		r.note("Too many lines match, so the search stopped at offset %d.", r.chars.before(searched))
 	}
-}
-
-func bestOf(hits []hit) hit {
-	best := 0
-	for i := range hits {
-		if hits[i].score > hits[best].score {
-			best = i
-		}
-	}
-	return hits[best]
 }
 
 func (r *reader) noteFound(q *query, weights []float64, notShown int) {
@@ -78,23 +71,23 @@ func (r *reader) noteFound(q *query, weights []float64, notShown int) {
 		if r.Section != "" || r.part.Offset > 0 {
 			where = "that part of the text"
 		}
-		r.note("Nothing in " + where + " matches. Try other words, in the text's own language.")
+		r.note("Nothing in %s matches. Try other words, in the text's own language.", where)
 		return
 	}
-	r.note("These are the best passages of " + total + " characters. To read on, call " + r.Call +
-		", a passage's offset" + r.same() + ", without find.")
+	r.note("These are the best passages of %s characters. To read on, call %s, a passage's offset%s, without find.",
+		total, r.Call, r.sameArguments())
 	if notShown > 0 {
-		r.note("Matching lines not shown: " + strconv.Itoa(notShown) + ".")
+		r.note("Matching lines not shown: %d.", notShown)
 	}
 	var absent []string
 	for i, t := range q.terms {
-		if weights[i] == 0 &&
-			(t.word || t.text == strings.ToLower(q.name) && isIdentifier(q.name) && !r.hasID(q.name)) {
+		isName := t.text == strings.ToLower(q.name) && isIdentifier(q.name)
+		if weights[i] == 0 && (t.word || isName && !r.hasID(q.name)) {
 			absent = append(absent, t.text)
 		}
 	}
 	if len(absent) > 0 {
-		r.note("Not found: " + clip(strings.Join(absent, ", "), 100) + ".")
+		r.note("Not found: %s.", prose.Line(strings.Join(absent, ", "), 100))
 	}
 }
 
@@ -201,7 +194,7 @@ func (r *reader) passageTop(at int) (nearest, top string) {
 	l := r.structure()
 	var labels []string
 	for i := l.headingAt(at); i >= 0 && len(labels) < mostLabels; i = l.headings[i].parent {
-		if len(labels) == 0 || l.headings[i].level > 1 { // the title is in every trail, and tells none from another
+		if len(labels) == 0 || l.headings[i].level > 1 { // every passage stands under the title
 			labels = append(labels, r.label(l.headings[i].start))
 		}
 	}

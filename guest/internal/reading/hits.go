@@ -30,30 +30,30 @@ type hit struct {
 	defines bool
 }
 
-// openings says, by bit, which terms can start with a first and a second byte. Most bytes cost only these lookups.
-type openings struct{ first, second [256]uint32 }
+// termStarts says, by bit, which terms can start with a first and a second byte. Most bytes cost only these lookups.
+type termStarts struct{ first, second [256]uint32 }
 
-func newOpenings(terms []term) *openings {
-	o := &openings{}
-	o.first[']'], o.second['('] = addressBit, addressBit
+func newTermStarts(terms []term) *termStarts {
+	s := &termStarts{}
+	s.first[']'], s.second['('] = addressBit, addressBit
 	for i, t := range terms {
 		bit := uint32(1) << i
 		for _, spelling := range [...]string{t.text, strings.Map(unicode.ToUpper, t.text)} {
-			o.first[spelling[0]] |= bit
-			for b := range o.second {
+			s.first[spelling[0]] |= bit
+			for b := range s.second {
 				if len(spelling) == 1 || byte(b) == spelling[1] || strings.IndexByte("\\*`\n", byte(b)) >= 0 {
-					o.second[b] |= bit
+					s.second[b] |= bit
 				}
 			}
 		}
 	}
-	return o
+	return s
 }
 
 // next finds the first place from at where a term may start.
-func (o *openings) next(text string, at int) (place int, candidates uint32) {
-	first, second := &o.first, &o.second
-	for rest := asBytes(text); at+9 <= len(rest); at += 8 { // eight places a turn, for Wasm's sake
+func (s *termStarts) next(text string, at int) (place int, candidates uint32) {
+	first, second := &s.first, &s.second
+	for rest := asBytes(text); at+9 <= len(rest); at += 8 { // unrolled, since iterations are costly in Wasm
 		b := (*[9]byte)(rest[at:])
 		if first[b[0]]&second[b[1]]|first[b[1]]&second[b[2]]|first[b[2]]&second[b[3]]|first[b[3]]&second[b[4]]|
 			first[b[4]]&second[b[5]]|first[b[5]]&second[b[6]]|first[b[6]]&second[b[7]]|first[b[7]]&second[b[8]] != 0 {
@@ -67,7 +67,7 @@ func (o *openings) next(text string, at int) (place int, candidates uint32) {
 		}
 	}
 	if at == len(text)-1 {
-		return at, o.first[text[at]] &^ addressBit
+		return at, s.first[text[at]] &^ addressBit
 	}
 	return len(text), 0
 }
@@ -75,10 +75,9 @@ func (o *openings) next(text string, at int) (place int, candidates uint32) {
 // hits scans wanted once. searched is where it stopped, which is before the end only at maxHits.
 func (r *reader) hits(q *query, wanted span) (hits []hit, searched int) {
 	text := r.Text[:wanted.end]
-	openings := newOpenings(q.terms)
+	starts := newTermStarts(q.terms)
 	addressUntil := 0
-	for at, candidates := openings.next(text,
-		wanted.start); at < len(text); at, candidates = openings.next(text, at+1) {
+	for at, candidates := starts.next(text, wanted.start); at < len(text); at, candidates = starts.next(text, at+1) {
 		if candidates&addressBit != 0 && r.Markdown && at >= addressUntil {
 			addressUntil = addressEnd(text, at)
 		}

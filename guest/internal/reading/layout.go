@@ -3,6 +3,8 @@ package reading
 import (
 	"sort"
 	"strings"
+
+	"airlock/guest/internal/prose"
 )
 
 // maxLabelBytes bounds a heading or a term where it is shown outside its place.
@@ -79,9 +81,9 @@ func (l *layout) addHeading(h heading) {
 
 // fenceMarks returns the run of marks with which line opens or closes a fence. One may open in a list item.
 func fenceMarks(line string, opening bool) string {
+	isPrefix := func(c byte) bool { return c == ' ' || c == '>' || opening && ')' <= c && c <= '9' }
 	start := 0
-	for start < len(line) &&
-		(line[start] == ' ' || line[start] == '>' || opening && line[start] >= ')' && line[start] <= '9') {
+	for start < len(line) && isPrefix(line[start]) {
 		start++
 	}
 	if len(line) < start+3 || line[start] != '`' && line[start] != '~' {
@@ -155,5 +157,5 @@ func (r *reader) label(at int) string {
 			plain.WriteByte(c)
 		}
 	}
-	return clip(plain.String(), maxLabelBytes)
+	return prose.Line(plain.String(), maxLabelBytes)
 }

@@ -1,6 +1,7 @@
 package reading
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -22,7 +23,7 @@ func (r *reader) outline(wanted span) {
 		line := r.outlineLine(h)
 		if !r.room.take(line) {
 			if body.Len() > 0 {
-				r.note(r.goOn(r.chars.before(h.start)))
+				r.note("%s", r.cutAt(r.chars.before(h.start)))
 				break
 			}
 			line = line[:r.room.fit(line)] // so that paging advances
@@ -32,16 +33,15 @@ func (r *reader) outline(wanted span) {
 	}
 	r.part.Body = strings.TrimSuffix(body.String(), "\n")
 	if body.Len() == 0 {
-		r.note("There are no headings in these " + strconv.Itoa(r.chars.before(wanted.end)-r.part.Offset) +
-			" characters. Use find, or read them.")
+		length := r.chars.before(wanted.end) - r.part.Offset
+		r.note("There are no headings in these %d characters. Use find, or read them.", length)
 		return
 	}
-	r.note("The text has " + r.total() + " characters. To read one part, give its heading as section.")
+	r.note("The text has %s characters. To read one part, give its heading as section.", r.total())
 }
 
 func (r *reader) outlineLine(h heading) string {
-	return strings.Repeat("#", h.level) + " " + r.label(h.start) + " (offset " +
-		strconv.Itoa(r.chars.before(h.start)) + ")\n"
+	return fmt.Sprintf("%s %s (offset %d)\n", strings.Repeat("#", h.level), r.label(h.start), r.chars.before(h.start))
 }
 
 // contents lists as many levels of headings as fit in a few lines. It is empty where that would say nothing.

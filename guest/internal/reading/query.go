@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"airlock/guest/internal/prose"
 )
 
 const (
@@ -21,16 +23,15 @@ const (
 	exact      = 10
 )
 
-// fillers carry a question and say nothing of its subject. In other languages, how common a word is does the same work.
-const fillers = " a an and are as at be by can could do does for from how i if in is it its me my of on or should " +
+// stopWords say nothing of what a question is about. In other languages they weigh little because they are common.
+const stopWords = " a an and are as at be by can could do does for from how i if in is it its me my of on or should " +
 	"that the there this to was we were what when where which who why will with would you your " +
 	"什么 怎么 如何 怎样 哪些 哪个 是否 可以 为什 么样 请问 多少 "
 
 // query is what Find asks for.
 type query struct {
 	terms []term
-	// name is the one identifier that the query is or holds, if any, and tail is the index of the term for its last
-	// part.
+	// name is the one identifier that the query is or holds, if any. tail is the index of its last part in terms.
 	name string
 	tail int
 }
@@ -45,7 +46,7 @@ type term struct {
 }
 
 func parseQuery(text string) query {
-	fields := strings.Fields(clip(text, maxQueryBytes))
+	fields := strings.Fields(prose.Line(text, maxQueryBytes))
 	q := query{tail: -1}
 	var names []string
 	for i, field := range fields {
@@ -63,13 +64,13 @@ func parseQuery(text string) query {
 		q.add(term{text: name})
 	}
 	words := splitWords(strings.ToLower(strings.Join(fields, " ")))
-	telling := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
-		return strings.Contains(fillers, " "+word+" ")
+	meaningful := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
+		return strings.Contains(stopWords, " "+word+" ")
 	})
-	if len(telling) == 0 {
-		telling = words
+	if len(meaningful) == 0 {
+		meaningful = words
 	}
-	for _, word := range telling {
+	for _, word := range meaningful {
 		first, _ := utf8.DecodeRuneInString(word)
 		q.add(term{text: word, stem: stemLength(word), word: !isUnspaced(first)})
 	}

@@ -24,8 +24,8 @@ const (
 	forDefining = 1
 	forTitle    = 0.4
 	forSameCase = 0.3
-	// asideShare is what is left of a gain where the line is a link, code, or a row that may only sum up.
-	asideShare = 0.4
+	// minorLineShare is what is left of a gain where the line is a link, code, or a row that may only sum up.
+	minorLineShare = 0.4
 )
 
 // weights says how rare each term is in the text. One that never occurs weighs nothing.
@@ -56,20 +56,20 @@ func (r *reader) rank(q *query, hits []hit, weights []float64) {
 		h := &hits[i]
 		above := r.titlesAbove(h.start)
 		var shares [maxTerms]float64
-		lend := func(from *hit, share float64) {
+		credit := func(from *hit, share float64) {
 			for t := range weights {
 				shares[t] = max(shares[t], share*float64(from.quality[t])/exact)
 			}
 		}
-		lend(h, 1)
+		credit(h, 1)
 		for _, at := range above {
 			if j, found := hitAt(hits, at); found {
-				lend(&hits[j], inHeadingShare)
+				credit(&hits[j], inHeadingShare)
 			}
 		}
 		until := min(h.end+nearbyBytes, l.nextHeading(h.start, len(r.Text)))
 		for j := i + 1; j < min(len(hits), i+1+nearbyHits) && hits[j].first < until; j++ {
-			lend(&hits[j], nearbyShare)
+			credit(&hits[j], nearbyShare)
 		}
 		for t, weight := range weights {
 			h.score += weight * shares[t]
@@ -81,7 +81,7 @@ func (r *reader) rank(q *query, hits []hit, weights []float64) {
 			h.score *= 1 + forTitle
 		}
 		if r.Markdown && isOnlyALink(r.Text[h.start:h.end]) {
-			h.score *= asideShare
+			h.score *= minorLineShare
 		}
 		gain := r.definingGain(q, h, isTitle)
 		h.score += gain * whole
@@ -154,7 +154,7 @@ func (r *reader) definingGain(q *query, h *hit, isTitle bool) float64 {
 	isSentence := strings.HasSuffix(rest, ".") || strings.HasSuffix(rest, ":")
 	isLink = isLink || strings.Contains(lead, "[") && strings.Contains(rest, "](")
 	if isLink || isCode || isSentence || strings.HasPrefix(lead, "|") {
-		gain *= asideShare
+		gain *= minorLineShare
 	}
 	return gain
 }

@@ -6,6 +6,7 @@
 package reading
 
 import (
+	"fmt"
 	"strconv"
 
 	"airlock/shared/fault"
@@ -154,25 +155,26 @@ func (r *reader) page(wanted span) {
 	r.part.Offset = r.chars.before(wanted.start)
 
 	next := r.chars.before(end)
-	place := "Characters " + strconv.Itoa(r.part.Offset) + " to " + strconv.Itoa(next) + " of " + r.total()
+	place := fmt.Sprintf("Characters %d to %d of %s", r.part.Offset, next, r.total())
 	switch {
 	case end < wanted.end:
-		r.note(place + ". " + r.goOn(next))
+		r.note("%s. %s", place, r.cutAt(next))
 	case r.Unfinished && end == len(r.Text): // only the caller knows how it goes on
 	case r.Section != "":
-		r.note(place + ": the section ends here.")
+		r.note("%s: the section ends here.", place)
 	case wanted.start > 0:
-		r.note(place + ": the end.")
+		r.note("%s: the end.", place)
 	}
 }
 
-// goOn marks the part as cut at an offset, and says how to get the rest.
-func (r *reader) goOn(offset int) string {
+// cutAt marks the part as cut at an offset, and says how to get the rest.
+func (r *reader) cutAt(offset int) string {
 	r.part.Truncated, r.part.NextOffset = true, offset
-	return "For the rest, call " + r.Call + ", offset " + strconv.Itoa(offset) + r.same() + "."
+	return fmt.Sprintf("For the rest, call %s, offset %d%s.", r.Call, offset, r.sameArguments())
 }
 
-func (r *reader) same() string {
+// sameArguments names what the next call must repeat.
+func (r *reader) sameArguments() string {
 	if r.Section != "" {
 		return ", this section" + r.Same
 	}
@@ -186,4 +188,6 @@ func (r *reader) total() string {
 	return strconv.Itoa(r.part.TotalChars)
 }
 
-func (r *reader) note(sentence string) { r.part.Notes = append(r.part.Notes, sentence) }
+func (r *reader) note(format string, args ...any) {
+	r.part.Notes = append(r.part.Notes, fmt.Sprintf(format, args...))
+}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"airlock/guest/internal/prose"
 	"airlock/shared/fault"
 )
 
@@ -26,8 +27,7 @@ func (r *reader) section(from int) (span, error) {
 		for _, other := range later[:min(len(later), 5)] {
 			offsets = append(offsets, strconv.Itoa(r.chars.before(other.start)))
 		}
-		r.note("Later sections of this name: " + strconv.Itoa(len(later)) + ". For one, add its offset: " +
-			strings.Join(offsets, ", ") + ".")
+		r.note("Later sections of this name: %d. For one, add its offset: %s.", len(later), strings.Join(offsets, ", "))
 	}
 	return found[chosen], nil
 }
@@ -36,7 +36,7 @@ func (r *reader) section(from int) (span, error) {
 func (r *reader) sectionsNamed(name string) []span {
 	title := strings.TrimSpace(strings.TrimLeft(name, "#"))
 	id := strings.TrimPrefix(name, "#")
-	letters := lettersOf(title)
+	letters := prose.Fold(title)
 	ways := []func() []span{
 		func() []span { return r.titled(func(label string) bool { return label == name }) },
 		func() []span { return r.anchored(func(a Anchor) bool { return a.ID == id }) },
@@ -45,7 +45,7 @@ func (r *reader) sectionsNamed(name string) []span {
 		func() []span { return r.anchored(func(a Anchor) bool { return a.Term && endsWithName(a.ID, id) }) },
 		func() []span {
 			return r.titled(func(label string) bool {
-				return letters != "" && strings.TrimLeft(lettersOf(label), "0123456789") == letters
+				return letters != "" && strings.TrimLeft(prose.Fold(label), "0123456789") == letters
 			})
 		},
 		func() []span {
@@ -84,11 +84,11 @@ func (r *reader) anchored(matches func(Anchor) bool) []span {
 // withSlug finds what a site's script would: an id in another case or under GitHub's prefix, or a heading by its slug.
 func (r *reader) withSlug(id string) []span {
 	found := r.anchored(func(a Anchor) bool { return strings.EqualFold(strings.TrimPrefix(a.ID, "user-content-"), id) })
-	letters := lettersOf(id)
+	letters := prose.Fold(id)
 	if len(found) > 0 || letters == "" {
 		return found
 	}
-	return r.titled(func(label string) bool { return lettersOf(label) == letters })
+	return r.titled(func(label string) bool { return prose.Fold(label) == letters })
 }
 
 // extent is the section that an id stands for. An element of one line or less only marks where that starts.
@@ -116,20 +116,20 @@ func startsWithWords(label, words string) bool {
 
 func (r *reader) noSection() error {
 	failure := fault.New(fault.InvalidArgs, "no-section", "the text has no heading or id %.100q", r.Section)
-	letters := lettersOf(r.Section)
+	letters := prose.Fold(r.Section)
 	var all, alike []string
 	for _, h := range r.structure().headings {
 		label := r.label(h.start)
 		all = append(all, label)
-		if strings.Contains(lettersOf(label), letters) {
+		if strings.Contains(prose.Fold(label), letters) {
 			alike = append(alike, label)
 		}
 	}
 	switch {
 	case len(alike) > 0:
-		return failure.Fix("These headings hold those words: %s", clip(strings.Join(alike, " | "), 600))
+		return failure.Fix("These headings hold those words: %s", prose.Line(strings.Join(alike, " | "), 600))
 	case len(all) > 0:
-		return failure.Fix("Use find, or one of its headings: %s", clip(strings.Join(all, " | "), 600))
+		return failure.Fix("Use find, or one of its headings: %s", prose.Line(strings.Join(all, " | "), 600))
 	}
 	return failure.Fix("It has no headings. Use find instead.")
 }
@@ -141,7 +141,7 @@ func (r *reader) fragmentStart(fits bool) int {
 		found = r.withSlug(r.Fragment)
 	}
 	if len(found) == 0 {
-		r.note("The page's text has no #" + clip(r.Fragment, 60) + ", so this starts at the top.")
+		r.note("The page's text has no #%s, so this starts at the top.", prose.Line(r.Fragment, 60))
 		return 0
 	}
 	if fits || found[0].start == 0 {

@@ -41,7 +41,7 @@ func Convert(in abi.ConvertInput, data []byte) (*abi.Converted, error) {
 	r := &reader{in: in, atom: root.Name == "feed"}
 	channel := cmp.Or(root.Child("channel"), root)
 	base := baseOf(channel, in.URL)
-	out := &abi.Converted{Title: mdtext.Line(r.text(own(channel, "title")), longestTitle), Author: author(channel)}
+	out := &abi.Converted{Title: mdtext.Line(r.text(ownChild(channel, "title")), longestTitle), Author: author(channel)}
 
 	var text strings.Builder
 	heading := mdtext.Link(cmp.Or(out.Title, "Feed"), r.link(channel, "alternate", base))
@@ -75,7 +75,7 @@ func Convert(in abi.ConvertInput, data []byte) (*abi.Converted, error) {
 }
 
 func (r *reader) entry(entry *xmltree.Node, base string) string {
-	title, summary := mdtext.Line(r.text(own(entry, "title")), longestTitle), r.summary(entry)
+	title, summary := mdtext.Line(r.text(ownChild(entry, "title")), longestTitle), r.summary(entry)
 	if title == "" || title == summary {
 		title, summary = cmp.Or(summary, "(no title)"), ""
 	}
@@ -98,8 +98,8 @@ func (r *reader) entry(entry *xmltree.Node, base string) string {
 	return line + "\n"
 }
 
-// own prefers a child of the feed's own vocabulary to one such as <media:title>.
-func own(parent *xmltree.Node, name string) *xmltree.Node {
+// ownChild prefers a child of the feed's own vocabulary to one such as <media:title>.
+func ownChild(parent *xmltree.Node, name string) *xmltree.Node {
 	for child := range parent.All(name) {
 		if child.Prefix == parent.Prefix {
 			return child
@@ -135,8 +135,8 @@ func (r *reader) link(parent *xmltree.Node, relation, base string) string {
 
 func (r *reader) summary(parent *xmltree.Node) (summary string) {
 	for _, n := range []*xmltree.Node{
-		own(parent, "description"), own(parent, "summary"), own(parent, "subtitle"), own(parent, "content"),
-		parent.Child("encoded"), parent.Child("group", "description"),
+		ownChild(parent, "description"), ownChild(parent, "summary"), ownChild(parent, "subtitle"),
+		ownChild(parent, "content"), parent.Child("encoded"), parent.Child("group", "description"),
 	} {
 		text := strings.TrimSpace(r.text(n))
 		r.shortened = r.shortened || summary != "" && len(text) > len(summary)+longestSummary
@@ -210,12 +210,11 @@ func date(parent *xmltree.Node) string {
 	for _, name := range []string{"published", "pubDate", "date", "updated"} {
 		written = cmp.Or(written, mdtext.Line(parent.Child(name).Text(), 40))
 	}
-	if moment, err := time.Parse(time.RFC3339, written); err == nil {
-		return moment.Format("2006-01-02 15:04Z07:00")
-	}
 	withoutWeekday := strings.TrimSpace(written[strings.IndexByte(written, ',')+1:])
-	if moment, err := time.Parse("2 Jan 2006 15:04:05 -0700", withoutWeekday); err == nil {
-		return moment.Format("2006-01-02 15:04Z07:00")
+	for _, layout := range []string{time.RFC3339, "2 Jan 2006 15:04:05 -0700"} {
+		if moment, err := time.Parse(layout, withoutWeekday); err == nil {
+			return moment.Format("2006-01-02 15:04Z07:00")
+		}
 	}
 	if moment, err := time.Parse("2 Jan 2006 15:04:05 MST", withoutWeekday); err == nil {
 		return moment.Format("2006-01-02 15:04 MST")

@@ -196,8 +196,8 @@ func (w *writer) printed(text string) {
 		if _, lines, _ := strings.Cut(tail, "\n"); lines != "" {
 			tail = lines
 		}
-		text = fmt.Sprintf("%s(%d bytes left out)\n%s", head, len(text)-len(head)-len(tail),
-			strings.ToValidUTF8(tail, ""))
+		leftOut := len(text) - len(head) - len(tail)
+		text = fmt.Sprintf("%s(%d bytes left out)\n%s", head, leftOut, strings.ToValidUTF8(tail, ""))
 	}
 	if strings.TrimSpace(text) != "" {
 		w.blocks = append(w.blocks, mdtext.Fence("output", text))

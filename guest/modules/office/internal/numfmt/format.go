@@ -1,5 +1,8 @@
 // Package numfmt shows a cell's value as Excel does under a number format: call [Parse], then [Format.Number].
 // Where Excel follows the reader's own locale, dates are ISO 8601 and names are English.
+//
+// The library xuri/nfp could replace only the tokenizer here, and needs as many lines to adapt. Its version 0.0.1
+// misreads `0.0,,` and a quoted ";".
 package numfmt
 
 import (
@@ -7,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"airlock/guest/internal/prose"
 )
 
 // Format is a parsed format code.
@@ -191,27 +196,15 @@ func (f *Format) choose(value float64) (_ *section, signed bool) {
 }
 
 // ShowsAsWritten reports whether the format leaves this number, in the digits of a workbook's XML, as it is.
-// It spares most cells of an export the way through a float.
+// That saves parsing and formatting most cells of an export.
 func (f *Format) ShowsAsWritten(digits string) bool {
 	const longest = 10 // so that it is neither rounded nor small enough for an exponent
 	if !f.isGeneral || digits == "" || len(digits) > longest {
 		return false
 	}
 	whole, fraction, hasPoint := strings.Cut(digits, ".")
-	if whole == "" || whole[0] == '0' && len(whole) > 1 ||
-		hasPoint && (fraction == "" || fraction[len(fraction)-1] == '0') {
-		return false
-	}
-	return isDigits(whole) && isDigits(fraction)
-}
-
-func isDigits(text string) bool {
-	for i := range len(text) {
-		if text[i] < '0' || text[i] > '9' {
-			return false
-		}
-	}
-	return true
+	isPadded := len(whole) > 1 && whole[0] == '0' || strings.HasSuffix(fraction, "0")
+	return !isPadded && prose.IsDigits(whole) && (!hasPoint || prose.IsDigits(fraction))
 }
 
 // IsDate reports whether the format shows a date or a time.

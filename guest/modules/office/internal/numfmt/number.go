@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"airlock/guest/internal/prose"
 )
 
 // decimal is a number that is not negative, to the 15 digits that Excel keeps: 0.digits times 10 to the point.
@@ -205,7 +207,7 @@ func scientific(mantissa []token, mark string, powerPlaces []token, d decimal) s
 // fraction shows value under a code such as "# ??/??" or "?/8", given the tokens on each side of its slash.
 func fraction(above, below []token, value float64) (text string, isFraction bool) {
 	end := 0
-	for end < len(below) && (isPlace(below[end]) || len(below[end].text) == 1 && isDigits(below[end].text)) {
+	for end < len(below) && (isPlace(below[end]) || len(below[end].text) == 1 && prose.IsDigits(below[end].text)) {
 		end++
 	}
 	if end == 0 {

@@ -24,7 +24,7 @@ type line struct {
 	linkedTo string
 	// fields are those that are open. Ending them with the paragraph keeps a broken one from hiding the rest.
 	fields []field
-	// floating is what hangs on the paragraph and is written after it: text boxes, pictures, charts.
+	// floating is what is anchored to the paragraph, and written after it: text boxes, pictures, charts.
 	floating []*xmltree.Node
 }
 

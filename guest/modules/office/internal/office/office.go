@@ -17,7 +17,7 @@ import (
 
 const (
 	longestName = 200
-	// mostNotes keeps a workbook of a thousand sheets from drowning its text in notes.
+	// mostNotes bounds the notes of a workbook with very many sheets.
 	mostNotes = 20
 )
 

@@ -33,6 +33,7 @@ func escaped(text string) string { return strings.ReplaceAll(html.EscapeString(t
 
 func element(tag, content string) string { return "<" + tag + ">" + content + "</" + tag + ">" }
 
+// linked makes content a link, if the target leads somewhere.
 func (p *page) linked(target, content string) string {
 	if address := p.address(target); address != "" && content != "" {
 		return `<a href="` + html.EscapeString(address) + `">` + content + "</a>"

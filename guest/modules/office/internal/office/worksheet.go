@@ -41,15 +41,15 @@ type worksheet struct {
 	links    map[position]string
 	// headers and ends are the first and last rows of the tables that the sheet declares.
 	headers, ends map[int]bool
-	// hanging are the merged cells that reach below the last row read.
-	hanging []hangingCell
-	lastRow int
-	rows    []sheet.Row
+	// tallCells are the merged cells that reach below the last row read.
+	tallCells []tallCell
+	lastRow   int
+	rows      []sheet.Row
 	// room is how much more text could be written.
 	room int
 }
 
-type hangingCell struct {
+type tallCell struct {
 	sheet.Cell
 	lastRow int
 }
@@ -159,7 +159,8 @@ func (s *worksheet) readRow(n *xmltree.Node) {
 	for _, cell := range cells {
 		s.room -= len(cell.Text) + s.separatorBytes()
 	}
-	s.rows = append(s.rows, sheet.Row{Number: s.lastRow, Cells: cells, Heads: s.headers[at.row], Ends: s.ends[at.row]})
+	row := sheet.Row{Number: s.lastRow, Cells: cells, StartsTable: s.headers[at.row], EndsTable: s.ends[at.row]}
+	s.rows = append(s.rows, row)
 }
 
 func (w *workbook) separatorBytes() int {
@@ -171,9 +172,9 @@ func (w *workbook) separatorBytes() int {
 
 // merge repeats the cells that are merged down into this row, and drops those that a merged cell hides.
 func (s *worksheet) merge(cells []sheet.Cell) []sheet.Cell {
-	s.hanging = slices.DeleteFunc(s.hanging, func(h hangingCell) bool { return h.lastRow < s.lastRow })
+	s.tallCells = slices.DeleteFunc(s.tallCells, func(h tallCell) bool { return h.lastRow < s.lastRow })
 	own := len(cells)
-	for _, h := range s.hanging {
+	for _, h := range s.tallCells {
 		h.Repeated = true
 		cells = append(cells, h.Cell)
 		if h.Kind == sheet.Number {
@@ -191,7 +192,7 @@ func (s *worksheet) merge(cells []sheet.Cell) []sheet.Cell {
 		}
 		shown = append(shown, cell)
 		if to := s.mergedTo[position{s.lastRow, cell.Column}]; to.row > s.lastRow && !cell.Repeated {
-			s.hanging = append(s.hanging, hangingCell{cell, to.row})
+			s.tallCells = append(s.tallCells, tallCell{cell, to.row})
 		}
 	}
 	return shown

@@ -10,8 +10,8 @@ import (
 	"github.com/tdewolff/parse/v2/xml"
 )
 
-// MaxDepth bounds nesting, so that code may recurse on a tree.
-const MaxDepth = 256
+// maxDepth bounds nesting, so that code may recurse on a tree.
+const maxDepth = 256
 
 // The ways in which a document is not read to its end.
 var (
@@ -36,7 +36,7 @@ func Stream(data []byte, depth int, visit func(*Node) bool) (*Node, error) {
 		case xml.ErrorToken:
 			return document.first, ErrUnfinished
 		case xml.StartTagToken:
-			if len(b.open) > MaxDepth {
+			if len(b.open) > maxDepth {
 				return document.first, ErrTooDeep
 			}
 			b.start(asString(lexer.Text()))

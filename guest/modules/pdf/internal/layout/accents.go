@@ -44,37 +44,18 @@ func joinAccents(glyphs []page.Glyph) []page.Glyph {
 
 const enclosingCircle = 0x20DD
 
+// combiningForms gives each accent as a combining mark. TeX's font of symbols has the ring of © and ® at '\r'.
+var combiningForms = [...]rune{
+	'\r': enclosingCircle, '`': 0x300, '´': 0x301, 'ˆ': 0x302, '˜': 0x303, '¯': 0x304, '˘': 0x306,
+	'˙': 0x307, '¨': 0x308, '˚': 0x30A, '˝': 0x30B, 'ˇ': 0x30C, '¸': 0x327,
+}
+
 // combining returns the combining form of an accent, or zero.
 func combining(accent rune) rune {
-	switch accent {
-	case '\r': // where TeX's font of symbols has the ring of © and ®
-		return enclosingCircle
-	case '`':
-		return 0x300
-	case '´':
-		return 0x301
-	case 'ˆ':
-		return 0x302
-	case '˜':
-		return 0x303
-	case '¯':
-		return 0x304
-	case '˘':
-		return 0x306
-	case '˙':
-		return 0x307
-	case '¨':
-		return 0x308
-	case '˚':
-		return 0x30A
-	case '˝':
-		return 0x30B
-	case 'ˇ':
-		return 0x30C
-	case '¸':
-		return 0x327
+	if accent < 0 || int(accent) >= len(combiningForms) {
+		return 0
 	}
-	return 0
+	return combiningForms[accent]
 }
 
 // compose puts a mark on a letter, if Unicode has one character for both.

@@ -87,17 +87,17 @@ func (r *reader) tableEnd(lines []tableLine, start int) int {
 	model, box, end := lines[start], lines[start].Box, start+1
 	for i := start + 1; i < len(lines); i++ {
 		l, gap := lines[i], lines[i].Top-lines[i-1].Bottom
-		if l.table != nil || gap > 2.6*least(l.size, model.size) || l.isLegend() {
+		if l.table != nil || gap > 2.6*min32(l.size, model.size) || l.isLegend() {
 			break
 		}
 		if len(l.cells) == 0 {
 			continue
 		}
-		closed := closedGaps(model, l)
+		bridged := bridgedGaps(model, l)
 		if l.isRow() {
 			isNewTable := gap > 1.2*l.size && count(lines[start:end], tableLine.isRow) > 3 &&
 				!sharesColumns(lines[start:end], l)
-			if 2*closed > len(model.cells)-1 && 2*closedGaps(l, model) > len(l.cells)-1 && i > start+1 || isNewTable {
+			if 2*bridged > len(model.cells)-1 && 2*bridgedGaps(l, model) > len(l.cells)-1 && i > start+1 || isNewTable {
 				break
 			}
 			if len(l.cells) >= len(model.cells) {
@@ -106,13 +106,13 @@ func (r *reader) tableEnd(lines []tableLine, start int) int {
 			box, end = box.Union(l.Box), i+1
 			continue
 		}
-		isProse := closed > 0 && l.Width() > 0.7*box.Width() && l.Left < box.Left+3*l.size
+		isProse := bridged > 0 && l.Width() > 0.7*box.Width() && l.Left < box.Left+3*l.size
 		if isProse && !r.isLabelOfGroup(lines[i:], model, box) || l.size > 1.25*model.size || i-end >= maxCellLines {
 			break
 		}
 		// A cell's last lines belong to the table, but a note under it does not.
 		isUnder := l.Left > model.cells[0].Right || startsLower(l.cells[0].text)
-		if i == end && closed == 0 && gap < 0.6*l.size && isUnder && !r.isRuledOff(box, lines[i-1], l) {
+		if i == end && bridged == 0 && gap < 0.6*l.size && isUnder && !r.isRuledOff(box, lines[i-1], l) {
 			end = i + 1
 		}
 	}
@@ -125,13 +125,12 @@ func (r *reader) isLabelOfGroup(lines []tableLine, model tableLine, box page.Box
 		return false
 	}
 	next := lines[1]
-	return len(next.cells) == len(model.cells) && count(next.cells, cell.isValue) >= 2 &&
-		closedGaps(model, next) == 0 &&
-		lines[0].Right < box.Right+r.em
+	fitsColumns := len(next.cells) == len(model.cells) && bridgedGaps(model, next) == 0
+	return fitsColumns && count(next.cells, cell.isValue) >= 2 && lines[0].Right < box.Right+r.em
 }
 
-// closedGaps counts the gaps of model that one of l's cells bridges.
-func closedGaps(model, l tableLine) (n int) {
+// bridgedGaps counts the gaps of model that one of l's cells bridges.
+func bridgedGaps(model, l tableLine) (n int) {
 	for i := 1; i < len(model.cells); i++ {
 		left, right := model.cells[i-1].Right, model.cells[i].Left
 		if slices.ContainsFunc(l.cells, func(c cell) bool { return c.Left < left && c.Right > right }) {
@@ -155,7 +154,7 @@ func (l tableLine) alignsWith(c cell) bool {
 			return startTogether(other, c)
 		}
 		return areAligned(other.Box, c.Box, l.size) ||
-			c.isFigure() && other.isFigure() && overlap(c.Box, other.Box) > 0.7*least(c.Width(), other.Width())
+			c.isFigure() && other.isFigure() && overlap(c.Box, other.Box) > 0.7*min32(c.Width(), other.Width())
 	})
 }
 
@@ -178,10 +177,10 @@ func (r *reader) tableStart(lines []tableLine, firstRow int) int {
 	box, start := boxOf(lines[firstRow:]), firstRow
 	for ; start > 0 && firstRow-start < 3; start-- {
 		l, below := lines[start-1], lines[start]
-		if len(l.cells) == 0 || l.isLegend() || below.Top-l.Bottom > l.size || l.size > 1.15*below.size ||
-			l.Left < lines[firstRow].cells[0].Right && l.Left < box.Left+0.2*box.Width() ||
-			l.Right > box.Right+2*l.size ||
-			r.isRuledOff(box, l, below) {
+		isApart := below.Top-l.Bottom > l.size || l.size > 1.15*below.size
+		startsAtLeft := l.Left < lines[firstRow].cells[0].Right && l.Left < box.Left+0.2*box.Width()
+		isWider := l.Right > box.Right+2*l.size
+		if len(l.cells) == 0 || l.isLegend() || isApart || startsAtLeft || isWider || r.isRuledOff(box, l, below) {
 			break
 		}
 	}

@@ -25,9 +25,8 @@ func (s *Sheet) addDrawnBullets(p *page.Page) {
 		first := phrase.words[0]
 		at := slices.IndexFunc(marks, func(mark page.Box) bool {
 			gap, height := first.Left-mark.Right, first.base-mark.MidY()
-			return gap > 0.2*first.size && gap < 1.5*first.size && height > 0.1*first.size &&
-				height < 0.55*first.size &&
-				mark.Width() < 0.5*first.size
+			isBeside := gap > 0.2*first.size && gap < 1.5*first.size
+			return isBeside && height > 0.1*first.size && height < 0.55*first.size && mark.Width() < 0.5*first.size
 		})
 		if at >= 0 && !phrase.turned() {
 			bullet := word{Box: first.Box, text: "•", base: first.base, size: first.size}

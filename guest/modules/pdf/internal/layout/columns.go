@@ -31,8 +31,7 @@ func (r *reader) regions(phrases []*phrase, depth int) [][]*phrase {
 		return [][]*phrase{phrases}
 	}
 	left, right := best.sides(phrases)
-	if 2*count(phrases,
-		func(p *phrase) bool { return p.table == nil && isRightToLeft(firstRune(p.words[0].text)) }) > len(phrases) {
+	if areRightToLeft(phrases) {
 		left, right = right, left
 	}
 	var regions [][]*phrase
@@ -72,10 +71,10 @@ func (r *reader) bestBand(phrases []*phrase) (best band) {
 			if len(left) == 0 || len(right) == 0 {
 				continue
 			}
-			if isDrawnAcross(left, right) {
+			if isDrawnLineByLine(left, right) {
 				try(clear)
 			}
-			for _, part := range r.drawnApart(phrases, clear) {
+			for _, part := range r.splitByDrawingOrder(phrases, clear) {
 				try(part)
 			}
 		}
@@ -110,13 +109,11 @@ func (r *reader) clearBands(phrases []*phrase, x float32) (bands []band) {
 		}
 		start = next
 	}
+	crossesX := func(rule rule) bool { return rule.from < x-4*r.em && rule.to > x+3*r.em }
 	for i, p := range phrases {
 		if p.Left < x && p.Right > x+1.5*r.em {
 			end(i, i+1)
-		} else if i > start &&
-			slices.ContainsFunc(between(r.rules.level, phrases[i-1].Top, p.Top), func(rule rule) bool {
-				return rule.from < x-4*r.em && rule.to > x+3*r.em
-			}) {
+		} else if i > start && slices.ContainsFunc(between(r.rules.horizontal, phrases[i-1].Top, p.Top), crossesX) {
 			end(i, i)
 		}
 	}
@@ -124,9 +121,9 @@ func (r *reader) clearBands(phrases []*phrase, x float32) (bands []band) {
 	return bands
 }
 
-// drawnApart cuts a band at each blank across it where the file draws all above before all below.
+// splitByDrawingOrder cuts a band at each blank across it where the file draws all above before all below.
 // So the authors' names over a paper's two columns belong to neither.
-func (r *reader) drawnApart(phrases []*phrase, b band) (parts []band) {
+func (r *reader) splitByDrawingOrder(phrases []*phrase, b band) (parts []band) {
 	firstBelow := make([]int, b.end-b.start+1)
 	firstBelow[b.end-b.start] = math.MaxInt
 	for i := b.end - 1; i >= b.start; i-- {
@@ -137,7 +134,7 @@ func (r *reader) drawnApart(phrases []*phrase, b band) (parts []band) {
 		if phrases[i].Top-bottom > 0.7*r.em && lastAbove < firstBelow[i-b.start] {
 			parts, start = append(parts, band{start, i, b.x}), i
 		}
-		lastAbove, bottom = max(lastAbove, phrases[i].order), most(bottom, phrases[i].Bottom)
+		lastAbove, bottom = max(lastAbove, phrases[i].order), max32(bottom, phrases[i].Bottom)
 	}
 	return append(parts, band{start, b.end, b.x})
 }
@@ -157,8 +154,8 @@ func crossings(left, right []*phrase) (n int) {
 	return n
 }
 
-// isDrawnAcross reports whether the file draws both sides line by line, so that its order says nothing.
-func isDrawnAcross(left, right []*phrase) bool {
+// isDrawnLineByLine reports whether the file draws both sides line by line, so that its order says nothing.
+func isDrawnLineByLine(left, right []*phrase) bool {
 	return crossings(left, right) > max(3, min(len(left), len(right)))
 }
 
@@ -182,7 +179,7 @@ func sideOf(phrases []*phrase) side {
 		case p.table != nil:
 			s.tables++
 		case p.Width() >= proseWidth*p.size && (len(p.words) >= 3 || isUnspaced(firstRune(p.words[0].text))):
-			s.prose, s.measure = s.prose+1, most(s.measure, p.Width())
+			s.prose, s.measure = s.prose+1, max32(s.measure, p.Width())
 		case isFigure(p.words[0].text):
 			s.figures++
 		}
@@ -200,19 +197,21 @@ func areColumns(leftPhrases, rightPhrases []*phrase) bool {
 		return false
 	}
 	left, right := sideOf(leftPhrases), sideOf(rightPhrases)
-	em := least(left.em, right.em)
+	em := min32(left.em, right.em)
 	intruders := count(leftPhrases, func(p *phrase) bool { return p.Right > right.Left-0.5*em })
-	if 8*intruders > len(left.lines) || least(left.Bottom, right.Bottom) < most(left.Top, right.Top) {
+	if 8*intruders > len(left.lines) || min32(left.Bottom, right.Bottom) < max32(left.Top, right.Top) {
 		return false
 	}
 	shorter, taller := min(len(left.lines), len(right.lines)), max(len(left.lines), len(right.lines))
-	areLevel := 10*levelLines(left.lines, right.lines) >= 8*shorter
-	areEven := least(left.measure, right.measure) > 0.8*most(left.measure, right.measure)
+	areLevel := 10*sharedBaselines(left.lines, right.lines) >= 8*shorter
+	areEven := min32(left.measure, right.measure) > 0.8*max32(left.measure, right.measure)
+	hasFigures := 2*left.figures > left.phrases || 2*right.figures > right.phrases
 	areProse := left.isProse() && right.isProse()
 	if crossings(leftPhrases, rightPhrases) > 3+shorter/10 {
 		// Drawn row by row, as tables are. Only plain, even columns of prose are an exception.
-		return areProse && areEven && shorter >= 4 && isDrawnAcross(leftPhrases, rightPhrases) &&
-			10*(left.prose+right.prose) >= 7*(left.phrases+right.phrases) && flows(left.lines) && flows(right.lines)
+		areMostlyProse := areProse && 10*(left.prose+right.prose) >= 7*(left.phrases+right.phrases)
+		return areMostlyProse && areEven && shorter >= 4 && isDrawnLineByLine(leftPhrases, rightPhrases) &&
+			fillsColumn(left.lines) && fillsColumn(right.lines)
 	}
 	switch {
 	case min(left.prose, right.prose) >= 2 && areEven && left.Width() < 1.3*left.measure:
@@ -221,18 +220,17 @@ func areColumns(leftPhrases, rightPhrases []*phrase) bool {
 		return false // the cells of one row
 	case areProse:
 		return taller >= 6 || areEven
-	case areLevel && shorter >= 3 && (2*left.figures > left.phrases || 2*right.figures > right.phrases) &&
-		2*shorter > taller:
+	case areLevel && shorter >= 3 && hasFigures && 2*shorter > taller:
 		return false
 	case left.isProse() && left.prose >= 5 || right.isProse() && right.prose >= 5:
-		return least(left.Width(), right.Width()) > 6*em || !areLevel
+		return min32(left.Width(), right.Width()) > 6*em || !areLevel
 	}
 	// An index, or a list of names.
 	return taller >= 12 && (!areLevel || shorter >= 25 && right.Left-left.Left > 12*em)
 }
 
-// levelLines counts the baselines that both sides share.
-func levelLines(left, right []*line) (n int) {
+// sharedBaselines counts the baselines that both sides share.
+func sharedBaselines(left, right []*line) (n int) {
 	for len(left) > 0 && len(right) > 0 {
 		switch drop := left[0].base - right[0].base; {
 		case abs(drop) < 1.5:
@@ -246,11 +244,11 @@ func levelLines(left, right []*line) (n int) {
 	return n
 }
 
-// flows reports whether most lines fill their column, as wrapped text does and a table's cells do not.
-func flows(lines []*line) bool {
+// fillsColumn reports whether most lines fill their column, as wrapped text does and a table's cells do not.
+func fillsColumn(lines []*line) bool {
 	var widest float32
 	for _, l := range lines {
-		widest = most(widest, l.Width())
+		widest = max32(widest, l.Width())
 	}
 	return 10*count(lines, func(l *line) bool { return l.Width() > 0.8*widest }) >= 6*len(lines)
 }

@@ -54,7 +54,7 @@ func (r *reader) markBookmarked(passages []*passage, texts []string) {
 	for _, bookmark := range r.Bookmarks {
 		var best *passage
 		for i, p := range passages {
-			if p.kind == Heading || texts[i] == "" || !bears(p, texts[i], bookmark.Title) {
+			if p.kind == Heading || texts[i] == "" || !isTitled(p, texts[i], bookmark.Title) {
 				continue
 			}
 			if best == nil || p.size() > best.size()+0.5 || best.kind == Code && p.kind != Code {
@@ -67,8 +67,8 @@ func (r *reader) markBookmarked(passages []*passage, texts []string) {
 	}
 }
 
-// bears reports whether a passage is a title. A reference manual sets a name apart, with a summary beside it.
-func bears(p *passage, text, title string) bool {
+// isTitled reports whether a passage is a title. A reference manual sets a name apart, with a summary beside it.
+func isTitled(p *passage, text, title string) bool {
 	phrases := p.lines[0].phrases
 	return SameTitle(text, title) || len(phrases) == 2 && plainText(phrases[0].words) == title
 }

@@ -14,7 +14,7 @@ func abs(x float32) float32 {
 }
 
 // overlap is the width that two boxes share. It is negative where a gap parts them.
-func overlap(a, b page.Box) float32 { return least(a.Right, b.Right) - most(a.Left, b.Left) }
+func overlap(a, b page.Box) float32 { return min32(a.Right, b.Right) - max32(a.Left, b.Left) }
 
 func count[T any](items []T, test func(T) bool) (n int) {
 	for _, item := range items {
@@ -42,15 +42,15 @@ func ascending(a, b float32) int {
 	return 0
 }
 
-// least and most are min and max. The built-in ones are calls in Wasm.
-func least(a, b float32) float32 {
+// min32 and max32 are faster than the built-in min and max, whose care for NaN makes them calls in Wasm.
+func min32(a, b float32) float32 {
 	if b < a {
 		return b
 	}
 	return a
 }
 
-func most(a, b float32) float32 {
+func max32(a, b float32) float32 {
 	if b > a {
 		return b
 	}

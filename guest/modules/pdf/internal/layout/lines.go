@@ -35,6 +35,17 @@ func newPhrase(words []word, order int) *phrase {
 
 func (p *phrase) turned() bool { return p.table == nil && p.words[0].turn != 0 }
 
+// areRightToLeft reports whether most of the phrases are.
+func areRightToLeft(phrases []*phrase) bool {
+	startsAtRight := func(p *phrase) bool { return p.table == nil && isRightToLeft(firstRune(p.words[0].text)) }
+	return 2*count(phrases, startsAtRight) > len(phrases)
+}
+
+// phrasesIn returns those whose middle lies in a box.
+func phrasesIn(box page.Box, phrases []*phrase) []*phrase {
+	return slices.DeleteFunc(slices.Clone(phrases), func(p *phrase) bool { return !box.Holds(p.Box) })
+}
+
 // wideGap is the least gap after w that is more than a space.
 func wideGap(w *word) float32 {
 	if w.style&page.Monospace != 0 {
@@ -69,7 +80,7 @@ func closeUpLetters(words []word) {
 	}
 	spacing := 0.45 * words[0].size
 	for i := 1; i < len(words); i++ {
-		spacing = least(spacing, words[i].Left-words[i-1].Right)
+		spacing = min32(spacing, words[i].Left-words[i-1].Right)
 	}
 	for i := 1; i < len(words); i++ {
 		words[i].glued = words[i].Left-words[i-1].Right < spacing+0.1*words[0].size
@@ -91,7 +102,7 @@ func adjoin(a, b *word, stretch float32, rules rules) bool {
 	if a.turn != b.turn || a.leader {
 		return false
 	}
-	em := most(a.size, b.size)
+	em := max32(a.size, b.size)
 	if a.turn != 0 {
 		along := a.turn%2 == 0 && abs(a.Bottom-b.Bottom) < 0.5*em || a.turn%2 == 1 && overlap(a.Box, b.Box) > 0.5*em
 		return along && a.Grown(0.8*em).Touches(b.Box)
@@ -101,8 +112,8 @@ func adjoin(a, b *word, stretch float32, rules rules) bool {
 		left, right = b, a
 	}
 	gap := right.Left - left.Right
-	return abs(a.base-b.base) < 0.5*em && gap > -0.5*em && gap < stretch*most(wideGap(a), wideGap(b)) &&
-		!rules.uprightBetween(left.Right-0.5, right.Left+0.5, a.MidY())
+	return abs(a.base-b.base) < 0.5*em && gap > -0.5*em && gap < stretch*max32(wideGap(a), wideGap(b)) &&
+		!rules.verticalBetween(left.Right-0.5, right.Left+0.5, a.MidY())
 }
 
 // isJustified reports whether the gaps in a line of prose are all spaces, which were widened alike to fill it.
@@ -114,11 +125,11 @@ func isJustified(words []word) bool {
 			continue
 		}
 		gap := b.Left - a.Right
-		narrow = least(narrow, gap)
+		narrow = min32(narrow, gap)
 		if end := a.text[len(a.text)-1]; end == '.' || end == ':' || end == '?' || end == ',' || end == ';' {
 			gap /= 2.5 // TeX widens these more
 		}
-		wide = most(wide, gap)
+		wide = max32(wide, gap)
 		if b.text[0] >= 'a' {
 			lower++
 		}
@@ -160,7 +171,7 @@ func (l *line) takes(p *phrase) bool {
 	if l.table != nil || p.table != nil {
 		return false
 	}
-	small, large := least(l.size, p.size), most(l.size, p.size)
+	small, large := min32(l.size, p.size), max32(l.size, p.size)
 	drop := p.base - l.base
 	if drop < 0.35*small {
 		return true
@@ -176,7 +187,7 @@ func (l *line) words() []word {
 		return l.phrases[0].words
 	}
 	phrases := l.phrases
-	if 2*count(phrases, func(p *phrase) bool { return isRightToLeft(firstRune(p.words[0].text)) }) > len(phrases) {
+	if areRightToLeft(phrases) {
 		phrases = slices.Clone(phrases)
 		slices.Reverse(phrases)
 	}

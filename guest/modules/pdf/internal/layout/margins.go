@@ -31,7 +31,7 @@ func (s *Sheet) findEdges() (edges [2][]*line) {
 	for side, lines := range edges {
 		apart := 0
 		for i, l := range lines[:min(len(lines), maxHeadLines)] {
-			if least(l.Top-s.box.Top, s.box.Bottom-l.Bottom) > margin {
+			if min32(l.Top-s.box.Top, s.box.Bottom-l.Bottom) > margin {
 				break
 			}
 			if i+1 == len(lines) || abs(lines[i+1].base-l.base) > 1.7*l.size {
@@ -65,7 +65,7 @@ func (r *reader) withoutRunningHeads() []*phrase {
 
 func (r *reader) isRunningHead(l *line, side int) bool {
 	text := plainText(l.words())
-	isRuled := func(y float32) bool { return r.rules.uprightBetween(l.Left, l.Right, y) }
+	isRuled := func(y float32) bool { return r.rules.verticalBetween(l.Left, l.Right, y) }
 	isInTable := isRuled(l.MidY()) && (isRuled(l.Top-1.5*l.size) || isRuled(l.Bottom+1.5*l.size))
 	if isInTable || l.size > 1.6*r.em {
 		return false
@@ -74,7 +74,7 @@ func (r *reader) isRunningHead(l *line, side int) bool {
 		for _, twin := range other.edges[side] {
 			drop := twin.base - l.base
 			isLevel := abs(drop+r.box.Top-other.box.Top) < 3 || abs(drop+r.box.Bottom-other.box.Bottom) < 3
-			if isLevel && abs(twin.size-l.size) < 1 && r.areTwins(l, twin, side, distance) {
+			if isLevel && abs(twin.size-l.size) < 1 && r.areOneHead(l, twin, side, distance) {
 				return true
 			}
 		}
@@ -97,28 +97,28 @@ func pageNumber(text string) int {
 	return 0
 }
 
-// areTwins reports whether lines at one place on two pages are one running head. Slides repeat their titles,
+// areOneHead reports whether lines at one place on two pages are one running head. Slides repeat their titles,
 // and "Invoice 7" may well follow "Invoice 6", so those stay.
-func (r *reader) areTwins(l, twin *line, side, distance int) bool {
+func (r *reader) areOneHead(l, twin *line, side, distance int) bool {
 	const bottom = 1
 	text, other := plainText(l.words()), plainText(twin.words())
 	isLarge := l.size > 1.25*r.em
 	switch {
 	case len(l.phrases) > 3: // a table's first row is repeated too, but counts no pages
-		return !isLarge && countsOn(text, other, distance)
+		return !isLarge && differByPageNumber(text, other, distance)
 	case text == other:
 		return !isLarge
 	case areNumbered(l, twin, distance, 4*l.size):
-		return !isLarge || countsOn(text, other, distance)
-	case !countsOn(text, other, distance):
+		return !isLarge || differByPageNumber(text, other, distance)
+	case !differByPageNumber(text, other, distance):
 		return false
 	}
 	saysPage := strings.Contains(strings.ToLower(text), "page") || strings.ContainsAny(text, "页頁/|")
 	return areNumbered(l, twin, distance, 0) || !isLarge && (side == bottom || l.size < 0.97*r.em || saysPage)
 }
 
-// countsOn reports whether two texts differ only in one number, which counts the pages between them.
-func countsOn(text, other string, distance int) bool {
+// differByPageNumber reports whether two texts differ only in one number, which counts the pages between them.
+func differByPageNumber(text, other string, distance int) bool {
 	start := 0
 	for start < len(text) && start < len(other) && text[start] == other[start] {
 		start++

@@ -89,7 +89,7 @@ func rightEdge(lines []*line, i int) float32 {
 	right := lines[i].Right
 	for _, l := range lines[max(0, i-4):min(len(lines), i+4)] {
 		if l.table == nil {
-			right = most(right, l.Right)
+			right = max32(right, l.Right)
 		}
 	}
 	return right
@@ -101,7 +101,7 @@ func (r *reader) extends(p *passage, l *line, pitches map[int]float32, right flo
 	if kind == Table || p.kind == Table {
 		return false
 	}
-	em, pitch := most(l.size, above.size), l.base-above.base
+	em, pitch := max32(l.size, above.size), l.base-above.base
 	usual, known := pitches[int(l.size+0.5)]
 	if !known {
 		usual = 1.4 * em
@@ -111,7 +111,7 @@ func (r *reader) extends(p *passage, l *line, pitches map[int]float32, right flo
 	}
 	end := above.last()
 	// The line above is full if this line's first word had no room in it.
-	room := least(l.first().Width(), 12*em)
+	room := min32(l.first().Width(), 12*em)
 	if isUnspaced(firstRune(l.first().text)) {
 		room = 2 * em
 	}
@@ -174,9 +174,9 @@ func appendRegion(passages, next []*passage) []*passage {
 		}
 		end := last(open.lines)
 		goesOn := startsLower(start) || !endsSentence(end.last().text) && len(open.lines) > 1 && len(head.lines) > 1
-		if open.kind != Code && open.isOpen && goesOn && abs(open.size()-head.size()) < 0.5 &&
-			head.lines[0].base < end.base &&
-			end.has(page.Bold) == head.lines[0].has(page.Bold) && !isCaption(plainText(head.lines[0].words())) {
+		looksAlike := abs(open.size()-head.size()) < 0.5 && end.has(page.Bold) == head.lines[0].has(page.Bold)
+		startsColumn := head.lines[0].base < end.base && !isCaption(plainText(head.lines[0].words()))
+		if open.kind != Code && open.isOpen && goesOn && looksAlike && startsColumn {
 			open.lines, open.isOpen = append(open.lines, head.lines...), head.isOpen
 			next = next[1:]
 		}

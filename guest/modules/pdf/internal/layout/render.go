@@ -81,7 +81,7 @@ func renderCode(lines []*line) string {
 	const maxSpaces = 80
 	left := slices.MinFunc(lines, func(a, b *line) int { return ascending(a.Left, b.Left) }).Left
 	first := lines[0].first()
-	advance := most(first.Width()/float32(len([]rune(first.text))), 0.4*first.size)
+	advance := max32(first.Width()/float32(len([]rune(first.text))), 0.4*first.size)
 	var code strings.Builder
 	for i, l := range lines {
 		if i > 0 && l.base-lines[i-1].base > 1.8*l.size {

@@ -34,9 +34,8 @@ func (r *reader) takeRuledTables(phrases []*phrase) []*phrase {
 			continue
 		}
 		if t := r.ruledTable(g, inside, outside); t != nil {
-			phrases = outside
-			phrases = append(phrases,
-				&phrase{Box: g.Box, base: g.Top + r.em, size: r.em, order: inside[0].order, table: t})
+			whole := &phrase{Box: g.Box, base: g.Top + r.em, size: r.em, order: inside[0].order, table: t}
+			phrases = slices.Concat(outside, []*phrase{whole})
 		}
 	}
 	return phrases
@@ -46,10 +45,10 @@ func (r *reader) takeRuledTables(phrases []*phrase) []*phrase {
 func (r *reader) leaveOutLegends(g *grid, phrases []*phrase) {
 	isLegend := func(row int) bool {
 		band := page.Box{Left: g.Left, Top: g.ys[row], Right: g.Right, Bottom: g.ys[row+1]}
-		if len(g.ys) <= 3 || g.uprightBetween(g.Left+narrowest, g.Right-narrowest, band.MidY()) {
+		if len(g.ys) <= 3 || g.verticalBetween(g.Left+minCellSize, g.Right-minCellSize, band.MidY()) {
 			return false
 		}
-		lines := linesOf(slices.DeleteFunc(slices.Clone(phrases), func(p *phrase) bool { return !band.Holds(p.Box) }))
+		lines := linesOf(phrasesIn(band, phrases))
 		return len(lines) > 0 &&
 			(r.cellsOf(lines[0]).isLegend() || len(lines) > 1 && lines[0].phrases[0].Width() > 0.8*g.Width())
 	}
@@ -63,8 +62,8 @@ func (r *reader) leaveOutLegends(g *grid, phrases []*phrase) {
 
 // findGrids returns the grids with at least two columns, the smallest first.
 func findGrids(all rules) []*grid {
-	// The level rules come first in parents, and then the upright ones.
-	parents := make([]int, len(all.level)+len(all.upright))
+	// A union-find over the rules: the horizontal ones come first in parents, and then the vertical ones.
+	parents := make([]int, len(all.horizontal)+len(all.vertical))
 	for i := range parents {
 		parents[i] = i
 	}
@@ -74,11 +73,11 @@ func findGrids(all rules) []*grid {
 		}
 		return i
 	}
-	for u, upright := range all.upright {
-		start := sort.Search(len(all.level), func(i int) bool { return all.level[i].at >= upright.from-snap })
-		for l := start; l < len(all.level) && all.level[l].at <= upright.to+snap; l++ {
-			if all.level[l].from-snap <= upright.at && upright.at <= all.level[l].to+snap {
-				parents[root(len(all.level)+u)] = root(l)
+	for v, down := range all.vertical {
+		start := sort.Search(len(all.horizontal), func(i int) bool { return all.horizontal[i].at >= down.from-snap })
+		for l := start; l < len(all.horizontal) && all.horizontal[l].at <= down.to+snap; l++ {
+			if all.horizontal[l].from-snap <= down.at && down.at <= all.horizontal[l].to+snap {
+				parents[root(len(all.horizontal)+v)] = root(l)
 			}
 		}
 	}
@@ -93,33 +92,33 @@ func findGrids(all rules) []*grid {
 		g.Box = g.Union(box)
 		return g
 	}
-	for i, r := range all.level {
+	for i, r := range all.horizontal {
 		g := gridOf(i, page.Box{Left: r.from, Top: r.at, Right: r.to, Bottom: r.at})
-		g.level = append(g.level, r)
+		g.horizontal = append(g.horizontal, r)
 	}
-	for i, r := range all.upright {
-		g := gridOf(len(all.level)+i, page.Box{Left: r.at, Top: r.from, Right: r.at, Bottom: r.to})
-		g.upright = append(g.upright, r)
+	for i, r := range all.vertical {
+		g := gridOf(len(all.horizontal)+i, page.Box{Left: r.at, Top: r.from, Right: r.at, Bottom: r.to})
+		g.vertical = append(g.vertical, r)
 	}
 	grids = slices.DeleteFunc(grids, func(g *grid) bool {
-		g.xs, g.ys = edgesOf(g.upright, g.Left, g.Right), edgesOf(g.level, g.Top, g.Bottom)
+		g.xs, g.ys = edgesOf(g.vertical, g.Left, g.Right), edgesOf(g.horizontal, g.Top, g.Bottom)
 		return len(g.xs) < 3 || len(g.ys) < 3 || len(g.xs)*len(g.ys) > maxGridCells
 	})
 	slices.SortStableFunc(grids, func(a, b *grid) int { return ascending(a.Width()*a.Height(), b.Width()*b.Height()) })
 	return grids
 }
 
-// narrowest is the least width or height of a cell. Rules that are closer are one double rule.
-const narrowest = 4.5
+// minCellSize is the least width or height of a cell. Rules that are closer are one double rule.
+const minCellSize = 4.5
 
 func edgesOf(rules []rule, start, end float32) []float32 {
 	edges := []float32{start}
 	for _, r := range rules {
-		if r.at-last(edges) >= narrowest {
+		if r.at-last(edges) >= minCellSize {
 			edges = append(edges, r.at)
 		}
 	}
-	if end-last(edges) >= narrowest {
+	if end-last(edges) >= minCellSize {
 		edges = append(edges, end)
 	}
 	return edges
@@ -132,11 +131,11 @@ func slot(edges []float32, place float32) int {
 
 // hasLeft and hasTop report whether a side of a cell is drawn.
 func (g *grid) hasLeft(row, column int) bool {
-	return crosses(between(g.upright, g.xs[column], g.xs[column]+narrowest), (g.ys[row]+g.ys[row+1])/2)
+	return crosses(between(g.vertical, g.xs[column], g.xs[column]+minCellSize), (g.ys[row]+g.ys[row+1])/2)
 }
 
 func (g *grid) hasTop(row, column int) bool {
-	return crosses(between(g.level, g.ys[row], g.ys[row]+narrowest), (g.xs[column]+g.xs[column+1])/2)
+	return crosses(between(g.horizontal, g.ys[row], g.ys[row]+minCellSize), (g.xs[column]+g.xs[column+1])/2)
 }
 
 // ruledTable reads a grid's cells. It returns nil for a frame or a chart, and for a table whose rules leave
@@ -158,10 +157,10 @@ func (r *reader) ruledTable(g *grid, inside, outside []*phrase) *table {
 			}
 		}
 	}
-	if crowded >= 3 && 5*crowded >= 2*allLines || r.isChart(g.Box) || r.isPartOnly(g, outside) {
+	if crowded >= 3 && 5*crowded >= 2*allLines || r.isChart(g.Box) || r.isPartOfTable(g, outside) {
 		return nil
 	}
-	g.joinDownwards(lines)
+	g.joinRowSpans(lines)
 	t := &table{}
 	for _, band := range lines {
 		for _, row := range r.rowsOfBand(band, allLines) {
@@ -186,7 +185,7 @@ func (r *reader) ruledTable(g *grid, inside, outside []*phrase) *table {
 func (g *grid) place(l tableLine, row int) (_ tableLine, hidesColumn bool) {
 	var cells []cell
 	for i, c := range l.cells {
-		inset := least(c.Width()/2, 0.5*l.size)
+		inset := min32(c.Width()/2, 0.5*l.size)
 		c.first, c.last = slot(g.xs, c.Left+inset), slot(g.xs, c.Right-inset)
 		// Text that overflows its cell belongs where it starts.
 		for c.first > 0 && !g.hasLeft(row, c.first) && (i == 0 || last(cells).last < c.first-1) &&
@@ -205,22 +204,22 @@ func (g *grid) place(l tableLine, row int) (_ tableLine, hidesColumn bool) {
 	return tableLine{l.line, cells}, hidesColumn
 }
 
-// isClosed reports whether rules part a cell from its neighbours. If not, the row just has no upright rules.
+// isClosed reports whether rules part a cell from its neighbours. If not, the row just has no vertical rules.
 func (g *grid) isClosed(row int, cells []cell, i int) bool {
 	y := (g.ys[row] + g.ys[row+1]) / 2
-	return (i == 0 || g.uprightBetween(cells[i-1].Right-1, cells[i].Left+1, y)) &&
-		(i+1 == len(cells) || g.uprightBetween(cells[i].Right-1, cells[i+1].Left+1, y))
+	return (i == 0 || g.verticalBetween(cells[i-1].Right-1, cells[i].Left+1, y)) &&
+		(i+1 == len(cells) || g.verticalBetween(cells[i].Right-1, cells[i+1].Left+1, y))
 }
 
-// joinDownwards moves the text of each cell that spans rows into its first row.
-func (g *grid) joinDownwards(bands [][]tableLine) {
+// joinRowSpans moves the text of each cell that spans rows into its first row.
+func (g *grid) joinRowSpans(bands [][]tableLine) {
 	for column := range len(g.xs) - 1 {
 		for top := 0; top < len(bands); {
 			end := top + 1
 			for end < len(bands) && !g.hasTop(end, column) {
 				end++
 			}
-			if end > top+1 && !holdsAnEntryEach(bands[top:end], column) {
+			if end > top+1 && !hasEntryInEachRow(bands[top:end], column) {
 				moveUp(bands[top:end], column)
 			}
 			top = end
@@ -239,8 +238,8 @@ func cellsIn(lines []tableLine, column int) (cells []cell) {
 	return cells
 }
 
-// holdsAnEntryEach reports whether a column has its own entry in several rows, though no rules part them.
-func holdsAnEntryEach(bands [][]tableLine, column int) bool {
+// hasEntryInEachRow reports whether a column has its own entry in several rows, though no rules part them.
+func hasEntryInEachRow(bands [][]tableLine, column int) bool {
 	entries, figures := 0, 0
 	for _, band := range bands {
 		if cells := cellsIn(band, column); len(cells) > 0 && !startsLower(cells[0].text) {
@@ -278,13 +277,12 @@ func (r *reader) rowsOfBand(band []tableLine, tableLines int) [][]tableLine {
 	return [][]tableLine{band}
 }
 
-// isPartOnly reports whether a grid holds just the header of a table, or a few shaded rows, and the rest is beside it.
-func (r *reader) isPartOnly(g *grid, outside []*phrase) bool {
+// isPartOfTable reports whether a grid holds only the header or a few shaded rows of a larger table.
+func (r *reader) isPartOfTable(g *grid, outside []*phrase) bool {
 	const fewRows = 4
 	hasRow := func(top, bottom float32) bool {
 		near := page.Box{Left: g.Left, Top: top, Right: g.Right, Bottom: bottom}
-		lines := linesOf(slices.DeleteFunc(slices.Clone(outside), func(p *phrase) bool { return !near.Holds(p.Box) }))
-		return slices.ContainsFunc(lines, func(l *line) bool {
+		return slices.ContainsFunc(linesOf(phrasesIn(near, outside)), func(l *line) bool {
 			cells := r.cellsOf(l)
 			return cells.isRow() && len(cells.cells) >= len(g.xs)-2
 		})

@@ -7,11 +7,11 @@ import (
 	"airlock/guest/modules/pdf/internal/page"
 )
 
-// rule is a drawn line: at one place across its direction, from one place to another along it.
+// rule is a drawn line. A horizontal one lies at the height at, and runs between from and to; a vertical one likewise.
 type rule struct{ at, from, to float32 }
 
 // rules are a page's drawn lines, each list sorted by place.
-type rules struct{ level, upright []rule }
+type rules struct{ horizontal, vertical []rule }
 
 const (
 	// thin is the most that a filled rectangle measures across, if it is a line.
@@ -44,19 +44,19 @@ func findRules(p *page.Page) rules {
 				!shade.Box.Grown(1).Covers(other.Box)
 		})
 		if b := shade.Box; !isInner {
-			r.level = append(r.level, rule{b.Top, b.Left, b.Right}, rule{b.Bottom, b.Left, b.Right})
-			r.upright = append(r.upright, rule{b.Left, b.Top, b.Bottom}, rule{b.Right, b.Top, b.Bottom})
+			r.horizontal = append(r.horizontal, rule{b.Top, b.Left, b.Right}, rule{b.Bottom, b.Left, b.Right})
+			r.vertical = append(r.vertical, rule{b.Left, b.Top, b.Bottom}, rule{b.Right, b.Top, b.Bottom})
 		}
 	}
-	return rules{joinRules(r.level), joinRules(r.upright)}
+	return rules{joinRules(r.horizontal), joinRules(r.vertical)}
 }
 
 func (r *rules) add(b page.Box) {
 	if b.Width() >= b.Height() {
-		r.level = append(r.level, rule{b.MidY(), b.Left, b.Right})
+		r.horizontal = append(r.horizontal, rule{b.MidY(), b.Left, b.Right})
 	}
 	if b.Height() >= b.Width() {
-		r.upright = append(r.upright, rule{b.MidX(), b.Top, b.Bottom})
+		r.vertical = append(r.vertical, rule{b.MidX(), b.Top, b.Bottom})
 	}
 }
 
@@ -74,7 +74,7 @@ func joinRules(pieces []rule) []rule {
 		joined = append(joined, rule{at, pieces[0].from, pieces[0].to})
 		for _, piece := range pieces[1:n] {
 			if end := &joined[len(joined)-1].to; piece.from <= *end+snap {
-				*end = most(*end, piece.to)
+				*end = max32(*end, piece.to)
 			} else {
 				joined = append(joined, rule{at, piece.from, piece.to})
 			}
@@ -94,8 +94,8 @@ func between(sorted []rule, low, high float32) []rule {
 	return sorted[start:end]
 }
 
-func (r rules) uprightBetween(left, right, y float32) bool {
-	return len(r.upright) > 0 && crosses(between(r.upright, left, right), y)
+func (r rules) verticalBetween(left, right, y float32) bool {
+	return len(r.vertical) > 0 && crosses(between(r.vertical, left, right), y)
 }
 
 // crosses reports whether one of the rules passes a place along its direction.
@@ -103,15 +103,15 @@ func crosses(rules []rule, place float32) bool {
 	return slices.ContainsFunc(rules, func(r rule) bool { return r.from <= place && place <= r.to })
 }
 
-// ruledShare is the share of a box's width that level rules cover between two heights.
+// ruledShare is the share of a box's width that horizontal rules cover between two heights.
 func (r rules) ruledShare(box page.Box, top, bottom float32) float32 {
 	var best, sum, at float32
-	for _, rule := range between(r.level, top, bottom) {
+	for _, rule := range between(r.horizontal, top, bottom) {
 		if rule.at != at {
 			sum, at = 0, rule.at
 		}
-		sum += most(0, least(rule.to, box.Right)-most(rule.from, box.Left))
-		best = most(best, sum)
+		sum += max32(0, min32(rule.to, box.Right)-max32(rule.from, box.Left))
+		best = max32(best, sum)
 	}
-	return best / most(box.Width(), 1)
+	return best / max32(box.Width(), 1)
 }

@@ -2,7 +2,8 @@
 // [Sheet.Blocks] gives the page's headings, paragraphs, lists, code and tables in reading order.
 //
 // A phrase is a run of words on one line with no wide gap. A line is the phrases of one region that share a
-// baseline. A rule is a drawn line. An em is the size of the text at hand.
+// baseline. A rule is a drawn line. An em is the size of the text at hand. A figure is a number in a table.
+// A gutter is the gap between two columns of text. A passage is a block while it is still lines.
 package layout
 
 import (
@@ -46,9 +47,6 @@ func Read(p *page.Page) *Sheet {
 	s.edges = s.findEdges()
 	return s
 }
-
-// Letters is the amount of text on the page, in bytes.
-func (s *Sheet) Letters() int { return max(len(s.text)-1, 0) }
 
 // Context is what the rest of the document says about a page.
 type Context struct {

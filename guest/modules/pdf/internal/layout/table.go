@@ -83,7 +83,7 @@ func (r *reader) appendCell(cells []cell, c cell) []cell {
 	// Accounts set the currency at the column's left, far from its amount.
 	isAmount := isCurrency(before.text) && c.isFigure()
 	isItem := isBullet(before.text) && !before.isFigure() && !isBullet(c.text) && c.Left-before.Right < 3*end.size
-	if (isNear || isAmount || isItem) && !r.rules.uprightBetween(before.Right-0.5, c.Left+0.5, c.MidY()) {
+	if (isNear || isAmount || isItem) && !r.rules.verticalBetween(before.Right-0.5, c.Left+0.5, c.MidY()) {
 		cells[len(cells)-1] = before.joined(c)
 		return cells
 	}

@@ -66,8 +66,8 @@ func (r *reader) addHeader(t *table, lines []tableLine, columns []column) {
 				(c.first < c.last || !areAligned(c.Box, under.Box, l.size)) {
 				c = widenToCentre(c, l, columns)
 			}
-			if under := below[c.first]; under != nil && under.first == c.first &&
-				under.last == c.last && !isUnderlined {
+			under := below[c.first]
+			if under != nil && under.first == c.first && under.last == c.last && !isUnderlined {
 				under.entry = append(entry{c.words}, under.entry...)
 				continue
 			}
@@ -114,7 +114,7 @@ func widenToCentre(c cell, l tableLine, columns []column) cell {
 
 // widenToRule gives a title the columns of the short rule under it.
 func (r *reader) widenToRule(c cell, l, next tableLine, columns []column) (_ cell, isUnderlined bool) {
-	for _, rule := range between(r.rules.level, l.base, next.base-0.5*next.size) {
+	for _, rule := range between(r.rules.horizontal, l.base, next.base-0.5*next.size) {
 		under := page.Box{Left: rule.from + 2, Right: rule.to - 2}
 		shares := func(other cell) bool { return overlap(other.Box, under) > 0 }
 		first, last := overlapped(columns, under)

@@ -116,8 +116,8 @@ func (f *rowFinder) continues(row []tableLine, l tableLine, rest []tableLine) bo
 		switch {
 		case c.isFigure() && above.isFigure():
 			figures++
-		case last(above.words).leader, above.isFigure() && !f.looksWrapped(c), c.first < c.last &&
-			above.first == above.last:
+		case last(above.words).leader, above.isFigure() && !f.looksWrapped(c),
+			c.first < c.last && above.first == above.last:
 			apart++
 		case f.looksWrapped(c) || isUnfinished(above):
 			wrapped++

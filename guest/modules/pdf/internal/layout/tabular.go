@@ -45,7 +45,7 @@ func isFormula(lines []tableLine) bool {
 		if len(end) <= 8 && firstRune(end) == '(' && lastRune(end) == ')' && strings.ContainsFunc(end, isDigit) {
 			numbered++
 		}
-		if i > 0 && l.base-lines[i-1].base < 0.8*most(l.size, lines[i-1].size) {
+		if i > 0 && l.base-lines[i-1].base < 0.8*max32(l.size, lines[i-1].size) {
 			stacked++
 		}
 	}

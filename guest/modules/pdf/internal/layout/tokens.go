@@ -31,9 +31,7 @@ func isYear(text string) bool {
 	return isCentury && len(text)-len(strings.TrimLeft(text, "0123456789")) == 4
 }
 
-func isCurrency(text string) bool {
-	return isOneOf("$€£¥", text)
-}
+func isCurrency(text string) bool { return isOneOf("$€£¥", text) }
 
 func isBullet(text string) bool {
 	r, size := utf8.DecodeRuneInString(text)

@@ -8,7 +8,7 @@ import (
 
 // turnUpright turns the page so that the commonest direction of writing runs from left to right.
 func turnUpright(p *page.Page) {
-	markDownwards(p.Glyphs)
+	markVerticalWriting(p.Glyphs)
 	var counts [4]int
 	for i := range p.Glyphs {
 		counts[p.Glyphs[i].Turn]++
@@ -48,8 +48,8 @@ func unturnGlyph(g page.Glyph, quarters uint8) page.Glyph {
 	return g
 }
 
-// markDownwards finds Chinese or Japanese that is written in columns, whose glyphs stand upright all the same.
-func markDownwards(glyphs []page.Glyph) {
+// markVerticalWriting finds Chinese or Japanese that is written in columns, whose glyphs stand upright all the same.
+func markVerticalWriting(glyphs []page.Glyph) {
 	below := 0
 	for i := 1; i < len(glyphs); i++ {
 		g, before := &glyphs[i], &glyphs[i-1]

@@ -116,14 +116,14 @@ func (r *wordReader) follow(w *word, g *page.Glyph, link string) {
 	}
 	space := 0.2 * em
 	if isLetter(g.Rune) && !isUnspaced(g.Rune) && g.Style == r.previous.Style {
-		space = least(space, r.tracking+0.12*em) // tightly set lines have narrower spaces than PDFium finds
+		space = min32(space, r.tracking+0.12*em) // tightly set lines have narrower spaces than PDFium finds
 	}
 	touches := gap < space && gap > -1.1*em && (!g.AfterSpace || gap < 0.12*em && abs(rise) > 0.1*em)
 	isSameSize := abs(g.Size-em) < 0.1*em
 	switch {
 	case touches && abs(rise) < 0.15*em && link == w.link && (isSameSize || g.Size < em):
-		r.tracking = most(gap, 0)
-		w.Left, w.Right = least(w.Left, g.Box.Left), most(w.Right, g.Box.Right)
+		r.tracking = max32(gap, 0)
+		w.Left, w.Right = min32(w.Left, g.Box.Left), max32(w.Right, g.Box.Right)
 		if isLetter(g.Rune) {
 			w.style &= g.Style
 		}
@@ -132,7 +132,7 @@ func (r *wordReader) follow(w *word, g *page.Glyph, link string) {
 		// A drop capital starts the first of the lines beside it.
 		w.base, w.size, w.Right = g.Y, g.Size, g.Box.Right
 	default:
-		glued := touches && abs(rise) < 0.7*most(em, g.Size)
+		glued := touches && abs(rise) < 0.7*max32(em, g.Size)
 		raised := glued && g.Size < 0.9*em && rise > 0.2*em && !w.raised && !(gap < -0.2*em && isLetter(g.Rune))
 		// A footnote's number is no part of its first word.
 		glued = glued && (w.glued || em > 0.9*g.Size || rise > -0.2*g.Size)

@@ -8,7 +8,7 @@ type Page struct {
 	Box Box
 	// Glyphs are in the order in which the file draws them.
 	Glyphs []Glyph
-	// Strokes are the level and upright lines, each as a box without thickness.
+	// Strokes are the horizontal and vertical lines, each as a box without thickness.
 	Strokes []Box
 	// Fills are the filled rectangles. Many files draw their lines as thin ones.
 	Fills []Fill
@@ -20,7 +20,7 @@ type Page struct {
 	Unmapped int
 }
 
-// IsUnmapped reports whether most glyphs are.
+// IsUnmapped reports whether most glyphs are unmapped.
 func (p *Page) IsUnmapped() bool { return 2*p.Unmapped > len(p.Glyphs) }
 
 // Glyph is one character.

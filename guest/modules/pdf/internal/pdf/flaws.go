@@ -13,7 +13,7 @@ import (
 type flaw uint8
 
 const (
-	sound flaw = iota
+	noFlaw flaw = iota
 	blank
 	scanned
 	drawn
@@ -38,7 +38,7 @@ func flawOf(p *page.Page) flaw {
 	case p.IsUnmapped():
 		return unmapped
 	}
-	return sound
+	return noFlaw
 }
 
 // mark is what follows the number in the page's mark.
@@ -61,7 +61,7 @@ func (f *flaws) add(number int, flaw flaw) { f[flaw] = append(f[flaw], number) }
 
 // fatal returns an error if none of the pages that were asked for has text.
 func (f *flaws) fatal(out *abi.Converted) error {
-	if len(f[sound])+len(f[unmapped]) > 0 || out.NextPage != 0 {
+	if len(f[noFlaw])+len(f[unmapped]) > 0 || out.NextPage != 0 {
 		return nil
 	}
 	subject, fix := "the PDF", "Look for a version with text, such as a web page, or ask the user to run OCR on it."
@@ -95,7 +95,7 @@ func (f *flaws) notes() (notes []string) {
 	note(drawn, "Only drawn shapes, whose text is missing here: %s.")
 	note(unreadable, "Damaged, and missing here: %s.")
 	note(unmapped, "The fonts do not name their characters, so the text may be garbled: %s.")
-	if len(notes)+len(f[sound]) == 0 {
+	if len(notes)+len(f[noFlaw]) == 0 {
 		note(blank, "No text: %s.")
 	}
 	return notes

@@ -12,9 +12,9 @@ import (
 	"airlock/shared/abi"
 )
 
-// reach is how many pages on each side are read with a page, to learn its running heads and its body's size.
+// nearbyPages is how many pages on each side are read with a page, to learn its running heads and its body's size.
 // Two finds the heads of a book, which differ on left and right pages.
-const reach = 2
+const nearbyPages = 2
 
 // converter turns pages into Markdown, in rising order. A page reads the same whichever others were asked for.
 type converter struct {
@@ -61,7 +61,7 @@ func (c *converter) blocks(number int) []layout.Block {
 		return s.blocks
 	}
 	context := layout.Context{Nearby: map[int]*layout.Sheet{}, Plain: c.in.Plain}
-	for other := max(number-reach, 1); other <= min(number+reach, c.document.Pages()); other++ {
+	for other := max(number-nearbyPages, 1); other <= min(number+nearbyPages, c.document.Pages()); other++ {
 		if other != number {
 			context.Nearby[other-number] = c.sheet(other).Sheet
 		}
@@ -79,9 +79,9 @@ func (c *converter) blocks(number int) []layout.Block {
 
 // markdown returns a page, starting with its mark.
 func (c *converter) markdown(number int) string {
-	delete(c.sheets, number-reach-1)
+	delete(c.sheets, number-nearbyPages-1)
 	blocks := c.blocks(number)
-	c.mendLastWord(blocks, number)
+	c.joinLastWord(blocks, number)
 	if number == c.section.Page {
 		blocks = withHeading(blocks, c.section)
 	}
@@ -101,8 +101,8 @@ func (c *converter) markdown(number int) string {
 	return text.String()
 }
 
-// mendLastWord takes the rest of a word that the page's end has broken from the next page.
-func (c *converter) mendLastWord(blocks []layout.Block, number int) {
+// joinLastWord takes the rest of a word that the page's end has broken from the next page.
+func (c *converter) joinLastWord(blocks []layout.Block, number int) {
 	isBody := func(block layout.Block) bool { return block.Body }
 	end := len(blocks) - 1
 	for end >= 0 && !isBody(blocks[end]) {

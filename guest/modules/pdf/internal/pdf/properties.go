@@ -3,8 +3,8 @@ package pdf
 import (
 	"strings"
 	"time"
-	"unicode"
 
+	"airlock/guest/internal/prose"
 	"airlock/guest/modules/pdf/internal/layout"
 	"airlock/shared/abi"
 )
@@ -36,16 +36,7 @@ func readOutline(document Document) []abi.Bookmark {
 	return outline
 }
 
-func oneLine(text string) string {
-	words := strings.FieldsFunc(text, func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
-	})
-	return clip(strings.Join(words, " "), maxTitleBytes)
-}
-
-func clip(text string, bytes int) string {
-	return strings.ToValidUTF8(text[:min(len(text), bytes)], "")
-}
+func oneLine(text string) string { return prose.Line(text, maxTitleBytes) }
 
 // findSection returns the first bookmark of a title within some pages, and the page on which its section ends.
 func findSection(outline []abi.Bookmark, title string, first, last int) (_ abi.Bookmark, end int, found bool) {

@@ -33,8 +33,8 @@ type Cell struct {
 type Row struct {
 	Number int
 	Cells  []Cell
-	// Heads and Ends say that the workbook declares a table which starts or ends with this row.
-	Heads, Ends bool
+	// StartsTable and EndsTable say that the workbook declares a table which starts or ends with this row.
+	StartsTable, EndsTable bool
 }
 
 // Table is a header and its rows, with the lines of text around them. A sheet of notes has only Above.
@@ -55,12 +55,15 @@ func Layout(rows []Row) (tables []Table) {
 	return tables
 }
 
-func isHead(r Row) bool { return r.Heads }
+// declaredStart is the first row of the first table that the workbook declares, or -1.
+func declaredStart(rows []Row) int {
+	return slices.IndexFunc(rows, func(r Row) bool { return r.StartsTable })
+}
 
 func followsGap(rows []Row, i int) bool { return rows[i].Number > rows[i-1].Number+1 }
 
-// isLine recognises a title or a remark, and a label with its value such as "Printed:" and a date.
-func isLine(r Row) bool {
+// isCaption recognises a title or a remark, and a label with its value such as "Printed:" and a date.
+func isCaption(r Row) bool {
 	return len(r.Cells) == 1 && r.Cells[0].Kind == Text || len(r.Cells) == 2 && r.isLabelled()
 }
 
@@ -87,14 +90,14 @@ func tableEnd(rows []Row) int {
 	wideRows, lastWide, title := 0, 0, -1
 	inDeclared := false
 	for i, row := range rows {
-		if row.Heads && wideRows > 1 && (title >= 0 || followsGap(rows, i) || slices.ContainsFunc(rows[:i], isHead)) {
+		if row.StartsTable && wideRows > 1 && (title >= 0 || followsGap(rows, i) || declaredStart(rows[:i]) >= 0) {
 			return cmp.Or(max(title, 0), i)
 		}
-		inDeclared = row.Heads || inDeclared && !rows[i-1].Ends
-		if !inDeclared && wideRows > 1 && followsGap(rows, i) && (title < 0 || isLine(row)) {
+		inDeclared = row.StartsTable || inDeclared && !rows[i-1].EndsTable
+		if !inDeclared && wideRows > 1 && followsGap(rows, i) && (title < 0 || isCaption(row)) {
 			title = i
 		}
-		if isLine(row) {
+		if isCaption(row) {
 			continue
 		}
 		if title >= 0 && i+1 < len(rows) && startsTable(row, rows[lastWide], rows[i+1], title < i, used) {
@@ -139,7 +142,7 @@ func (r Row) covering(column int32) *Cell {
 
 func newTable(rows []Row) Table {
 	width := usualWidth(rows)
-	first := slices.IndexFunc(rows, isHead)
+	first := declaredStart(rows)
 	if first < 0 {
 		first = firstWide(rows, width)
 	}
@@ -154,20 +157,19 @@ func newTable(rows []Row) Table {
 		end++
 	}
 	top := rows[first]
-	if end == first+1 && !top.Heads && !top.isBold() && !top.couldBeHeader() && !isCornerless(rows, first) {
+	if end == first+1 && !top.StartsTable && !top.isBold() && !top.couldBeHeader() && !hasEmptyCorner(rows, first) {
 		end = first // it is data
 	}
 	below := len(rows)
-	for i := len(rows) - 1; width > 1 && i > end && isLine(rows[i]); i-- {
+	for i := len(rows) - 1; width > 1 && i > end && isCaption(rows[i]); i-- {
 		if followsGap(rows, i) {
 			below = i
 		}
 	}
 	// Rows may have been added below a declared table without joining it, but remarks hold only text.
-	last := slices.IndexFunc(rows, func(r Row) bool { return r.Ends })
-	if last >= end && !slices.ContainsFunc(rows[last+1:], func(r Row) bool {
-		return !r.isText() || len(r.Cells) >= width
-	}) {
+	last := slices.IndexFunc(rows, func(r Row) bool { return r.EndsTable })
+	isData := func(r Row) bool { return !r.isText() || len(r.Cells) >= width }
+	if last >= end && !slices.ContainsFunc(rows[last+1:], isData) {
 		below = last + 1
 	}
 	t := Table{Above: rows[:first], Header: rows[first:end], Body: rows[end:below], Below: rows[below:]}
@@ -195,7 +197,7 @@ func firstWide(rows []Row, width int) int {
 	const mostTitleRows = 5
 	if width == 1 {
 		for i := 1; i < min(len(rows)-2, mostTitleRows); i++ {
-			if followsGap(rows, i) && isLine(rows[i-1]) && (i == 1 || rows[i].isBold()) {
+			if followsGap(rows, i) && isCaption(rows[i-1]) && (i == 1 || rows[i].isBold()) {
 				return i
 			}
 		}
@@ -203,22 +205,22 @@ func firstWide(rows []Row, width int) int {
 	}
 	for i, row := range rows {
 		cells := len(row.Cells)
-		wide := cells*2 > width || cells+1 >= width && isCornerless(rows, i) ||
+		wide := cells*2 > width || cells+1 >= width && hasEmptyCorner(rows, i) ||
 			cells > 1 && row.isBold() && row.isText()
-		if wide && !isOutranked(rows, i, width) {
+		if wide && !isAboveHeader(rows, i, width) {
 			return i
 		}
 	}
 	return -1
 }
 
-// isOutranked says that a row which is wide enough for a header is more likely a line above one.
-func isOutranked(rows []Row, i, width int) bool {
+// isAboveHeader says that a row which is wide enough for a header is more likely a line above one.
+func isAboveHeader(rows []Row, i, width int) bool {
 	row := rows[i]
 	if row.isLabelled() && (len(row.Cells) < width || !row.isBold() || !row.isText()) {
 		return true
 	}
-	if i+1 == len(rows) || isCornerless(rows, i) {
+	if i+1 == len(rows) || hasEmptyCorner(rows, i) {
 		return false
 	}
 	next := rows[i+1]
@@ -226,8 +228,8 @@ func isOutranked(rows []Row, i, width int) bool {
 	return len(next.Cells) > len(row.Cells) && next.isText() && standsOut
 }
 
-// isCornerless recognises the header of a cross table, which has nothing above the labels of the rows.
-func isCornerless(rows []Row, i int) bool {
+// hasEmptyCorner recognises the header of a cross table, which has nothing above the labels of the rows.
+func hasEmptyCorner(rows []Row, i int) bool {
 	return i+1 < len(rows) && !followsGap(rows, i+1) && rows[i].Cells[0].Column > rows[i+1].Cells[0].Column
 }
 
@@ -276,14 +278,14 @@ func (t *Table) nameColumns() {
 			}
 		}
 		if len(levels) == 0 {
-			levels = []string{ColumnName(column)}
+			levels = []string{columnName(column)}
 		}
 		t.Names = append(t.Names, strings.Join(levels, " "))
 	}
 }
 
-// ColumnName returns a column's letters.
-func ColumnName(column int32) (letters string) {
+// columnName returns a column's letters.
+func columnName(column int32) (letters string) {
 	for ; column > 0; column = (column - 1) / 26 {
 		letters = string('A'+(column-1)%26) + letters
 	}

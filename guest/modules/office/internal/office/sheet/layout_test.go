@@ -14,7 +14,7 @@ import (
 // table and with "]" ends one. A cell ">" is merged with the one before.
 func grid(text string) (rows []Row) {
 	for i, line := range strings.Split(text, ";") {
-		row := Row{Number: i + 1, Heads: strings.HasPrefix(line, "["), Ends: strings.HasPrefix(line, "]")}
+		row := Row{Number: i + 1, StartsTable: strings.HasPrefix(line, "["), EndsTable: strings.HasPrefix(line, "]")}
 		for j, value := range strings.Split(strings.TrimLeft(line, "*[]"), ",") {
 			cell := Cell{Text: value, Column: int32(j + 1), LastColumn: int32(j + 1), Bold: strings.HasPrefix(line, "*")}
 			if _, err := strconv.Atoi(value); err == nil && len(value) == 4 {

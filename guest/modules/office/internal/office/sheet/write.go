@@ -107,9 +107,8 @@ func Main(tables []Table) (main Table, others []Table) {
 
 // CSV writes a table's header and rows. If any row has a link, a last column holds each row's first.
 func (w *Writer) CSV(t Table) {
-	linked := !slices.Contains(t.Names, "link") && slices.ContainsFunc(t.Body, func(r Row) bool {
-		return r.link() != ""
-	})
+	hasLink := func(r Row) bool { return r.link() != "" }
+	linked := !slices.Contains(t.Names, "link") && slices.ContainsFunc(t.Body, hasLink)
 	encoder := csv.NewWriter(&w.Buffer)
 	write := func(record []string, link string, row int) {
 		if linked {
