@@ -21,7 +21,8 @@ func drawRows(page *pdfkit.Page, xs []float64, lines ...string) {
 func markdownTable(rows ...string) string {
 	lines := []string{rows[0], strings.Repeat("---|", strings.Count(rows[0], "|")) + "---"}
 	lines = append(lines, rows[1:]...)
-	return "| " + strings.NewReplacer("|", " | ", "\n", " |\n| ").Replace(strings.Join(lines, "\n")) + " |"
+	table := "| " + strings.NewReplacer("|", " | ", "\n", " |\n| ").Replace(strings.Join(lines, "\n")) + " |"
+	return strings.ReplaceAll(table, "  ", " ") // an empty cell has one space
 }
 
 func TestOneTableInEveryDress(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"airlock/guest/internal/mdtext"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 )
@@ -75,7 +74,7 @@ func (c *converter) fill(out *abi.Converted, first, last int, isLate func() bool
 			if number > first {
 				break
 			}
-			markdown, out.Cut = mdtext.Head(markdown, maxBytes), true
+			markdown, out.Cut = strings.ToValidUTF8(markdown[:maxBytes], ""), true
 			out.Notes = append(out.Notes, fmt.Sprintf("Page %d is cut at the limit of %d bytes.", number, maxBytes))
 		}
 		text.WriteString(markdown)
