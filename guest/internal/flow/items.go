@@ -69,14 +69,14 @@ func (r *runner) contentOf(h *harvest, call *replay.Call, reply *replay.Reply) (
 		return nil, invalid("extract-on-json", "%s answered with JSON, which needs no extract", describe(call)).
 			Fix("Use select and fields.")
 	case reply.JSON != nil:
-		return redact.Value(reply.JSON), nil
+		return reply.JSON, nil
 	case h.Extract != nil:
 		items, err := r.extract(h, call, reply)
 		return redact.Value(tree.List(items)), err
 	}
+	item := new(tree.Value).With("status", tree.Int(reply.Status))
 	if call.IsForm() && !call.IsRead && reply.IsHTML() {
-		return new(tree.Value).With("status", tree.Int(reply.Status)).With("url",
-			tree.Text(redact.Text(reply.URL))).With("text", tree.Text(reply.Receipt())), nil
+		return item.With("url", tree.Text(reply.URL)).With("text", tree.Text(reply.Receipt())), nil
 	}
 	text, whole := reply.Gist(pageSize)
 	if !whole && call.IsRead {
@@ -87,7 +87,7 @@ func (r *runner) contentOf(h *harvest, call *replay.Call, reply *replay.Reply) (
 	if note := reply.CharsetNote(); note != "" {
 		r.warn(h.step, "%s", note)
 	}
-	return new(tree.Value).With("status", tree.Int(reply.Status)).With("text", tree.Text(text)), nil
+	return item.With("text", tree.Text(text)), nil
 }
 
 func (r *runner) extract(h *harvest, call *replay.Call, reply *replay.Reply) (items []*tree.Value, err error) {

@@ -12,14 +12,6 @@ import (
 const describePaging = `describe it: "paginate": {"kind": "page", "param": "page"}; kind may also be offset, ` +
 	`cursor or link`
 
-func sampleOf(call *replay.Call, reply *replay.Reply) paging.Sample {
-	sample := paging.Sample{Query: call.Query, Body: call.Body, Answer: reply.JSON, Link: reply.Headers["link"]}
-	if call.Endpoint.Body != nil {
-		sample.Document = call.Endpoint.Body.Document
-	}
-	return sample
-}
-
 // pagingOf takes the step's paging, or else the playbook's, or else what the first page shows.
 func (h *harvest) pagingOf(call *replay.Call, first paging.Sample) (*playbook.Paging, error) {
 	found := cmp.Or(h.paging, call.Endpoint.Paging)
@@ -43,7 +35,7 @@ func (h *harvest) pagingOf(call *replay.Call, first paging.Sample) (*playbook.Pa
 }
 
 func (r *runner) readPages(h *harvest, j job, reply *replay.Reply) error {
-	p, err := h.pagingOf(j.call, sampleOf(j.call, reply))
+	p, err := h.pagingOf(j.call, reply.PagingSample(j.call))
 	if err != nil {
 		return err
 	}
@@ -55,7 +47,7 @@ func (r *runner) readPages(h *harvest, j job, reply *replay.Reply) error {
 		} else if err != nil {
 			return err
 		}
-		sample, page := sampleOf(j.call, reply), tree.List(items).String()
+		sample, page := reply.PagingSample(j.call), tree.List(items).String()
 		if len(items) > 0 && (page == firstPage || page == lastPage) {
 			// Some APIs repeat their last page for ever. One that repeats its first ignores the parameter.
 			if page == firstPage {

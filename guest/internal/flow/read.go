@@ -77,7 +77,7 @@ func (r *runner) noticeMorePages(h *harvest, call *replay.Call, reply *replay.Re
 		}
 		return
 	}
-	p, sample := call.Endpoint.Paging, sampleOf(call, reply)
+	p, sample := call.Endpoint.Paging, reply.PagingSample(call)
 	if p == nil && h.ForEach == "" {
 		p = paging.Detect(sample)
 	}

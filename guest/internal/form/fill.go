@@ -7,9 +7,9 @@ import (
 
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
-	"airlock/guest/internal/redact"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
+	"airlock/shared/secret"
 )
 
 // filler fills one form in. It records only what differs from the form as it is.
@@ -182,7 +182,7 @@ func (f *filler) checkChanges(changes []abi.Change) error {
 				hint += " With form given, a hidden field other than the id may be changed."
 			}
 			return invalid("other-record", "the form at %s has the hidden %s %.60q, so it may be another record's",
-				f.page, c.Name, redact.Text(c.Value)).Fix("%s", hint)
+				f.page, c.Name, c.Value).Fix("%s", hint)
 		}
 	}
 	return nil
@@ -232,7 +232,7 @@ func pick(key string, options []abi.Option, text string) (int, error) {
 		}
 	}
 	return 0, invalid("unknown-option", "%.100q has %s for %.100q", key, prose.Count(len(found), "option"), text).
-		Fix("Give one of these, by value or label: %s.", prose.Line(redact.Text(strings.Join(listed, ", ")), 800))
+		Fix("Give one of these, by value or label: %s.", prose.Line(strings.Join(listed, ", "), 800))
 }
 
 func (f *filler) choose(key string, controls []int, values []string) error {
@@ -252,9 +252,14 @@ func (f *filler) choose(key string, controls []int, values []string) error {
 			at, err := pick(key, c.Options, value)
 			if err != nil {
 				return err
-			} else if option := c.Options[at]; option.Disabled && !option.Selected {
+			}
+			switch option := c.Options[at]; {
+			case option.Disabled && !option.Selected:
 				return invalid("locked-field", "the option %.100q of %.100q is disabled", value, key).
 					Fix("Choose another.")
+			case strings.Contains(option.Value, secret.Mask):
+				return invalid("masked-value", "the value of the option %.100q of %.100q is masked", value, key).
+					Fix("Choose it with web_page.")
 			}
 			chosen[at] = true
 		}

@@ -9,7 +9,6 @@ import (
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/redact"
 	"airlock/guest/internal/shape"
-	"airlock/shared/secret"
 	"airlock/shared/weburl"
 )
 
@@ -25,7 +24,7 @@ func (l *learner) formPage(e *playbook.Endpoint, page *weburl.URL, sent []pair) 
 				return "{" + p.key + "}", true
 			}
 		}
-		if !isID && redact.Text(value) == value && !strings.Contains(value, secret.Mask) {
+		if !isID && !redact.Pair("", value) {
 			return "", false
 		}
 		unnamed++

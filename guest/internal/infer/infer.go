@@ -56,6 +56,14 @@ type Call struct {
 	order             int
 }
 
+// mask hides the secrets in what was sent. Until then the learner needs them, to know which fields a step typed into.
+func (c *Call) mask() {
+	c.Body, c.Params, c.Query, c.Sent = "", redact.Value(c.Params), redact.Value(c.Query), redact.Value(c.Sent)
+	if c.Answer == nil {
+		c.Response = redact.Text(c.Response)
+	}
+}
+
 // call is an exchange, parsed.
 type call struct {
 	abi.Exchange
@@ -117,6 +125,9 @@ func Endpoints(pass Pass) Findings {
 	apiCalls := max(len(l.found.Endpoints), pass.EarlierCalls)
 	l.addMarkup(pages, apiCalls)
 	slices.SortStableFunc(l.calls, func(a, b Call) int { return cmp.Compare(a.order, b.order) })
+	for i := range l.calls {
+		l.calls[i].mask()
+	}
 	return Findings{Endpoints: l.found.Endpoints, Calls: l.calls, APICalls: apiCalls, SignedOut: signedOut}
 }
 
@@ -181,6 +192,7 @@ func parse(exchanges []abi.Exchange) (calls []call) {
 		}
 		c := call{Exchange: exchange, url: u, order: len(calls)}
 		c.answer, c.whole = ParseAnswer(exchange.Response)
+		c.answer = redact.Value(c.answer)
 		batch, _ := tree.Parse(exchange.Body)
 		if !batch.Is(tree.Array) || batch.At("[0].jsonrpc") == nil && !c.request().SpeaksGraphQL() {
 			calls = append(calls, c)

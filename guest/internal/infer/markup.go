@@ -155,7 +155,7 @@ func describeField(e *playbook.Endpoint, in string, field abi.Control) {
 	}
 	param.Required = param.Required || field.Required && param.Default == nil
 	param.Scripted = param.Scripted || field.Scripted && in == playbook.InForm
-	label := prose.Line(redact.Text(field.Label), maxLabel)
+	label := prose.Line(field.Label, maxLabel)
 	switch field.Type {
 	case "number", "range":
 		param.Type = "number"
@@ -177,7 +177,7 @@ func describeField(e *playbook.Endpoint, in string, field abi.Control) {
 			if param.OptionLabels == nil {
 				param.OptionLabels = map[string]string{}
 			}
-			param.OptionLabels[option] = prose.Line(redact.Text(labels[i]), maxLabel)
+			param.OptionLabels[option] = prose.Line(labels[i], maxLabel)
 		}
 	}
 }

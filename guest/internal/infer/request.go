@@ -69,24 +69,12 @@ func (c call) isWaiting() bool {
 	return c.Status == 0 && !WasHeld(c.Exchange) || lacksBody
 }
 
-// ShapeOf returns the shape of an answer. Keys can be secrets too, so they are redacted.
+// ShapeOf returns the shape of an answer, or nil if too little of it was read.
 func ShapeOf(answer *tree.Value, whole bool) *shape.Shape {
 	if !whole && answer != nil && len(answer.Items) == 0 {
 		return nil
 	}
-	s := shape.Of(answer)
-	if s.HasName(func(name string) bool { return redact.Text(name) != name }) {
-		return shape.Read(maskKeys(s.Notation()))
-	}
-	return s
-}
-
-func maskKeys(notation *tree.Value) *tree.Value {
-	out := notation.Map(func(_ string, item *tree.Value) *tree.Value { return maskKeys(item) })
-	for i := 0; out != nil && i < len(out.Keys); i++ {
-		out.Keys[i] = redact.Text(out.Keys[i])
-	}
-	return out
+	return shape.Of(answer)
 }
 
 // plain returns c as replay will send it: GraphQL with only its standard members.
@@ -178,12 +166,13 @@ func (l *learner) addBody(e *playbook.Endpoint, c call, query []pair, reusable b
 		}
 		return nil
 	}
-	e.Body.Shape = ShapeOf(body, true).Notation().Raw()
+	masked := redact.Value(body)
+	e.Body.Shape = shape.Of(masked).Notation().Raw()
 	kept := envelope(e, body)
 	switch {
 	case len(c.Body)-len(e.Body.Document) > maxDefaultBody:
 	case reusable:
-		kept = l.withoutPrivate(redact.Value(body))
+		kept = l.withoutPrivate(masked)
 	default:
 		kept = l.newWrite(e, c, query, body).describeJSON(e, body, kept)
 	}

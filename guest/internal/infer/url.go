@@ -92,8 +92,7 @@ func (l *learner) template(method string, u *weburl.URL, values ...string) *play
 		value := unescape(strings.TrimSuffix(segment, suffix))
 		isVersion := i > 0 && prose.OneOf(segments[i-1], "api rest") &&
 			(len(value) == 1 || strings.Contains(value, ".")) && i < len(segments)-1
-		isData := shape.IsID(value) || strings.Contains(value, secret.Mask) || strings.LastIndexByte(value, '@') > 0 ||
-			redact.Text(value) != value
+		isData := shape.IsID(value) || strings.LastIndexByte(value, '@') > 0 || redact.Pair("", value)
 		if isVersion || !isName(value) && !isData {
 			continue
 		}

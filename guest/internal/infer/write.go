@@ -98,7 +98,7 @@ func (w write) describeJSON(e *playbook.Endpoint, body, envelope *tree.Value) (c
 	eachLeaf(body, "", func(name, key string, parent, leaf *tree.Value) {
 		path, err := tree.ParsePath(name)
 		switch {
-		case err != nil || path.Find(envelope) != nil || redact.Text(name) != name:
+		case err != nil || path.Find(envelope) != nil || redact.Pair("", name):
 		case w.isConstant(key, parent, leaf):
 			constants = path.Set(constants, leaf)
 		case slices.ContainsFunc(strings.Split(name, "."), shape.IsID): // a key that is data

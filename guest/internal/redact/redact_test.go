@@ -1,11 +1,13 @@
 package redact_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"airlock/guest/internal/redact"
 	"airlock/guest/internal/tree"
+	"airlock/shared/abi"
 )
 
 func TestSecretsAreMasked(t *testing.T) {
@@ -27,7 +29,7 @@ func TestOrdinaryDataIsSpared(t *testing.T) {
 	for _, text := range []string{
 		`{"id":"507f1f77bcf86cd799439011","nextPageToken":"eyJvZmZzZXQiOjIwfQ","key":"PROJ-1"}`,
 		`{"password":"","hasPassword":true,"auth":{"type":"basic"},"author":"Ann"}`,
-		`"http://host:8080/a@b?page=2"`, `"Password: must be long"`, `"sk-learn-is-a-python-library"`, `"a > b: c = d, e:"`,
+		`"http://host:8080/a@b?page=2"`, `"https://corp.auth:8443/api/users"`, `"Password: must be long"`, `"sk-learn-is-a-python-library"`, `"a > b: c = d, e:"`,
 	} {
 		if value, _ := tree.Parse(text); redact.Value(value).String() != text {
 			t.Errorf("%s became %s", text, redact.Value(value))
@@ -42,4 +44,20 @@ func FuzzText(f *testing.F) {
 			t.Errorf("%q became %q", text, got)
 		}
 	})
+}
+
+func TestANewFieldOfAMessageIsMasked(t *testing.T) {
+	const text = "see /a?token=MARKER"
+	type inner struct{ Later string }
+	message := struct {
+		abi.Result
+		Plain   string
+		List    []inner
+		Pointer *inner
+		ByName  map[string]inner
+	}{abi.Result{Answer: &abi.Answer{URL: text}}, text, []inner{{text}}, &inner{text}, map[string]inner{"a": {text}}}
+	redact.Message(&message)
+	if got := fmt.Sprint(message, *message.Answer, *message.Pointer); strings.Count(got, "token=[redacted]") != 5 {
+		t.Errorf("got %s", got)
+	}
 }

@@ -91,10 +91,12 @@ func isNameByte(c byte) bool {
 	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '_' || c == '-'
 }
 
+// shortestLook is the length of the shortest word that its format gives away.
+const shortestLook = 16
+
 // maskLooks masks the words whose format gives them away.
 func maskLooks(text string) string {
-	const shortest = 16
-	if len(text) < shortest {
+	if len(text) < shortestLook {
 		return text
 	}
 	return rewrite(text, func(start int) (int, int) {
@@ -103,7 +105,7 @@ func maskLooks(text string) string {
 			(isNameByte(text[end]) || text[end] == '.' || isHash && strings.IndexByte("$/+=,", text[end]) >= 0) {
 			end++
 		}
-		if end-start >= shortest && (hasSecretFormat(text[start:end]) || strings.HasSuffix(text[:start], "Bearer ")) {
+		if end-start >= shortestLook && (hasSecretFormat(text[start:end]) || strings.HasSuffix(text[:start], "Bearer ")) {
 			return start, end
 		}
 		return end, end
@@ -144,8 +146,9 @@ func maskAssignments(text string, quotedOnly bool) string {
 		for start < len(text) && (text[start] == ' ' || text[start] == '\\') {
 			start++
 		}
-		isTag := strings.HasSuffix(text[:sign-min(sign, len(name))], "<")
-		if len(name) < 3 || start == len(text) || text[sign] == '>' && !isTag {
+		before := text[:sign-min(sign, len(name))]
+		if len(name) < 3 || start == len(text) || text[sign] == '>' && !strings.HasSuffix(before, "<") ||
+			text[sign] == ':' && endsInHost(before) {
 			return start, start
 		}
 		isNamed, isQuoted := secret.Named(name), text[start] == '"' || text[start] == '\''
@@ -164,6 +167,12 @@ func maskAssignments(text string, quotedOnly bool) string {
 		}
 		return start, end
 	})
+}
+
+// endsInHost reports whether text ends within a URL's host, where a colon starts the port: https://auth:8443/login.
+func endsInHost(text string) bool {
+	inHost := func(r rune) bool { return r == '.' || r < 0x80 && isNameByte(byte(r)) }
+	return strings.HasSuffix(strings.TrimRightFunc(text, inHost), "://")
 }
 
 func nameBefore(text string) string {

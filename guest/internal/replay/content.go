@@ -71,7 +71,7 @@ func (r *Reply) text(main bool) string {
 		}
 		return markdown.Convert([]byte(source), markdown.Options{URL: r.URL, Main: main, Fields: true}).Text
 	}
-	return r.Body
+	return r.withoutSecretColumns()
 }
 
 func clean(text string) string {
@@ -128,7 +128,7 @@ func (r *Reply) Complaint() string {
 		text, _ := r.Gist(size)
 		return prose.Line(text, size)
 	}
-	gist := redact.Value(r.JSON)
+	gist := r.JSON
 	if infer.IsGraphQLFailure(gist) {
 		gist = cmp.Or(gist.At("errors[0].message"), gist.At("errors[0]"))
 	}

@@ -6,7 +6,6 @@ import (
 	"airlock/guest/internal/form"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
-	"airlock/guest/internal/redact"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
@@ -84,7 +83,7 @@ func (s *Session) readForm(c *Call) error {
 			}
 			return nil
 		}
-		findings = append(findings, redact.Text(strings.TrimPrefix(address, s.Site.Origin))+whyNoForm(page))
+		findings = append(findings, strings.TrimPrefix(address, s.Site.Origin)+whyNoForm(page))
 	}
 	const fix = "Give form, the URL of the page that has this record's form; or run web_recon on such a page. " +
 		"A form that script builds needs web_page."
@@ -141,5 +140,5 @@ func (s *Session) readPage(address, charset string) (*Reply, []abi.Form, error) 
 }
 
 func quote(messages []string) string {
-	return `"` + prose.Line(redact.Text(strings.Join(messages, " | ")), 400) + `"`
+	return `"` + prose.Line(strings.Join(messages, " | "), 400) + `"`
 }

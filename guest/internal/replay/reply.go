@@ -3,23 +3,25 @@ package replay
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"airlock/guest/internal/extract"
 	"airlock/guest/internal/infer"
+	"airlock/guest/internal/paging"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/redact"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
 )
 
-// Reply is an answer and what it means.
+// Reply is an answer and what it means. Its Body is not masked, and is only for parsers: show JSON or [Reply.Text].
 type Reply struct {
 	abi.Answer
 	// CredentialMode is include or omit.
 	CredentialMode string
 	MediaType      string
-	// JSON is nil for an answer of another kind. It is not redacted yet. Whole says that it is complete.
+	// JSON is nil for an answer of another kind. It is masked. Whole says that it is complete.
 	JSON  *tree.Value
 	Whole bool
 	// Changes lists how the answer differs from the playbook's shape.
@@ -31,6 +33,8 @@ type Reply struct {
 	charset string
 	isRows  bool
 	page    *extract.Page
+	// unmasked is JSON as it came, since a cursor may look like a secret.
+	unmasked *tree.Value
 	// accepted says that a form was taken, whatever became of the page that it led to.
 	accepted bool
 }
@@ -59,7 +63,33 @@ func (s *Session) replyOf(request abi.Request, answer *abi.Answer) *Reply {
 	if !strings.HasSuffix(r.MediaType, "json") && (r.JSON.IsScalar() || !r.Whole && !r.Cut) {
 		r.JSON = nil
 	}
+	r.unmasked, r.JSON = r.JSON, redact.Value(r.JSON)
 	return r
+}
+
+// PagingSample is what leads from this answer to the next page. It is not masked, and only for making that request.
+func (r *Reply) PagingSample(c *Call) paging.Sample {
+	sample := paging.Sample{Query: c.Query, Body: c.Body, Answer: r.unmasked, Link: r.Headers["link"]}
+	if c.Endpoint.Body != nil {
+		sample.Document = c.Endpoint.Body.Document
+	}
+	return sample
+}
+
+// withoutSecretColumns is the text of a file, less the cells that a flow would mask in its rows.
+func (r *Reply) withoutSecretColumns() string {
+	if r.Converted != nil && !r.isRows {
+		return redact.MarkdownTables(r.Body)
+	}
+	const sampleSize, longestName = 8 << 10, 4
+	rows, _, _ := extract.CSV(prose.Clip(r.Body, sampleSize), true) // a file that is cut gives no error
+	columns := strings.Split(rows.Layout, "\n")
+	// The first line of any other text is no header.
+	if !strings.Contains(r.MediaType, "csv") && len(columns) < 2 {
+		return r.Body
+	}
+	isSentence := func(name string) bool { return len(strings.Fields(name)) > longestName }
+	return redact.CSV(r.Body, slices.DeleteFunc(columns, isSentence))
 }
 
 // Worked reports whether the site did what was asked.
@@ -107,6 +137,6 @@ func (r *Reply) PartialFailure() string {
 	if !problem.Is(tree.Array) || len(problem.Items) == 0 || r.JSON.Get("data") == nil || !r.Worked() {
 		return ""
 	}
-	first := redact.Value(problem.Items[0])
+	first := problem.Items[0]
 	return prose.Line(cmp.Or(first.Get("message").Scalar(), first.Scalar(), first.String()), 200)
 }

@@ -8,7 +8,6 @@ import (
 
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
-	"airlock/guest/internal/redact"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 	"airlock/shared/weburl"
@@ -232,7 +231,7 @@ func (s *Session) failure(c *Call, r *Reply) error {
 			Fix("Ask the user to sign in again: web_browser_login, or `airlock login %s`.", s.Site.Origin)
 	case r.RefusedRedirect != "":
 		return fault.New(fault.RedirectBlocked, "replay-redirect",
-			"%s redirects to %s, which was not followed", id, prose.Line(redact.Text(r.RefusedRedirect), 200)).
+			"%s redirects to %s, which was not followed", id, prose.Line(r.RefusedRedirect, 200)).
 			Fix("If that origin belongs to the site, add it to apiOrigins with web_site_authorize.%s", caution)
 	case r.Failed:
 		return fault.New(fault.ProviderError, "no-response",

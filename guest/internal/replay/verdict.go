@@ -11,16 +11,17 @@ import (
 	"airlock/shared/fault"
 )
 
-func messagesOf(r *Reply) extract.Messages {
+func messagesOf(r *Reply) (messages extract.Messages) {
 	if page, err := r.Page(); r.IsHTML() && err == nil {
-		return page.Messages()
+		messages = page.Messages()
+		redact.Message(&messages)
 	}
-	return extract.Messages{}
+	return messages
 }
 
 func linesOf(r *Reply) []string {
 	if page, err := r.Page(); r.IsHTML() && err == nil {
-		return page.Lines()
+		return strings.Split(redact.Text(strings.Join(page.Lines(), "\n")), "\n")
 	}
 	return nil
 }
@@ -42,7 +43,7 @@ const receiptSize = 300
 
 // Confirmation is the page's message of success, in a line, if it has one.
 func (r *Reply) Confirmation() string {
-	return prose.Line(redact.Text(strings.Join(messagesOf(r).Successes, " ")), receiptSize)
+	return prose.Line(strings.Join(messagesOf(r).Successes, " "), receiptSize)
 }
 
 // Receipt is what the page that follows a form has to say, in a line.

@@ -12,6 +12,7 @@ import (
 
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/tree"
+	"airlock/shared/secret"
 )
 
 const (
@@ -51,7 +52,7 @@ func Of(v *tree.Value) *Shape { return of(v, 0) }
 
 func of(v *tree.Value, depth int) *Shape {
 	switch {
-	case v == nil || depth > maxDepth:
+	case v == nil || depth > maxDepth || v.Text == secret.Mask: // a masked value may have been a number
 		return nil
 	case v.Kind == tree.Array:
 		return &Shape{Kind: tree.Array, Element: common(v.Items, depth)}
@@ -161,19 +162,6 @@ func Equal(a, b *Shape) bool {
 		maps.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool {
 			return x.Optional == y.Optional && Equal(x.Shape, y.Shape)
 		})
-}
-
-// HasName reports whether a field at any depth has a name that matches.
-func (s *Shape) HasName(matches func(string) bool) bool {
-	if s == nil {
-		return false
-	}
-	for name, field := range s.Fields {
-		if matches(name) || field.Shape.HasName(matches) {
-			return true
-		}
-	}
-	return s.Element.HasName(matches)
 }
 
 // Names lists an object's fields in order.

@@ -8,7 +8,6 @@ import (
 	"airlock/guest/internal/infer"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
-	"airlock/guest/internal/redact"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
 	"airlock/shared/secret"
@@ -20,7 +19,7 @@ func example(c infer.Call, e *playbook.Endpoint, site abi.Site) string {
 	args := new(tree.Value).With("site", tree.Text(site.Origin)).With("endpoint", tree.Text(e.ID))
 	add := func(name string, value *tree.Value) {
 		if value != nil && len(value.Items) > 0 {
-			args = args.With(name, redact.Value(value))
+			args = args.With(name, value)
 		}
 	}
 	// A person may have renamed the path's parameters.
@@ -70,7 +69,7 @@ func shownValues(values *tree.Value, e *playbook.Endpoint, in string, withDefaul
 			return nil
 		}
 		// Ids are mostly hexadecimal, and other random text is more likely a key.
-		if redact.Pair(name, text) || secret.Opaque(text) && strings.Trim(text, "0123456789abcdef-|,") != "" {
+		if secret.Opaque(text) && strings.Trim(text, "0123456789abcdef-|,") != "" {
 			return tree.Text(secret.Mask)
 		}
 		return value

@@ -10,7 +10,6 @@ import (
 	"airlock/guest/internal/infer"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
-	"airlock/guest/internal/redact"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/fault"
@@ -89,11 +88,11 @@ func failureMessage(c infer.Call) string {
 	const size = 240
 	text := c.Response
 	if c.Answer != nil {
-		text = redact.Value(c.Answer).String()
+		text = c.Answer.String()
 	} else if strings.HasPrefix(strings.TrimSpace(text), "<") { // the view shows a page's words
 		return ""
 	}
-	return prose.Line(redact.Text(text), size)
+	return prose.Line(text, size)
 }
 
 func (w write) String() string {
@@ -153,7 +152,7 @@ func (p *pass) happenings(l learned) string {
 		downloads = append(downloads, fmt.Sprintf("%s (%d bytes)", file.Path, file.Bytes))
 	}
 	text += prose.Section("Saved:", downloads, 700) + prose.Section("Airlock:", p.Capture.Notes, 700) +
-		listLine("The page said, and was answered OK", redacted(p.Capture.Dialogs))
+		listLine("The page said, and was answered OK", distinct(p.Capture.Dialogs))
 	switch {
 	case l.SignedOut || p.status == 401:
 		text += "The page seems to be signed out. Call web_browser_login, then open it again.\n"
@@ -161,7 +160,7 @@ func (p *pass) happenings(l learned) string {
 		text += fmt.Sprintf("The page itself answered %d.\n", p.status)
 	}
 	return text + listLine("Reads that failed", failedReads(l.Calls)) +
-		listLine("Script errors", redacted(p.Capture.Errors)) +
+		listLine("Script errors", distinct(p.Capture.Errors)) +
 		listLine("Refused, as private or denied", p.Capture.Refused)
 }
 
@@ -185,14 +184,13 @@ func failedReads(calls []infer.Call) (failed []string) {
 	return failed
 }
 
-func redacted(texts []string) (masked []string) {
+func distinct(texts []string) (kept []string) {
 	for _, text := range texts {
-		text = redact.Text(text)
-		if !slices.Contains(masked, text) {
-			masked = append(masked, text)
+		if !slices.Contains(kept, text) {
+			kept = append(kept, text)
 		}
 	}
-	return masked
+	return kept
 }
 
 // failure adds to an error what the call had done by then, so that nobody sends a write twice.

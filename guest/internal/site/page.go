@@ -8,7 +8,6 @@ import (
 	"airlock/guest/internal/infer"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
-	"airlock/guest/internal/redact"
 	"airlock/guest/internal/tree"
 	"airlock/guest/internal/view"
 	"airlock/shared/abi"
@@ -103,10 +102,10 @@ func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
 		return out, p.failure(err, l, part.Text)
 	}
 	result := pageResult{
-		URL: redact.Text(p.Capture.URL), Title: prose.Line(redact.Text(p.Capture.Title), 300),
+		URL: p.Capture.URL, Title: prose.Line(p.Capture.Title, 300),
 		View: cmp.Or(part.Text, nothingShows), Truncated: part.Truncated, NextOffset: part.NextOffset,
 		NewEndpoints: l.newEndpoints, Writes: l.writes, Downloads: p.Capture.Downloads,
-		Errors: redacted(p.Capture.Errors), SignedOut: l.SignedOut, Unfinished: p.unfinished,
+		Errors: distinct(p.Capture.Errors), SignedOut: l.SignedOut, Unfinished: p.unfinished,
 	}
 	return answer(out, head+"\n"+result.View, result)
 }
@@ -137,8 +136,7 @@ func (p *pass) enter(url string) (before memory, err error) {
 }
 
 func (p *pass) heading() string {
-	text := fmt.Sprintf("%s %q\n", prose.Line(redact.Text(p.Capture.URL), 300),
-		prose.Line(redact.Text(p.Capture.Title), 100))
+	text := fmt.Sprintf("%s %q\n", prose.Line(p.Capture.URL, 300), prose.Line(p.Capture.Title, 100))
 	if p.unfinished {
 		text += `The page is still at work. To see more, give the step {"action": "wait", "ms": 3000}.` + "\n"
 	}

@@ -37,7 +37,7 @@ type pass struct {
 func newPass(in abi.SiteInput, browser Browser, known *playbook.Playbook, steps []abi.Step) *pass {
 	return &pass{
 		Pass:    infer.Pass{Now: in.Now, Steps: steps, Known: known.Endpoints, Capture: &abi.Capture{Site: in.Site}},
-		browser: browser,
+		browser: maskingBrowser{browser},
 	}
 }
 

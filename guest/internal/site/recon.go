@@ -7,7 +7,6 @@ import (
 	"airlock/guest/internal/infer"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
-	"airlock/guest/internal/redact"
 	"airlock/guest/internal/tree"
 	"airlock/guest/internal/view"
 	"airlock/shared/abi"
@@ -125,7 +124,7 @@ func apiHosts(p *playbook.Playbook, site abi.Site) (all, unauthorized []string) 
 }
 
 func (r reconResult) heading(title string) string {
-	text := fmt.Sprintf("%s %q: %s (%d new), %s\n", prose.Line(r.Site, 200), prose.Line(redact.Text(title), 60),
+	text := fmt.Sprintf("%s %q: %s (%d new), %s\n", prose.Line(r.Site, 200), prose.Line(title, 60),
 		prose.Count(len(r.Endpoints), "endpoint"), len(r.NewEndpoints), prose.Count(len(r.Controls), "control"))
 	if r.Unfinished {
 		text += `The page was still loading when the pass ended. For more, run it again with interact ` +

@@ -119,7 +119,6 @@ func TestAFailedStepKeepsThePassAndNamesTheControls(t *testing.T) {
 }
 
 func TestSecretsStayOutOfThePlaybook(t *testing.T) {
-	const jwt = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.MARKERsignature"
 	x := get("/a/"+jwt+"?api_key=MARKER1&t2=[redacted]&next=%2Fb%3Ftoken%3DMARKER2&k=MARKERa8Xk29fLq0Zp7Tw3", `{"apiKey":"MARKER3","`+jwt+`":1}`)
 	x.Headers = map[string]string{"x-api-key": "MARKER4", "x-other": "Bearer MARKER5MARKER5MARKER5"}
 	w := newWorld(t)

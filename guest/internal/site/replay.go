@@ -10,7 +10,6 @@ import (
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/reading"
-	"airlock/guest/internal/redact"
 	"airlock/guest/internal/replay"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
@@ -54,7 +53,7 @@ type replayResult struct {
 }
 
 func newSession(in abi.SiteInput, browser Browser, allowWrite bool) *replay.Session {
-	return &replay.Session{Browser: browser, Site: in.Site, Now: in.Now, AllowWrite: allowWrite}
+	return &replay.Session{Browser: maskingBrowser{browser}, Site: in.Site, Now: in.Now, AllowWrite: allowWrite}
 }
 
 // Replay calls one endpoint, or gets one URL, from a page of the site.
@@ -149,7 +148,7 @@ func (v *replayView) describe() {
 			r.JSON != nil && !r.Whole || r.Unread() != "",
 	}
 	if r.Redirected {
-		v.URL = redact.Text(r.URL)
+		v.URL = r.URL
 	}
 	if r.Status/100 == 2 && !r.Worked() {
 		v.Failure = r.Complaint()
@@ -183,7 +182,7 @@ func (v *replayView) excerptRoom() int {
 
 func (v *replayView) show(selection tree.Path) error {
 	r := v.reply
-	content := redact.Value(r.JSON)
+	content := r.JSON
 	if selected := selection.Select(content); selected != nil {
 		content = selected
 	} else if len(selection) > 0 {

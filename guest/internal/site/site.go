@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/redact"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 )
@@ -17,6 +18,15 @@ import (
 type Browser interface {
 	Call(abi.Command) (*abi.Result, error)
 	Events(waitMs int) (*abi.Events, error)
+}
+
+// maskingBrowser is the one way in for all that the host says of a site.
+type maskingBrowser struct{ Browser }
+
+func (b maskingBrowser) Call(command abi.Command) (*abi.Result, error) {
+	result, err := b.Browser.Call(command)
+	redact.Message(result)
+	return result, err
 }
 
 // summarySize bounds a summary, in bytes.
