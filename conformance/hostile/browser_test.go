@@ -170,7 +170,6 @@ func tryBudgets(t *testing.T, s *shop) {
 	}
 	s.refused(t, s.flow(t, approve(many...)), "")
 	lab.Equal(t, "questions", len(s.questions), 0)
-	s.refused(t, s.recon(t, nil, navigate(shopOrigin+"/"), cdp(abi.Command{Name: abi.CommandSelectors, Nodes: make([]int, abi.MaxSelectors+1)})), "")
 	s.refused(t, s.replay(t, false, command(abi.CommandReplay)), "")
 	s.refused(t, s.replay(t, false, read, plan.Move{Do: plan.Panic}), "guest-crash")
 }

@@ -42,9 +42,9 @@ const browser = "hostfuncs/browser"
 // browserParts gives, for each package inside the browser capability, the others that it may import. Only
 // chrome speaks to the browser, and the write gate and the credentials do not know that there is one.
 var browserParts = map[string][]string{
-	browser:                           {"chrome", "credentials", "relay", "writes"},
-	browser + "/internal/chrome":      {"cdp", "relay", "writes"},
-	browser + "/internal/credentials": {"writes"},
+	browser:                           {"chrome", "credentials", "gate", "mask", "relay"},
+	browser + "/internal/chrome":      {"cdp", "gate", "relay"},
+	browser + "/internal/credentials": {"gate", "mask"},
 }
 
 func allowed(file, imported string) bool {
@@ -121,7 +121,7 @@ func TestABrokenRuleIsFound(t *testing.T) {
 		"host/tools.go":                      "net/http",
 		"hostfuncs/native.go":                "C",
 		browser + "/page.go":                 "airlock/" + browser + "/internal/cdp",
-		browser + "/internal/writes/gate.go": "airlock/" + browser + "/internal/chrome",
+		browser + "/internal/gate/gate.go": "airlock/" + browser + "/internal/chrome",
 		"internal/util.go":                   "strings",
 	} {
 		tree := fstest.MapFS{file: {Data: []byte("//go:build wasip1\n\npackage p\n\nimport _ " + strconv.Quote(imported))}}

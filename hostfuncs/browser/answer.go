@@ -25,7 +25,7 @@ import (
 	"airlock/shared/fault"
 )
 
-// content is an answer's body, decoded and not yet masked.
+// content is an answer's body, decoded.
 type content struct {
 	text string
 	// charset is empty where none was declared or given, and the text was read as UTF-8.
@@ -33,17 +33,10 @@ type content struct {
 	spots   []credentials.Spot
 }
 
-// describe completes the answer, less every secret that is known by now or that the answer itself brings.
-func (s *Session) describe(ctx context.Context, reply chrome.Reply, r *abi.Request, answer *abi.Answer) error {
-	_, err := s.read(ctx, reply, r, answer)
-	if slices.Contains([]int{400, 401, 403, 409, 419}, answer.Status) { // how apps turn down a stale token
-		s.forgetFetchedTokens()
-	}
-	return err
-}
-
-func (s *Session) read(ctx context.Context, reply chrome.Reply, r *abi.Request, answer *abi.Answer) (got content, err error) {
-	defer func() { answer.URL = s.vault.Scrub(answer.URL) }()
+// read completes the answer, and has the secrets that it brings masked.
+func (s *replaySession) read(
+	ctx context.Context, reply chrome.Reply, r *abi.Request, answer *abi.Answer,
+) (got content, err error) {
 	head := reply.Head
 	if head.Paused == nil || reply.Body == nil && head.Kind != "Document" {
 		answer.Failed = true
@@ -51,12 +44,14 @@ func (s *Session) read(ctx context.Context, reply chrome.Reply, r *abi.Request, 
 	}
 	defer reply.Close()
 	for name, value := range head.Response {
-		got.spots = append(got.spots, credentials.Spot{TokenSource: abi.TokenSource{Kind: abi.SourceHandshake, Key: name}, Value: value})
+		got.spots = append(got.spots,
+			credentials.Spot{TokenSource: abi.TokenSource{Kind: abi.SourceHandshake, Key: name}, Value: value})
 	}
-	s.vault.AddSpots(got.spots, s.site.Tokens)
+	credentials.Hide(s.vault, got.spots, s.site.Tokens)
 	name, isPage := fileName(head), strings.Contains(head.ResponseType(), "html")
-	answer.Status, answer.Headers, answer.FileName = head.Status, s.headersForGuest(head), s.vault.Clip(name, maxText)
-	answer.BasicAuth = head.Status == http.StatusUnauthorized && strings.Contains(strings.ToLower(head.Response["www-authenticate"]), "basic")
+	answer.Status, answer.Headers, answer.FileName = head.Status, headersForGuest(head), name
+	answer.BasicAuth = head.Status == http.StatusUnauthorized &&
+		strings.Contains(strings.ToLower(head.Response["www-authenticate"]), "basic")
 	if r.Save && head.Status/100 == 2 && (!isPage || isAttachment(head)) {
 		return got, s.saveAnswer(ctx, reply, cmp.Or(name, pathName(head)), answer)
 	}
@@ -73,18 +68,22 @@ func (s *Session) read(ctx context.Context, reply chrome.Reply, r *abi.Request, 
 		body, err = io.ReadAll(io.LimitReader(reply.Body, int64(wanted)+1))
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		*answer = abi.Answer{URL: answer.URL, Redirected: answer.Redirected, MissingTokens: answer.MissingTokens, Failed: true}
+		*answer = abi.Answer{
+			URL: answer.URL, Redirected: answer.Redirected, MissingTokens: answer.MissingTokens, Failed: true,
+		}
 		return got, nil
 	} else if err != nil {
 		return got, err
 	}
-	if kind, ok := abi.DocumentTypeOf(head.ResponseType(), cmp.Or(name, head.URL.Path), body); mayConvert && ok && !kind.Text {
+	if kind, ok := abi.DocumentTypeOf(head.ResponseType(), cmp.Or(name, head.URL.Path), body); mayConvert &&
+		ok && !kind.Text {
 		return got, s.convert(ctx, *r.Convert, kind.Name, body, answer)
 	}
 
 	answer.Size, answer.Cut = min(len(body), limit), len(body) > limit
 	got.text, got.charset = decode(body[:answer.Size], head.Response["content-type"], r.Charset)
-	if answer.Binary = isBinary(head.ResponseType(), got.text); answer.Binary {
+	answer.Binary = isBinary(head.ResponseType(), got.text)
+	if answer.Binary {
 		return got, nil
 	}
 	if isPage && got.text != "" {
@@ -97,7 +96,7 @@ func (s *Session) read(ctx context.Context, reply chrome.Reply, r *abi.Request, 
 	if answer.Cut {
 		got.text = strings.TrimSuffix(got.text, "\uFFFD") // half a character
 	}
-	answer.Body = s.vault.ScrubBody(got.text, answer.Cut)
+	answer.Body = got.text
 	if r.Save && isPage && head.Status/100 == 2 && !answer.Redirected {
 		// Only now are the page's own tokens known.
 		reply.Body = io.MultiReader(bytes.NewReader(body), cmp.Or(reply.Body, io.Reader(http.NoBody)))
@@ -132,7 +131,8 @@ var (
 )
 
 func isBinary(mediaType, text string) bool {
-	return text != "" && !textTypes.MatchString(mediaType) && (binaryTypes.MatchString(mediaType) || strings.ContainsAny(text, "\x00\uFFFD"))
+	return text != "" && !textTypes.MatchString(mediaType) &&
+		(binaryTypes.MatchString(mediaType) || strings.ContainsAny(text, "\x00\uFFFD"))
 }
 
 func isAttachment(head chrome.Response) bool {
@@ -161,7 +161,9 @@ func pathName(head chrome.Response) string {
 	return name
 }
 
-func (s *Session) saveAnswer(ctx context.Context, reply chrome.Reply, name string, answer *abi.Answer) (err error) {
+func (s *replaySession) saveAnswer(
+	ctx context.Context, reply chrome.Reply, name string, answer *abi.Answer,
+) (err error) {
 	s.grant.Files.SaveAnswer = false
 	contentType := reply.Head.Response["content-type"]
 	if reply.Body != nil {
@@ -179,7 +181,7 @@ func (s *Session) saveAnswer(ctx context.Context, reply chrome.Reply, name strin
 }
 
 // downloadAnswer saves a form's answer. Only as a download does the browser tell whether it came whole.
-func (s *Session) downloadAnswer(ctx context.Context, head chrome.Response, name string) (*abi.SavedFile, error) {
+func (s *replaySession) downloadAnswer(ctx context.Context, head chrome.Response, name string) (*abi.SavedFile, error) {
 	s.run.AllowDownloads(s.grant.Files.MaxBytes)
 	defer s.run.AllowDownloads(0)
 	head.Download()
@@ -196,8 +198,11 @@ func (s *Session) downloadAnswer(ctx context.Context, head chrome.Response, name
 }
 
 // convert gives the guest a document's text. The converter can reach nothing, and all that it says is masked.
-func (s *Session) convert(ctx context.Context, in abi.ConvertInput, kind string, document []byte, answer *abi.Answer) error {
-	if limit := s.grant.Files.MaxDocumentBytes; len(document) > max(limit, 0) || len(document) == s.browser.config.MaxResponseBytes+1 {
+func (s *replaySession) convert(
+	ctx context.Context, in abi.ConvertInput, kind string, document []byte, answer *abi.Answer,
+) error {
+	if limit := s.grant.Files.MaxDocumentBytes; len(document) > max(limit, 0) ||
+		len(document) == s.browser.config.MaxResponseBytes+1 {
 		return fault.New(fault.TooLarge, abi.ReasonTooLarge, "the document is over the limit of %d bytes", limit).
 			Fix("Save it with save: true, or the user can raise the maxDocumentBytes setting.")
 	}
@@ -206,15 +211,10 @@ func (s *Session) convert(ctx context.Context, in abi.ConvertInput, kind string,
 	answer.Size = len(document)
 	converted, err := s.grant.Files.Convert(ctx, in, document)
 	if fault.Is(err, fault.UnsupportedType) {
-		answer.Binary, answer.Unconverted = true, s.vault.Clip(fault.From(err).Message, maxText)
+		answer.Binary, answer.Unconverted = true, fault.From(err).Message
 		return nil
 	} else if err != nil {
 		return err
-	}
-	converted.Text, converted.Notes = s.vault.ScrubBody(converted.Text, converted.Cut), s.clipAll(maxNews, converted.Notes)
-	s.clip(maxText, &converted.Title, &converted.Author, &converted.Published)
-	for i := range converted.Outline {
-		s.clip(maxText, &converted.Outline[i].Title)
 	}
 	answer.Converted = converted
 	return nil

@@ -1,17 +1,20 @@
-// Package browser is the CDP socket capability. [Browser.Open] gives one call a [Session] on one site,
-// under a [Grant], in a dedicated Chrome. It joins the packages under internal/, which import one way:
+// Package browser is the CDP socket capability. [Browser.Open] gives one call a [Session] on one site, under a
+// [Grant], in a dedicated Chrome. Start at session.go: it has the table of the guest's commands, and the one exit at
+// which all that the guest gets is masked.
 //
-//   - writes: the write gate, one pure function that decides every request
-//   - credentials: locating, filling and masking tokens
+// A page session (pagesession.go) works a running app. Chrome pauses each request of the app, and page.go puts it to
+// the write gate. It is then sent, held, or shown to the user first (question.go). steps.go takes the caller's steps,
+// and look.go and capture.go read the page and its traffic.
+//
+// A replay session (replaysession.go) sends the guest's requests from an empty page on the site. approval.go checks
+// each, asks the user about the writes and gets the gate's permit. forms.go fills a form in, tokens.go finds the
+// tokens' values, and answer.go reads the answer.
+//
+// The packages under internal/ import one way:
+//
+//   - gate: the write gate, one pure function that decides every request and makes its permit
+//   - mask, credentials: keeping secrets from the guest; locating and filling tokens
 //   - chrome: the process and its pages, on cdp (the pipe) and relay (the loopback proxy)
-//
-// Its own files:
-//
-//   - grant.go, session.go: what a call may do, and the table of the guest's commands
-//   - page.go, traffic.go, recording.go, steps.go, look.go, capture.go, released.go: a running app
-//   - permit.go, replay.go, answer.go, forms.go, tokens.go: replay
-//   - question.go, files.go, notes.go: what the user is shown; uploads and downloads; what outlives a call
-//   - browser.go, login.go, render.go: taking turns, the sign-in window, the throw-away browser
 package browser
 
 import (
@@ -27,7 +30,7 @@ import (
 
 	"airlock/hostfuncs/browser/internal/chrome"
 	"airlock/hostfuncs/browser/internal/credentials"
-	"airlock/hostfuncs/browser/internal/writes"
+	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/hostfuncs/egress"
 	"airlock/shared/fault"
 )
@@ -73,63 +76,6 @@ type Browser struct {
 	lastUsed time.Time
 }
 
-// run is one launch of the browser, on one site.
-type run struct {
-	*chrome.Chrome
-	site    string
-	record  *writes.Record
-	stopped chan struct{}
-
-	// blank takes its own requests, and watcher all others. With neither, they fail.
-	blank   atomic.Pointer[chrome.Blank]
-	watcher atomic.Pointer[func(*chrome.Paused)]
-	// storedIsCurrent says that no page has run since cookies and items were read.
-	storedIsCurrent atomic.Bool
-
-	// Only the holder of the turn touches the rest.
-	open           *page
-	cookies, items []credentials.Spot
-	// known holds the tokens that cost a request to find.
-	known map[credentials.Key]string
-}
-
-func (r *run) dispatch(p *chrome.Paused) {
-	if blank := r.blank.Load(); blank != nil && blank.Take(p) {
-		return
-	}
-	if watcher := r.watcher.Load(); watcher != nil {
-		(*watcher)(p)
-		return
-	}
-	p.Fail()
-}
-
-func (r *run) watch(watcher func(*chrome.Paused)) { r.watcher.Store(&watcher) }
-
-// tidy closes every page but the blank one and the open one, and leaves the requests to those.
-func (r *run) tidy() {
-	var kept []*chrome.Tab
-	if blank := r.blank.Load(); blank != nil {
-		kept = append(kept, blank.Tab)
-	}
-	if r.open == nil {
-		r.ClosePages(kept...)
-		r.watcher.Store(nil)
-		return
-	}
-	r.ClosePages(append(kept, r.open.tab)...)
-	r.watch(r.open.watch)
-}
-
-// closeOpenPage ends the open page, if there is one.
-func (r *run) closeOpenPage() {
-	if open := r.open; open != nil {
-		r.open = nil
-		r.watch(open.watch)
-		open.close()
-	}
-}
-
 // New returns a Browser, and starts nothing.
 func New(config Config) *Browser {
 	b := newBrowser(config)
@@ -139,7 +85,8 @@ func New(config Config) *Browser {
 }
 
 func newBrowser(config Config) *Browser {
-	return &Browser{config: config, profile: chrome.NewProfile(config.Profile), turn: make(chan struct{}, 1), admitted: make(chan struct{}, maxAdmitted)}
+	return &Browser{config: config, profile: chrome.NewProfile(config.Profile), turn: make(chan struct{}, 1),
+		admitted: make(chan struct{}, maxAdmitted)}
 }
 
 // Close ends the browser at once, under any call or sign-in window, and keeps the sign-ins.
@@ -155,7 +102,8 @@ func (b *Browser) Close() error {
 func (b *Browser) Admit(ctx context.Context) (leave func(), err error) {
 	defer b.queued.Add(-1)
 	if b.queued.Add(1) > maxQueued {
-		return nil, fault.New(fault.ConcurrencyLimit, "browser-queue", "%d calls are waiting for the browser, which is the limit", maxQueued).
+		return nil, fault.New(fault.ConcurrencyLimit, "browser-queue",
+			"%d calls are waiting for the browser, which is the limit", maxQueued).
 			Fix("Call again when some have ended. One web_flow can make many requests.")
 	}
 	select {
@@ -217,7 +165,7 @@ func (b *Browser) ready(ctx context.Context, grant *Grant, visible bool) (*run, 
 	}
 	egress.Doing(ctx, "starting the browser")
 	r = &run{site: site, stopped: make(chan struct{}), known: map[credentials.Key]string{}}
-	r.record, err = writes.OpenRecord(b.profile.File(heldFile, grant.Site.Origin))
+	r.record, err = gate.OpenRecord(b.profile.File(heldFile, grant.Site.Origin))
 	if err == nil {
 		r.Chrome, err = chrome.Launch(ctx, chrome.Options{
 			Path: path, Profile: b.profile, Network: b.config.Network, ExtraRoots: b.config.ExtraRoots,

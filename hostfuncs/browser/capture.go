@@ -15,12 +15,16 @@ import (
 	"airlock/shared/secret"
 )
 
-// sampleWait is how long a capture waits for answers that are still arriving.
-const sampleWait = 500 * time.Millisecond
+const (
+	// sampleWait is how long a capture waits for answers that are still arriving.
+	sampleWait = 500 * time.Millisecond
+	// An exchange with a longer URL is left out.
+	maxURL = 8 << 10
+)
 
-func (s *Session) capture(ctx context.Context, _ abi.Command) (*abi.Result, error) {
-	t := s.visit.page
-	s.askAboutWrites(ctx, t)
+func (s *pageSession) capture(ctx context.Context, _ abi.Command) (*abi.Result, error) {
+	t := s.page
+	s.askAboutWrites(ctx)
 	for began, sampling := time.Now(), true; s.run.Downloading() || sampling && time.Since(began) < sampleWait; {
 		if err := chrome.Sleep(ctx, time.Millisecond); err != nil {
 			return nil, err
@@ -40,19 +44,19 @@ func (s *Session) capture(ctx context.Context, _ abi.Command) (*abi.Result, erro
 	if err != nil {
 		return nil, err
 	}
-	capture := &abi.Capture{Site: s.site, ServedBytes: seen.Served, Downloads: s.saveDownloads(t)}
+	capture := &abi.Capture{Site: s.site, ServedBytes: seen.Served, Downloads: s.saveDownloads()}
 	news := t.tab.TakeNews()
 	t.locked(func() {
 		if seen.URL == "" && t.document.Paused != nil { // Chrome's own error page
 			seen.URL = t.document.URL.String()
 		}
 		s.keepExamples(t, exchanges)
-		capture.Notes, t.notes = s.clipAll(maxNews, t.notes), nil
+		capture.Notes, t.notes = t.notes, nil
 		t.drain(exchanges)
 		t.blocked = nil
 	})
-	capture.URL, capture.Title = s.vault.Clip(seen.URL, maxURL), s.vault.Clip(seen.Title, maxText)
-	capture.Dialogs, capture.Errors = s.clipAll(maxNews, news.Dialogs), s.clipAll(maxNews, news.Errors)
+	capture.URL, capture.Title = seen.URL, seen.Title
+	capture.Dialogs, capture.Errors = news.Dialogs, news.Errors
 
 	failures := s.run.Relay.Failures()
 	for _, x := range exchanges {
@@ -69,15 +73,15 @@ func (s *Session) capture(ctx context.Context, _ abi.Command) (*abi.Result, erro
 			refused = append(refused, origin)
 		}
 	}
-	capture.Refused = s.clipAll(maxURL, slices.Compact(slices.Sorted(slices.Values(refused))))
+	capture.Refused = slices.Compact(slices.Sorted(slices.Values(refused)))
 	return &abi.Result{Capture: capture}, context.Cause(ctx)
 }
 
-func (s *Session) exchangeForGuest(x exchange) abi.Exchange {
+func (s *pageSession) exchangeForGuest(x exchange) abi.Exchange {
 	shown := abi.Exchange{
-		ID: x.id, Type: x.Kind, Method: s.vault.Scrub(x.Method), URL: s.vault.Scrub(x.URL.String()),
+		ID: x.id, Type: x.Kind, Method: x.Method, URL: x.URL.String(),
 		Headers: map[string]string{}, Cookies: x.Headers["cookie"] != "", Step: x.step,
-		Body: s.vault.ScrubBody(x.Body, false), Response: s.vault.ScrubBody(x.sample, x.cut), Outcome: x.outcome,
+		Body: x.Body, Response: x.sample, Cut: x.cut, Outcome: x.outcome,
 		Reason: x.reason, Pending: !x.done,
 	}
 	for _, v := range credentials.Places(x.Request) {
@@ -85,27 +89,27 @@ func (s *Session) exchangeForGuest(x exchange) abi.Exchange {
 		switch {
 		case isToken && !slices.Contains(shown.Tokens, v.TokenUse):
 			shown.Tokens = append(shown.Tokens, v.TokenUse)
-		case !isToken && v.In == abi.InHeader && !secret.Named(v.Name) && !s.vault.Holds(v.Name):
-			shown.Headers[v.Name] = s.vault.Clip(v.Value, maxURL)
+		case !isToken && v.In == abi.InHeader && !secret.Named(v.Name):
+			shown.Headers[v.Name] = v.Value
 		}
 	}
 	for _, file := range x.Files {
-		shown.Files = append(shown.Files, s.vault.Clip(file.Name, maxText))
+		shown.Files = append(shown.Files, file.Name)
 	}
 	if x.response.Paused != nil && x.response.Status != 0 {
-		shown.Status, shown.ResponseHeaders = x.response.Status, s.headersForGuest(x.response)
+		shown.Status, shown.ResponseHeaders = x.response.Status, headersForGuest(x.response)
 	}
 	return shown
 }
 
 // headersForGuest is the part of a response's headers that a guest may see.
-func (s *Session) headersForGuest(r chrome.Response) map[string]string {
+func headersForGuest(r chrome.Response) map[string]string {
 	shown := map[string]string{}
 	for _, name := range []string{
 		"content-type", "content-length", "cache-control", "etag", "last-modified", "accept-ranges", "link",
 	} {
 		if value, ok := r.Response[name]; ok {
-			shown[name] = s.vault.Scrub(strings.ReplaceAll(value, "\n", ", "))
+			shown[name] = strings.ReplaceAll(value, "\n", ", ")
 		}
 	}
 	return shown

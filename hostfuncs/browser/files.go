@@ -16,7 +16,8 @@ import (
 	"airlock/hostfuncs"
 	"airlock/hostfuncs/browser/internal/chrome"
 	"airlock/hostfuncs/browser/internal/credentials"
-	"airlock/hostfuncs/browser/internal/writes"
+	"airlock/hostfuncs/browser/internal/gate"
+	"airlock/hostfuncs/browser/internal/mask"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 )
@@ -42,16 +43,17 @@ func (u *uploads) remove() {
 }
 
 // readUpload copies one of the caller's files, once in a call.
-func (s *Session) readUpload(path string) (upload, error) {
-	files := s.grant.Files
+func (c *call) readUpload(path string) (upload, error) {
+	files := c.grant.Files
 	if !slices.Contains(files.Uploads, path) || files.Open == nil {
-		return upload{}, fault.New(fault.InvalidArgs, "not-the-callers-path", "a file to upload was not named by the caller").
+		return upload{}, fault.New(fault.InvalidArgs, "not-the-callers-path",
+			"a file to upload was not named by the caller").
 			Fix("Give its path in files, or in args.")
 	}
-	if known, ok := s.copies[path]; ok {
+	if known, ok := c.copies[path]; ok {
 		return known, nil
 	}
-	if err := s.grant.Trail.Allow("store", "read-upload", s.site.Origin, "callers-path"); err != nil {
+	if err := c.grant.Trail.Allow("store", "read-upload", c.site.Origin, "callers-path"); err != nil {
 		return upload{}, err
 	}
 	content, realPath, err := files.Open(path)
@@ -59,11 +61,11 @@ func (s *Session) readUpload(path string) (upload, error) {
 		return upload{}, err
 	}
 	defer content.Close()
-	dir, err := s.uploads.profile.NewUploadDir()
+	dir, err := c.uploads.profile.NewUploadDir()
 	if err != nil {
 		return upload{}, err
 	}
-	s.uploads.dirs = append(s.uploads.dirs, dir)
+	c.uploads.dirs = append(c.uploads.dirs, dir)
 	u := upload{File{Name: filepath.Base(path), Path: realPath}, filepath.Join(dir, filepath.Base(path))}
 	copied, err := os.OpenFile(u.copyPath, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
@@ -71,26 +73,28 @@ func (s *Session) readUpload(path string) (upload, error) {
 	}
 	hash := sha256.New()
 	u.Bytes, err = io.Copy(io.MultiWriter(copied, hash), io.LimitReader(content, files.MaxBytes+1))
-	if err = errors.Join(err, copied.Close()); err != nil {
+	err = errors.Join(err, copied.Close())
+	if err != nil {
 		return upload{}, err
 	}
 	if u.Bytes > files.MaxBytes {
-		return upload{}, s.tooLarge(path)
+		return upload{}, c.tooLarge(path)
 	}
 	u.SHA256 = fmt.Sprintf("%x", hash.Sum(nil))
-	s.copies[path] = u
+	c.copies[path] = u
 	return u, nil
 }
 
-func (s *Session) tooLarge(name string) *fault.Error {
-	return fault.New(fault.TooLarge, "file-too-large", "%s is over the limit of %d bytes", quote(name), s.grant.Files.MaxBytes).
+func (c *call) tooLarge(name string) *fault.Error {
+	return fault.New(fault.TooLarge, "file-too-large",
+		"%s is over the limit of %d bytes", quote(name), c.grant.Files.MaxBytes).
 		Fix("The user can raise the maxFileBytes setting.")
 }
 
 // offerToPage asks before a step gives a file to the page, which can read it from then on.
-func (s *Session) offerToPage(ctx context.Context, t *page, path string) (copyPath string, err error) {
+func (s *pageSession) offerToPage(ctx context.Context, path string) (copyPath string, err error) {
 	if !s.grant.AllowWrite {
-		return "", fault.New(fault.InvalidArgs, writes.NoFlag, "an upload is a write, and allowWrite is not set").
+		return "", fault.New(fault.InvalidArgs, gate.NoFlag, "an upload is a write, and allowWrite is not set").
 			Fix("If the user wants it, call again with allowWrite: true (--allow-write); they will be asked.")
 	}
 	u, err := s.readUpload(path)
@@ -98,32 +102,32 @@ func (s *Session) offerToPage(ctx context.Context, t *page, path string) (copyPa
 		err = s.ask(ctx, []Write{{URL: s.site.Origin, Files: []File{u.File}}})
 	}
 	if err == nil {
-		t.locked(func() { t.hasUpload = true })
+		s.page.locked(func() { s.page.hasUpload = true })
 	}
 	return u.copyPath, err
 }
 
 // save writes a download, unless it holds a known credential: the agent could read it from the file.
-func (s *Session) save(name, contentType string, content io.Reader) (*abi.SavedFile, error) {
-	return s.write(s.vault.Scrub(name), contentType, &inspected{content: content, vault: s.vault})
+func (c *call) save(name, contentType string, content io.Reader) (*abi.SavedFile, error) {
+	return c.write(c.vault.Scrub(name), contentType, &inspected{content: content, vault: c.vault})
 }
 
-func (s *Session) write(name, contentType string, content io.Reader) (*abi.SavedFile, error) {
-	if s.grant.Files.Save == nil {
+func (c *call) write(name, contentType string, content io.Reader) (*abi.SavedFile, error) {
+	if c.grant.Files.Save == nil {
 		return nil, hostfuncs.Violation("not-granted", "this call saves no file")
 	}
-	if err := s.grant.Trail.Allow("store", "download", s.site.Origin, "download-folder"); err != nil {
+	if err := c.grant.Trail.Allow("store", "download", c.site.Origin, "download-folder"); err != nil {
 		return nil, err
 	}
-	saved, err := s.grant.Files.Save(name, content)
-	saved.ContentType = s.vault.Clip(cmp.Or(contentType, mime.TypeByExtension(filepath.Ext(name))), maxText)
+	saved, err := c.grant.Files.Save(name, content)
+	saved.ContentType = cmp.Or(contentType, mime.TypeByExtension(filepath.Ext(name)))
 	return &saved, err
 }
 
 // inspected is content that fails if a secret stands in it.
 type inspected struct {
 	content io.Reader
-	vault   *credentials.Vault
+	vault   *mask.Vault
 	window  []byte
 }
 
@@ -136,7 +140,8 @@ func (r *inspected) Read(into []byte) (int, error) {
 		return n, nil
 	}
 	if r.vault.Holds(string(r.window)) {
-		return 0, fault.New(fault.ProviderError, "file-holds-credential", "the file holds one of the site's cookies or tokens, so it was not saved").
+		return 0, fault.New(fault.ProviderError, "file-holds-credential",
+			"the file holds one of the site's cookies or tokens, so it was not saved").
 			Fix("Read it without save, which masks them.")
 	}
 	r.window = r.window[:copy(r.window, r.window[max(0, len(r.window)-overlap):])]
@@ -144,7 +149,7 @@ func (r *inspected) Read(into []byte) (int, error) {
 }
 
 // saveDownloads saves what the page's downloads have brought, and notes what became of the others.
-func (s *Session) saveDownloads(t *page) (saved []abi.SavedFile) {
+func (s *pageSession) saveDownloads() (saved []abi.SavedFile) {
 	for _, d := range s.run.TakeDownloads() {
 		file, err := s.saveDownload(d, "")
 		if err == nil {
@@ -152,20 +157,21 @@ func (s *Session) saveDownloads(t *page) (saved []abi.SavedFile) {
 			continue
 		}
 		failure := fault.From(err)
-		t.locked(func() { t.say("A download failed: " + failure.Message + ". " + failure.Hint) })
+		s.page.locked(func() { s.page.say("A download failed: " + failure.Message + ". " + failure.Hint) })
 	}
 	return saved
 }
 
-func (s *Session) saveDownload(d chrome.Download, contentType string) (*abi.SavedFile, error) {
+func (c *call) saveDownload(d chrome.Download, contentType string) (*abi.SavedFile, error) {
 	defer os.Remove(d.Path)
 	switch d.Problem {
 	case chrome.DownloadTooLarge:
-		return nil, s.tooLarge(d.Name)
+		return nil, c.tooLarge(d.Name)
 	case chrome.DownloadBroken:
 		return nil, brokenDownload(d.Name)
 	case chrome.DownloadUnwanted:
-		return nil, fault.New(fault.ProviderError, "download-unwanted", "%s came before any step, or after ten others", quote(d.Name)).
+		return nil, fault.New(fault.ProviderError, "download-unwanted",
+			"%s came before any step, or after ten others", quote(d.Name)).
 			Fix("web_replay saves a URL, with save: true.")
 	}
 	content, err := os.Open(d.Path)
@@ -173,20 +179,22 @@ func (s *Session) saveDownload(d chrome.Download, contentType string) (*abi.Save
 		return nil, err
 	}
 	defer content.Close()
-	return s.save(d.Name, contentType, content)
+	return c.save(d.Name, contentType, content)
 }
 
 func brokenDownload(name string) error {
-	return fault.New(fault.ProviderError, "download-broken", "%s broke off, and nothing was saved", quote(name)).Fix("Try again.")
+	return fault.New(fault.ProviderError, "download-broken", "%s broke off, and nothing was saved", quote(name)).
+		Fix("Try again.")
 }
 
 // saveItems gathers the guest's one file, under the name that the host chose.
-func (s *Session) saveItems(_ context.Context, c abi.Command) (*abi.Result, error) {
+func (s *replaySession) saveItems(_ context.Context, c abi.Command) (*abi.Result, error) {
 	name := s.grant.Files.ItemsName
 	if name == "" {
 		return nil, hostfuncs.Violation("not-granted", "the caller did not ask for a file, or it has been saved")
 	}
-	if s.replays.items = append(s.replays.items, c.Data...); int64(len(s.replays.items)) > s.grant.Files.MaxBytes {
+	s.items = append(s.items, c.Data...)
+	if int64(len(s.items)) > s.grant.Files.MaxBytes {
 		s.grant.Files.ItemsName = ""
 		return nil, s.tooLarge(name)
 	}
@@ -194,8 +202,10 @@ func (s *Session) saveItems(_ context.Context, c abi.Command) (*abi.Result, erro
 		return &abi.Result{}, err
 	}
 	s.grant.Files.ItemsName = ""
-	contentType := map[string]string{".csv": "text/csv; charset=utf-8", ".jsonl": "application/jsonl"}[filepath.Ext(name)]
+	contentType := map[string]string{
+		".csv": "text/csv; charset=utf-8", ".jsonl": "application/jsonl",
+	}[filepath.Ext(name)]
 	// It is not inspected: the guest has no secret, and could test guesses by what is refused.
-	file, err := s.write(name, contentType, bytes.NewReader(s.replays.items))
+	file, err := s.write(name, contentType, bytes.NewReader(s.items))
 	return &abi.Result{File: file}, err
 }

@@ -7,13 +7,12 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"airlock/hostfuncs"
 	"airlock/hostfuncs/browser/internal/chrome"
 	"airlock/hostfuncs/browser/internal/credentials"
-	"airlock/hostfuncs/browser/internal/writes"
+	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/fault"
@@ -27,11 +26,12 @@ const maxFormBytes = 64 << 20
 // liveForm is a form that the host has read itself, so that "unchanged" is never the guest's word.
 type liveForm struct {
 	abi.Form
-	// index is its place on the page that asked is the URL of. That page was at url, after any redirects.
-	index      int
-	asked      *weburl.URL
-	url, given string
-	page       content
+	// index is its place among its page's forms.
+	index int
+	// requested is the page's URL before any redirect, and charset the caller's for it.
+	requested *weburl.URL
+	charset   string
+	page      content
 }
 
 // filledForm is what the browser will submit, and how that differs from the form as it was served.
@@ -43,10 +43,10 @@ type filledForm struct {
 	button    string
 }
 
-func (s *Session) readForms(ctx context.Context, c abi.Command) (*abi.Result, error) {
-	u, err := s.grant.onSite(c.URL)
-	s.aim(u)
-	if err = cmp.Or(err, s.spend()); err != nil {
+func (s *replaySession) readForms(ctx context.Context, c abi.Command) (*abi.Result, error) {
+	u, err := s.onSite(c.URL)
+	err = cmp.Or(err, s.spend())
+	if err != nil {
 		return nil, err
 	}
 	if err := s.allow("form-page"); err != nil {
@@ -56,27 +56,33 @@ func (s *Session) readForms(ctx context.Context, c abi.Command) (*abi.Result, er
 	if err != nil {
 		return nil, err
 	}
-	if s.replays.formBytes += answer.Size; s.replays.formBytes > maxFormBytes {
-		return nil, fault.New(fault.TooLarge, "too-many-forms", "the pages of this call's forms are over the limit of %d MB", maxFormBytes>>20).
+	s.formBytes += answer.Size
+	if s.formBytes > maxFormBytes {
+		return nil, fault.New(fault.TooLarge, "too-many-forms",
+			"the pages of this call's forms are over the limit of %d MB", maxFormBytes>>20).
 			Fix("Change fewer records in one call.")
 	}
-	answer.NowMs = s.clock.ms(time.Now())
+	s.stamp(answer)
 	result := &abi.Result{Answer: answer}
 	for _, form := range forms {
-		s.replays.forms = append(s.replays.forms, form)
-		result.Forms = append(result.Forms, s.formForGuest(form.Form, len(s.replays.forms)))
+		s.forms = append(s.forms, form)
+		form.ID = len(s.forms)
+		result.Forms = append(result.Forms, withoutSecretValues(form.Form))
 	}
 	return result, nil
 }
 
-func (s *Session) fetchForms(ctx context.Context, u *weburl.URL, charset string) ([]*liveForm, *abi.Answer, error) {
+func (s *replaySession) fetchForms(
+	ctx context.Context, u *weburl.URL, charset string,
+) ([]*liveForm, *abi.Answer, error) {
 	c, page, err := s.fetchPage(ctx, u, charset, false, func(abi.Token) bool { return true })
 	if err != nil || !strings.Contains(c.answer.Headers["content-type"], "html") || c.answer.Status/100 != 2 {
 		return nil, &c.answer, err
 	}
 	switch {
 	case c.answer.Cut:
-		return nil, nil, fault.New(fault.TooLarge, "form-page-cut", "the form's page is over the limit of %d bytes, so nothing was sent", c.answer.Size).
+		return nil, nil, fault.New(fault.TooLarge, "form-page-cut",
+			"the form's page is over the limit of %d bytes, so nothing was sent", c.answer.Size).
 			Fix("The user can raise the maxResponseBytes setting.")
 	case page.charset == "" && strings.ContainsRune(page.text, unicode.ReplacementChar):
 		return nil, nil, undeclaredCharset()
@@ -89,71 +95,86 @@ func (s *Session) fetchForms(ctx context.Context, u *weburl.URL, charset string)
 	err = blank.World.Run(ctx, "form", &found, page.text, c.out.URL.String())
 	var forms []*liveForm
 	for i, form := range found.Forms {
-		for j, control := range form.Controls {
-			if isToken(form.Controls, control, c.out.URL.String()) {
-				form.Controls[j].Token, form.Controls[j].Locked = true, true
-				s.vault.Add(control.Value)
-			}
-		}
-		forms = append(forms, &liveForm{Form: form, index: i, asked: u, url: c.out.URL.String(), given: charset, page: page})
+		s.markTokens(form)
+		forms = append(forms, &liveForm{Form: form, index: i, requested: u, charset: charset, page: page})
 	}
 	return forms, &c.answer, err
 }
 
 func undeclaredCharset() error {
-	return fault.New(fault.InvalidArgs, "undeclared-charset", "the form's page declares no charset, so its text cannot be sent back safely; nothing was sent").
+	return fault.New(fault.InvalidArgs, "undeclared-charset",
+		"the form's page declares no charset, so its text cannot be sent back safely; nothing was sent").
 		Fix("Give charset, such as gbk, utf-8 or windows-1252.")
 }
 
-// isToken tells a hidden token from the hidden twin that stands for a checkbox's "off".
-func isToken(controls []abi.Control, c abi.Control, page string) bool {
-	return isHidden(c) && credentials.IsTokenField(c.Name, c.Value, page) &&
-		!slices.ContainsFunc(controls, func(other abi.Control) bool { return other.Name == c.Name && !isHidden(other) })
+// markTokens marks and masks the hidden fields that are tokens, and returns their records.
+func (c *call) markTokens(form abi.Form) (tokens []abi.Token) {
+	action, err := c.grant.onSite(form.Action)
+	in := abi.InForm
+	if form.Method == http.MethodGet {
+		in = abi.InQuery
+	}
+	for i, field := range form.Controls {
+		// A hidden field with the name of a checkbox stands for its "off".
+		isTwin := func(other abi.Control) bool { return other.Name == field.Name && !isHidden(other) }
+		if !isHidden(field) || !credentials.IsTokenField(field.Name, field.Value, form.Page) ||
+			slices.ContainsFunc(form.Controls, isTwin) {
+			continue
+		}
+		c.vault.Add(field.Value)
+		form.Controls[i].Token, form.Controls[i].Locked = true, true
+		if err == nil {
+			tokens = append(tokens, abi.Token{
+				Origin: action.Origin(), In: in, Name: field.Name, Path: action.Path,
+				Source: abi.TokenSource{Kind: abi.SourceInput, Key: field.Name, Page: form.Page},
+			})
+		}
+	}
+	return tokens
 }
 
-func (s *Session) formForGuest(form abi.Form, id int) abi.Form {
-	form.ID, form.Action, form.Controls = id, s.vault.Clip(form.Action, maxURL), slices.Clone(form.Controls)
-	s.clip(maxURL, &form.Page)
-	for i := range form.Controls {
-		c := &form.Controls[i]
-		if c.Type == "password" || isHidden(*c) && c.Locked {
-			c.Value = ""
-		}
-		c.Value, c.Options = s.vault.Scrub(c.Value), slices.Clone(c.Options)
-		s.clip(maxURL, &c.Name, &c.Action)
-		s.clip(maxText, &c.Label)
-		for j := range c.Options {
-			s.clip(maxURL, &c.Options[j].Value, &c.Options[j].Label)
+func isSecret(c abi.Control) bool { return c.Type == "password" || c.Token }
+
+// withoutSecretValues empties passwords and tokens, which may be too short to be masked by their value.
+func withoutSecretValues(form abi.Form) abi.Form {
+	form.Controls = slices.Clone(form.Controls)
+	for i, c := range form.Controls {
+		if isSecret(c) {
+			form.Controls[i].Value = ""
 		}
 	}
 	return form
 }
 
-func (s *Session) checkForm(ctx context.Context, r *abi.Request) (*outgoing, error) {
-	if r.Form.Form < 1 || r.Form.Form > len(s.replays.forms) {
+func (s *replaySession) checkForm(ctx context.Context, r *abi.Request) (*outgoing, error) {
+	if r.Form.Form < 1 || r.Form.Form > len(s.forms) {
 		return nil, hostfuncs.Violation("unknown-form", "it named a form that it has not read in this call")
 	}
-	return s.fillIn(ctx, s.replays.forms[r.Form.Form-1], r)
+	return s.fillIn(ctx, s.forms[r.Form.Form-1], r)
 }
 
 // refill reads the form again just before it is sent. Its tokens are then fresh, and no field that someone
 // else has changed since is set back.
-func (s *Session) refill(ctx context.Context, r *abi.Request, approved *outgoing) (*outgoing, error) {
-	was := s.replays.forms[r.Form.Form-1]
-	if err := s.grant.Trail.Allow(hostfuncs.CDP, abi.CommandReadForms, s.vault.Target(was.asked), "form-page"); err != nil {
+func (s *replaySession) refill(ctx context.Context, r *abi.Request, approved *outgoing) (*outgoing, error) {
+	was := s.forms[r.Form.Form-1]
+	if err := s.grant.Trail.Allow(hostfuncs.CDP, abi.CommandReadForms, s.vault.Target(was.requested),
+		"form-page"); err != nil {
 		return nil, err
 	}
-	forms, _, err := s.fetchForms(ctx, was.asked, was.given)
+	forms, _, err := s.fetchForms(ctx, was.requested, was.charset)
 	if err != nil {
 		return nil, err
 	}
-	changed := fault.New(fault.ProviderError, "form-changed", "the form has changed since it was read, so nothing was sent").
-		Fix("Someone may have edited the record, or the session has ended. Call again, and the user is shown it as it is now.")
+	changed := fault.New(fault.ProviderError, "form-changed",
+		"the form has changed since it was read, so nothing was sent").
+		Fix("Someone may have edited the record, or the session has ended. " +
+			"Call again, and the user is shown it as it is now.")
 	if was.index >= len(forms) {
 		return nil, changed
 	}
 	out, err := s.fillIn(ctx, forms[was.index], r)
-	if err != nil || out.Method != approved.Method || out.URL.String() != approved.URL.String() || out.Operation() != approved.Operation() ||
+	if err != nil || out.Method != approved.Method || out.URL.String() != approved.URL.String() ||
+		out.Operation() != approved.Operation() ||
 		s.site.Rules.Classify(out.Request) != s.site.Rules.Classify(approved.Request) ||
 		out.form.button != approved.form.button || !slices.Equal(out.form.changes, approved.form.changes) {
 		return nil, cmp.Or(context.Cause(ctx), error(changed))
@@ -163,7 +184,7 @@ func (s *Session) refill(ctx context.Context, r *abi.Request, approved *outgoing
 }
 
 // fillIn has the browser fill the form in, and says from its entries what would change.
-func (s *Session) fillIn(ctx context.Context, form *liveForm, r *abi.Request) (*outgoing, error) {
+func (s *replaySession) fillIn(ctx context.Context, form *liveForm, r *abi.Request) (*outgoing, error) {
 	if err := checkFilling(form.Controls, r); err != nil {
 		return nil, err
 	}
@@ -177,11 +198,10 @@ func (s *Session) fillIn(ctx context.Context, form *liveForm, r *abi.Request) (*
 		Unfit                            int
 	}
 	filling := map[string]any{"form": form.index, "submitter": r.Form.Submitter, "changes": r.Form.Changes}
-	if err := blank.World.Run(ctx, "form", &got, form.page.text, form.url, filling); err != nil {
+	if err := blank.World.Run(ctx, "form", &got, form.page.text, form.Page, filling); err != nil {
 		return nil, err
 	}
-	action, err := s.grant.onSite(got.Action)
-	s.aim(action)
+	action, err := s.onSite(got.Action)
 	isASCII := func(text string) bool {
 		return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 	}
@@ -190,15 +210,20 @@ func (s *Session) fillIn(ctx context.Context, form *liveForm, r *abi.Request) (*
 		return nil, err
 	case got.Unfit > 0:
 		c := form.Controls[got.Unfit-1]
-		return nil, fault.New(fault.InvalidArgs, "bad-value", "the %s field %s does not take that value, so nothing was sent", c.Type, quote(c.Name)).
+		return nil, fault.New(fault.InvalidArgs, "bad-value",
+			"the %s field %s does not take that value, so nothing was sent", c.Type, quote(c.Name)).
 			Fix("Give a date as 2030-12-31, a number as 1234.5, and no line break except in a text area.")
-	case len(r.Files) > 0 && got.Enctype != writes.MultipartType:
+	case len(r.Files) > 0 && got.Enctype != gate.MultipartType:
 		return nil, invalid("bad-files", "this form is not multipart, so it cannot send a file")
-	case form.page.charset+got.Charset == "" && isASCII(form.page.text) && slices.ContainsFunc(got.After, func(e chrome.Entry) bool { return !isASCII(e.Value) }):
+	case form.page.charset+got.Charset == "" && isASCII(form.page.text) &&
+		slices.ContainsFunc(got.After, func(e chrome.Entry) bool {
+			return !isASCII(e.Value)
+		}):
 		return nil, undeclaredCharset()
 	}
 	filled := &filledForm{action: action, Form: chrome.Form{
-		Page: form.url, Enctype: got.Enctype, Charset: got.Charset + " " + cmp.Or(form.page.charset, "utf-8"), Entries: got.After,
+		Page: form.Page, Enctype: got.Enctype, Charset: got.Charset + " " + cmp.Or(form.page.charset, "utf-8"),
+		Entries: got.After,
 	}}
 	if r.Form.Submitter > 0 {
 		filled.button = form.Controls[r.Form.Submitter-1].Label
@@ -207,33 +232,35 @@ func (s *Session) fillIn(ctx context.Context, form *liveForm, r *abi.Request) (*
 	filled.changes, filled.unchanged = compare(form.Controls, withoutSecrets(form.Controls, got.Before), after)
 
 	// A token in the action differs at each reading.
-	judged, query := *action, writes.Decode(action.Query)
+	judged, query := *action, gate.Decode(action.Query)
 	judged.Path, _, _ = strings.Cut(action.Path, ";")
 	for i, f := range query {
-		if secret.Named(f.Name) && credentials.IsTokenField(f.Name, f.Value, form.url) {
+		if secret.Named(f.Name) && credentials.IsTokenField(f.Name, f.Value, form.Page) {
 			query[i].Value = secret.Mask
 		}
 	}
-	out := &outgoing{form: filled, Request: effect.Request{Method: got.Method, URL: &judged, Headers: map[string]string{}}}
+	out := &outgoing{
+		form: filled, Request: effect.Request{Method: got.Method, URL: &judged, Headers: map[string]string{}},
+	}
 	if got.Method == http.MethodGet {
 		query = after
 	} else {
-		out.Body, out.Headers["content-type"] = writes.Encode(after), got.Enctype
+		out.Body, out.Headers["content-type"] = gate.Encode(after), got.Enctype
 	}
-	judged.Query, judged.HasQuery = writes.Encode(query), len(query) > 0
+	judged.Query, judged.HasQuery = gate.Encode(query), len(query) > 0
 	return out, nil
 }
 
 // withoutSecrets returns a form's text entries, with its own tokens and the passwords that it was served with masked.
-func withoutSecrets(controls []abi.Control, entries []chrome.Entry) (fields []writes.Field) {
-	masked := map[writes.Field]bool{}
+func withoutSecrets(controls []abi.Control, entries []chrome.Entry) (fields []gate.Field) {
+	masked := map[gate.Field]bool{}
 	for _, c := range controls {
-		if c.Value != "" && (c.Type == "password" || isHidden(c) && c.Locked) {
-			masked[writes.Field{Name: c.Name, Value: c.Value}] = true
+		if c.Value != "" && isSecret(c) {
+			masked[gate.Field{Name: c.Name, Value: c.Value}] = true
 		}
 	}
 	for _, entry := range entries {
-		field := writes.Field{Name: entry.Name, Value: entry.Value}
+		field := gate.Field{Name: entry.Name, Value: entry.Value}
 		if masked[field] {
 			field.Value = secret.Mask
 		}
@@ -265,14 +292,20 @@ func checkFilling(controls []abi.Control, r *abi.Request) error {
 			return invalid("bad-field", "the form's field %s cannot be set", quote(c.Name))
 		case len(change.Values) > 1 && (c.Type != "select" || !c.Multiple):
 			return invalid("bad-field", "the form's field %s takes one value", quote(c.Name))
-		case slices.ContainsFunc(change.Values, func(value string) bool { return strings.Contains(value, secret.Mask) }):
+		case slices.ContainsFunc(change.Values, func(value string) bool {
+			return strings.Contains(value, secret.Mask)
+		}):
 			return maskedValue()
-		case c.Type == "select" && slices.ContainsFunc(change.Values, func(value string) bool { return !isOffered(value) }):
+		case c.Type == "select" && slices.ContainsFunc(change.Values, func(value string) bool {
+			return !isOffered(value)
+		}):
 			return invalid("bad-field", "the form's field %s does not offer that option", quote(c.Name))
 		}
 	}
 	for name := range maps.Keys(r.Files) {
-		if !slices.ContainsFunc(controls, func(c abi.Control) bool { return c.Name == name && c.Type == "file" && !c.Locked }) {
+		if !slices.ContainsFunc(controls, func(c abi.Control) bool {
+			return c.Name == name && c.Type == "file" && !c.Locked
+		}) {
 			return invalid("bad-files", "the form has no file field %s", quote(name))
 		}
 	}

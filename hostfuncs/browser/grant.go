@@ -122,7 +122,8 @@ func Revoked(origin string) error {
 
 func offSite(origin, format string) error {
 	return fault.New(fault.OriginNotAuthorized, "off-site", format, origin).
-		Fix("If that is where the user signs in, add it to signInOrigins with web_site_authorize (airlock site authorize) and call " +
+		Fix("If that is where the user signs in, add it to signInOrigins with web_site_authorize (airlock site " +
+			"authorize) and call " +
 			"web_browser_login (airlock login). Otherwise the user can authorise it as a site, or among apiOrigins.")
 }
 

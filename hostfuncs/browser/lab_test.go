@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -154,6 +155,23 @@ func approve(requests ...abi.Request) abi.Command {
 }
 
 func step(n int) abi.Command { return abi.Command{Name: abi.CommandStep, Step: n} }
+
+// stepOn is the nth step on the element with that id, which it finds as the guest does: in a snapshot.
+func (c call) stepOn(n int, id string) abi.Command {
+	c.Helper()
+	const separator = string(abi.FieldEnd)
+	for _, document := range c.do(abi.Command{Name: abi.CommandSnapshot}).Documents {
+		for node := range strings.SplitSeq(document.Nodes, string(abi.NodeEnd)) {
+			if strings.Contains(node+separator, separator+"id"+separator+id+separator) {
+				number, err := strconv.Atoi(strings.Split(node, separator)[1])
+				lab.Check(c, err)
+				return abi.Command{Name: abi.CommandStep, Step: n, Element: &abi.Element{Document: document.ID, Node: number}}
+			}
+		}
+	}
+	c.Fatalf("no element has the id %s", id)
+	return abi.Command{}
+}
 
 func yes(context.Context, []browser.Write) error { return nil }
 

@@ -12,8 +12,8 @@ import (
 
 	"airlock/hostfuncs/audit"
 	"airlock/hostfuncs/browser/internal/chrome"
+	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/hostfuncs/browser/internal/relay"
-	"airlock/hostfuncs/browser/internal/writes"
 	"airlock/shared/fault"
 	"airlock/shared/secret"
 	"airlock/shared/weburl"
@@ -43,8 +43,10 @@ func (b *Browser) Login(ctx context.Context, grant Grant) (closed <-chan struct{
 	if err != nil {
 		return nil, grant.Trail.Refuse("browser", "login", audit.Target(u), err)
 	}
-	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
-		return nil, fault.New(fault.BrowserNotFound, "no-display", "there is no display to show a sign-in window on: DISPLAY and WAYLAND_DISPLAY are unset").
+	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" &&
+		os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+		return nil, fault.New(fault.BrowserNotFound, "no-display",
+			"there is no display to show a sign-in window on: DISPLAY and WAYLAND_DISPLAY are unset").
 			Fix("The user can run `airlock login` in a desktop session, or over ssh -X, with the same DSH_HOME.")
 	}
 	if err := grant.Trail.Allow("browser", "login", audit.Target(u), "authorized-origin"); err != nil {
@@ -61,7 +63,8 @@ func (b *Browser) Login(ctx context.Context, grant Grant) (closed <-chan struct{
 		b.giveBack()
 		close(done)
 	}
-	if err = b.profile.MarkWindow(ctx); err == nil {
+	err = b.profile.MarkWindow(ctx)
+	if err == nil {
 		err = w.show(u)
 	}
 	if err != nil {
@@ -94,21 +97,22 @@ func (w *window) show(u *weburl.URL) error {
 
 // watch lets the user do as they like, but keeps the app from sending what it was refused before.
 func (w *window) watch(p *chrome.Paused) {
-	facts := writes.Facts{Source: writes.Window, Method: p.Method, Effect: w.grant.Site.Rules.Classify(p.Request.Request)}
-	if mark := writes.MarkOf(p.Request); p.Method == http.MethodPost { // the route may be that of the sign-in itself
+	facts := gate.Facts{Source: gate.Window, Effect: w.grant.Site.Rules.Classify(p.Request.Request)}
+	if mark := gate.MarkOf(p.Request); p.Method == http.MethodPost { // the route may be that of the sign-in itself
 		facts.HeldBefore = w.run.record.HasExactly(mark)
 	} else {
 		facts.HeldBefore = w.run.record.Has(mark)
 	}
-	switch verdict := writes.Decide(facts); {
+	switch verdict := gate.Decide(p.Request, facts); {
 	case p.PassPreflight():
-	case verdict.Action() != writes.Send:
-		_ = w.grant.Trail.Refuse("browser", p.Method, p.URL.Origin(), fault.New(fault.ApprovalRequired, verdict.Reason(), "held"))
+	case verdict.Action != gate.Send:
+		_ = w.grant.Trail.Refuse("browser", p.Method, p.URL.Origin(),
+			fault.New(fault.ApprovalRequired, verdict.Reason, "held"))
 		p.Hold()
 	case p.Kind == "Document" && w.run.IsPage(p.Frame):
-		p.Send(verdict, w.answered)
+		p.Send(verdict.Permit, w.answered)
 	default:
-		p.Send(verdict, nil)
+		p.Send(verdict.Permit, nil)
 	}
 }
 
@@ -117,8 +121,10 @@ func (w *window) answered(r chrome.Response) {
 	var refusal error
 	if r.Status == 0 && fault.Is(w.run.Relay.Failures()[origin], fault.PrivateAddress) && !w.grant.Site.has(r.URL) {
 		w.notes.locked(func() { w.notes.refusedSignIn = origin })
-		refusal = fault.New(fault.OriginNotAuthorized, "sign-in-origin", "the sign-in goes on to %s, a private address that is not authorised", origin).
-			Fix("If the user signs in there, add it to signInOrigins with web_site_authorize (--sign-in-origin), and sign in again.")
+		refusal = fault.New(fault.OriginNotAuthorized, "sign-in-origin",
+			"the sign-in goes on to %s, a private address that is not authorised", origin).
+			Fix("If the user signs in there, add it to signInOrigins with web_site_authorize (--sign-in-origin), " +
+				"and sign in again.")
 		r.Fulfil(http.StatusForbidden, refusal.Error(), "content-type", "text/plain; charset=utf-8")
 	} else {
 		r.Deliver()
@@ -137,7 +143,10 @@ func (w *window) isOpen() bool {
 	defer cancel()
 	pages := w.run.Pages()
 	for _, tab := range pages {
-		_ = tab.InPage(ctx, func(world chrome.World) error { return w.notes.keepSession(ctx, world, w.grant.Site.Origin) }) // it is tried again
+		// It is tried again.
+		_ = tab.InPage(ctx, func(world chrome.World) error {
+			return w.notes.keepSession(ctx, world, w.grant.Site.Origin)
+		})
 	}
 	err := w.grant.checkAuthorized()
 	return len(pages) > 0 && !w.run.Gone() && (err == nil || fault.From(err).Reason != reasonRevoked)
@@ -177,7 +186,8 @@ func (b *Browser) Forget(ctx context.Context, grant Grant) error {
 	err = r.Clear(ctx, hostsOf(origins), origins)
 	b.stop(func() { // which writes the deletions to disk
 		if err == nil { // the record must outlive any outbox
-			err = errors.Join(b.profile.Sweep(), os.RemoveAll(b.profile.File(heldFile, origins[0])), os.RemoveAll(b.profile.File(sessionFile, origins[0])))
+			err = errors.Join(b.profile.Sweep(), os.RemoveAll(b.profile.File(heldFile, origins[0])),
+				os.RemoveAll(b.profile.File(sessionFile, origins[0])))
 		}
 	})
 	if err != nil {
@@ -187,7 +197,9 @@ func (b *Browser) Forget(ctx context.Context, grant Grant) error {
 }
 
 // Certificate returns the one that the grant's origin shows now, and its fingerprint, for the user to judge.
-func (b *Browser) Certificate(ctx context.Context, grant Grant) (certificate *x509.Certificate, fingerprint string, err error) {
+func (b *Browser) Certificate(
+	ctx context.Context, grant Grant,
+) (certificate *x509.Certificate, fingerprint string, err error) {
 	u, err := grant.checkStart()
 	if err != nil {
 		return nil, "", err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -18,9 +17,6 @@ import (
 )
 
 const (
-	maxText = 300
-	maxNews = 1000
-	maxURL  = 8 << 10
 	// providerWait is how long a sign-in provider has to send the page back.
 	providerWait = 5 * time.Second
 )
@@ -33,8 +29,8 @@ type survey struct {
 }
 
 // frames returns the page's documents, if its main one is the site's or an error page.
-func (s *Session) frames(ctx context.Context) (frames []chrome.Frame, err error) {
-	t := s.visit.page
+func (s *pageSession) frames(ctx context.Context) (frames []chrome.Frame, err error) {
+	t := s.page
 	for began := time.Now(); ; {
 		var provider string
 		t.locked(func() { provider = t.provider })
@@ -63,10 +59,12 @@ func (s *Session) frames(ctx context.Context) (frames []chrome.Frame, err error)
 }
 
 // owns reports whether a document is the site's. No other is read or acted on: it may be signed in too.
-func (s *Session) owns(f chrome.Frame) bool { return slices.Contains(s.grant.Site.origins(), f.Origin) }
+func (s *pageSession) owns(f chrome.Frame) bool {
+	return slices.Contains(s.grant.Site.origins(), f.Origin)
+}
 
 // inFrames runs work in each of the site's documents. A frame may go at any time, and is then passed over.
-func (s *Session) inFrames(ctx context.Context, work func(chrome.Frame, chrome.World) error) error {
+func (s *pageSession) inFrames(ctx context.Context, work func(chrome.Frame, chrome.World) error) error {
 	return chrome.Retry(ctx, func() error {
 		frames, err := s.frames(ctx)
 		for i, f := range frames {
@@ -87,16 +85,16 @@ func (s *Session) inFrames(ctx context.Context, work func(chrome.Frame, chrome.W
 
 // locate finds every token that the page now has or has sent, so that each can be masked, and adds those
 // that it sent to the site's record. It comes after the page is read and before anything is handed over.
-func (s *Session) locate(ctx context.Context, more ...abi.Token) error {
-	t := s.visit.page
-	spots, err := s.cookieSpots(ctx)
+func (s *pageSession) locate(ctx context.Context, more ...abi.Token) error {
+	t := s.page
+	spots, err := s.readCookies(ctx)
 	if err != nil {
 		return err
 	}
 	err = s.inFrames(ctx, func(f chrome.Frame, w chrome.World) error {
 		var found []credentials.Spot
 		err := w.Run(ctx, "spots", &found, map[string]any{})
-		s.vault.AddSpots(found, s.site.Tokens)
+		credentials.Hide(s.vault, found, s.site.Tokens)
 		if f.Origin == s.site.Origin && !f.Popup && err == nil && len(s.notes.sessionItems()) > 0 {
 			err = s.notes.keepSession(ctx, w, s.site.Origin) // the app may have renewed its token
 		}
@@ -126,16 +124,16 @@ func (s *Session) locate(ctx context.Context, more ...abi.Token) error {
 }
 
 // beginLook admits a command that reads the page.
-func (s *Session) beginLook(ctx context.Context) error {
+func (s *pageSession) beginLook(ctx context.Context) error {
 	if err := s.allow("granted"); err != nil {
 		return err
 	}
 	egress.Doing(ctx, "reading the page")
-	s.askAboutWrites(ctx, s.visit.page)
+	s.askAboutWrites(ctx)
 	return nil
 }
 
-func (s *Session) snapshot(ctx context.Context, _ abi.Command) (*abi.Result, error) {
+func (s *pageSession) snapshot(ctx context.Context, _ abi.Command) (*abi.Result, error) {
 	if err := s.beginLook(ctx); err != nil {
 		return nil, err
 	}
@@ -143,7 +141,8 @@ func (s *Session) snapshot(ctx context.Context, _ abi.Command) (*abi.Result, err
 	var contents []chrome.Content
 	err := chrome.Retry(ctx, func() (err error) {
 		// The frames come first: if one navigates meanwhile, its elements are stale and never wrong.
-		if frames, err = s.frames(ctx); err == nil {
+		frames, err = s.frames(ctx)
+		if err == nil {
 			own = slices.DeleteFunc(slices.Clone(frames), func(f chrome.Frame) bool { return !s.owns(f) })
 			contents, err = chrome.Snapshot(ctx, own)
 		}
@@ -158,11 +157,11 @@ func (s *Session) snapshot(ctx context.Context, _ abi.Command) (*abi.Result, err
 	numbers := s.number(frames)
 	result := &abi.Result{}
 	for _, f := range frames {
-		document := abi.Document{ID: numbers[f.Loader], URL: s.vault.Scrub(f.Origin), Popup: f.Popup}
+		document := abi.Document{ID: numbers[f.Loader], URL: f.Origin, Popup: f.Popup}
 		if at := slices.Index(own, f); at >= 0 {
 			content := contents[at]
-			document.URL, document.Title = s.vault.Clip(f.URL, maxURL), s.vault.Clip(content.Title, maxText)
-			document.Nodes, document.Cut = s.vault.Scrub(content.Nodes), content.Cut
+			document.URL, document.Title, document.Nodes, document.Cut = f.URL, content.Title,
+				content.Nodes, content.Cut
 			if content.Owner != 0 {
 				document.Owner = &abi.Element{Document: numbers[own[content.Parent].Loader], Node: content.Owner}
 			}
@@ -173,8 +172,8 @@ func (s *Session) snapshot(ctx context.Context, _ abi.Command) (*abi.Result, err
 }
 
 // number gives each document its number, by its loader, and forgets those that have gone.
-func (s *Session) number(frames []chrome.Frame) map[string]int {
-	t, numbers := s.visit.page, map[string]int{}
+func (s *pageSession) number(frames []chrome.Frame) map[string]int {
+	t, numbers := s.page, map[string]int{}
 	for number, loader := range t.documents {
 		numbers[loader] = number
 	}
@@ -188,8 +187,8 @@ func (s *Session) number(frames []chrome.Frame) map[string]int {
 	return numbers
 }
 
-// survey reads the forms and links of the site's documents, and locates the tokens, the forms' among them.
-func (s *Session) survey(ctx context.Context) (seen survey, err error) {
+// survey reads the forms of the site's documents, and locates the tokens, the forms' among them.
+func (s *pageSession) survey(ctx context.Context) (seen survey, err error) {
 	if err := s.beginLook(ctx); err != nil {
 		return seen, err
 	}
@@ -198,7 +197,7 @@ func (s *Session) survey(ctx context.Context) (seen survey, err error) {
 		var part survey
 		err := w.Run(ctx, "form", &part)
 		for _, form := range part.Forms {
-			tokens = append(tokens, s.formTokens(form)...)
+			tokens = append(tokens, s.markTokens(form)...)
 		}
 		if seen.URL == "" {
 			seen.URL, seen.Title, seen.Served = part.URL, part.Title, part.Served
@@ -212,46 +211,10 @@ func (s *Session) survey(ctx context.Context) (seen survey, err error) {
 	return seen, s.locate(ctx, tokens...)
 }
 
-// formTokens blanks the hidden fields that are tokens, and returns their records.
-func (s *Session) formTokens(form abi.Form) (tokens []abi.Token) {
-	action, err := s.grant.onSite(form.Action)
-	in := abi.InForm
-	if form.Method == http.MethodGet {
-		in = abi.InQuery
-	}
-	for i, field := range form.Controls {
-		if !isToken(form.Controls, field, form.Page) {
-			continue
-		}
-		s.vault.Add(field.Value)
-		form.Controls[i].Token, form.Controls[i].Locked = true, true
-		if err == nil {
-			source := abi.TokenSource{Kind: abi.SourceInput, Key: field.Name, Page: form.Page}
-			tokens = append(tokens, abi.Token{
-				Origin: action.Origin(), In: in, Name: field.Name, Path: action.Path, Source: source,
-			})
-		}
-	}
-	return tokens
-}
-
-func (s *Session) forms(ctx context.Context, _ abi.Command) (*abi.Result, error) {
+func (s *pageSession) forms(ctx context.Context, _ abi.Command) (*abi.Result, error) {
 	seen, err := s.survey(ctx)
 	for i, form := range seen.Forms {
-		seen.Forms[i] = s.formForGuest(form, 0)
+		seen.Forms[i] = withoutSecretValues(form)
 	}
 	return &abi.Result{Forms: seen.Forms}, err
-}
-
-func (s *Session) clip(limit int, texts ...*string) {
-	for _, text := range texts {
-		*text = s.vault.Clip(*text, limit)
-	}
-}
-
-func (s *Session) clipAll(limit int, texts []string) (clipped []string) {
-	for _, text := range texts {
-		clipped = append(clipped, s.vault.Clip(text, limit))
-	}
-	return clipped
 }

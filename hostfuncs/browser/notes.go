@@ -75,7 +75,7 @@ func (n *siteNotes) keepSession(ctx context.Context, w chrome.World, origin stri
 }
 
 // keepExamples keeps the latest POST of each route. It needs the page's lock.
-func (s *Session) keepExamples(t *page, exchanges []exchange) {
+func (s *pageSession) keepExamples(t *page, exchanges []exchange) {
 	var posts []*exchange
 	for i, x := range exchanges {
 		if x.Method == http.MethodPost && x.isWrite && s.grant.Site.has(x.URL) {
@@ -100,7 +100,8 @@ func (b *Browser) Example(site string, id effect.ID) (shown Write, ok bool) {
 	notes := b.notesOf(site)
 	notes.locked(func() {
 		for _, e := range notes.examples {
-			if r := e.request; r.URL.Origin() == id.Origin && id.MatchesPath(r.URL.Path) && r.Operation() == id.Operation {
+			if r := e.request; r.URL.Origin() == id.Origin && id.MatchesPath(r.URL.Path) &&
+				r.Operation() == id.Operation {
 				shown, ok = e.shown, true
 			}
 		}
@@ -114,11 +115,13 @@ func (b *Browser) SignInAdvice(site string) string {
 	var refused string
 	notes.locked(func() { refused = notes.refusedSignIn })
 	if refused != "" {
-		return "The sign-in window was kept from " + refused + ", a private address. If the user signs in there, first add it to " +
+		return "The sign-in window was kept from " + refused +
+			", a private address. If the user signs in there, first add it to " +
 			"signInOrigins with web_site_authorize (--sign-in-origin)."
 	}
 	if _, err := os.Stat(b.profile.File(sessionFile, site)); err == nil && len(notes.sessionItems()) == 0 {
-		return "This app keeps its sign-in in sessionStorage, which lasts only within the process that opened the window. " +
+		return "This app keeps its sign-in in sessionStorage, which lasts only within the process that opened " +
+			"the window. " +
 			`Sign in with web_browser_login in this same server, or tick "remember me".`
 	}
 	return ""

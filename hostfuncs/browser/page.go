@@ -1,300 +1,329 @@
 package browser
 
 import (
-	"bytes"
-	"cmp"
-	"context"
-	"strings"
+	"slices"
+	"sync"
 	"time"
 
-	"airlock/hostfuncs"
 	"airlock/hostfuncs/browser/internal/chrome"
-	"airlock/hostfuncs/browser/internal/writes"
-	"airlock/hostfuncs/egress"
+	"airlock/hostfuncs/browser/internal/credentials"
+	"airlock/hostfuncs/browser/internal/gate"
+	"airlock/hostfuncs/browser/internal/mask"
 	"airlock/shared/abi"
+	"airlock/shared/effect"
 	"airlock/shared/fault"
 	"airlock/shared/weburl"
 )
 
+// What one page can make the host keep, or log, in a call.
 const (
-	maxEventWait = time.Second
-	// eventBatch spares a busy page's guest a host call for each event.
-	eventBatch = 30 * time.Millisecond
-	busyAfter  = 100 * time.Millisecond
-	// maxQuestions bounds how often a page can have the user asked in one call.
-	maxQuestions = 10
-	// A script is stopped when it has kept a command waiting for spinLimit; for loadSpinLimit while the app
-	// starts, which a slow machine makes long; or for syncLimit if it may be waiting for a synchronous request.
-	spinLimit     = 6 * time.Second
-	loadSpinLimit = 15 * time.Second
-	syncLimit     = 25 * time.Second
+	maxParked        = 200
+	maxWaitingWrites = 20
+	maxHeldLogged    = 100
+	maxLoadWrites    = 500
 )
 
-// visit is one call's use of a page.
-type visit struct {
-	page                    *page
-	began                   bool
-	steps, questions, stops int
+// page is a running app, with its frames, workers and popups. It puts each of their requests to the write
+// gate. watch runs on the goroutine that reads the browser, so all fields below mu need it.
+type page struct {
+	run     *run
+	tab     *chrome.Tab
+	vault   *mask.Vault
+	uploads *uploads
+	// asks is signalled when a write waits for the user.
+	asks chan struct{}
+	// url is what the page was opened on. roams lets it leave the site, which a rendered page has none of.
+	url   string
+	roams bool
+
+	// Only the holder of the turn touches these. documents maps a number to its document's loader.
+	documents map[int]string
+	lastUsed  time.Time
+
+	mu sync.Mutex
+	recording
+	grant   *Grant
+	locator credentials.Locator
+	rules   effect.Rules
+	moment  gate.Moment
+	// answer stands for every write that would be asked about: after a no, or once the call may ask no more.
+	answer gate.Answer
+	step   int
+	// typed says that the caller has put text into the page, which could make it seem to speak GraphQL.
+	// hasUpload says that the user has let it have a file, and closing that it sends nothing more.
+	typed, hasUpload, closing bool
+	charset                   string
+
+	parked  []*chrome.Paused
+	waiting []*exchange
+	// loaded holds the bodies of the load's POSTs. A poll that repeats one is not a write to remember.
+	loaded map[string]bool
+	// posted names the load's POSTs, and written the other writes that were sent.
+	posted, written []string
+	// held counts the call's held writes, and stops the scripts that it had to stop.
+	held, stops int
+
+	// document is the latest of the main frame's arrivals. strayed is the origin that it was kept from as it loaded.
+	document chrome.Response
+	arrivals int
+	strayed  string
+	blocked  []string
+	// provider is the sign-in origin that the main frame has gone to. If it is at home, it is empty.
+	provider string
+	// stopAtHome keeps a page that has come back from the provider from running.
+	stopAtHome bool
 }
 
-func (s *Session) navigate(ctx context.Context, c abi.Command) (*abi.Result, error) {
-	u, err := s.grant.onSite(c.URL)
-	s.aim(u)
-	if err != nil {
-		return nil, err
+func newPage(r *run, tab *chrome.Tab, grant *Grant, vault *mask.Vault) *page {
+	return &page{
+		run: r, tab: tab, grant: grant, vault: vault, rules: grant.Site.Rules, moment: gate.Loading,
+		uploads: &uploads{},
+		asks:    make(chan struct{}, 1), recording: newRecording(), loaded: map[string]bool{},
+		documents: map[int]string{},
 	}
-	if granted, err := weburl.Parse(s.grant.URL); err != nil || granted.Href() != u.Href() || s.visit.began {
-		return nil, hostfuncs.Violation("not-the-callers-url", "a call navigates once, to the caller's URL")
-	}
-	if err := s.allow("authorized-origin"); err != nil {
-		return nil, err
-	}
-	s.visit.began = true
-	if s.grant.KeepOpen {
-		s.run.closeOpenPage()
-	}
-	t, err := s.newPage(ctx, &s.grant)
-	if err != nil {
-		return nil, err
-	}
-	s.visit.page, t.uploads = t, s.uploads
-	status, err := t.load(s.attend(ctx, t), u)
-	if err == nil && s.grant.KeepOpen {
-		s.run.open = t
-	}
-	return &abi.Result{Status: status, Memory: s.notes.recall()}, err
 }
 
-func (s *Session) resume(context.Context, abi.Command) (*abi.Result, error) {
-	if !s.grant.KeepOpen || s.grant.URL != "" || s.visit.began {
-		return nil, hostfuncs.Violation("not-granted", "the caller did not ask to go on with the open page")
-	}
-	t := s.run.open
-	if t == nil || t.tab.Gone() || t.vault.Check() != nil {
-		s.run.closeOpenPage()
-		return nil, fault.New(fault.InvalidArgs, "no-open-page", "%s has no open page", s.site.Origin).
-			Fix("Give url to open one. A page closes after 10 idle minutes, and when the browser goes to another site or process.")
-	}
-	if err := s.allow("open-page"); err != nil {
-		return nil, err
-	}
-	s.visit.page, s.visit.began, s.vault, s.uploads = t, true, t.vault, t.uploads
-	s.run.storedIsCurrent.Store(false)
-	s.run.AllowDownloads(s.grant.Files.MaxBytes)
-	t.wake(&s.grant)
-	return &abi.Result{Memory: s.notes.recall()}, nil
+// locked runs f with the page held still.
+func (t *page) locked(f func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	f()
 }
 
-func (s *Session) remember(_ context.Context, c abi.Command) (*abi.Result, error) {
-	if !s.grant.KeepOpen || len(c.Data) > abi.MaxMemoryBytes {
-		return nil, hostfuncs.Violation("not-granted", "only a call on the open page may keep something, and not so much")
-	}
-	s.notes.locked(func() { s.notes.memory = bytes.Clone(c.Data) })
-	return &abi.Result{}, s.allow("granted")
-}
+func (t *page) watch(p *chrome.Paused) { t.locked(func() { t.requested(p) }) }
 
-// newPage opens an empty page that has the site's sessionStorage, and makes it the watcher.
-func (s *Session) newPage(ctx context.Context, grant *Grant) (*page, error) {
-	tab, err := s.run.NewTab(ctx)
-	if err != nil {
-		return nil, err
+func (t *page) requested(p *chrome.Paused) {
+	t.vault.AddHeaders(p.Headers)
+	if !t.typed {
+		t.rules = t.rules.Learn(p.Request.Request)
 	}
-	if items := s.notes.sessionItems(); len(items) > 0 {
-		blank := chrome.NewBlank(tab)
-		s.run.watch(func(p *chrome.Paused) {
-			if !blank.Take(p) {
-				p.Fail()
-			}
-		})
-		if err := blank.Open(ctx, s.site.Origin, items); err != nil {
-			return nil, err
-		}
-	}
-	t := newPage(s.run, tab, grant, s.vault)
-	s.run.watch(t.watch)
-	return t, nil
-}
-
-// load navigates, and returns once the page has begun to arrive.
-func (t *page) load(ctx context.Context, u *weburl.URL) (status int, err error) {
-	egress.Doing(ctx, "loading "+u.Origin()+" in the browser")
-	t.url = u.Href()
-	failure, err := t.tab.Navigate(ctx, t.url)
-	if err = cmp.Or(err, t.checkOnSite()); err != nil {
-		return 0, err
-	}
-	status = 200 // where a service worker answered
-	t.locked(func() {
-		if t.document.Paused != nil {
-			status, u = t.document.Status, t.document.URL
-		}
-	})
-	if status >= 400 || status != 0 && failure == "" {
-		return status, nil
-	}
-	return 0, cmp.Or(t.run.Relay.Failures()[u.Origin()], loadFailure(u, failure))
-}
-
-// loadFailure words Chrome's name for why a request got no answer.
-func loadFailure(u *weburl.URL, failure string) error {
+	x := &exchange{Paused: p, mark: gate.MarkOf(p.Request), step: t.step}
+	verdict := t.decide(x, t.answer)
 	switch {
-	case strings.Contains(failure, "ERR_CERT"):
-		return fault.New(fault.TLSFailed, "certificate", "the browser refused the certificate of %s: %s", u.Origin(), failure).
-			Fix("%s", certificateAdvice(failure))
-	case strings.Contains(failure, "ERR_SSL"):
-		return fault.New(fault.TLSFailed, "handshake", "the browser's TLS handshake with %s failed: %s", u.Origin(), failure).
-			Fix("Check the scheme and the port.")
-	case failure == "net::ERR_ABORTED":
-		return fault.New(fault.UnsupportedType, "not-a-page", "the URL gave a download or an empty answer, not a page").
-			Fix("Give the URL of one of the app's pages. For a file, call web_replay with url and save: true.")
-	}
-	return fault.New(fault.ProviderError, "page-not-loaded", "the browser could not load %s: %s", u.Origin(), failure).
-		Fix("Check the scheme and the port, and that the site is up.")
-}
-
-func certificateAdvice(failure string) string {
-	advice := "Call web_site_authorize with trustCertificate: true (--trust-certificate), and the user is asked to trust that one certificate."
-	if strings.Contains(failure, "AUTHORITY_INVALID") {
-		advice += " If a company's own authority issued it, for this name, the user can instead give that authority in the caFile setting."
-	}
-	return advice
-}
-
-func (t *page) checkOnSite() (err error) {
-	t.locked(func() {
-		if t.strayed != "" {
-			err = offSite(t.strayed, "the page went on to %s, which is not an authorised origin of this site")
+	case verdict.Action == gate.Wait && len(t.parked) < maxParked && !t.closing:
+		t.parked = append(t.parked, p)
+	case verdict.Action == gate.Wait || t.closing:
+		t.abandon(x)
+	case !t.mayGoTo(p):
+		t.keepOnSite(p)
+	case p.PassPreflight():
+	default:
+		// What passes during a sign-in holds credentials, and is nothing to learn.
+		if t.provider == "" && !isAsset(p.Kind) {
+			t.locator.Sent(p.Request)
 		}
-	})
-	return err
+		t.note(x, t.provider == "", x.isWrite)
+		t.carryOut(x, verdict)
+	}
 }
 
-// attend has the page's writes put to the user, and its scripts stopped if they spin, while a call to it waits.
-func (s *Session) attend(ctx context.Context, t *page) context.Context {
-	stuck := func(waited time.Duration) (stop, forGood bool) {
-		t.locked(func() {
-			limit := spinLimit
-			if t.moment == writes.Loading {
-				limit = loadSpinLimit
-			}
-			if stop = waited > syncLimit || waited > limit && !t.awaits(waited+time.Second, "XHR"); stop {
-				s.visit.stops++
-				t.say("A script of the page kept running, and was stopped. Open the page again if it no longer responds.")
-			}
-		})
-		return stop, stop && s.visit.stops > 1
+// decide gathers the facts for the write gate.
+func (t *page) decide(x *exchange, answer gate.Answer) gate.Verdict {
+	r := x.Request.Request
+	facts := gate.Facts{Source: gate.Page, Moment: t.moment, Effect: t.rules.Classify(r), Answer: answer}
+	x.isWrite = !facts.Effect.IsRead()
+	if x.isWrite {
+		x.heldBefore = t.run.record.Has(x.mark)
+		facts.OnSite, facts.AllowWrite, facts.HeldBefore = t.grant.Site.has(r.URL), t.grant.AllowWrite, x.heldBefore
+		facts.Standing = t.rules.Standing(t.grant.Site.Origin, r)
+		// Bytes that cannot be shown are asked about only where the user has been shown a file for this page.
+		facts.HasFile, facts.Unshowable = x.Binary || len(x.Files) > 0, x.Binary && !t.hasUpload
 	}
-	return chrome.WithAttendant(ctx, chrome.Attendant{Wake: t.asks, Serve: func() { s.askAboutWrites(ctx, t) }, Stuck: stuck})
+	return gate.Decide(x.Request, facts)
 }
 
-// pulse reports whether the page's main thread is slow to answer, and when its document last changed.
-func (t *page) pulse(ctx context.Context) (busy bool, changed time.Time, err error) {
-	ping, cancel := context.WithTimeout(ctx, busyAfter)
-	defer cancel()
-	var got struct {
-		StillMs int
-		Charset string
-	}
-	err = t.tab.InPage(ping, func(w chrome.World) error { return w.Run(ping, "pulse", &got) })
-	if err != nil && ctx.Err() == nil && (ping.Err() != nil || chrome.IsRefusal(err)) {
-		return true, time.Now(), nil
-	}
-	t.locked(func() { t.charset, busy = got.Charset, t.provider != "" })
-	return busy || t.run.Downloading(), time.Now().Add(-time.Duration(got.StillMs) * time.Millisecond), err
-}
-
-// Events waits for the page to do something.
-func (s *Session) Events(ctx context.Context, request abi.EventsRequest) (*abi.Events, error) {
-	polling := s.action == "events" && s.allowed
-	s.begin("events")
-	return guarded(ctx, s, needsPage, func(attended context.Context) (*abi.Events, error) {
-		if s.allowed = polling; !polling { // one line stands for a run of polls
-			if err := s.allow("granted"); err != nil {
-				return nil, err
-			}
+func (t *page) carryOut(x *exchange, verdict gate.Verdict) {
+	switch {
+	case verdict.Action == gate.Ask && len(t.waiting) < maxWaitingWrites:
+		t.waiting = append(t.waiting, x)
+		signal(t.asks)
+	case verdict.Action != gate.Send:
+		t.hold(x, verdict.Reason)
+	case !x.isWrite:
+		t.send(x, verdict)
+	case verdict.Reason == gate.PageLoad && len(t.posted) >= maxLoadWrites:
+		t.refuse(x, "too-many-posts")
+	case t.grant.Trail.Allow("browser", t.vault.Scrub(x.Method), t.vault.Target(x.URL), verdict.Reason) != nil:
+		t.hold(x, "audit-log")
+	default:
+		name := t.vault.Scrub(x.Method) + " " + t.vault.Target(x.URL)
+		if verdict.Reason == gate.PageLoad {
+			_ = t.run.record.Loaded(x.mark) // without the entry more is held, never less
+			t.loaded[x.mark.Body], t.posted = true, append(t.posted, name)
+		} else if len(t.written) < maxLoadWrites {
+			t.written = append(t.written, name)
 		}
-		t := s.visit.page
-		wait := time.Duration(min(max(request.WaitMs, 0), int(maxEventWait.Milliseconds()))) * time.Millisecond
-		select {
-		case <-t.stirred:
-			time.Sleep(min(wait, eventBatch))
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
-		s.askAboutWrites(ctx, t)
-		busy, changed, err := t.pulse(attended)
-		events := &abi.Events{Busy: busy, ChangedMs: s.clock.ms(changed), NowMs: s.clock.ms(time.Now())}
-		t.locked(func() {
-			for _, e := range t.events {
-				e.AtMs = s.clock.ms(e.at)
-				events.Events = append(events.Events, e.Event)
-			}
-			t.events = nil
-		})
-		return events, cmp.Or(context.Cause(ctx), err)
-	})
+		x.outcome, x.reason = abi.OutcomeSent, verdict.Reason
+		t.send(x, verdict)
+	}
 }
 
-// askAboutWrites puts the waiting writes to the user. After a no, they and all later ones of the call are
-// held, and the call goes on, since it has still learned them.
-func (s *Session) askAboutWrites(ctx context.Context, t *page) {
-	var waiting []*exchange
-	t.locked(func() { waiting, t.waiting = t.waiting, nil })
-	if len(waiting) == 0 {
+func (t *page) send(x *exchange, verdict gate.Verdict) {
+	t.began(x)
+	x.Send(verdict.Permit, func(r chrome.Response) { t.locked(func() { t.answered(x, r) }) })
+}
+
+// hold puts a write on record before the page can hear of it, so that no later load can send it.
+func (t *page) hold(x *exchange, reason string) {
+	t.remember(x)
+	t.refuse(x, reason)
+}
+
+func (t *page) remember(x *exchange) {
+	if !t.loaded[x.mark.Body] && t.run.record.Held(x.mark) != nil {
+		t.say("The record of held writes cannot be stored, so after this process ends the page could send one " +
+			"as it loads.")
+	}
+}
+
+func (t *page) refuse(x *exchange, reason string) {
+	t.held++
+	if t.held <= maxHeldLogged {
+		_ = t.grant.Trail.Refuse("browser", t.vault.Scrub(x.Method), t.vault.Target(x.URL),
+			fault.New(fault.ApprovalRequired, reason, "held"))
+	}
+	x.outcome, x.reason = abi.OutcomeHeld, reason
+	if reason == gate.Denied {
+		x.outcome = abi.OutcomeDeclined
+	}
+	x.Hold()
+	t.ended(x)
+}
+
+// abandon fails a request that no call will decide. The app may queue a write that fails, so one that
+// its load would not have sent goes on record.
+func (t *page) abandon(x *exchange) {
+	if x.isWrite && t.moment != gate.Loading {
+		t.remember(x)
+	}
+	x.Fail()
+}
+
+// mayGoTo keeps every top-level page on the site, except on the way through a sign-in as it loads.
+// Nothing else reaches a provider on a private address.
+func (t *page) mayGoTo(p *chrome.Paused) bool {
+	site := t.grant.Site
+	isMain := p.Kind == "Document" && p.Frame == t.tab.ID
+	switch {
+	case t.roams || site.has(p.URL):
+		return true
+	case isMain && site.signsInAt(p.URL) && t.moment == gate.Loading:
+		t.provider = p.URL.Origin()
+		t.run.Relay.SetRules(t.grant.reach(site.SignInOrigins...))
+		return true
+	case site.signsInAt(p.URL) && len(site.Private[p.URL.Origin()]) > 0:
+		return t.provider != "" && t.document.Paused != nil && site.signsInAt(t.document.URL)
+	}
+	return p.Kind != "Document" || !t.run.IsPage(p.Frame)
+}
+
+func (t *page) keepOnSite(p *chrome.Paused) {
+	origin := p.URL.Origin()
+	if t.moment == gate.Loading && t.strayed == "" && p.Kind == "Document" && p.Frame == t.tab.ID {
+		t.strayed = origin
+	}
+	if !slices.Contains(t.blocked, origin) && len(t.blocked) < maxHeldLogged {
+		t.blocked = append(t.blocked, origin)
+		_ = t.grant.Trail.Refuse("browser", "navigate", t.vault.Scrub(origin), offSite(origin, "%s"))
+	}
+	p.Fail()
+}
+
+// leaveProvider shuts the sign-in origins again.
+func (t *page) leaveProvider() {
+	if t.provider == "" {
 		return
 	}
-	cookies, refusal := s.cookieSpots(ctx)
-	var shown []Write
+	t.provider = ""
+	t.run.Relay.SetRules(t.grant.reach())
+	for _, origin := range t.grant.Site.SignInOrigins {
+		if u, err := weburl.Parse(origin); err == nil && t.grant.Site.signsInAt(u) {
+			t.run.Relay.Cut(u.HostPort())
+		}
+	}
+}
+
+func (t *page) answered(x *exchange, r chrome.Response) {
+	// A third party's answer must not choose what is masked.
+	onSite := t.grant.Site.has(r.URL)
+	if onSite {
+		t.vault.AddHeaders(r.Response)
+	}
+	if onSite && !isAsset(r.Kind) {
+		t.locator.Received(x.Request, r.Status, r.Response)
+	}
+	isMain := r.Kind == "Document" && r.Frame == t.tab.ID
+	if isMain {
+		t.document, t.arrivals = r, t.arrivals+1
+	}
+	if isMain && onSite && t.provider != "" {
+		t.say("The session was renewed through " + t.provider + ".")
+		t.leaveProvider()
+	}
+	if isMain && onSite && t.stopAtHome && r.Location() == "" {
+		r.Fail()
+		t.ended(x)
+		return
+	}
+	t.sample(x, r)
+}
+
+// rest holds what was never put to the user, and has all that follows wait for the next call.
+func (t *page) rest() {
 	t.locked(func() {
-		t.locator.Saw(cookies)
-		shown = t.describe(s.site.Tokens, waiting...)
-	})
-	if s.visit.questions++; refusal == nil {
-		refusal = s.ask(ctx, shown)
-	}
-	answer := writes.Yes
-	if refusal != nil {
-		answer = writes.Unanswered
-	}
-	if fault.Is(refusal, fault.ApprovalDenied) {
-		answer = writes.No
-	}
-	t.locked(func() {
-		if answer == writes.Unanswered {
-			t.say("The user was not asked: " + fault.From(refusal).Message + ". " + fault.From(refusal).Hint)
-		}
-		for _, x := range waiting {
-			// A new connection, since Chrome repeats a request when one that it has used breaks.
-			if answer == writes.Yes && x.URL.Scheme == "https" {
-				t.run.Relay.Cut(x.URL.HostPort())
-			}
-		}
-		for _, x := range waiting {
-			t.carryOut(x, t.decide(x, answer))
-		}
-		if answer != writes.Yes || s.visit.questions >= maxQuestions {
-			t.answer = writes.Unanswered
-			t.holdWaiting()
-		}
+		t.holdWaiting()
+		t.leaveProvider()
+		t.moment, t.lastUsed = gate.Frozen, time.Now()
 	})
 }
 
-// awaitQuiet returns once the page has made no new kind of request for quiet, or after limit.
-func (t *page) awaitQuiet(ctx context.Context, quiet, limit time.Duration) error {
-	// A long poll is never answered, and a clock never stops changing the page.
-	const answerPatience, changePatience = 2 * time.Second, 2 * time.Second
-	for began, active := time.Now(), time.Now(); time.Since(active) < quiet && time.Since(began) < limit; {
-		busy, changed, err := t.pulse(ctx)
-		if err = cmp.Or(err, chrome.Sleep(ctx, eventBatch)); err != nil {
-			return err
+// wake lets the page go on under a new grant.
+func (t *page) wake(grant *Grant) {
+	t.locked(func() {
+		t.rules.Allowed, t.rules.Reads = grant.Site.Rules.Allowed, grant.Site.Rules.Reads
+		t.grant, t.moment, t.answer, t.step, t.held, t.written = grant, gate.Waking, gate.Unasked, 0, 0, nil
+		t.events, t.strayed, t.stops = nil, "", 0
+		for _, p := range t.parked {
+			t.requested(p)
 		}
-		t.locked(func() {
-			isNew := time.Since(t.lastRoute) < answerPatience
-			working := t.awaits(limit, "Script", "Document") || isNew && t.awaits(answerPatience, "XHR", "Fetch")
-			if busy || working || t.lastRoute.After(active) || changed.After(active) && time.Since(t.lastRoute) < changePatience {
-				active = time.Now()
-			}
-		})
+		t.parked = nil
+	})
+	t.tab.Thaw()
+}
+
+func (t *page) isWaiting() (waiting bool) {
+	t.locked(func() { waiting = len(t.parked) > 0 })
+	return waiting
+}
+
+func (t *page) holdWaiting() {
+	for _, x := range t.waiting {
+		t.hold(x, "not-approved")
 	}
-	return nil
+	t.waiting = nil
+}
+
+// close ends the page. It stays the watcher until it is gone, for what it sends as it closes.
+func (t *page) close() {
+	t.locked(func() {
+		t.holdWaiting()
+		t.leaveProvider()
+		t.closing = true
+		for _, p := range t.parked {
+			t.requested(p)
+		}
+	})
+	t.run.tidy()
+	if t.run.open == nil { // a worker's WebSocket would outlive it
+		t.run.Relay.Cut("")
+	}
+	t.run.storedIsCurrent.Store(false)
+	t.uploads.remove()
+}
+
+func signal(channel chan struct{}) {
+	select {
+	case channel <- struct{}{}:
+	default:
+	}
 }

@@ -2,7 +2,6 @@ package browser_test
 
 import (
 	"context"
-	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -24,11 +23,11 @@ func TestPassSeesFramesAndWorkersAndTakesSteps(t *testing.T) {
 	lab.NewSite(t, "widget.test", widget)
 	site := newApp(`<title>Shop</title><iframe src="https://widget.test/"></iframe>
 		<input id=q aria-label=Search onkeydown="if (event.key == 'Enter') fetch('/search?q=' + value)">
-		<select name=size onchange="fetch('/size/' + value)"><option value=s>Small<option value=l>Large</select>
+		<select id=size name=size onchange="fetch('/size/' + value)"><option value=s>Small<option value=l>Large</select>
 		<x-box></x-box><input type=password id=pw><a href="/items?page=2">Next</a>
 		<form action=/find><input name=action><button disabled>Go</button></form>
 		<script>
-		document.querySelector("x-box").attachShadow({mode: "open"}).innerHTML = '<button onclick="fetch(\'/trusted/\' + event.isTrusted)">Inner</button>';
+		document.querySelector("x-box").attachShadow({mode: "open"}).innerHTML = '<button id=inner onclick="fetch(\'/trusted/\' + event.isTrusted)">Inner</button>';
 		new Worker("/worker.js"); new SharedWorker("/shared.js"); navigator.serviceWorker.register("/sw.js");
 		fetch("/data").then(r => r.json()).then(() => fetch("/ready"))
 		</script>`)
@@ -46,26 +45,18 @@ func TestPassSeesFramesAndWorkersAndTakesSteps(t *testing.T) {
 	c.until(widget.got("GET /from-frame"))
 	c.refused(step(2), "not-the-callers-step")
 	for i, sent := range []string{"GET /", "GET /search?q=a%27b", "GET /size/l", "GET /trusted/true"} {
-		c.do(step(i + 1))
+		c.do(c.stepOn(i+1, []string{"q", "q", "size", "inner"}[i]))
 		c.until(site.got(sent))
 	}
 	c.refused(step(4), "not-the-callers-step")
-	c.refused(step(5), "password-field")
+	c.refused(c.stepOn(5, "pw"), "password-field")
 	c.refused(step(6), "not-the-callers-step")
 	c.refused(abi.Command{Name: abi.CommandNavigate, URL: "https://shop.test/"}, "not-the-callers-url")
 	c.refused(abi.Command{Name: abi.CommandNavigate, URL: "https://widget.test/"}, "off-site")
 	c.refused(abi.Command{Name: "Runtime.evaluate"}, "unknown-command")
-	c.refused(abi.Command{Name: abi.CommandSelectors, Nodes: []int{1}}, "unknown-node")
 	c.refused(replay(abi.Request{Method: "GET", URL: "https://shop.test/data"}), "not-granted")
 
-	var ids []int
-	nodes := c.do(abi.Command{Name: abi.CommandControls}).Nodes
-	for _, node := range nodes {
-		ids = append(ids, node.ID)
-	}
-	lab.Contains(t, dump(nodes), `"Role":"button","Name":"Go","Disabled":true`)
-	lab.Contains(t, fmt.Sprintf("%+v", c.do(abi.Command{Name: abi.CommandSelectors, Nodes: ids}).Selectors), "#q", `select[name="size"]`, "x-box >>> button")
-	lab.Contains(t, dump(c.do(abi.Command{Name: abi.CommandForms})), `"action":"https://shop.test/find"`, `"url":"https://shop.test/items?page=2"`)
+	lab.Contains(t, dump(c.do(abi.Command{Name: abi.CommandForms})), `"action":"https://shop.test/find"`)
 
 	capture := c.finish()
 	for _, path := range []string{"/from-frame", "/from-worker", "/from-shared", "/from-sw", "/data"} {
@@ -79,7 +70,7 @@ func TestPassSeesFramesAndWorkersAndTakesSteps(t *testing.T) {
 }
 
 const writer = `<iframe name=sink></iframe><form method=post action=/write/form target=sink><input name=a value=1></form>
-	<button onclick="go()">Delete</button>
+	<button id=go onclick="go()">Delete</button>
 	<script>
 	const post = (url, body) => fetch(url, {method: "POST", body: JSON.stringify(body), headers: {"content-type": "application/json"}});
 	const worker = new Worker("/worker.js");
@@ -101,7 +92,8 @@ func TestWritesThatStepsCause(t *testing.T) {
 		flag    bool
 		approve func(context.Context, []browser.Write) error
 		sent    int
-	}{"no flag": {false, yes, 0}, "denied": {true, no, 0}, "approved": {true, yes, 1}} {
+		outcome string
+	}{"no flag": {false, yes, 0, "held"}, "denied": {true, no, 0, ""}, "approved": {true, yes, 1, "sent"}} {
 		t.Run(name, func(t *testing.T) {
 			site, other := newApp(writer), newApp("")
 			site.Handle("/worker.js", lab.Page("text/javascript", `onmessage = () => fetch("/write/worker", {method: "PUT"}).finally(() => postMessage(1))`))
@@ -111,7 +103,7 @@ func TestWritesThatStepsCause(t *testing.T) {
 			r.grant.AllowWrite, r.grant.Approve = test.flag, test.approve
 			c := r.visit("/", abi.Step{Action: "click", Role: "button", Name: "Delete"})
 			c.until(site.got("POST /load"))
-			c.do(step(1))
+			c.do(c.stepOn(1, "go"))
 			c.until(site.got("GET /done"))
 			if test.sent > 0 {
 				c.until(site.got("POST /write/form", "POST /write/beacon"))
@@ -127,7 +119,7 @@ func TestWritesThatStepsCause(t *testing.T) {
 			site.expect(t, "POST /write/unload", 0)
 			site.expect(t, "POST /write/keepalive", 0)
 			other.expect(t, "POST", 0)
-			lab.Equal(t, "sent", exchanges(capture, "/item/7")[0].Outcome == abi.OutcomeSent, test.sent > 0)
+			lab.Contains(t, dump(exchanges(capture, "/item/7")), `"Outcome":"`+test.outcome)
 		})
 	}
 }
@@ -174,22 +166,4 @@ func TestUntrustedCertificateIsNamed(t *testing.T) {
 	r.config.ExtraRoots = nil
 	r.browser, r.grant.URL = r.another(), "https://selfmade.test/"
 	r.open(r.grant).refused(abi.Command{Name: abi.CommandNavigate, URL: r.grant.URL}, "certificate")
-}
-
-func TestAPageDrawnByScriptGivesNoLinksAndNoCountedIDs(t *testing.T) {
-	site := newApp(`<body><script>
-		document.body.innerHTML = '<button id=gen41 class=save>Save</button><button id=gen42>Undo</button>' + '<a href=/view/7>Mail</a>'.repeat(100);
-		fetch("/ready")
-		</script>`)
-	lab.NewSite(t, "shell.test", site)
-	c := newRig(t, "https://shell.test").visit("/")
-	c.until(site.got("GET /ready"))
-	if links := c.do(abi.Command{Name: abi.CommandForms}).Links; len(links) != 0 {
-		t.Errorf("got %d links", len(links))
-	}
-	nodes := c.do(abi.Command{Name: abi.CommandControls}).Nodes
-	selectors := c.do(abi.Command{Name: abi.CommandSelectors, Nodes: []int{nodes[0].ID, nodes[1].ID}}).Selectors
-	if !slices.Equal(selectors, []string{"button.save", "#gen42"}) {
-		t.Errorf("got the selectors %q", selectors)
-	}
 }

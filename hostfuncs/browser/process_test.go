@@ -159,7 +159,12 @@ func TestSignInWindow(t *testing.T) {
 	c.Close()
 
 	var revoked atomic.Bool
-	grant.Authorized = func() bool { return !revoked.Load() }
+	grant.Check = func() error {
+		if revoked.Load() {
+			return browser.Revoked(grant.Site.Origin)
+		}
+		return nil
+	}
 	closed, err = r.browser.Login(r.ctx, grant)
 	lab.Check(t, err)
 	revoked.Store(true)

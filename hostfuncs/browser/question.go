@@ -10,7 +10,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"airlock/hostfuncs/browser/internal/credentials"
-	"airlock/hostfuncs/browser/internal/writes"
+	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
 	"airlock/shared/secret"
 )
@@ -52,8 +52,9 @@ type File struct {
 
 // show decodes r for a question. It masks the values for which isToken holds, and nothing else: masking by
 // value would let anyone who can make a value a secret take it out of the question.
-func show(r writes.Request, pageCharset string, isToken func(abi.TokenUse, string) bool) Write {
-	w := Write{Method: r.Method, URL: r.URL.String(), ContentType: r.Headers["content-type"], Body: r.Body, Headers: map[string]string{}, Binary: r.Binary}
+func show(r gate.Request, pageCharset string, isToken func(abi.TokenUse, string) bool) Write {
+	w := Write{Method: r.Method, URL: r.URL.String(), ContentType: r.Headers["content-type"], Body: r.Body,
+		Headers: map[string]string{}, Binary: r.Binary}
 	for name, value := range r.Headers {
 		if isToken(abi.TokenUse{In: abi.InHeader, Name: name}, value) {
 			value = secret.Mask
@@ -62,13 +63,15 @@ func show(r writes.Request, pageCharset string, isToken func(abi.TokenUse, strin
 			w.Headers[name] = value
 		}
 	}
-	decode := func(in string, fields []writes.Field, encoded *string) (shown []Field) {
+	decode := func(in string, fields []gate.Field, encoded *string) (shown []Field) {
 		for _, f := range fields {
 			if isToken(abi.TokenUse{In: in, Name: f.Name}, f.Value) {
-				*encoded = strings.NewReplacer(f.Value, secret.Mask, url.QueryEscape(f.Value), secret.Mask).Replace(*encoded)
+				*encoded = strings.NewReplacer(f.Value, secret.Mask, url.QueryEscape(f.Value),
+					secret.Mask).Replace(*encoded)
 				f.Value = secret.Mask
 			}
-			shown = append(shown, Field{Name: fromCharset(f.Name, pageCharset), Value: fromCharset(f.Value, pageCharset)})
+			shown = append(shown,
+				Field{Name: fromCharset(f.Name, pageCharset), Value: fromCharset(f.Value, pageCharset)})
 		}
 		return shown
 	}
@@ -100,14 +103,14 @@ func (t *page) describe(onRecord []abi.Token, exchanges ...*exchange) (shown []W
 			}
 			return located && t.vault.Holds(value) || secret.Named(use.Name) && t.locator.Keeps(value)
 		})
-		w.HeldBefore = x.heldBefore && t.moment != writes.Acting
+		w.HeldBefore = x.heldBefore && t.moment != gate.Acting
 		shown = append(shown, w)
 	}
 	return shown
 }
 
 // compare lists what a filling changes in a form, and what it leaves as it is.
-func compare(controls []abi.Control, before, after []writes.Field) (changes []Change, unchanged []Field) {
+func compare(controls []abi.Control, before, after []gate.Field) (changes []Change, unchanged []Field) {
 	old, next := map[string][]string{}, map[string][]string{}
 	named := map[string][]abi.Control{}
 	for _, c := range controls {

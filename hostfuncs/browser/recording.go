@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"airlock/hostfuncs/browser/internal/chrome"
-	"airlock/hostfuncs/browser/internal/writes"
+	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
 )
 
@@ -49,7 +49,7 @@ type event struct {
 
 type exchange struct {
 	*chrome.Paused
-	mark                writes.Mark
+	mark                gate.Mark
 	id, step            int
 	isWrite, heldBefore bool
 	outcome, reason     string
@@ -113,7 +113,8 @@ func (x *exchange) dropLongBody() {
 
 func (r *recording) emit(x *exchange) {
 	if len(r.events) < maxEvents {
-		r.events = append(r.events, event{abi.Event{Route: r.routes[x.mark.Route], Type: x.Kind, Done: x.done}, time.Now()})
+		r.events = append(r.events,
+			event{abi.Event{Route: r.routes[x.mark.Route], Type: x.Kind, Done: x.done}, time.Now()})
 	}
 	signal(r.stirred)
 }
@@ -140,7 +141,8 @@ func (t *page) sample(x *exchange, r chrome.Response) {
 	t.ended(x)
 	mediaType := r.ResponseType()
 	length, _ := strconv.Atoi(r.Response["content-length"])
-	isData := strings.HasSuffix(mediaType, "/json") || strings.HasSuffix(mediaType, "+json") || mediaType == "text/plain"
+	isData := strings.HasSuffix(mediaType, "/json") || strings.HasSuffix(mediaType, "+json") ||
+		mediaType == "text/plain"
 	isWhole := r.Status >= 200 && r.Status/100 != 3 && length <= maxSampleSource
 	if x.id == 0 || !isData || !isWhole || r.Kind == "Document" || t.sampled+t.sampling*maxSample >= maxSampleTotal {
 		r.Deliver()
@@ -181,5 +183,7 @@ func (r *recording) drain(given []exchange) {
 }
 
 func isAsset(kind string) bool {
-	return slices.Contains([]string{"Script", "Stylesheet", "Image", "Font", "Media", "Manifest", "TextTrack", "CSPViolationReport"}, kind)
+	return slices.Contains([]string{
+		"Script", "Stylesheet", "Image", "Font", "Media", "Manifest", "TextTrack", "CSPViolationReport",
+	}, kind)
 }

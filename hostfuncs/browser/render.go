@@ -8,8 +8,8 @@ import (
 
 	"airlock/hostfuncs/audit"
 	"airlock/hostfuncs/browser/internal/chrome"
-	"airlock/hostfuncs/browser/internal/credentials"
-	"airlock/hostfuncs/browser/internal/writes"
+	"airlock/hostfuncs/browser/internal/gate"
+	"airlock/hostfuncs/browser/internal/mask"
 	"airlock/hostfuncs/egress"
 	"airlock/shared/fault"
 	"airlock/shared/weburl"
@@ -36,7 +36,9 @@ type Rendered struct {
 // Render loads u in a second browser that has never been signed in, and that keeps nothing from one page
 // to the next. It connects only as rules allow. The page may POST as any load may, unless rules open a
 // private address, and sends no other write.
-func (b *Browser) Render(ctx context.Context, u *weburl.URL, rules egress.Rules, trail audit.Trail, maxBytes int) (page Rendered, err error) {
+func (b *Browser) Render(
+	ctx context.Context, u *weburl.URL, rules egress.Rules, trail audit.Trail, maxBytes int,
+) (page Rendered, err error) {
 	b = b.renderer
 	if err := rules.Policy.Check(u); err != nil {
 		return page, trail.Refuse("browser", "render", audit.Target(u), err)
@@ -53,21 +55,23 @@ func (b *Browser) Render(ctx context.Context, u *weburl.URL, rules egress.Rules,
 	defer b.giveBack()
 	r.Relay.Open(rules, trail)
 	defer r.Relay.Shut()
-	r.record = &writes.Record{}
+	r.record = &gate.Record{}
 	tab, dispose, err := r.NewPrivateTab(ctx)
 	defer dispose()
 	if err != nil {
 		return page, explain(err)
 	}
-	t := newPage(r, tab, grant, &credentials.Vault{})
-	if t.roams = true; len(rules.Policy.Private) > 0 {
-		t.moment = writes.Acting
+	t := newPage(r, tab, grant, &mask.Vault{})
+	t.roams = true
+	if len(rules.Policy.Private) > 0 {
+		t.moment = gate.Acting
 	}
 	r.watch(t.watch)
 	defer t.close()
 
-	ctx = new(Session).attend(ctx, t)
-	if page.Status, err = t.load(ctx, u); err != nil {
+	ctx = t.attend(ctx, nil)
+	page.Status, err = t.load(ctx, u)
+	if err != nil {
 		return page, forRender(err)
 	}
 	began := time.Now()
@@ -102,10 +106,13 @@ func (t *page) shortfalls(isBusy bool) (notes []string) {
 		notes = append(notes, "The page was still loading after "+renderLimit.String()+", so it may be incomplete.")
 	}
 	if failed := len(t.run.Relay.Failures()); failed > 0 {
-		notes = append(notes, fmt.Sprintf("%d of the origins that it uses were refused or did not answer, so it may be incomplete.", failed))
+		notes = append(notes,
+			fmt.Sprintf("%d of the origins that it uses were refused or did not answer, so it may be incomplete.",
+				failed))
 	}
 	if t.held > 0 {
-		notes = append(notes, fmt.Sprintf("%d of its requests could have changed something, and were held back.", t.held))
+		notes = append(notes,
+			fmt.Sprintf("%d of its requests could have changed something, and were held back.", t.held))
 	}
 	return append(notes, t.notes...)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"airlock/conformance/lab"
 	"airlock/hostfuncs/browser"
@@ -71,7 +72,7 @@ func TestTokensAreLocatedHiddenAndSent(t *testing.T) {
 	r := newRig(t, "http://tokens.test", "http://api.tokens.test")
 	c := r.visit("/app")
 	c.until(site.got("GET /done"))
-	shown := []any{c.do(abi.Command{Name: abi.CommandForms}), c.do(abi.Command{Name: abi.CommandControls}), c.finish()}
+	shown := []any{c.do(abi.Command{Name: abi.CommandForms}), c.do(abi.Command{Name: abi.CommandSnapshot}), c.finish()}
 	lab.Contains(t, dump(shown), `"x-plain":"yes"`, `"Title":"[redacted]"`)
 	sources := map[string]string{}
 	for _, token := range r.grant.Site.Tokens {
@@ -167,7 +168,12 @@ func TestReplayAnswersAndLimits(t *testing.T) {
 	lab.NewSite(t, "outside.test", outside)
 	r := newRig(t, "https://answers.test", "https://api.answers.test")
 	authorized := true
-	r.grant.Authorized = func() bool { return authorized }
+	r.grant.Check = func() error {
+		if authorized {
+			return nil
+		}
+		return browser.Revoked(r.grant.Site.Origin)
+	}
 
 	c := r.replayer()
 	for path, want := range map[string]string{
@@ -212,7 +218,7 @@ func TestReplayAnswersAndLimits(t *testing.T) {
 
 func TestSurfaceIsFixed(t *testing.T) {
 	surface := browser.Surface()
-	if want := strings.Fields("approve capture controls forms navigate read_forms remember replay replay_all resume save selectors snapshot step"); !slices.Equal(surface.Commands, want) {
+	if want := strings.Fields("approve capture forms navigate read_forms remember replay replay_all resume save snapshot step"); !slices.Equal(surface.Commands, want) {
 		t.Errorf("the commands are %q", surface.Commands)
 	}
 	lab.Contains(t, dump(surface.Scripts), "request.js")
@@ -230,4 +236,22 @@ func BenchmarkWarmReplay(b *testing.B) {
 		c.get("https://warm.test/item")
 		c.Close()
 	}
+}
+
+func TestACookieThatAParallelReadSetsIsMaskedInEveryBody(t *testing.T) {
+	const cookie = "Zq81kTx4m9Lw2Vb7"
+	site, printed := newApp(""), make(chan struct{})
+	site.HandleFunc("/prints", func(w http.ResponseWriter, _ *http.Request) {
+		defer close(printed)
+		fmt.Fprint(w, "the session is "+cookie)
+	})
+	site.HandleFunc("/sets", func(w http.ResponseWriter, _ *http.Request) {
+		<-printed
+		time.Sleep(200 * time.Millisecond) // by now the host has read the other body
+		http.SetCookie(w, &http.Cookie{Name: "s", Value: cookie, HttpOnly: true})
+	})
+	lab.NewSite(t, "parallel.test", site)
+	reads := []abi.Request{{Method: "GET", URL: "https://parallel.test/prints"}, {Method: "GET", URL: "https://parallel.test/sets"}}
+	answers := newRig(t, "https://parallel.test").replayer().do(abi.Command{Name: abi.CommandReplayAll, Requests: reads}).Answers
+	lab.Contains(t, answers[0].Body, "the session is "+secret.Mask)
 }

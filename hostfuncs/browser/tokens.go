@@ -10,7 +10,7 @@ import (
 	"airlock/hostfuncs"
 	"airlock/hostfuncs/browser/internal/chrome"
 	"airlock/hostfuncs/browser/internal/credentials"
-	"airlock/hostfuncs/browser/internal/writes"
+	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/fault"
@@ -26,9 +26,11 @@ const (
 	acceptPage   = "text/html,application/xhtml+xml,*/*;q=0.8"
 )
 
-// fill gives out's tokens their present values, and names those that have none. What costs a request
+// findTokens gives the present values of out's tokens, and names those that have none. What costs a request
 // to find is kept for later reads; a write gets it afresh, since it has no second try.
-func (s *Session) fill(ctx context.Context, out *outgoing, isWrite bool) (filled effect.Request, missing []string, err error) {
+func (s *replaySession) findTokens(
+	ctx context.Context, out *outgoing, isWrite bool,
+) (values map[credentials.Key]string, missing []string, err error) {
 	known := s.run.known
 	fromApp := slices.DeleteFunc(slices.Clone(out.tokens), func(t abi.Token) bool {
 		_, kept := known[credentials.KeyOf(t)]
@@ -36,27 +38,30 @@ func (s *Session) fill(ctx context.Context, out *outgoing, isWrite bool) (filled
 	})
 	if len(fromApp) > 0 { // first, since the app may renew the others as it loads
 		if err := s.boot(ctx, fromApp); err != nil {
-			return filled, nil, err
+			return nil, nil, err
 		}
 	}
 	pages := map[string][]credentials.Spot{}
 	for _, token := range out.tokens {
 		key, page := credentials.KeyOf(token), token.Source.Page
 		singleUse := token.Source.Kind == abi.SourceInput && token.In != abi.InHeader // as a form's may be
-		if credentials.IsStored(token) || token.Source.Kind == abi.SourceApp || !isWrite && !singleUse && known[key] != "" {
+		if credentials.IsStored(token) || token.Source.Kind == abi.SourceApp ||
+			!isWrite && !singleUse && known[key] != "" {
 			continue
 		}
 		if _, fetched := pages[page]; !fetched {
-			if pages[page], err = s.fetchSpots(ctx, page, out.omit); err != nil {
-				return filled, nil, err
+			pages[page], err = s.fetchSpots(ctx, page, out.omit)
+			if err != nil {
+				return nil, nil, err
 			}
 		}
 		known[key] = credentials.ValueAt(pages[page], token, out.URL.Path)
 	}
 	if err := s.readStored(ctx, isWrite); err != nil { // last, since each of those pages may have set a cookie
-		return filled, nil, err
+		return nil, nil, err
 	}
-	filled = credentials.Fill(out.Request, out.tokens, func(token abi.Token) string {
+	values = map[credentials.Key]string{}
+	for _, token := range out.tokens {
 		value := known[credentials.KeyOf(token)]
 		if credentials.IsStored(token) {
 			value = credentials.ValueAt(slices.Concat(s.run.cookies, s.run.items), token, "")
@@ -64,15 +69,15 @@ func (s *Session) fill(ctx context.Context, out *outgoing, isWrite bool) (filled
 		s.vault.Add(value)
 		if value == "" || token.In == abi.InHeader && !credentials.IsHeaderValue(value) {
 			missing = append(missing, token.Name)
-			return ""
+			continue
 		}
-		return value
-	})
-	return filled, missing, nil
+		values[credentials.KeyOf(token)] = value
+	}
+	return values, missing, nil
 }
 
 // forgetFetchedTokens has the next request find them again. The app's own are renewed only by a boot.
-func (s *Session) forgetFetchedTokens() {
+func (s *replaySession) forgetFetchedTokens() {
 	s.run.storedIsCurrent.Store(false)
 	for _, token := range s.site.Tokens {
 		if token.Source.Kind != abi.SourceApp {
@@ -83,9 +88,9 @@ func (s *Session) forgetFetchedTokens() {
 
 // readStored reads the cookies and the storage items on record, unless nothing can have changed them.
 // All the site's tokens are masked, whether or not this request carries them.
-func (s *Session) readStored(ctx context.Context, afresh bool) error {
+func (s *replaySession) readStored(ctx context.Context, afresh bool) error {
 	if wasCurrent := s.run.storedIsCurrent.Swap(true); !wasCurrent || afresh {
-		_, err := s.cookieSpots(ctx)
+		_, err := s.readCookies(ctx)
 		var keys []string
 		for _, token := range s.site.Tokens {
 			if credentials.IsStored(token) && token.Source.Kind != abi.SourceCookie {
@@ -102,29 +107,15 @@ func (s *Session) readStored(ctx context.Context, afresh bool) error {
 		}
 		s.run.items = items
 	}
-	s.vault.AddSpots(slices.Concat(s.run.cookies, s.run.items), s.site.Tokens)
+	credentials.Hide(s.vault, slices.Concat(s.run.cookies, s.run.items), s.site.Tokens)
 	for _, value := range s.run.known {
 		s.vault.Add(value)
 	}
 	return nil
 }
 
-// cookieSpots lists the site's cookies, and has them masked.
-func (s *Session) cookieSpots(ctx context.Context) (spots []credentials.Spot, err error) {
-	began := time.Now()
-	cookies, err := s.run.Cookies(ctx, hostsOf(s.grant.Site.origins()))
-	for _, k := range cookies {
-		spots = append(spots, credentials.CookieSpots(k.Name, k.Value)...)
-	}
-	s.vault.AddSpots(spots, s.site.Tokens)
-	if err == nil {
-		s.run.cookies, s.cookiesReadAt = spots, began
-	}
-	return spots, err
-}
-
 // spotsIn runs scripts/spots.js in the blank page, and has the secrets that it finds masked.
-func (s *Session) spotsIn(ctx context.Context, where map[string]any) (spots []credentials.Spot, err error) {
+func (s *replaySession) spotsIn(ctx context.Context, where map[string]any) (spots []credentials.Spot, err error) {
 	blank, err := s.blank(ctx)
 	if err != nil {
 		return nil, err
@@ -133,12 +124,12 @@ func (s *Session) spotsIn(ctx context.Context, where map[string]any) (spots []cr
 		err = blank.World.Run(ctx, "session", nil, items)
 	}
 	err = cmp.Or(err, blank.World.Run(ctx, "spots", &spots, where))
-	s.vault.AddSpots(spots, s.site.Tokens)
+	credentials.Hide(s.vault, spots, s.site.Tokens)
 	return spots, err
 }
 
 // fetchSpots reads a page on record for its tokens, with those that are stored for its origin.
-func (s *Session) fetchSpots(ctx context.Context, page string, omit bool) ([]credentials.Spot, error) {
+func (s *replaySession) fetchSpots(ctx context.Context, page string, omit bool) ([]credentials.Spot, error) {
 	u, err := s.grant.onSite(page)
 	if err != nil {
 		return nil, nil //nolint:nilerr // the origin is no longer authorised, so the token is missing
@@ -151,14 +142,19 @@ func (s *Session) fetchSpots(ctx context.Context, page string, omit bool) ([]cre
 }
 
 // fetchPage GETs a page of the site for the host's own use.
-func (s *Session) fetchPage(ctx context.Context, u *weburl.URL, charset string, omit bool, carries func(abi.Token) bool) (*call, content, error) {
+func (s *replaySession) fetchPage(
+	ctx context.Context, u *weburl.URL, charset string, omit bool, carries func(abi.Token) bool,
+) (*transfer, content, error) {
 	request := effect.Request{Method: http.MethodGet, URL: u, Headers: map[string]string{"accept": acceptPage}}
-	c := &call{out: &outgoing{Request: request, omit: omit, tokens: credentials.HeaderTokens(s.site.Tokens, u.Origin())}, carries: carries}
-	verdict := s.decide(c.out, writes.Unanswered)
-	if !isRead(verdict) { // as with ?_method=DELETE
+	c := &transfer{
+		out:     &outgoing{Request: request, omit: omit, tokens: credentials.HeaderTokens(s.site.Tokens, u.Origin())},
+		carries: carries,
+	}
+	verdict := s.decide(c.out, gate.Unanswered)
+	if verdict.Action != gate.Send || verdict.Permit.IsWrite() { // as with ?_method=DELETE
 		return c, content{}, s.refusal(c.out, verdict)
 	}
-	if err := s.send(ctx, c, verdict); err != nil {
+	if err := s.send(ctx, c, verdict.Permit); err != nil {
 		return c, content{}, err
 	}
 	reply, err := s.follow(ctx, c)
@@ -170,8 +166,8 @@ func (s *Session) fetchPage(ctx context.Context, u *weburl.URL, charset string, 
 }
 
 // renew follows a redirect to the sign-in provider, if there was one, and then boots the app. Once for each call.
-func (s *Session) renew(ctx context.Context) error {
-	if u := s.replays.toProvider; u != nil && !s.replays.booted {
+func (s *replaySession) renew(ctx context.Context) error {
+	if u := s.toProvider; u != nil && !s.booted {
 		if err := s.runApp(ctx, u, "sign-in-origin"); err != nil {
 			return err
 		}
@@ -180,20 +176,21 @@ func (s *Session) renew(ctx context.Context) error {
 }
 
 // boot runs the app, once in a call, so that it renews its tokens and shows those that only it has.
-func (s *Session) boot(ctx context.Context, tokens []abi.Token) error {
-	if s.replays.booted {
+func (s *replaySession) boot(ctx context.Context, tokens []abi.Token) error {
+	if s.booted {
 		return nil
 	}
-	s.replays.booted = true
+	s.booted = true
 	clear(s.run.known)
 	var pages []string
 	for _, token := range slices.Concat(tokens, s.site.Tokens) {
 		page := cmp.Or(token.Source.Page, s.site.Origin)
-		if !slices.Contains(pages, page) && (token.Source.Kind == abi.SourceApp || credentials.IsStored(token) && pages == nil) {
+		if !slices.Contains(pages, page) &&
+			(token.Source.Kind == abi.SourceApp || credentials.IsStored(token) && pages == nil) {
 			pages = append(pages, page)
 		}
 	}
-	if pages == nil && s.replays.toProvider == nil {
+	if pages == nil && s.toProvider == nil {
 		pages = []string{s.site.Origin}
 	}
 	for _, page := range pages[:min(len(pages), maxBootPages)] {
@@ -208,7 +205,7 @@ func (s *Session) boot(ctx context.Context, tokens []abi.Token) error {
 }
 
 // runApp loads a page until it is quiet. It may send what any load may, and nobody is asked.
-func (s *Session) runApp(ctx context.Context, u *weburl.URL, reason string) error {
+func (s *replaySession) runApp(ctx context.Context, u *weburl.URL, reason string) error {
 	if err := s.grant.Trail.Allow(hostfuncs.CDP, "load-app", s.vault.Target(u), reason); err != nil {
 		return err
 	}
@@ -221,9 +218,10 @@ func (s *Session) runApp(ctx context.Context, u *weburl.URL, reason string) erro
 	defer t.close()
 	// The guest chose the URL that the provider leads back to, so that page must not run.
 	t.locked(func() { t.stopAtHome = grant.Site.signsInAt(u) })
-	ctx = s.attend(ctx, t)
+	ctx = t.attend(ctx, nil)
 	// An app that leaves for its sign-in page has no tokens to show, which the replay will report.
-	if _, err := t.load(ctx, u); err != nil && !fault.Is(err, fault.OriginNotAuthorized) && !fault.Is(err, fault.UnsupportedType) {
+	if _, err := t.load(ctx, u); err != nil && !fault.Is(err, fault.OriginNotAuthorized) &&
+		!fault.Is(err, fault.UnsupportedType) {
 		return err
 	}
 	if err := t.awaitQuiet(ctx, bootQuiet, bootLimit); err != nil {
@@ -233,7 +231,7 @@ func (s *Session) runApp(ctx context.Context, u *weburl.URL, reason string) erro
 		err = t.tab.InPage(ctx, func(w chrome.World) error { return s.notes.keepSession(ctx, w, s.site.Origin) })
 	}
 	t.locked(func() {
-		s.replays.posted = append(s.replays.posted, t.posted...)
+		s.posted = append(s.posted, t.posted...)
 		for _, token := range s.site.Tokens {
 			// A miss is kept too, or every read would wait for a boot.
 			if key := credentials.KeyOf(token); token.Source.Kind == abi.SourceApp && s.run.known[key] == "" {

@@ -47,7 +47,7 @@ type Result struct {
 	Documents []Document `msgpack:"documents,omitempty"`
 	File      *SavedFile `msgpack:"file,omitempty"`
 	// Memory is what the site's last call on a page gave to remember.
-	Memory []byte `msgpack:"memory,omitempty"`
+	Memory []byte `msgpack:"memory,omitempty" mask:"guest"`
 }
 
 // EventsRequest waits up to WaitMs (at most 1000) for the page to do something.
@@ -109,7 +109,7 @@ type Exchange struct {
 	// Cookies says that the request carried any.
 	Cookies bool `msgpack:"cookies,omitempty"`
 	// Body is empty where it was over 64 KB or not text.
-	Body string `msgpack:"body,omitempty"`
+	Body string `msgpack:"body,omitempty" mask:"long"`
 	// Step is the last step taken before the request; zero while the page loads.
 	Step int `msgpack:"step,omitempty"`
 	// Outcome is what became of a write, and Reason the write gate's name for why. A read has neither.
@@ -125,8 +125,9 @@ type Exchange struct {
 	// ResponseHeaders holds content-type, content-length, cache-control, etag, last-modified,
 	// accept-ranges and link, where present.
 	ResponseHeaders map[string]string `msgpack:"responseHeaders,omitempty"`
-	// Response is the first 128 KB of an XHR's JSON or plain-text answer, so it may end anywhere.
-	Response string `msgpack:"response,omitempty"`
+	// Response is the first 128 KB of an XHR's JSON or plain-text answer. Cut says that there was more.
+	Response string `msgpack:"response,omitempty" mask:"long"`
+	Cut      bool   `msgpack:"cut,omitempty"`
 }
 
 // Request is a call to replay. The host adds the header tokens on record for its origin.
@@ -161,6 +162,8 @@ type Answer struct {
 	Failed bool `msgpack:"failed,omitempty"`
 	// RefusedRedirect is the origin and path of a redirect that the host did not follow.
 	RefusedRedirect string `msgpack:"refusedRedirect,omitempty"`
+	// RedirectProblem says why not: off-site, too-many-redirects, write-not-resent or not-http.
+	RedirectProblem string `msgpack:"redirectProblem,omitempty"`
 	Status          int    `msgpack:"status,omitempty"`
 	// URL is the final one.
 	URL        string `msgpack:"url,omitempty"`
@@ -168,7 +171,7 @@ type Answer struct {
 	// Headers is the same subset as Exchange.ResponseHeaders.
 	Headers map[string]string `msgpack:"headers,omitempty"`
 	// Body is the text, with cookie values and tokens replaced by [secret.Mask]. A binary answer has none.
-	Body   string `msgpack:"body,omitempty"`
+	Body   string `msgpack:"body,omitempty" mask:"long"`
 	Binary bool   `msgpack:"binary,omitempty"`
 	// Size counts the bytes read. Cut says that there were more than maxResponseBytes.
 	Size int  `msgpack:"size,omitempty"`
@@ -178,6 +181,8 @@ type Answer struct {
 	// BasicAuth says that the server asked for an HTTP sign-in, which lasts only while the browser runs.
 	BasicAuth bool `msgpack:"basicAuth,omitempty"`
 	NowMs     int  `msgpack:"nowMs"`
+	// Requests counts all that the call has sent so far, with each redirect and the pages that the host read itself.
+	Requests int `msgpack:"requests,omitempty"`
 	// FileName is the name that the server suggests for the answer.
 	FileName string `msgpack:"fileName,omitempty"`
 	// File or Converted stands in place of Body, where the request asked for it.
@@ -202,3 +207,6 @@ type Step struct {
 	Value string `json:"value,omitempty"`
 	Ms    int    `json:"ms,omitempty"`
 }
+
+// StepProblem is the message of an error that says, by its reason alone, why a step could not be taken.
+const StepProblem = "the step could not be taken"

@@ -44,7 +44,7 @@ const MaxConvertedBytes = 8 << 20
 // Converted is a document's text.
 type Converted struct {
 	// Text is Markdown, or CSV if Rows was asked for.
-	Text      string `msgpack:"text"`
+	Text      string `msgpack:"text" mask:"long"`
 	Title     string `msgpack:"title,omitempty"`
 	Author    string `msgpack:"author,omitempty"`
 	Published string `msgpack:"published,omitempty"`

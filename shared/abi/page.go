@@ -31,7 +31,7 @@ type Document struct {
 	// with [NodeEnd], and has these fields, apart by [FieldEnd]: its depth, its id, its flags, its lower-case
 	// tag (empty for a text), its text or value, and then the name and the value of each attribute.
 	// It is one string because the guest would take seconds to decode a large page's maps.
-	Nodes string `msgpack:"nodes,omitempty"`
+	Nodes string `msgpack:"nodes,omitempty" mask:"long"`
 	// Cut says that the document has more nodes than the host hands over.
 	Cut bool `msgpack:"cut,omitempty"`
 }

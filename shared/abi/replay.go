@@ -38,7 +38,7 @@ type Control struct {
 	Type  string `msgpack:"type" json:"type"`
 	Label string `msgpack:"label,omitempty" json:"label"`
 	// Value is empty for a select, a password and a token, and on a running page for what a person types.
-	Value    string   `msgpack:"value,omitempty" json:"value"`
+	Value    string   `msgpack:"value,omitempty" json:"value" mask:"long"`
 	Options  []Option `msgpack:"options,omitempty" json:"options"`
 	Checked  bool     `msgpack:"checked,omitempty" json:"checked"`
 	Multiple bool     `msgpack:"multiple,omitempty" json:"multiple"`

@@ -77,13 +77,13 @@ func TestOverlappingSecretsLeaveNoPart(t *testing.T) {
 	}
 }
 
-func TestScrubCutDropsTheStartOfASecret(t *testing.T) {
+func TestACutTextDropsTheStartOfASecret(t *testing.T) {
 	const token = "Zm9v/YmFy+YmF6/cXV4=="
 	var set secret.Set
 	set.Add(token)
 	for _, spelling := range []string{token, url.QueryEscape(token)} {
 		for cut := secret.MinLength / 2; cut < len(spelling); cut++ {
-			if got := set.ScrubCut("the key: " + spelling[:cut]); got != "the key: " {
+			if got := set.DropOpenEnd(set.Scrub("the key: " + spelling[:cut])); got != "the key: " {
 				t.Errorf("cut at %d: %q", cut, got)
 			}
 		}

@@ -8,8 +8,10 @@ import (
 )
 
 const (
-	// MinLength is the length below which a value is too short to be a secret, and is not hunted in content.
+	// MinLength is the length from which a value is hunted anywhere in content. A shorter cookie, down to minWord,
+	// is found only where it stands as a word.
 	MinLength = 8
+	minWord   = 5
 	// maxIDDigits is the length of the largest 64-bit number.
 	maxIDDigits = 20
 	// workPerByte bounds a search. Only secrets and text that were made to defeat it come near.
@@ -23,7 +25,9 @@ type Set struct {
 	// byStart lists the forms by their first eight bytes, and starts says cheaply which those may be.
 	byStart map[uint64][]string
 	starts  []bool
-	bytes   int
+	// words holds the short cookies.
+	words map[string]bool
+	bytes int
 }
 
 // Add remembers a token, with and without its scheme: "Bearer x" is also found as "x".
@@ -39,10 +43,42 @@ func (s *Set) Add(value string) {
 func (s *Set) AddCookie(name, value string) {
 	isWord := len(value) < 12 && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") == ""
 	isNumber := len(value) < maxIDDigits && strings.Trim(value, "0123456789") == ""
-	if !isWord && !isNumber || Named(name) {
-		s.addForms(value)
-		s.addForms(strings.Trim(value, `"`))
+	if (isWord || isNumber) && !Named(name) {
+		return
 	}
+	s.addForms(value)
+	value = strings.Trim(value, `"`)
+	s.addForms(value)
+	looksRandom := strings.ContainsAny(value, "0123456789") && strings.Trim(value, wordBytes) == ""
+	isState := slices.Contains([]string{"false", "active", "deleted", "expired"}, strings.ToLower(value))
+	if len(value) >= minWord && len(value) < MinLength && (looksRandom || Named(name) && !isState) {
+		if s.words == nil {
+			s.words = map[string]bool{}
+		}
+		s.words[strings.Clone(value)] = true
+	}
+}
+
+const wordBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+
+func inWord(text string, at int) bool {
+	if at < 0 || at >= len(text) {
+		return false
+	}
+	c := text[at]
+	return c >= '0' && c <= '9' || c|' ' >= 'a' && c|' ' <= 'z'
+}
+
+// findWords returns where the short cookies stand.
+func (s *Set) findWords(view decoded) (found []span) {
+	for at := 0; at < len(view.text) && len(s.words) > 0; at++ {
+		for end := at + minWord; !inWord(view.text, at-1) && end < at+MinLength && end <= len(view.text); end++ {
+			if !inWord(view.text, end) && s.words[view.text[at:end]] {
+				found = append(found, span{view.original(at), view.original(end)})
+			}
+		}
+	}
+	return found
 }
 
 func (s *Set) addForms(value string) {
@@ -85,16 +121,13 @@ func startOf(text string) (start uint64, hash uint16) {
 }
 
 // Len counts the spellings held.
-func (s *Set) Len() int { return len(s.forms) }
+func (s *Set) Len() int { return len(s.forms) + len(s.words) }
 
 // Bytes is their length in all.
 func (s *Set) Bytes() int { return s.bytes }
 
 // Scrub replaces each secret in text with [Mask], however much of it is URL-encoded or \u-escaped.
 func (s *Set) Scrub(text string) string { return mask(text, s.find(text)) }
-
-// ScrubCut is Scrub for text that was cut short, which may end inside a secret.
-func (s *Set) ScrubCut(text string) string { return s.DropOpenEnd(s.Scrub(text)) }
 
 // DropOpenEnd removes the end of text if a secret begins with it.
 func (s *Set) DropOpenEnd(text string) string {
@@ -116,14 +149,15 @@ type span struct{ start, end int }
 // find returns where the secrets stand, in order and without overlap. If the search runs out of work,
 // all of the text counts as one.
 func (s *Set) find(text string) []span {
-	if len(s.forms) == 0 {
+	if s.Len() == 0 {
 		return nil
 	}
 	var found []span
 	work := workPerByte*len(text) + 4096
 	// Twice over, for a URL that travels inside another's query.
 	for view, depth := (decoded{text: text}), 0; depth <= 2; depth++ {
-		for at := 0; at+MinLength <= len(view.text); at++ {
+		found = append(found, s.findWords(view)...)
+		for at := 0; at+MinLength <= len(view.text) && len(s.forms) > 0; at++ {
 			start, hash := startOf(view.text[at:])
 			if !s.starts[hash] {
 				continue

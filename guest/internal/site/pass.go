@@ -64,7 +64,7 @@ func (p *pass) takeSteps() error {
 			if fault.Is(err, fault.GuestFailed) {
 				return err
 			}
-			p.stepError = err
+			p.stepError = explainProblem(err, i, p.Steps[i])
 			return nil
 		}
 		p.taken++

@@ -24,11 +24,13 @@ func Methods() []string {
 		"DOM.resolveNode", "DOM.setFileInputFiles", "DOMSnapshot.captureSnapshot",
 		"Debugger.disable", "Debugger.enable", "Debugger.pause",
 		"Emulation.setFocusEmulationEnabled", "Emulation.setScriptExecutionDisabled",
-		"Fetch.continueRequest", "Fetch.continueResponse", "Fetch.continueWithAuth", "Fetch.enable", "Fetch.failRequest",
+		"Fetch.continueRequest", "Fetch.continueResponse", "Fetch.continueWithAuth", "Fetch.enable",
+		"Fetch.failRequest",
 		"Fetch.fulfillRequest", "Fetch.getResponseBody", "Fetch.takeResponseBodyAsStream",
 		"IO.close", "IO.read",
 		"Input.dispatchKeyEvent", "Input.dispatchMouseEvent", "Input.insertText",
-		"Network.deleteCookies", "Network.disable", "Network.enable", "Network.setBypassServiceWorker", "Network.setUserAgentOverride",
+		"Network.deleteCookies", "Network.disable", "Network.enable",
+		"Network.setBypassServiceWorker", "Network.setUserAgentOverride",
 		"Page.createIsolatedWorld", "Page.enable", "Page.getFrameTree", "Page.handleJavaScriptDialog", "Page.navigate",
 		"Page.resetNavigationHistory", "Page.setInterceptFileChooserDialog",
 		"Runtime.callFunctionOn", "Runtime.enable", "Runtime.runIfWaitingForDebugger", "Runtime.terminateExecution",
@@ -72,7 +74,8 @@ func Decode(text []byte, value any) (err error) {
 			err = fmt.Errorf("a message cannot be read: %v", bug)
 		}
 	}()
-	return json.Unmarshal(text, value, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	return json.Unmarshal(text, value, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true),
+		jsontext.AllowDuplicateNames(true))
 }
 
 // Conn is one end of the protocol. It is safe for concurrent use.

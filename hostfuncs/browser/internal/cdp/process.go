@@ -35,9 +35,10 @@ func Start(path string, args []string) (*Process, error) {
 	defer theirOutput.Close()
 
 	p := &Process{Conn: NewConn(input), input: input, output: output, exited: make(chan struct{})}
-	p.command = exec.Command(path, append(args, "--remote-debugging-pipe")...) //nolint:gosec,noctx // the user's own browser, which outlives the call
+	p.command = exec.Command(path, append(args, "--remote-debugging-pipe")...)
 	p.command.Stderr, p.command.WaitDelay = &p.stderr, 100*time.Millisecond
-	if err = passPipes(p.command, theirInput, theirOutput); err == nil {
+	err = passPipes(p.command, theirInput, theirOutput)
+	if err == nil {
 		err = p.command.Start()
 	}
 	if err != nil {

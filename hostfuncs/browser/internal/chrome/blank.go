@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"airlock/hostfuncs/browser/internal/cdp"
-	"airlock/hostfuncs/browser/internal/writes"
+	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/effect"
 )
 
@@ -19,7 +19,7 @@ import (
 const blankPage = `<!doctype html><link rel="icon" href="data:,">`
 
 // Blank is an empty page on a site's origin, from which replays are sent, so that cookies and CORS behave
-// as they do for the app. Only what was given to it with a verdict leaves it. It is safe for concurrent use.
+// as they do for the app. Only what was given to it with a permit leaves it. It is safe for concurrent use.
 type Blank struct {
 	Tab   *Tab
 	World World
@@ -33,19 +33,20 @@ type Blank struct {
 // flight is one request. A fragment, which no server sees, tells it from others to the same URL.
 type flight struct {
 	Outgoing
+	effect.Request
 	sent bool
 	head chan Response
 }
 
 // Outgoing is a request for a [Blank] to send.
 type Outgoing struct {
-	effect.Request
-	Verdict writes.Verdict
-	// Once has it sent on a connection of its own, since Chrome repeats a request when one that it has used breaks.
-	Once bool
+	// Permit holds the request, and Fill puts the values of its tokens in.
+	Permit *gate.Permit
+	Fill   func(effect.Request) effect.Request
+	// Omit sends no cookies.
 	Omit bool
 	// Files has each file's field and path.
-	Files []writes.Field
+	Files []gate.Field
 	// Form, if set, is submitted in place of Headers and Body.
 	Form *Form
 	// Seen hears the cookies that the browser adds, and the response's headers.
@@ -94,7 +95,8 @@ func (b *Blank) Open(ctx context.Context, origin string, items map[string]string
 // later. It slows every request down, and a fetch has no need of it: those of an isolated world pass workers by.
 func (b *Blank) bypassWorkers(ctx context.Context) (restore func(), err error) {
 	return func() { _ = b.Tab.call(ctx, "Network.disable", nil, nil) }, errors.Join( // if that fails the call has ended
-		b.Tab.call(ctx, "Network.enable", cdp.Params{"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 1}, nil),
+		b.Tab.call(ctx, "Network.enable",
+			cdp.Params{"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 1}, nil),
 		b.Tab.call(ctx, "Network.setBypassServiceWorker", cdp.Params{"bypass": true}, nil))
 }
 
@@ -117,12 +119,13 @@ func (b *Blank) Take(p *Paused) bool {
 		f.sent = true
 		// Not the guest's headers: by seeing which of its guesses get masked, it could spell out a token.
 		f.Seen(map[string]string{"cookie": p.Headers["cookie"]})
-		if f.Once {
+		if f.Permit.IsWrite() { // Chrome repeats a request when a connection that it has used before breaks
 			p.chrome.Relay.Ration(f.URL.HostPort())
 		}
-		p.Send(f.Verdict, func(r Response) {
+		p.release(func(r Response) {
 			f.Seen(r.Response)
-			if f.head <- r; f.Form == nil {
+			f.head <- r
+			if f.Form == nil {
 				r.Deliver()
 			}
 			f.Answered()
@@ -147,7 +150,11 @@ func (b *Blank) Send(ctx context.Context, out Outgoing) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	f := &flight{Outgoing: out, head: make(chan Response, 1)}
+	request := out.Permit.Request()
+	if !out.Permit.Use(request) {
+		return Reply{}, errors.New("the request has been sent already")
+	}
+	f := &flight{Outgoing: out, Request: out.Fill(request.Request), head: make(chan Response, 1)}
 	b.mu.Lock()
 	b.count++
 	fragment := "#" + strconv.Itoa(b.count)
@@ -157,16 +164,16 @@ func (b *Blank) Send(ctx context.Context, out Outgoing) (Reply, error) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		delete(b.flights, fragment)
-		if out.Once {
+		if out.Permit.IsWrite() {
 			b.Tab.chrome.Relay.Unration()
 		}
 	}()
-	given := cdp.Params{"method": out.Method, "url": out.URL.String() + fragment}
+	given := cdp.Params{"method": f.Method, "url": f.URL.String() + fragment}
 	if out.Form != nil {
 		return b.submit(ctx, f, append([]any{given, out.Form}, inputs...))
 	}
-	given["headers"], given["body"], given["omit"] = out.Headers, out.Body, out.Omit
-	given["multipart"] = out.MediaType() == writes.MultipartType
+	given["headers"], given["body"], given["omit"] = f.Headers, f.Body, out.Omit
+	given["multipart"] = f.MediaType() == gate.MultipartType
 	body := &body{ctx: ctx, world: b.World, id: fragment}
 	err = body.pull(append([]any{fragment, chunkBytes, given}, inputs...)...)
 	reply := Reply{Body: body, Close: body.close}
@@ -203,7 +210,7 @@ func (b *Blank) submit(ctx context.Context, f *flight, args []any) (Reply, error
 }
 
 // fileInputs returns a file input for each file, named as its field. Chrome reads the file as it sends it.
-func (b *Blank) fileInputs(ctx context.Context, files []writes.Field) (inputs []any, err error) {
+func (b *Blank) fileInputs(ctx context.Context, files []gate.Field) (inputs []any, err error) {
 	for _, file := range files {
 		var input Element
 		if err := b.World.Run(ctx, "input", &input, file.Name); err != nil {
@@ -233,7 +240,8 @@ func (r *body) pull(args ...any) error {
 	}
 	err := r.world.Run(r.ctx, "request", &got, args...)
 	r.piece.Reset(got.Data)
-	if r.more = got.More; got.Failed {
+	r.more = got.More
+	if got.Failed {
 		return io.ErrUnexpectedEOF
 	}
 	return err

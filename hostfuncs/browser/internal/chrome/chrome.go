@@ -1,5 +1,5 @@
 // Package chrome runs the browser and its pages. Every request that the browser would make is paused,
-// and goes on only with a verdict of package writes; every connection is made by package relay.
+// and goes on only with a permit of package gate; every connection is made by package relay.
 package chrome
 
 import (
@@ -70,29 +70,37 @@ func newChrome(conn *cdp.Conn, proxy *relay.Relay, options Options) *Chrome {
 
 func arguments(options Options, proxy *relay.Relay) []string {
 	args := []string{
-		"--user-data-dir=" + options.Profile.Dir, "--no-startup-window", "--restore-last-session", "--no-first-run", "--no-default-browser-check",
+		"--user-data-dir=" + options.Profile.Dir, "--no-startup-window", "--restore-last-session", "--no-first-run",
+		"--no-default-browser-check",
 		// Everything goes through the relay: loopback too, and nothing by UDP. Chrome itself can resolve no name.
 		"--proxy-server=http://" + proxy.Address, "--proxy-bypass-list=<-loopback>", "--disable-quic",
-		"--webrtc-ip-handling-policy=disable_non_proxied_udp", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--webrtc-ip-handling-policy=disable_non_proxied_udp",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 		"--disable-features=" + strings.Join([]string{
-			"LocalNetworkAccessChecks",                          // the relay judges addresses; this would only block a site's approved API origins
+			// The relay judges addresses; this would only block a site's approved API origins.
+			"LocalNetworkAccessChecks",
 			"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", // an origin is authorised with its scheme
 			"Prerender2", "Reporting", // requests that are not paused
-			"BackForwardCache", "ProcessPerSiteUpToMainFrameThreshold", // a page that is left must die, and a frozen one must freeze no other
+			// A page that is left must die, and a frozen one must freeze no other.
+			"BackForwardCache", "ProcessPerSiteUpToMainFrameThreshold",
 			"MediaRouter", "Translate", "OptimizationHints", "AutofillServerCommunication", // calls to the vendor
-			"msImplicitSignin",                                                                                        // Edge would sign the profile in with the Windows account
-			"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton", "PreloadTopChromeWebUI", // a slower start
+			// Edge would sign the profile in with the Windows account.
+			"msImplicitSignin",
+			// A slower start.
+			"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton", "PreloadTopChromeWebUI",
 		}, ","),
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-extensions",
 		"--disable-component-extensions-with-background-pages", "--disable-default-apps", "--disable-breakpad",
 		// A desktop's keyring is absent over SSH, and cookies that it encrypted would be lost there.
 		"--password-store=basic",
-		// On Windows, Chrome from an elevated terminal and Edge under a compatibility layer start again, without the pipes.
+		// On Windows, Chrome from an elevated terminal and Edge under a compatibility layer start again, without the
+		// pipes.
 		"--do-not-de-elevate", "--edge-skip-compat-layer-relaunch",
 	}
 	if !options.Visible {
 		args = append(args, "--headless=new", "--window-size=1440,1000", "--mute-audio", "--deny-permission-prompts",
-			"--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows")
+			"--disable-background-timer-throttling", "--disable-renderer-backgrounding",
+			"--disable-backgrounding-occluded-windows")
 	}
 	if key := proxy.KeyHash(); key != "" {
 		args = append(args, "--ignore-certificate-errors-spki-list="+key)
@@ -192,7 +200,8 @@ func (c *Chrome) Clear(ctx context.Context, hosts, origins []string) error {
 	}
 	for _, origin := range origins {
 		c.options.Logins.Delete(origin)
-		err = errors.Join(err, t.call(ctx, "Storage.clearDataForOrigin", cdp.Params{"origin": origin, "storageTypes": "all"}, nil))
+		err = errors.Join(err,
+			t.call(ctx, "Storage.clearDataForOrigin", cdp.Params{"origin": origin, "storageTypes": "all"}, nil))
 	}
 	return err
 }

@@ -36,7 +36,9 @@ type downloads struct {
 }
 
 func (c *Chrome) setUpDownloads(ctx context.Context) error {
-	params := cdp.Params{"behavior": "allowAndName", "downloadPath": c.options.Profile.downloadDir(), "eventsEnabled": true}
+	params := cdp.Params{
+		"behavior": "allowAndName", "downloadPath": c.options.Profile.downloadDir(), "eventsEnabled": true,
+	}
 	if c.options.Visible {
 		params = cdp.Params{"behavior": "deny"}
 	}
@@ -47,7 +49,8 @@ func (c *Chrome) setUpDownloads(ctx context.Context) error {
 func (c *Chrome) AllowDownloads(limit int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.downloads.limit = limit; limit > 0 {
+	c.downloads.limit = limit
+	if limit > 0 {
 		return
 	}
 	for _, d := range c.downloads.list {
@@ -73,8 +76,10 @@ func (c *Chrome) downloading(params []byte) {
 	defer c.mu.Unlock()
 	all := &c.downloads
 	if event.State == "" {
-		d := &Download{id: event.GUID, Name: event.SuggestedFilename, Path: filepath.Join(c.options.Profile.downloadDir(), filepath.Base(event.GUID))}
-		if all.started++; all.started <= maxDownloads+1 {
+		d := &Download{id: event.GUID, Name: event.SuggestedFilename,
+			Path: filepath.Join(c.options.Profile.downloadDir(), filepath.Base(event.GUID))}
+		all.started++
+		if all.started <= maxDownloads+1 {
 			all.list = append(all.list, d)
 		}
 		if all.limit == 0 || all.started > maxDownloads {

@@ -8,7 +8,7 @@ import (
 
 	"airlock/hostfuncs/browser/internal/cdp"
 	"airlock/hostfuncs/browser/internal/relay"
-	"airlock/hostfuncs/browser/internal/writes"
+	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 )
@@ -29,8 +29,8 @@ func FuzzEvents(f *testing.F) {
 	f.Add(event("Fetch.authRequired", `{"authChallenge":{"source":"Proxy"}}`) + `{"id":1,"error":7}` + "\x00\x00")
 	f.Fuzz(func(t *testing.T, pipe string) {
 		watch := func(p *Paused) {
-			writes.MarkOf(p.Request)
-			p.Send(writes.Decide(writes.Facts{Effect: effect.SafeMethod}), func(r Response) { r.Deliver() })
+			gate.MarkOf(p.Request)
+			p.Send(gate.Decide(p.Request, gate.Facts{Effect: effect.SafeMethod}).Permit, func(r Response) { r.Deliver() })
 		}
 		c := newChrome(cdp.NewConn(io.Discard), &relay.Relay{}, Options{Profile: NewProfile("profile"), Logins: &Logins{}, Watch: watch})
 		c.conn.Read(strings.NewReader(pipe), 1<<16, func(event cdp.Event) {

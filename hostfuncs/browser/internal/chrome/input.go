@@ -3,8 +3,6 @@ package chrome
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	"airlock/hostfuncs/browser/internal/cdp"
@@ -22,9 +20,6 @@ var keyCodes = map[string]int{
 	"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "Space": 32, "PageUp": 33, "PageDown": 34, "End": 35,
 	"Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Delete": 46,
 }
-
-// Keys lists those that a step may press.
-func Keys() []string { return slices.Sorted(maps.Keys(keyCodes)) }
 
 // Act takes a step with the mouse and the keyboard, as a person would. For an upload, value is the file's path.
 func (w World) Act(ctx context.Context, target Element, action, value string) error {

@@ -30,7 +30,8 @@ func Launch(ctx context.Context, options Options) (*Chrome, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err = c.check(ctx, began); err == nil {
+		err = c.check(ctx, began)
+		if err == nil {
 			return c, nil
 		}
 		status, lastWords := c.Stop()
@@ -40,23 +41,30 @@ func Launch(ctx context.Context, options Options) (*Chrome, error) {
 			return nil, err
 		case inUse && time.Since(began) < orphanGrace:
 		case inUse:
-			return nil, fault.New(fault.BrowserBusy, "profile-in-use", "a browser that Airlock did not start is using %s", options.Profile.Dir).
+			return nil, fault.New(fault.BrowserBusy, "profile-in-use",
+				"a browser that Airlock did not start is using %s", options.Profile.Dir).
 				Fix("Close it and try again.")
 		case status == profileUnusable:
-			return nil, fault.New(fault.BrowserNotFound, "profile-barred", "%s cannot write to %s", options.Path, options.Profile.Dir).
-				Fix("A Snap or Flatpak build is barred from hidden folders. Name another browser in chromePath, or point DSH_HOME at a folder that it may use.")
+			return nil, fault.New(fault.BrowserNotFound, "profile-barred", "%s cannot write to %s", options.Path,
+				options.Profile.Dir).
+				Fix("A Snap or Flatpak build is barred from hidden folders. " +
+					"Name another browser in chromePath, or point DSH_HOME at a folder that it may use.")
 		case strings.Contains(c.process.Output(), "Headless mode is disallowed"):
 			return nil, barred("HeadlessMode", "forbids a browser without a window")
 		default:
-			return nil, fault.New(fault.BrowserNotFound, "browser-exited", "%s ended as it started, with status %d: %.300q", options.Path, status, lastWords).
-				Fix("Check that it is Chrome, Chromium or Edge, that it runs, and that no UserDataDir policy sends it to a browser that is open. Or name another in chromePath.")
+			return nil, fault.New(fault.BrowserNotFound, "browser-exited",
+				"%s ended as it started, with status %d: %.300q", options.Path, status, lastWords).
+				Fix("Check that it is Chrome, Chromium or Edge, that it runs, and that no UserDataDir policy sends " +
+					"it to a browser that is open. Or name another in chromePath.")
 		}
 	}
 }
 
 func barred(policy, effect string) error {
-	return fault.New(fault.BrowserNotFound, "managed-policy", "the browser was stopped: its managed policy %s %s", policy, effect).
-		Fix("chrome://policy lists the policies. An administrator can lift that one, or the user can name a browser that is not managed in chromePath.")
+	return fault.New(fault.BrowserNotFound, "managed-policy",
+		"the browser was stopped: its managed policy %s %s", policy, effect).
+		Fix("chrome://policy lists the policies. An administrator can lift that one, or the user can name a " +
+			"browser that is not managed in chromePath.")
 }
 
 func (c *Chrome) check(ctx context.Context, began time.Time) error {
@@ -92,7 +100,8 @@ func (c *Chrome) check(ctx context.Context, began time.Time) error {
 	case strings.Contains(failure, "BLOCKED_BY_ADMINISTRATOR"):
 		return barred("URLBlocklist", "blocks localhost, so it cannot be shown to use Airlock's address guard")
 	case !c.Relay.Checked():
-		return barred("ProxySettings (or ProxyMode, ProxyServer, ProxyPacUrl)", "sends its traffic past Airlock's address guard")
+		return barred("ProxySettings (or ProxyMode, ProxyServer, ProxyPacUrl)",
+			"sends its traffic past Airlock's address guard")
 	case c.options.Visible: // this page is the window
 		return nil
 	}
@@ -100,7 +109,9 @@ func (c *Chrome) check(ctx context.Context, began time.Time) error {
 	var hints cdp.Params
 	err = t.InPage(ctx, func(w World) error { return w.Run(ctx, "identity", &hints) })
 	c.mu.Lock()
-	c.identity = cdp.Params{"userAgent": strings.Replace(userAgent, "HeadlessChrome", "Chrome", 1), "userAgentMetadata": hints}
+	c.identity = cdp.Params{
+		"userAgent": strings.Replace(userAgent, "HeadlessChrome", "Chrome", 1), "userAgentMetadata": hints,
+	}
 	// This page stays: in a browser that has no window, the next one may bring back pages that were closed.
 	t.kind = "keeper"
 	c.mu.Unlock()
@@ -113,7 +124,8 @@ func (c *Chrome) greet(ctx context.Context) (userAgent string, err error) {
 	defer cancel(nil)
 	go func() {
 		for began := time.Now(); Sleep(ctx, 100*time.Millisecond) == nil; {
-			if strings.Contains(c.process.Output(), "remote debugging is disallowed") || time.Since(began) > silenceLimit {
+			if strings.Contains(c.process.Output(), "remote debugging is disallowed") ||
+				time.Since(began) > silenceLimit {
 				cancel(barred("RemoteDebuggingAllowed", "seems to forbid driving it: it runs, and does not answer"))
 				c.process.Kill()
 			}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"airlock/hostfuncs/browser/internal/cdp"
+	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/hostfuncs/browser/internal/relay"
-	"airlock/hostfuncs/browser/internal/writes"
 	"airlock/shared/effect"
 	"airlock/shared/weburl"
 )
@@ -28,7 +28,7 @@ type Paused struct {
 
 	// Kind is Chrome's resource type. Fragment is the URL's, with its #.
 	Frame, Kind, Fragment string
-	writes.Request
+	gate.Request
 
 	// Status and Response are those of a response. Status is zero if none came. Response has lower-case
 	// names, and repeated headers on lines of their own.
@@ -124,13 +124,17 @@ func (p *Paused) post(method string, params cdp.Params) {
 
 func (p *Paused) resume() { p.post("Fetch.continueRequest", cdp.Params{}) }
 
-// Send lets the request go if the verdict says so, and fails it otherwise. It is the only way out of the
+// Send lets the request go if the permit is for it, and fails it otherwise. It is a page's only way out of the
 // browser. If answered is set, it gets the response, paused, on the goroutine that reads the browser.
-func (p *Paused) Send(verdict writes.Verdict, answered func(Response)) {
-	if verdict.Action() != writes.Send {
+func (p *Paused) Send(permit *gate.Permit, answered func(Response)) {
+	if !permit.Use(p.Request) {
 		p.Fail()
 		return
 	}
+	p.release(answered)
+}
+
+func (p *Paused) release(answered func(Response)) {
 	if answered == nil {
 		p.resume()
 		return
@@ -150,7 +154,8 @@ func (p *Paused) Fail() { p.post("Fetch.failRequest", cdp.Params{"errorReason": 
 
 // Fulfil answers in the server's place. headers alternates names and values.
 func (p *Paused) Fulfil(status int, body string, headers ...string) {
-	p.post("Fetch.fulfillRequest", cdp.Params{"responseCode": status, "responseHeaders": headerList(headers), "body": []byte(body)})
+	p.post("Fetch.fulfillRequest",
+		cdp.Params{"responseCode": status, "responseHeaders": headerList(headers), "body": []byte(body)})
 }
 
 func headerList(headers []string) (list []cdp.Params) {
@@ -200,7 +205,8 @@ func (p piece) bytes(limit int) []byte {
 // Peek returns more than limit bytes of the body, if it has them, once it is complete. The page can still get it.
 func (r Response) Peek(ctx context.Context, limit int) []byte {
 	var got piece
-	_ = r.chrome.conn.Call(ctx, "", "Fetch.getResponseBody", cdp.Params{"requestId": r.id}, &got) // a failure leaves it empty
+	// A failure leaves it empty.
+	_ = r.chrome.conn.Call(ctx, "", "Fetch.getResponseBody", cdp.Params{"requestId": r.id}, &got)
 	return got.bytes(limit)
 }
 
@@ -215,7 +221,8 @@ func (r Response) Take(ctx context.Context, limit int) (body []byte, err error) 
 	defer conn.Post("", "IO.close", cdp.Params{"handle": taken.Stream})
 	for got := (piece{}); !got.EOF && len(body) <= limit; {
 		got = piece{}
-		if err := conn.Call(ctx, "", "IO.read", cdp.Params{"handle": taken.Stream, "size": chunkBytes}, &got); err != nil {
+		if err := conn.Call(ctx, "", "IO.read", cdp.Params{"handle": taken.Stream, "size": chunkBytes},
+			&got); err != nil {
 			return nil, err
 		}
 		body = append(body, got.bytes(chunkBytes)...)

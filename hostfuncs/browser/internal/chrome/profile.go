@@ -39,7 +39,9 @@ type Profile struct {
 // NewProfile returns the profile in dir, and touches nothing.
 func NewProfile(dir string) *Profile {
 	lock := func(name string) *flock.Flock { return flock.New(filepath.Join(dir, ownPrefix+name+".lock")) }
-	return &Profile{Dir: dir, owner: lock("owner"), queue: lock("queue"), window: lock("window"), question: lock("question")}
+	return &Profile{
+		Dir: dir, owner: lock("owner"), queue: lock("queue"), window: lock("window"), question: lock("question"),
+	}
 }
 
 // File is the path of a file of Airlock's own, about one site, that lives and dies with the profile.
@@ -103,7 +105,8 @@ func (p *Profile) CheckFree() error {
 		return fault.New(fault.BrowserBusy, "sign-in-open", "a sign-in window is open").
 			Fix("Ask the user to finish signing in and close the window, then try again.")
 	case isHeld(p.question):
-		return fault.New(fault.BrowserBusy, "question-waiting", "another call's page is waiting for the user to answer a question").
+		return fault.New(fault.BrowserBusy, "question-waiting",
+			"another call's page is waiting for the user to answer a question").
 			Fix("Call again when they have answered.")
 	}
 	return nil
@@ -123,13 +126,15 @@ func (p *Profile) lockedAt() time.Time {
 func (p *Profile) Sweep() error {
 	// On Windows, Local State has the key to the cookies.
 	return errors.Join(keepOnly(p.Dir, "Default", "Local State"), keepOnly(filepath.Join(p.Dir, "Default"),
-		"Cookies", "Network", "Local Storage", "IndexedDB", "WebStorage", "File System", "Service Worker", "Preferences", "Secure Preferences"))
+		"Cookies", "Network", "Local Storage", "IndexedDB", "WebStorage", "File System", "Service Worker",
+		"Preferences", "Secure Preferences"))
 }
 
 func keepOnly(dir string, kept ...string) error {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if name := entry.Name(); !slices.Contains(kept, strings.TrimSuffix(name, "-journal")) && !strings.HasPrefix(name, ownPrefix) {
+		if name := entry.Name(); !slices.Contains(kept, strings.TrimSuffix(name, "-journal")) &&
+			!strings.HasPrefix(name, ownPrefix) {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
 		}
 	}
@@ -154,7 +159,8 @@ func (p *Profile) prepare(extraRoots []byte) error {
 	p.removeLeftovers()
 	dir := filepath.Join(p.Dir, "Default")
 	// Restoring the session is for its cookies: old tabs must stay shut.
-	err := errors.Join(os.RemoveAll(filepath.Join(dir, "Sessions")), os.RemoveAll(filepath.Join(dir, "Sessions_Encrypted")), os.MkdirAll(dir, 0o700))
+	err := errors.Join(os.RemoveAll(filepath.Join(dir, "Sessions")),
+		os.RemoveAll(filepath.Join(dir, "Sessions_Encrypted")), os.MkdirAll(dir, 0o700))
 	if err == nil {
 		err = setPreferences(filepath.Join(dir, "Preferences"), extraRoots)
 	}
@@ -203,14 +209,18 @@ func setPreferences(path string, extraRoots []byte) error {
 		}
 	}
 	set("certificates", "ca_certificates", roots)
-	set("session", "restore_on_startup", 1)                                                    // keeps cookies that have no expiry
-	set("profile", "exit_type", "Normal")                                                      // no offer to restore tabs
-	set("net", "network_prediction_options", 2)                                                // no prefetching
-	set("autofill", "profile_enabled", false)                                                  // no record of typed text
+	// Keeps cookies that have no expiry.
+	set("session", "restore_on_startup", 1)
+	// No offer to restore tabs.
+	set("profile", "exit_type", "Normal")
+	set("net", "network_prediction_options", 2) // no prefetching
+	// No record of typed text.
+	set("autofill", "profile_enabled", false)
 	set("profile", "default_content_setting_values", map[string]int{"automatic_downloads": 1}) // the host counts them
 	set("webrtc", "ip_handling_policy", "disable_non_proxied_udp")
 	preferences["credentials_enable_service"] = false // no saved passwords for a step to submit
-	if text, err = json.Marshal(preferences); err != nil {
+	text, err = json.Marshal(preferences)
+	if err != nil {
 		return err
 	}
 	if err := os.WriteFile(path+".new", text, 0o600); err != nil {

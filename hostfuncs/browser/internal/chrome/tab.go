@@ -124,7 +124,9 @@ type frameTree struct {
 func (t *Tab) Frames(ctx context.Context) (frames []Frame, err error) {
 	var add func(member *Tab, tree frameTree, inherited string)
 	add = func(member *Tab, tree frameTree, inherited string) {
-		f := Frame{tab: member, id: tree.Frame.ID, Loader: tree.Frame.LoaderID, URL: tree.Frame.URL + tree.Frame.URLFragment}
+		f := Frame{
+			tab: member, id: tree.Frame.ID, Loader: tree.Frame.LoaderID, URL: tree.Frame.URL + tree.Frame.URLFragment,
+		}
 		f.Popup = member != t && member.kind == "page" && member.ID == f.id
 		if u, err := weburl.Parse(strings.TrimPrefix(tree.Frame.URL, "blob:")); err == nil {
 			f.Origin = u.Origin()

@@ -64,7 +64,10 @@ func (c *Chrome) attached(event cdp.Event) {
 		gone: make(chan struct{}), chooser: make(chan chosenInput, 1),
 	}
 	t.root = t
-	if parent := c.find(func(o *Tab) bool { return o.session == event.Session || o.ID == info.OpenerID }); len(parent) > 0 {
+	if parent := c.find(func(o *Tab) bool {
+		return o.session == event.Session ||
+			o.ID == info.OpenerID
+	}); len(parent) > 0 {
 		t.root = parent[0].root
 	}
 	c.mu.Lock()
@@ -187,7 +190,8 @@ func (c *Chrome) NewPrivateTab(ctx context.Context) (t *Tab, dispose func(), err
 	if err := c.conn.Call(ctx, "", "Target.createBrowserContext", nil, &created); err != nil {
 		return nil, func() {}, err
 	}
-	err = c.conn.Call(ctx, "", "Browser.setDownloadBehavior", cdp.Params{"behavior": "deny", "browserContextId": created.BrowserContextID}, nil)
+	err = c.conn.Call(ctx, "", "Browser.setDownloadBehavior",
+		cdp.Params{"behavior": "deny", "browserContextId": created.BrowserContextID}, nil)
 	if err == nil {
 		t, err = c.newTab(ctx, cdp.Params{"browserContextId": created.BrowserContextID})
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"airlock/hostfuncs/browser/internal/writes"
+	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
 	"airlock/shared/secret"
 )
@@ -45,8 +45,8 @@ type Placed struct {
 }
 
 // Places lists the request's own headers, its query and its form fields, in a fixed order.
-func Places(r writes.Request) (all []Placed) {
-	add := func(in string, fields []writes.Field) {
+func Places(r gate.Request) (all []Placed) {
+	add := func(in string, fields []gate.Field) {
 		for _, f := range fields {
 			all = append(all, Placed{abi.TokenUse{In: in, Name: f.Name}, f.Value})
 		}
@@ -58,14 +58,16 @@ func Places(r writes.Request) (all []Placed) {
 	}
 	add(abi.InQuery, r.QueryFields())
 	if r.IsForm() {
-		add(abi.InForm, writes.Decode(r.Body))
+		add(abi.InForm, gate.Decode(r.Body))
 	}
-	slices.SortStableFunc(all, func(a, b Placed) int { return cmp.Or(cmp.Compare(a.In, b.In), cmp.Compare(a.Name, b.Name)) })
+	slices.SortStableFunc(all, func(a, b Placed) int {
+		return cmp.Or(cmp.Compare(a.In, b.In), cmp.Compare(a.Name, b.Name))
+	})
 	return all
 }
 
 // Sent notes a request of the page.
-func (l *Locator) Sent(r writes.Request) {
+func (l *Locator) Sent(r gate.Request) {
 	if l.sightings == nil {
 		l.sightings = map[Key]*sighting{}
 	}
@@ -100,14 +102,17 @@ func (l *Locator) Latest(token abi.Token) string {
 }
 
 // Received notes the headers of one of the site's responses, if a GET would bring them again.
-func (l *Locator) Received(r writes.Request, status int, headers map[string]string) {
+func (l *Locator) Received(r gate.Request, status int, headers map[string]string) {
 	if r.Method != http.MethodGet && r.Method != http.MethodHead && status < 400 {
 		return
 	}
 	for name, value := range headers {
 		v := Placed{abi.TokenUse{In: abi.InHeader, Name: name}, value}
 		if name != "set-cookie" && name != "etag" && v.mayBeToken() && v.looksSecret() {
-			l.Saw([]Spot{{TokenSource: abi.TokenSource{Kind: abi.SourceHandshake, Key: name, Page: r.URL.Origin() + r.URL.Path}, Value: value}})
+			l.Saw([]Spot{
+				{TokenSource: abi.TokenSource{Kind: abi.SourceHandshake, Key: name, Page: r.URL.Origin() + r.URL.Path},
+					Value: value},
+			})
 		}
 	}
 }
@@ -119,7 +124,9 @@ func (l *Locator) Saw(spots []Spot) {
 	}
 	for _, p := range spots {
 		known := l.spots[p.Value]
-		at := slices.IndexFunc(known, func(k Spot) bool { return k.isSourceOf(abi.Token{Source: p.TokenSource}) && k.Decode == p.Decode })
+		at := slices.IndexFunc(known, func(k Spot) bool {
+			return k.isSourceOf(abi.Token{Source: p.TokenSource}) && k.Decode == p.Decode
+		})
 		switch {
 		case at >= 0:
 			known[at] = p
@@ -132,7 +139,9 @@ func (l *Locator) Saw(spots []Spot) {
 
 // Keeps reports whether value is a credential that the site's own pages or storage hold.
 func (l *Locator) Keeps(value string) bool {
-	return len(value) >= secret.MinLength && slices.ContainsFunc(l.spots[value], func(p Spot) bool { return p.isNamed() })
+	return len(value) >= secret.MinLength && slices.ContainsFunc(l.spots[value], func(p Spot) bool {
+		return p.isNamed()
+	})
 }
 
 func (v Placed) looksSecret() bool { return secret.Named(v.Name) || secret.Opaque(v.Value) }
@@ -147,6 +156,7 @@ func (v Placed) mayBeToken() bool {
 		return true
 	}
 	// These are opaque by design, and open nothing.
-	harmless := []string{"trace", "baggage", "request-id", "requestid", "correlation", "idempotency", "if-", "content-", "accept", "version"}
+	harmless := []string{"trace", "baggage", "request-id", "requestid", "correlation", "idempotency", "if-", "content-",
+		"accept", "version"}
 	return !slices.ContainsFunc(harmless, func(part string) bool { return strings.Contains(v.Name, part) })
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"airlock/hostfuncs/browser/internal/writes"
+	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/secret"
@@ -38,16 +38,19 @@ func TokenFor(tokens []abi.Token, u *weburl.URL, use abi.TokenUse) (found abi.To
 
 // HeaderTokens returns those that go with every request to origin.
 func HeaderTokens(tokens []abi.Token, origin string) []abi.Token {
-	return slices.DeleteFunc(slices.Clone(tokens), func(t abi.Token) bool { return t.In != abi.InHeader || t.Origin != origin })
+	return slices.DeleteFunc(slices.Clone(tokens), func(t abi.Token) bool {
+		return t.In != abi.InHeader || t.Origin != origin
+	})
 }
 
-// Fill returns r with each token that has a value in its place.
+// Fill returns r with each token's value in its place. A token that has none is left out.
 func Fill(r effect.Request, tokens []abi.Token, value func(abi.Token) string) effect.Request {
 	u := *r.URL
 	r.URL, r.Headers = &u, maps.Clone(r.Headers)
 	for _, token := range tokens {
 		switch v := value(token); {
-		case v == "":
+		case token.In == abi.InHeader && v == "":
+			delete(r.Headers, token.Name)
 		case token.In == abi.InHeader:
 			r.Headers[token.Name] = v
 		case token.In == abi.InQuery:
@@ -60,7 +63,12 @@ func Fill(r effect.Request, tokens []abi.Token, value func(abi.Token) string) ef
 }
 
 func setPair(encoded, name, value string) string {
-	kept := slices.DeleteFunc(strings.Split(encoded, "&"), func(pair string) bool { return pair == "" || writes.Decode(pair)[0].Name == name })
+	kept := slices.DeleteFunc(strings.Split(encoded, "&"), func(pair string) bool {
+		return pair == "" || gate.Decode(pair)[0].Name == name
+	})
+	if value == "" {
+		return strings.Join(kept, "&")
+	}
 	if value != secret.Mask {
 		value = url.QueryEscape(value)
 	}
@@ -76,11 +84,16 @@ func IsHeaderValue(value string) bool {
 // slice an answer so finely that a secret in it goes unrecognised.
 func Reserved(name string) bool {
 	switch name {
-	case "accept-charset", "accept-encoding", "accept-language", "connection", "content-length", "content-encoding", "cookie",
-		"cookie2", "date", "dnt", "expect", "forwarded", "host", "keep-alive", "origin", "priority", "range", "if-range",
-		"referer", "set-cookie", "te", "trailer", "transfer-encoding", "upgrade", "upgrade-insecure-requests", "user-agent",
+	case "accept-charset", "accept-encoding", "accept-language", "connection", "content-length",
+		"content-encoding", "cookie",
+		"cookie2", "date", "dnt", "expect", "forwarded", "host", "keep-alive", "origin", "priority",
+		"range", "if-range",
+		"referer", "set-cookie", "te", "trailer", "transfer-encoding", "upgrade",
+		"upgrade-insecure-requests", "user-agent",
 		"via", "x-original-url", "x-rewrite-url":
 		return true
 	}
-	return slices.ContainsFunc([]string{"sec-", "proxy-", "x-forwarded-", "access-control-"}, func(start string) bool { return strings.HasPrefix(name, start) })
+	return slices.ContainsFunc([]string{"sec-", "proxy-", "x-forwarded-", "access-control-"}, func(start string) bool {
+		return strings.HasPrefix(name, start)
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"airlock/hostfuncs/browser/internal/mask"
 	"airlock/shared/abi"
 	"airlock/shared/secret"
 )
@@ -17,16 +18,18 @@ const (
 
 // sourceOrder has the sources that are cheapest to read first.
 var sourceOrder = []string{
-	abi.SourceCookie, abi.SourceLocalStorage, abi.SourceSessionStorage, abi.SourceMeta, abi.SourceInput, abi.SourceHandshake, abi.SourceScript,
+	abi.SourceCookie, abi.SourceLocalStorage, abi.SourceSessionStorage, abi.SourceMeta, abi.SourceInput,
+	abi.SourceHandshake, abi.SourceScript,
 }
 
 // Locate returns the tokens that the page has sent, each with its source, and adds their values to the vault.
 // known is the site's record.
-func (l *Locator) Locate(vault *Vault, known []abi.Token) (tokens []abi.Token) {
+func (l *Locator) Locate(vault *mask.Vault, known []abi.Token) (tokens []abi.Token) {
 	for _, seen := range l.order {
 		token := seen.Token
 		var isToken bool
-		if token.Source, isToken = l.locate(vault, seen); !isToken {
+		token.Source, isToken = l.locate(vault, seen)
+		if !isToken {
 			continue
 		}
 		vault.Add(seen.values...)
@@ -39,7 +42,7 @@ func (l *Locator) Locate(vault *Vault, known []abi.Token) (tokens []abi.Token) {
 }
 
 // locate says where a sighted value lives, and whether it is a token at all.
-func (l *Locator) locate(vault *Vault, seen *sighting) (source abi.TokenSource, isToken bool) {
+func (l *Locator) locate(vault *mask.Vault, seen *sighting) (source abi.TokenSource, isToken bool) {
 	named, inHeader := secret.Named(seen.Name), seen.In == abi.InHeader
 	var found []abi.TokenSource
 	for _, value := range seen.values {
@@ -49,7 +52,8 @@ func (l *Locator) locate(vault *Vault, seen *sighting) (source abi.TokenSource, 
 			}
 			for _, p := range l.spots[value[cut:]] {
 				// Apps also store sort orders and record ids, and send those.
-				isCredential := named || p.IsSecret() || inHeader && (secret.Opaque(value) || p.isNamed() || vault.Holds(p.Value))
+				isCredential := named || p.IsSecret() ||
+					inHeader && (secret.Opaque(value) || p.isNamed() || vault.Holds(p.Value))
 				if isCredential && (len(p.Value) >= secret.MinLength || p.IsSecret()) {
 					p.Prefix = value[:cut]
 					found = append(found, p.TokenSource)
@@ -71,11 +75,12 @@ func (l *Locator) locate(vault *Vault, seen *sighting) (source abi.TokenSource, 
 
 // isScheme reports whether prefix is empty or like "Bearer " or "Token token=", and so safe to record.
 func isScheme(prefix string) bool {
-	return prefix == "" || strings.ContainsAny(prefix[len(prefix)-1:], " =") && !strings.ContainsAny(prefix, "0123456789") && !secret.Opaque(prefix)
+	return prefix == "" || strings.ContainsAny(prefix[len(prefix)-1:], " =") &&
+		!strings.ContainsAny(prefix, "0123456789") && !secret.Opaque(prefix)
 }
 
 // Merge returns the site's tokens with those found on page in place of their older records. No record holds a secret.
-func Merge(vault *Vault, site abi.Site, page string, found []abi.Token) []abi.Token {
+func Merge(vault *mask.Vault, site abi.Site, page string, found []abi.Token) []abi.Token {
 	tokens := slices.Clone(site.Tokens)
 	for _, token := range found {
 		source := &token.Source
@@ -93,7 +98,8 @@ func Merge(vault *Vault, site abi.Site, page string, found []abi.Token) []abi.To
 		}
 		token.Path = vault.Scrub(token.Path)
 		switch at := indexOf(tokens, token); {
-		case vault.Holds(token.Origin+" "+token.Name) || len(token.Name+token.Path+source.Key+source.Page) > maxRecordBytes:
+		case vault.Holds(token.Origin+" "+token.Name) ||
+			len(token.Name+token.Path+source.Key+source.Page) > maxRecordBytes:
 		case at >= 0:
 			tokens[at] = token
 		case len(tokens) < maxTokens:

@@ -1,3 +1,5 @@
+// Package credentials finds and fills a site's tokens. A [Locator] finds where a page keeps the tokens that it sends,
+// and [ValueAt] reads them from there for a replay. It has no I/O.
 package credentials
 
 import (
@@ -6,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"airlock/hostfuncs/browser/internal/mask"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/secret"
@@ -26,7 +29,8 @@ const kindTyped = "typed"
 func CookieSpots(name, value string) []Spot {
 	decoded, _ := url.PathUnescape(value)
 	return []Spot{
-		{TokenSource: abi.TokenSource{Kind: abi.SourceCookie, Key: name, Decode: true}, Value: strings.Trim(decoded, `"`)},
+		{TokenSource: abi.TokenSource{Kind: abi.SourceCookie, Key: name, Decode: true},
+			Value: strings.Trim(decoded, `"`)},
 		{TokenSource: abi.TokenSource{Kind: abi.SourceCookie, Key: name}, Value: value},
 	}
 }
@@ -40,7 +44,8 @@ func (p Spot) IsSecret() bool {
 	case abi.SourceInput:
 		return IsTokenField(p.Key, p.Value, p.Page)
 	case abi.SourceMeta: // csrf-param names a field; csrf-token fills it
-		return named && !strings.HasSuffix(p.Key, "param") && !strings.HasSuffix(p.Key, "header") && !strings.HasSuffix(p.Key, "name")
+		return named && !strings.HasSuffix(p.Key, "param") && !strings.HasSuffix(p.Key, "header") &&
+			!strings.HasSuffix(p.Key, "name")
 	case kindTyped:
 		return named
 	}
@@ -50,24 +55,26 @@ func (p Spot) IsSecret() bool {
 // IsTokenField tells a form's hidden token from its record id, its return address and a checkbox's "off".
 func IsTokenField(name, value, page string) bool {
 	if secret.Named(name) {
-		return !slices.Contains([]string{"", "0", "1", "true", "false", "on", "off", "yes", "no"}, strings.ToLower(value))
+		return !slices.Contains([]string{"", "0", "1", "true", "false", "on", "off", "yes", "no"},
+			strings.ToLower(value))
 	}
 	// /tickets/HASH names a record. A session that lives in the path comes first in it.
 	if u, err := url.Parse(page); err == nil && slices.Index(strings.Split(u.Path, "/"), value) > 1 {
 		return false
 	}
-	return secret.Opaque(value) && !strings.HasSuffix(strings.ToLower(name), "id") && !strings.HasPrefix(value, "/") && !strings.Contains(value, "://")
+	return secret.Opaque(value) && !strings.HasSuffix(strings.ToLower(name), "id") && !strings.HasPrefix(value, "/") &&
+		!strings.Contains(value, "://")
 }
 
-// AddSpots remembers the cookies among spots, the values that look secret, and those of the site's tokens.
-func (v *Vault) AddSpots(spots []Spot, tokens []abi.Token) {
+// Hide has the vault mask the cookies among spots, the values that look secret, and those of the site's tokens.
+func Hide(v *mask.Vault, spots []Spot, tokens []abi.Token) {
 	for _, p := range spots {
 		isToken := slices.ContainsFunc(tokens, p.isSourceOf)
 		switch {
 		case isToken || p.IsSecret():
 			v.Add(p.Value)
 		case p.Kind == abi.SourceCookie:
-			v.addCookie(p.Key, p.Value)
+			v.AddCookie(p.Key, p.Value)
 		}
 	}
 }

@@ -36,7 +36,9 @@ func newPins(trusted map[string]string) (*pins, error) {
 	if err != nil {
 		return nil, err
 	}
-	template := &x509.Certificate{DNSNames: []string{"airlock.invalid"}, NotBefore: time.Now(), NotAfter: time.Now().AddDate(0, 1, 0)}
+	template := &x509.Certificate{
+		DNSNames: []string{"airlock.invalid"}, NotBefore: time.Now(), NotAfter: time.Now().AddDate(0, 1, 0),
+	}
 	template.Subject.CommonName = "Airlock, for a certificate that you trust"
 	certificate, certificateErr := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	public, err := x509.MarshalPKIXPublicKey(key.Public())
@@ -69,19 +71,23 @@ func (p *pins) bridge(ctx context.Context, u *weburl.URL, client, server net.Con
 	if trusted == "" {
 		return client, server, nil
 	}
-	secured := tls.Server(client, &tls.Config{GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
-		greeted, err := Greet(ctx, u, server, hello.SupportedProtos)
-		if err != nil {
-			return nil, err
-		}
-		state := greeted.ConnectionState()
-		if Fingerprint(state.PeerCertificates[0]) != trusted {
-			return nil, fault.New(fault.TLSFailed, "certificate-changed", "%s shows another certificate than the one that the user trusts", u.Origin()).
-				Fix("If the user expects that, call web_site_authorize with trustCertificate: true again.")
-		}
-		far = greeted
-		return &tls.Config{Certificates: []tls.Certificate{p.own}, NextProtos: strings.Fields(state.NegotiatedProtocol)}, nil
-	}})
+	secured := tls.Server(client,
+		&tls.Config{GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+			greeted, err := Greet(ctx, u, server, hello.SupportedProtos)
+			if err != nil {
+				return nil, err
+			}
+			state := greeted.ConnectionState()
+			if Fingerprint(state.PeerCertificates[0]) != trusted {
+				return nil, fault.New(fault.TLSFailed, "certificate-changed",
+					"%s shows another certificate than the one that the user trusts", u.Origin()).
+					Fix("If the user expects that, call web_site_authorize with trustCertificate: true again.")
+			}
+			far = greeted
+			return &tls.Config{
+				Certificates: []tls.Certificate{p.own}, NextProtos: strings.Fields(state.NegotiatedProtocol),
+			}, nil
+		}})
 	err = secured.HandshakeContext(ctx)
 	return secured, far, err
 }

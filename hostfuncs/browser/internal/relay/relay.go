@@ -72,7 +72,8 @@ func Listen(ctx context.Context, network *egress.Network, trusted map[string]str
 	if err != nil {
 		return nil, err
 	}
-	y := &Relay{Address: listener.Addr().String(), Secret: rand.Text(), network: network, pins: pins, tunnels: map[*tunnel]bool{}, rations: map[string]int{}}
+	y := &Relay{Address: listener.Addr().String(), Secret: rand.Text(), network: network, pins: pins,
+		tunnels: map[*tunnel]bool{}, rations: map[string]int{}}
 	y.server = &http.Server{Handler: y, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	go y.server.Serve(listener) //nolint:errcheck // it ends with Close
 	return y, nil
@@ -217,7 +218,9 @@ func (y *Relay) forward(w http.ResponseWriter, r *http.Request, o *opening) {
 	proxy := httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
 			// Under these spellings net/http would feel free to repeat a write.
-			for name, lower := range map[string]string{"Idempotency-Key": "idempotency-key", "X-Idempotency-Key": "x-idempotency-key"} {
+			for name, lower := range map[string]string{
+				"Idempotency-Key": "idempotency-key", "X-Idempotency-Key": "x-idempotency-key",
+			} {
 				r.Out.Header[lower] = r.Out.Header[name]
 				delete(r.Out.Header, name)
 			}
@@ -225,13 +228,17 @@ func (y *Relay) forward(w http.ResponseWriter, r *http.Request, o *opening) {
 		Transport: roundTripper(func(r *http.Request) (*http.Response, error) { return y.network.RoundTrip(path, r) }),
 		ModifyResponse: func(response *http.Response) error {
 			switch status := response.StatusCode; status {
-			case http.StatusProxyAuthRequired, http.StatusRequestTimeout, http.StatusMisdirectedRequest: // Chrome would send it again
-				return fault.New(fault.ProviderError, "bad-response", "%s answered %d %s", u.Origin(), status, http.StatusText(status)).
+			// Chrome would send it again.
+			case http.StatusProxyAuthRequired, http.StatusRequestTimeout, http.StatusMisdirectedRequest:
+				return fault.New(fault.ProviderError, "bad-response", "%s answered %d %s", u.Origin(), status,
+					http.StatusText(status)).
 					Fix("Try again, and check that the scheme and port are right.")
 			}
 			return nil
 		},
-		ErrorHandler:  func(w http.ResponseWriter, r *http.Request, err error) { fail(w, y.failed(r.Context(), o, u, err)) },
+		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
+			fail(w, y.failed(r.Context(), o, u, err))
+		},
 		ErrorLog:      y.server.ErrorLog,
 		FlushInterval: -1,
 	}
@@ -241,5 +248,6 @@ func (y *Relay) forward(w http.ResponseWriter, r *http.Request, o *opening) {
 // fail tells only the code, since a page may read the answer and the message may name an address.
 func fail(w http.ResponseWriter, err error) {
 	w.Header().Set(FailureHeader, "1")
-	http.Error(w, "Airlock did not complete this request: "+string(fault.From(err).Code)+". See `airlock audit`.", http.StatusBadGateway)
+	http.Error(w, "Airlock did not complete this request: "+string(fault.From(err).Code)+". See `airlock audit`.",
+		http.StatusBadGateway)
 }

@@ -1,10 +1,8 @@
-// Package credentials keeps a site's credentials from the guest. A [Vault] masks their values, a [Locator]
-// finds where a page keeps the tokens that it sends, and [Fill] puts tokens into a replayed request.
-// It has no I/O.
-package credentials
+// Package mask keeps a site's credentials from the guest. A [Vault] gathers their values, and [Message] removes them
+// from all that the guest is given. It has no I/O.
+package mask
 
 import (
-	"errors"
 	"strings"
 	"sync"
 
@@ -20,7 +18,7 @@ const (
 	maxSecrets     = 100_000
 )
 
-// Vault holds the credentials that a page or a replay has met. All text for the guest passes through it.
+// Vault holds the credentials that a page or a replay has met.
 // The zero value is empty. It is safe for concurrent use.
 type Vault struct {
 	mu  sync.Mutex
@@ -36,7 +34,9 @@ func (v *Vault) Check() error {
 	if !v.full() {
 		return nil
 	}
-	return fault.New(fault.ProviderError, "too-many-secrets", "the page has used more than %d MB of cookies and tokens, which is more than can be masked", maxSecretBytes>>20).
+	return fault.New(fault.ProviderError, "too-many-secrets",
+		"the page has used more than %d MB of cookies and tokens, which is more than can be masked",
+		maxSecretBytes>>20).
 		Fix("Open the page again, or another page of the site.")
 }
 
@@ -51,7 +51,8 @@ func (v *Vault) Add(values ...string) {
 	}
 }
 
-func (v *Vault) addCookie(name, value string) {
+// AddCookie remembers a cookie, unless its value is an ordinary word or number.
+func (v *Vault) AddCookie(name, value string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if !v.full() {
@@ -66,7 +67,7 @@ func (v *Vault) AddHeaders(headers map[string]string) {
 		if !found {
 			name, value = "", name
 		}
-		v.addCookie(name, strings.TrimSpace(value))
+		v.AddCookie(name, strings.TrimSpace(value))
 	}
 	for name, value := range headers {
 		for line := range strings.SplitSeq(value, "\n") {
@@ -85,47 +86,15 @@ func (v *Vault) AddHeaders(headers map[string]string) {
 	}
 }
 
-// Scrub masks every secret in text.
+// Scrub masks every secret in a text for the log, a record or a file's name.
 func (v *Vault) Scrub(text string) string {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return v.set.Scrub(text)
 }
 
-// ScrubBody is Scrub for a body, which stays JSON if it was, and which may have been cut inside a secret.
-func (v *Vault) ScrubBody(text string, cut bool) string {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
-		text = v.set.ScrubJSON(text)
-	}
-	text = v.set.Scrub(text) // for what only began like JSON
-	if cut {
-		text = v.set.DropOpenEnd(text)
-	}
-	return mended(text)
-}
-
-// mended marks broken bytes. Dropping them could join the parts of a secret that was not found.
-func mended(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
-
-// Clip scrubs text and then shortens it, in that order, so that no part of a secret is left.
-func (v *Vault) Clip(text string, limit int) string {
-	text = mended(v.Scrub(text))
-	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
-}
-
 // Holds reports whether text has a secret in it.
 func (v *Vault) Holds(text string) bool { return v.Scrub(text) != text }
-
-// ScrubError masks the secrets in a fault.
-func (v *Vault) ScrubError(err error) error {
-	failure, ok := errors.AsType[*fault.Error](err)
-	if !ok {
-		return err
-	}
-	return fault.New(failure.Code, failure.Reason, "%s", v.Scrub(failure.Message)).Fix("%s", v.Scrub(failure.Hint))
-}
 
 // Target is u for the audit log. A line is written before the page has shown all its tokens, so a
 // path segment that only looks like one is masked too.

@@ -1,4 +1,4 @@
-package writes
+package gate
 
 import (
 	"bytes"
@@ -134,7 +134,8 @@ func jsonFields(body string) (fields []Field, ok bool) {
 		container, read := decoder.StackIndex(decoder.StackDepth())
 		isEmpty := kind == '}' && previous == '{' || kind == ']' && previous == '['
 		isName := container == '{' && read%2 == 1
-		switch previous = kind; {
+		previous = kind
+		switch {
 		case isEmpty:
 			value = map[jsontext.Kind]string{'}': "{}", ']': "[]"}[kind]
 		case isName || strings.ContainsRune("{}[]", rune(kind)):

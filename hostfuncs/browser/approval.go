@@ -15,7 +15,7 @@ import (
 
 	"airlock/hostfuncs"
 	"airlock/hostfuncs/browser/internal/credentials"
-	"airlock/hostfuncs/browser/internal/writes"
+	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/fault"
@@ -38,11 +38,12 @@ type outgoing struct {
 }
 
 func invalid(reason, format string, args ...any) error {
-	return fault.New(fault.InvalidArgs, reason, format, args...).Fix("Correct the arguments, or the endpoint in the playbook.")
+	return fault.New(fault.InvalidArgs, reason, format, args...).
+		Fix("Correct the arguments, or the endpoint in the playbook.")
 }
 
 // check turns the guest's request into one that stays on the site and sets only what is the guest's to set.
-func (s *Session) check(ctx context.Context, r *abi.Request) (out *outgoing, err error) {
+func (s *replaySession) check(ctx context.Context, r *abi.Request) (out *outgoing, err error) {
 	switch {
 	case r == nil:
 		return nil, hostfuncs.Violation("malformed-message", "its command has no request")
@@ -54,8 +55,10 @@ func (s *Session) check(ctx context.Context, r *abi.Request) (out *outgoing, err
 	if err != nil {
 		return nil, err
 	}
-	if len(r.Files) > maxFiles || len(r.Files) > 1 && out.MediaType() != writes.MultipartType || len(r.Files) > 0 && out.Method == http.MethodGet {
-		return nil, invalid("bad-files", "a request takes up to %d files in a multipart form, or one as its body", maxFiles)
+	if len(r.Files) > maxFiles || len(r.Files) > 1 && out.MediaType() != gate.MultipartType ||
+		len(r.Files) > 0 && out.Method == http.MethodGet {
+		return nil, invalid("bad-files",
+			"a request takes up to %d files in a multipart form, or one as its body", maxFiles)
 	}
 	for _, field := range slices.Sorted(maps.Keys(r.Files)) {
 		file, err := s.readUpload(r.Files[field])
@@ -69,9 +72,8 @@ func (s *Session) check(ctx context.Context, r *abi.Request) (out *outgoing, err
 	return out, rules.Policy.Check(out.URL)
 }
 
-func (s *Session) checkRequest(r *abi.Request) (*outgoing, error) {
-	u, err := s.grant.onSite(r.URL)
-	s.aim(u)
+func (s *replaySession) checkRequest(r *abi.Request) (*outgoing, error) {
+	u, err := s.onSite(r.URL)
 	switch {
 	case err != nil:
 		return nil, err
@@ -84,19 +86,21 @@ func (s *Session) checkRequest(r *abi.Request) (*outgoing, error) {
 	case len(r.Headers)+len(r.Tokens) > maxHeaders:
 		return nil, invalid("bad-header", "the request has over %d headers and tokens", maxHeaders)
 	}
-	out := &outgoing{Request: effect.Request{Method: r.Method, URL: u, Headers: map[string]string{}, Body: r.Body}, omit: r.OmitCredentials}
+	out := &outgoing{Request: effect.Request{Method: r.Method, URL: u, Headers: map[string]string{}, Body: r.Body},
+		omit: r.OmitCredentials}
 	out.tokens = credentials.HeaderTokens(s.site.Tokens, u.Origin())
 	for given, value := range r.Headers {
 		name := strings.ToLower(given)
 		_, repeated := out.Headers[name]
-		if repeated || !httpguts.ValidHeaderFieldName(name) || !credentials.IsHeaderValue(value) || credentials.Reserved(name) || name == "authorization" {
+		if repeated || !httpguts.ValidHeaderFieldName(name) || !credentials.IsHeaderValue(value) ||
+			credentials.Reserved(name) || name == "authorization" {
 			return nil, invalid("bad-header", "a replay cannot set the header %.80q, or not to that value", given)
 		}
 		out.Headers[name] = value
 	}
 	switch {
-	case out.MediaType() == writes.MultipartType:
-		out.Headers["content-type"] = writes.MultipartType // the browser adds the boundary
+	case out.MediaType() == gate.MultipartType:
+		out.Headers["content-type"] = gate.MultipartType // the browser adds the boundary
 	case len(r.Files) > 0 && r.Body != "":
 		return nil, invalid("bad-files", "only a multipart form can have both fields and files")
 	case r.Body != "" && out.MediaType() == "":
@@ -106,16 +110,19 @@ func (s *Session) checkRequest(r *abi.Request) (*outgoing, error) {
 		token, onRecord := credentials.TokenFor(s.site.Tokens, u, use)
 		switch {
 		case !onRecord:
-			return nil, fault.New(fault.InvalidArgs, "token-not-on-record", "no page was seen to send a token to %s as the %.20s %.80q", u.Origin(), use.In, use.Name).
+			return nil, fault.New(fault.InvalidArgs, "token-not-on-record",
+				"no page was seen to send a token to %s as the %.20s %.80q", u.Origin(), use.In, use.Name).
 				Fix("Run web_recon on the page that makes this request. Editing a playbook cannot add a token.")
-		case use.In == abi.InForm && !(writes.Request{Request: out.Request}).IsForm():
+		case use.In == abi.InForm && !(gate.Request{Request: out.Request}).IsForm():
 			return nil, invalid("bad-body", "a token field needs a form body")
 		case use.In != abi.InHeader:
 			out.tokens = append(out.tokens, token)
 		}
 	}
-	bare := writes.Request{Request: credentials.Fill(out.Request, out.tokens, func(abi.Token) string { return "token" })}
-	hasMask := slices.ContainsFunc(bare.BodyFields(), func(f writes.Field) bool { return strings.Contains(f.Value, secret.Mask) })
+	bare := gate.Request{Request: credentials.Fill(out.Request, out.tokens, func(abi.Token) string { return "token" })}
+	hasMask := slices.ContainsFunc(bare.BodyFields(), func(f gate.Field) bool {
+		return strings.Contains(f.Value, secret.Mask)
+	})
 	if hasMask && !s.site.Rules.Classify(out.masked()).IsRead() {
 		return nil, maskedValue()
 	}
@@ -123,7 +130,8 @@ func (s *Session) checkRequest(r *abi.Request) (*outgoing, error) {
 }
 
 func maskedValue() error {
-	return fault.New(fault.InvalidArgs, "masked-value", "the write holds %s, which would replace a real value", secret.Mask).
+	return fault.New(fault.InvalidArgs, "masked-value",
+		"the write holds %s, which would replace a real value", secret.Mask).
 		Fix("Leave that field out, or give its real value.")
 }
 
@@ -134,7 +142,7 @@ func (o *outgoing) masked() effect.Request {
 
 // shown is the request as the user is asked about it. The guest has no secret to put into it.
 func (o *outgoing) shown() Write {
-	w := show(writes.Request{Request: o.masked()}, "", func(abi.TokenUse, string) bool { return false })
+	w := show(gate.Request{Request: o.masked()}, "", func(abi.TokenUse, string) bool { return false })
 	if o.form != nil {
 		w.IsForm, w.Changes, w.Fields, w.Button = true, o.form.changes, o.form.unchanged, o.form.button
 	}
@@ -148,36 +156,40 @@ func (o *outgoing) digest() [sha256.Size]byte {
 	return sha256.Sum256(fmt.Appendf(nil, "%#v %v %#v", o.shown(), o.omit, o.tokens))
 }
 
-// decide puts a replayed request to the write gate.
-func (s *Session) decide(o *outgoing, answer writes.Answer) writes.Verdict {
-	r := o.masked()
-	kind := s.site.Rules.Classify(r)
+func (s *replaySession) effectOf(o *outgoing) effect.Effect {
 	if len(o.files) > 0 { // whatever the endpoint does with it, the file leaves this machine
-		kind = effect.UnsafeMethod
+		return effect.UnsafeMethod
 	}
-	return writes.Decide(writes.Facts{
-		Source: writes.Replay, Method: r.Method, Effect: kind, OnSite: s.grant.Site.has(r.URL), AllowWrite: s.grant.AllowWrite,
+	return s.site.Rules.Classify(o.masked())
+}
+
+// decide puts a replayed request to the write gate.
+func (s *replaySession) decide(o *outgoing, answer gate.Answer) gate.Verdict {
+	r, kind := o.masked(), s.effectOf(o)
+	return gate.Decide(gate.Request{Request: r}, gate.Facts{
+		Source: gate.Replay, Effect: kind, OnSite: s.grant.Site.has(r.URL), AllowWrite: s.grant.AllowWrite,
 		Standing: !kind.IsRead() && s.site.Rules.Standing(s.site.Origin, r), HasFile: len(o.files) > 0, Answer: answer,
 	})
 }
 
-func isRead(verdict writes.Verdict) bool { return effect.Effect(verdict.Reason()).IsRead() }
-
-func (s *Session) refusal(o *outgoing, verdict writes.Verdict) error {
-	if verdict.Reason() == writes.NoFlag {
-		return fault.New(fault.ApprovalRequired, writes.NoFlag, "%s %s is a write (%s)", o.Method, s.vault.Target(o.URL), s.site.Rules.Classify(o.masked())).
+func (s *replaySession) refusal(o *outgoing, verdict gate.Verdict) error {
+	if verdict.Reason == gate.NoFlag {
+		return fault.New(fault.ApprovalRequired, gate.NoFlag, "%s %s is a write (%s)", o.Method, s.vault.Target(o.URL),
+			s.site.Rules.Classify(o.masked())).
 			Fix("If the user wants it sent, call again with allowWrite: true (--allow-write); they will be asked.")
 	}
-	return fault.New(fault.ApprovalRequired, verdict.Reason(), "%s %s is a write that the user has not approved, or that has been sent already", o.Method, s.vault.Target(o.URL)).
+	return fault.New(fault.ApprovalRequired, verdict.Reason,
+		"%s %s is a write that the user has not approved, or that has been sent already", o.Method,
+		s.vault.Target(o.URL)).
 		Fix("Each write is shown to the user and sent once. Call again to have them asked.")
 }
 
 // approve puts all of the call's writes to the user, in its one question. Other calls have the browser meanwhile.
-func (s *Session) approve(ctx context.Context, c abi.Command) (*abi.Result, error) {
-	if s.replays.approved != nil || len(c.Requests) > min(abi.MaxFlowWrites, s.grant.Replays) {
+func (s *replaySession) approve(ctx context.Context, c abi.Command) (*abi.Result, error) {
+	if s.approved != nil || len(c.Requests) > min(abi.MaxFlowWrites, s.grant.Replays) {
 		return nil, hostfuncs.Violation("approval-budget", "it asked for approval twice, or for too many writes")
 	}
-	s.replays.approved = map[[sha256.Size]byte]int{}
+	s.approved = map[[sha256.Size]byte]int{}
 	asked := map[[sha256.Size]byte]int{}
 	var shown []Write
 	for _, request := range c.Requests {
@@ -185,9 +197,9 @@ func (s *Session) approve(ctx context.Context, c abi.Command) (*abi.Result, erro
 		if err != nil {
 			return nil, err
 		}
-		switch verdict := s.decide(out, writes.Unasked); verdict.Action() {
-		case writes.Send:
-		case writes.Ask:
+		switch verdict := s.decide(out, gate.Unasked); verdict.Action {
+		case gate.Send:
+		case gate.Ask:
 			w := out.shown()
 			w.Partial = c.Partial
 			shown = append(shown, w)
@@ -199,24 +211,24 @@ func (s *Session) approve(ctx context.Context, c abi.Command) (*abi.Result, erro
 	if len(shown) == 0 {
 		return &abi.Result{}, s.allow("nothing-to-ask")
 	}
-	s.leave()
+	s.leave(nil)
 	refusal := s.ask(ctx, shown)
 	if err := cmp.Or(refusal, s.enter(ctx)); err != nil {
 		return nil, err
 	}
-	s.replays.approved = asked
-	return &abi.Result{}, s.allow(writes.Approved)
+	s.approved = asked
+	return &abi.Result{}, s.allow(gate.Approved)
 }
 
-// permit returns the verdict that lets o go, and uses up its approval.
-func (s *Session) permit(o *outgoing) (writes.Verdict, error) {
-	verdict := s.decide(o, writes.Unasked)
-	if verdict.Action() == writes.Ask && s.replays.approved[o.digest()] > 0 {
-		s.replays.approved[o.digest()]--
-		verdict = s.decide(o, writes.Yes)
+// takeAnswer uses up the user's yes to o, if it needs one. It fails if the gate would not then let o go.
+func (s *replaySession) takeAnswer(o *outgoing) (gate.Answer, error) {
+	verdict := s.decide(o, gate.Unasked)
+	switch {
+	case verdict.Action == gate.Send:
+		return gate.Unasked, nil
+	case verdict.Action == gate.Ask && s.approved[o.digest()] > 0:
+		s.approved[o.digest()]--
+		return gate.Yes, nil
 	}
-	if verdict.Action() != writes.Send {
-		return verdict, s.refusal(o, verdict)
-	}
-	return verdict, nil
+	return gate.Unasked, s.refusal(o, verdict)
 }

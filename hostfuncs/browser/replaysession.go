@@ -12,9 +12,10 @@ import (
 	"airlock/hostfuncs"
 	"airlock/hostfuncs/browser/internal/chrome"
 	"airlock/hostfuncs/browser/internal/credentials"
-	"airlock/hostfuncs/browser/internal/writes"
+	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/hostfuncs/egress"
 	"airlock/shared/abi"
+	"airlock/shared/effect"
 	"airlock/shared/fault"
 	"airlock/shared/weburl"
 )
@@ -24,10 +25,12 @@ const (
 	readsAtOnce  = 4
 )
 
-// replays is the state of a replay call.
-type replays struct {
-	sent   int
-	booted bool
+// replaySession is one call's replays: requests of the guest's making, which the signed-in browser sends.
+type replaySession struct {
+	*call
+	// spent counts the guest's requests, and sent all of them, with the host's own and each redirect.
+	spent, sent int
+	booted      bool
 	// approved counts the writes that the user agreed to and that are not yet sent. It is nil until they are asked.
 	approved map[[sha256.Size]byte]int
 	// written names the writes that have left, and posted those that the app sent as it loaded.
@@ -39,8 +42,8 @@ type replays struct {
 	items      []byte
 }
 
-// call is a request on its way, with the redirects that follow it.
-type call struct {
+// transfer is a request on its way, with the redirects that follow it.
+type transfer struct {
 	out    *outgoing
 	answer abi.Answer
 	// carries says which of the site's tokens go with it.
@@ -55,7 +58,7 @@ type arrival struct {
 	err error
 }
 
-func (s *Session) replay(ctx context.Context, c abi.Command) (*abi.Result, error) {
+func (s *replaySession) replay(ctx context.Context, c abi.Command) (*abi.Result, error) {
 	started, err := s.start(ctx, c.Request, false)
 	if err != nil {
 		return nil, err
@@ -64,19 +67,20 @@ func (s *Session) replay(ctx context.Context, c abi.Command) (*abi.Result, error
 	return &abi.Result{Answer: answer}, err
 }
 
-// replayAll keeps a few reads in flight. Only the waiting overlaps: each is checked, filled and masked in its turn.
-func (s *Session) replayAll(ctx context.Context, c abi.Command) (*abi.Result, error) {
+// replayAll keeps a few reads in flight. Only the waiting overlaps: each is checked and filled in its turn.
+func (s *replaySession) replayAll(ctx context.Context, c abi.Command) (*abi.Result, error) {
 	if len(c.Requests) > abi.MaxBatch {
 		return nil, hostfuncs.Violation("request-budget", "its batch is too long")
 	}
 	result, room := &abi.Result{}, 2*s.browser.config.MaxResponseBytes
-	var started []*call
+	var started []*transfer
 	var startErr, err error
 	for done := 0; done < len(c.Requests); done++ {
 		for len(started) < min(done+readsAtOnce, len(c.Requests)) && room > 0 && startErr == nil && err == nil {
 			s.begin(abi.CommandReplay)
-			var next *call
-			if next, startErr = s.start(ctx, &c.Requests[len(started)], true); startErr == nil {
+			var next *transfer
+			next, startErr = s.start(ctx, &c.Requests[len(started)], true)
+			if startErr == nil {
 				started = append(started, next)
 			}
 		}
@@ -84,7 +88,8 @@ func (s *Session) replayAll(ctx context.Context, c abi.Command) (*abi.Result, er
 			break
 		}
 		answer, failure := s.finish(ctx, started[done], &c.Requests[done])
-		if err = cmp.Or(err, failure); err == nil {
+		err = cmp.Or(err, failure)
+		if err == nil {
 			result.Answers = append(result.Answers, *answer)
 			room -= answer.Size
 		}
@@ -95,20 +100,21 @@ func (s *Session) replayAll(ctx context.Context, c abi.Command) (*abi.Result, er
 	return result, cmp.Or(err, startErr)
 }
 
-func (s *Session) spend() error {
-	if s.replays.sent++; s.replays.sent > s.grant.Replays {
+func (s *replaySession) spend() error {
+	s.spent++
+	if s.spent > s.grant.Replays {
 		return hostfuncs.Violation("request-budget", "it has used up the call's requests")
 	}
 	return nil
 }
 
 // start checks one of the guest's requests, and sends it.
-func (s *Session) start(ctx context.Context, r *abi.Request, onlyRead bool) (*call, error) {
+func (s *replaySession) start(ctx context.Context, r *abi.Request, onlyRead bool) (*transfer, error) {
 	out, err := s.check(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	if onlyRead && (out.form != nil || !isRead(s.decide(out, writes.Unasked))) {
+	if onlyRead && (out.form != nil || !s.effectOf(out).IsRead()) {
 		return nil, hostfuncs.Violation("write-in-batch", "writes and forms are sent one by one")
 	}
 	if r.Save && !s.grant.Files.SaveAnswer {
@@ -117,38 +123,51 @@ func (s *Session) start(ctx context.Context, r *abi.Request, onlyRead bool) (*ca
 	if err := s.spend(); err != nil {
 		return nil, err
 	}
-	verdict, err := s.permit(out)
+	answer, err := s.takeAnswer(out)
 	if err == nil && r.Refresh {
 		err = s.renew(ctx)
 	}
 	if err == nil && out.form != nil {
 		out, err = s.refill(ctx, r, out)
 	}
-	if err == nil {
-		err = s.allow(verdict.Reason())
-	}
 	if err != nil {
 		return nil, err
 	}
-	c := &call{out: out, carries: func(abi.Token) bool { return true }}
-	return c, s.send(ctx, c, verdict)
+	verdict := s.decide(out, answer)
+	if verdict.Action != gate.Send {
+		return nil, s.refusal(out, verdict)
+	}
+	if err := s.allow(verdict.Reason); err != nil {
+		return nil, err
+	}
+	c := &transfer{out: out, carries: func(abi.Token) bool { return true }}
+	return c, s.send(ctx, c, verdict.Permit)
 }
 
-func (s *Session) finish(ctx context.Context, c *call, r *abi.Request) (*abi.Answer, error) {
+func (s *replaySession) finish(ctx context.Context, c *transfer, r *abi.Request) (*abi.Answer, error) {
 	reply, err := s.follow(ctx, c)
 	if err == nil {
-		err = s.describe(ctx, reply, r, &c.answer)
+		_, err = s.read(ctx, reply, r, &c.answer)
 	}
-	c.answer.Posted, s.replays.posted = s.replays.posted, nil
-	c.answer.NowMs = s.clock.ms(time.Now())
+	if slices.Contains([]int{400, 401, 403, 409, 419}, c.answer.Status) { // how apps turn down a stale token
+		s.forgetFetchedTokens()
+	}
+	s.stamp(&c.answer)
 	return &c.answer, err
 }
 
-// send fills in the tokens of the call's present hop, and lets it go.
-func (s *Session) send(ctx context.Context, c *call, verdict writes.Verdict) error {
-	out, isWrite := c.out, !isRead(verdict)
+// stamp adds to an answer what has happened in the call so far.
+func (s *replaySession) stamp(answer *abi.Answer) {
+	answer.NowMs, answer.Requests, answer.Posted = s.clock.ms(time.Now()), s.sent, s.posted
+	s.posted = nil
+}
+
+// send lets the transfer's present hop go, with the values of its tokens.
+func (s *replaySession) send(ctx context.Context, c *transfer, permit *gate.Permit) error {
+	out, isWrite := c.out, permit.IsWrite()
+	tokens := slices.Clone(out.tokens)
 	out.tokens = slices.DeleteFunc(out.tokens, func(t abi.Token) bool { return !c.carries(t) })
-	request, missing, err := s.fill(ctx, out, isWrite)
+	values, missing, err := s.findTokens(ctx, out, isWrite)
 	if err != nil {
 		return err
 	}
@@ -158,15 +177,22 @@ func (s *Session) send(ctx context.Context, c *call, verdict writes.Verdict) err
 	if err != nil {
 		return err
 	}
-	outgoing := chrome.Outgoing{Request: request, Verdict: verdict, Once: isWrite, Omit: out.omit, Seen: s.vault.AddHeaders}
-	if out.form != nil {
-		outgoing.URL, outgoing.Form = out.form.action, &out.form.Form
+	outgoing := chrome.Outgoing{Permit: permit, Omit: out.omit, Seen: s.vault.AddHeaders}
+	outgoing.Fill = func(r effect.Request) effect.Request {
+		if out.form != nil { // its action was judged with its token masked
+			r.URL = out.form.action
+		}
+		return credentials.Fill(r, tokens, func(t abi.Token) string { return values[credentials.KeyOf(t)] })
 	}
+	if out.form != nil {
+		outgoing.Form = &out.form.Form
+	}
+	s.sent++
 	for _, file := range out.files {
-		outgoing.Files = append(outgoing.Files, writes.Field{Name: file.Field, Value: file.copyPath})
+		outgoing.Files = append(outgoing.Files, gate.Field{Name: file.Field, Value: file.copyPath})
 	}
 	if isWrite {
-		s.replays.written = append(s.replays.written, out.Method+" "+s.vault.Target(out.URL))
+		s.written = append(s.written, out.Method+" "+s.vault.Target(out.URL))
 	}
 	egress.Doing(ctx, "waiting for the answer of "+out.URL.Authority())
 	answered, arrived := make(chan time.Time, 1), make(chan arrival, 1)
@@ -182,12 +208,12 @@ func (s *Session) send(ctx context.Context, c *call, verdict writes.Verdict) err
 // follow waits for the answer, and sends each redirect that is a read on the site. Every hop is a request
 // of its own, with only its own origin's tokens, so that none travels and no write is repeated.
 // The reply has no Head if no answer came.
-func (s *Session) follow(ctx context.Context, c *call) (chrome.Reply, error) {
+func (s *replaySession) follow(ctx context.Context, c *transfer) (chrome.Reply, error) {
 	for hops := 0; ; hops++ {
 		// A paused response does not show the cookies that it has set, and its body may repeat them.
 		var cookiesErr error
-		if at := <-c.answered; !s.cookiesReadAt.After(at) {
-			_, cookiesErr = s.cookieSpots(ctx)
+		if at := <-c.answered; !s.run.cookiesReadAt.After(at) {
+			_, cookiesErr = s.readCookies(ctx)
 		}
 		got := <-c.arrived
 		if got.err != nil {
@@ -197,7 +223,8 @@ func (s *Session) follow(ctx context.Context, c *call) (chrome.Reply, error) {
 		if got.Head.Paused == nil || got.Head.Status == 0 {
 			got.Close()
 			// A connection that broke may have carried the request, which the guest must be able to say.
-			if err := s.run.Relay.Failures()[c.out.URL.Origin()]; err != nil && fault.From(err).Reason != "bad-response" {
+			if err := s.run.Relay.Failures()[c.out.URL.Origin()]; err != nil &&
+				fault.From(err).Reason != "bad-response" {
 				return chrome.Reply{}, err
 			}
 			return chrome.Reply{}, nil
@@ -215,32 +242,36 @@ func (s *Session) follow(ctx context.Context, c *call) (chrome.Reply, error) {
 			err = fault.New(fault.RedirectBlocked, "too-many-redirects", "too many redirects")
 		}
 		if err != nil {
-			c.answer.RefusedRedirect = "a URL that is not http or https"
+			c.answer.RefusedRedirect, c.answer.RedirectProblem = "a URL that is not http or https", "not-http"
 			if next != nil {
-				c.answer.RefusedRedirect = s.vault.Target(next.URL)
+				c.answer.RefusedRedirect, c.answer.RedirectProblem = s.vault.Target(next.URL), fault.From(err).Reason
 			}
 			_ = s.grant.Trail.Refuse(hostfuncs.CDP, "redirect", c.answer.RefusedRedirect, err)
 			return chrome.Reply{Head: got.Head, Body: http.NoBody, Close: func() {}}, nil
 		}
-		if err := s.grant.Trail.Allow(hostfuncs.CDP, "redirect", s.vault.Target(next.URL), "authorized-origin"); err != nil {
+		if err := s.grant.Trail.Allow(hostfuncs.CDP, "redirect", s.vault.Target(next.URL),
+			"authorized-origin"); err != nil {
 			return chrome.Reply{}, err
 		}
 		c.out, c.answer.Redirected = next, true
-		if err := s.send(ctx, c, verdict); err != nil {
+		if err := s.send(ctx, c, verdict.Permit); err != nil {
 			return chrome.Reply{}, err
 		}
 	}
 }
 
 // redirected returns the request that a browser would send next, and an error if it may not be sent.
-func (s *Session) redirected(out *outgoing, head chrome.Response) (next *outgoing, verdict writes.Verdict, err error) {
+func (s *replaySession) redirected(
+	out *outgoing, head chrome.Response,
+) (next *outgoing, verdict gate.Verdict, err error) {
 	u, err := out.URL.Join(head.Location())
 	if err != nil {
 		return nil, verdict, err
 	}
 	next = &outgoing{Request: out.Request, tokens: credentials.HeaderTokens(s.site.Tokens, u.Origin()), omit: out.omit}
 	next.URL = u
-	if head.Status == http.StatusSeeOther && out.Method != http.MethodHead || head.Status <= http.StatusFound && out.Method == http.MethodPost {
+	if head.Status == http.StatusSeeOther && out.Method != http.MethodHead ||
+		head.Status <= http.StatusFound && out.Method == http.MethodPost {
 		next.Method, next.Body, next.Headers = http.MethodGet, "", map[string]string{}
 		if accept := out.Headers["accept"]; accept != "" {
 			next.Headers["accept"] = accept
@@ -250,20 +281,20 @@ func (s *Session) redirected(out *outgoing, head chrome.Response) (next *outgoin
 		next.Headers = map[string]string{"accept": acceptPage}
 	}
 	if s.grant.Site.signsInAt(u) {
-		s.replays.toProvider = u
+		s.toProvider = u
 	}
-	verdict = s.decide(next, writes.Unanswered)
+	verdict = s.decide(next, gate.Unanswered)
 	switch {
 	case !s.grant.Site.has(u):
 		err = offSite(u.Origin(), "%s")
-	case !isRead(verdict):
+	case !s.effectOf(next).IsRead():
 		err = fault.New(fault.RedirectBlocked, "write-not-resent", "a write is sent once")
 	}
 	return next, verdict, err
 }
 
 // blank returns the page that replays are sent from, which is kept between calls.
-func (s *Session) blank(ctx context.Context) (*chrome.Blank, error) {
+func (s *replaySession) blank(ctx context.Context) (*chrome.Blank, error) {
 	if blank := s.run.blank.Load(); blank != nil && !blank.Tab.Gone() {
 		return blank, nil
 	}

@@ -1,4 +1,4 @@
-package writes
+package gate
 
 import (
 	"os"

@@ -1,7 +1,7 @@
-// Package writes is the write gate. [Decide] gives the one verdict on every request that the browser
+// Package gate is the write gate. [Decide] gives the one verdict on every request that the browser
 // would make, whether a page, a frame, a worker, a popup, a form or a replay sent it. The browser lets
-// no request go without such a [Verdict].
-package writes
+// no request go without the [Permit] of such a verdict.
+package gate
 
 import (
 	"slices"
@@ -53,7 +53,6 @@ const (
 type Facts struct {
 	Source Source
 	Moment Moment
-	Method string
 	Effect effect.Effect
 	// OnSite says that the request goes to one of the site's origins.
 	OnSite bool
@@ -86,53 +85,60 @@ const (
 	NoFlag   = "no-write-flag"
 )
 
-// Verdict is proof of a decision: only [Decide] makes one that sends.
+// Verdict is what to do with a request.
 type Verdict struct {
-	action Action
-	reason string
+	Action Action
+	// Reason names why, for the audit log and the guest.
+	Reason string
+	// Permit is set where the action is Send.
+	Permit *Permit
 }
-
-// Action is what to do.
-func (v Verdict) Action() Action { return v.action }
-
-// Reason names why, for the audit log and the guest.
-func (v Verdict) Reason() string { return v.reason }
 
 // bootMethods are those with which apps start: POST, and the methods that the IANA registry calls safe.
 var bootMethods = []string{"POST", "GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY"}
 
-// Decide is the write gate. The first row that fits decides.
-func Decide(f Facts) Verdict {
+// Decide is the write gate.
+func Decide(r Request, f Facts) Verdict {
+	var v Verdict
+	v.Action, v.Reason = judge(r.Method, f)
+	if v.Action == Send {
+		v.Permit = newPermit(r, !f.Effect.IsRead())
+	}
+	return v
+}
+
+// judge is the gate's table. The first row that fits decides.
+func judge(method string, f Facts) (action Action, reason string) {
 	loading := f.Source == Page && f.Moment == Loading
 	// Nobody has asked for anything yet, so this is the page's own retry.
 	retry := f.HeldBefore && (loading || f.Moment == Waking || f.Source == Window)
 	switch {
 	case f.Moment == Frozen:
-		return Verdict{Wait, "frozen"}
+		return Wait, "frozen"
 	case f.Effect.IsRead():
-		return Verdict{Send, string(f.Effect)}
+		return Send, string(f.Effect)
 	case f.Source == Window && !retry:
-		return Verdict{Send, "sign-in-window"}
-	case loading && !retry && slices.Contains(bootMethods, f.Method) && f.Effect != effect.MethodOverride:
-		return Verdict{Send, PageLoad}
+		return Send, "sign-in-window"
+	case loading && !retry && slices.Contains(bootMethods, method) && f.Effect != effect.MethodOverride:
+		return Send, PageLoad
 	case retry && (!f.AllowWrite || f.Source == Window):
-		return Verdict{Hold, "held-before"}
+		return Hold, "held-before"
 	case loading && !f.AllowWrite:
-		return Verdict{Hold, "load-write"}
+		return Hold, "load-write"
 	case !f.AllowWrite:
-		return Verdict{Hold, NoFlag}
+		return Hold, NoFlag
 	case !f.OnSite:
-		return Verdict{Hold, "off-site"}
+		return Hold, "off-site"
 	case f.Unshowable:
-		return Verdict{Hold, "body-not-text"}
+		return Hold, "body-not-text"
 	case f.Answer == No:
-		return Verdict{Hold, Denied}
+		return Hold, Denied
 	case f.Standing && !f.HasFile && !retry:
-		return Verdict{Send, "standing-approval"}
+		return Send, "standing-approval"
 	case f.Answer == Yes:
-		return Verdict{Send, Approved}
+		return Send, Approved
 	case f.Answer == Unasked:
-		return Verdict{Ask, "not-approved"}
+		return Ask, "not-approved"
 	}
-	return Verdict{Hold, "not-approved"}
+	return Hold, "not-approved"
 }
