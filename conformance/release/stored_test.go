@@ -15,10 +15,16 @@ import (
 )
 
 // storedFiles gives each fixture's place in a home.
-var storedFiles = map[string]string{
-	"sites.json":    "web-recon/sites.json",
-	"playbook.json": "web-recon/playbooks/http_shop.test_80.json",
-	"audit.jsonl":   "airlock/audit.jsonl",
+func (r release) storedFiles() map[string]string {
+	places := map[string]string{
+		"sites.json":    "web-recon/sites.json",
+		"playbook.json": "web-recon/playbooks/http_shop.test_80.json",
+		"audit.jsonl":   "airlock/audit.jsonl",
+	}
+	if r != first {
+		places["held.txt"] = "web-recon/profile/airlock-held-800b25c44fc431cb1432afe82cde54e3"
+	}
+	return places
 }
 
 func decode(t *testing.T, text string) (value any) {
@@ -50,19 +56,23 @@ func holds(whole, part any) bool {
 func TestStoredFilesOpenWhole(t *testing.T) {
 	t.Parallel()
 	traffic := serveShop(t)
-	if *recording {
-		recordStoredFiles(t)
+	eachRelease(t, func(t *testing.T, r release) { r.openStoredFiles(t, traffic) })
+}
+
+func (r release) openStoredFiles(t *testing.T, traffic *rig.Traffic) {
+	if *recording != "" {
+		r.recordStoredFiles(t)
 	}
 	home := rig.NewHome(t, nil)
-	for name, place := range storedFiles {
+	for name, place := range r.storedFiles() {
 		lab.Check(t, os.MkdirAll(filepath.Dir(home.Path(place)), 0o700))
-		lab.Check(t, os.WriteFile(home.Path(place), []byte(fixture(t, name)), 0o600))
+		lab.Check(t, os.WriteFile(home.Path(place), []byte(r.fixture(t, name)), 0o600))
 	}
 	agent := rig.NewAgent(t, home)
 	survives := func(t *testing.T, name, news string) {
-		rewritten := home.Read(t, storedFiles[name])
+		rewritten := home.Read(t, r.storedFiles()[name])
 		lab.Contains(t, rewritten, news)
-		if !holds(decode(t, rewritten), decode(t, fixture(t, name))) {
+		if !holds(decode(t, rewritten), decode(t, r.fixture(t, name))) {
 			t.Errorf("%s lost something when it was written again:\n%s", name, rewritten)
 		}
 	}
@@ -70,7 +80,7 @@ func TestStoredFilesOpenWhole(t *testing.T) {
 	t.Run("the audit log", func(t *testing.T) {
 		var shown struct{ Entries []any }
 		home.Run(t, "audit", "--json").Decode(t, &shown)
-		lines := strings.Split(strings.TrimSpace(fixture(t, "audit.jsonl")), "\n")
+		lines := strings.Split(strings.TrimSpace(r.fixture(t, "audit.jsonl")), "\n")
 		if len(shown.Entries) < len(lines) {
 			t.Fatalf("%d of %d entries are shown", len(shown.Entries), len(lines))
 		}
@@ -105,22 +115,44 @@ func TestStoredFilesOpenWhole(t *testing.T) {
 		agent.Replay(t, shop, "POST /api/search", object{"allowWrite": true}).Holds(t, "Tea")
 		lab.Contains(t, traffic.Last(t, "POST /api/search").Body, `"words":"tea"`)
 	})
+	if r == first {
+		return
+	}
+
+	t.Run("the sign-in origin, the certificate, the read endpoint and the flow over a table", func(t *testing.T) {
+		lab.Contains(t, agent.Call(t, "web_site_list", nil).OK(t).Text, signIn, appliance, "trusted certificate")
+		agent.Replay(t, shop, "POST /api/totals", object{"body": "year=2024"}).Holds(t, "42")
+		var flow rig.Flow
+		agent.Call(t, "web_flow", object{"site": shop, "name": "titles"}).Decode(t, &flow)
+		lab.Equal(t, "the titles", strings.Join(flow.Column("Title"), " "), "Cups Kettle")
+	})
+
+	t.Run("a write that the release held is still held when a page sends it at a load", func(t *testing.T) {
+		agent.Recon(t, shop+"/outbox")
+		traffic.Await(t, "POST /api/second")
+		traffic.Saw(t, "POST /api/first", 0)
+		lab.Contains(t, home.Read(t, r.storedFiles()["held.txt"]), strings.Fields(r.fixture(t, "held.txt"))...)
+	})
 }
 
 func TestEverySettingKeepsItsMeaning(t *testing.T) {
 	t.Parallel()
-	dir, err := filepath.Abs("testdata")
+	eachRelease(t, loadSettings)
+}
+
+func loadSettings(t *testing.T, r release) {
+	dir, err := filepath.Abs(r.path(""))
 	lab.Check(t, err)
 	loaded, err := settings.Load(filepath.Join(dir, "config.yaml"), t.TempDir())
 	lab.Check(t, err)
 	for name, values := range map[string]settings.Settings{"settings.json": loaded, "defaults.json": settings.Default()} {
 		values.Sources = nil
-		current := strings.ReplaceAll(rig.JSON(t, values), dir, "TESTDATA")
-		if *recording {
-			record(t, name, current+"\n")
+		current := strings.ReplaceAll(rig.JSON(t, values.Resolved("HOME")), dir, "TESTDATA")
+		if *recording != "" {
+			r.record(t, name, current+"\n")
 		}
 		got := decode(t, current).(object)
-		for key, want := range decode(t, fixture(t, name)).(object) {
+		for key, want := range decode(t, r.fixture(t, name)).(object) {
 			if !reflect.DeepEqual(got[key], want) {
 				t.Errorf("%s: %s is %v, want %v", name, key, got[key], want)
 			}

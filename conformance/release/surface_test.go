@@ -13,13 +13,13 @@ import (
 )
 
 // compare returns the lines that the release had and this build lacks, and the reverse.
-func compare(t *testing.T, name string, current []string) (lost, gained []string) {
+func (r release) compare(t *testing.T, name string, current []string) (lost, gained []string) {
 	t.Helper()
 	slices.Sort(current)
-	if *recording {
-		record(t, name, strings.Join(current, "\n")+"\n")
+	if *recording != "" {
+		r.record(t, name, strings.Join(current, "\n")+"\n")
 	}
-	released := strings.Split(strings.TrimSpace(fixture(t, name)), "\n")
+	released := strings.Split(strings.TrimSpace(r.fixture(t, name)), "\n")
 	only := func(these, those []string) []string {
 		return slices.DeleteFunc(slices.Clone(these), func(line string) bool { return slices.Contains(those, line) })
 	}
@@ -69,17 +69,19 @@ func TestToolsAndTheirArgumentsRemain(t *testing.T) {
 		lab.Check(t, json.Unmarshal([]byte(rig.JSON(t, tool.InputSchema)), &arguments))
 		current = append(current, arguments.accepted(tool.Name)...)
 	}
-	lost, gained := compare(t, "tools.txt", current)
-	for _, line := range lost {
-		if !strings.Contains(line, " needs ") {
-			t.Errorf("no longer true: %s", line)
+	eachRelease(t, func(t *testing.T, r release) {
+		lost, gained := r.compare(t, "tools.txt", current)
+		for _, line := range lost {
+			if !strings.Contains(line, " needs ") {
+				t.Errorf("no longer true: %s", line)
+			}
 		}
-	}
-	for _, line := range gained {
-		if place, _, isNeed := strings.Cut(line, " needs "); isNeed && !slices.Contains(gained, place+" takes object") {
-			t.Errorf("the release did not ask for this: %s", line)
+		for _, line := range gained {
+			if place, _, isNeed := strings.Cut(line, " needs "); isNeed && !slices.Contains(gained, place+" takes object") {
+				t.Errorf("the release did not ask for this: %s", line)
+			}
 		}
-	}
+	})
 }
 
 var (
@@ -113,10 +115,13 @@ func usages(t *testing.T, home *lab.Home, command ...string) []string {
 
 func TestCommandsAndTheirFlagsRemain(t *testing.T) {
 	t.Parallel()
-	lost, _ := compare(t, "commands.txt", usages(t, lab.NewHome(t, nil)))
-	for _, line := range lost {
-		t.Errorf("gone: %s", line)
-	}
+	current := usages(t, lab.NewHome(t, nil))
+	eachRelease(t, func(t *testing.T, r release) {
+		lost, _ := r.compare(t, "commands.txt", current)
+		for _, line := range lost {
+			t.Errorf("gone: %s", line)
+		}
+	})
 }
 
 func TestTheGuestGainsNoImportAndLosesNoExport(t *testing.T) {
@@ -132,10 +137,12 @@ func TestTheGuestGainsNoImportAndLosesNoExport(t *testing.T) {
 			imports = append(imports, namespace+" "+name)
 		}
 	}
-	if _, gained := compare(t, "imports.txt", imports); len(gained) > 0 || len(imports) == 0 {
-		t.Errorf("of %d imports, a host written for the release lacks %q", len(imports), gained)
-	}
-	if lost, _ := compare(t, "exports.txt", module.Exports); len(lost) > 0 {
-		t.Errorf("a host written for the release misses the exports %q", lost)
-	}
+	eachRelease(t, func(t *testing.T, r release) {
+		if _, gained := r.compare(t, "imports.txt", imports); len(gained) > 0 || len(imports) == 0 {
+			t.Errorf("of %d imports, a host written for the release lacks %q", len(imports), gained)
+		}
+		if lost, _ := r.compare(t, "exports.txt", module.Exports); len(lost) > 0 {
+			t.Errorf("a host written for the release misses the exports %q", lost)
+		}
+	})
 }
