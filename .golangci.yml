@@ -14,6 +14,7 @@ linters:
     - errorlint
     - gocheckcompilerdirectives
     - gocritic
+    - lll
     - makezero
     - misspell
     - nilnesserr
@@ -23,6 +24,9 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    lll: # it passes over //go: directives by itself
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -40,6 +44,9 @@ linters:
       # Test helpers close bodies for their callers, which the linter cannot follow.
       - path: _test\.go
         linters: [bodyclose]
+      # A table's row or an expected text reads best on one line.
+      - path: _test\.go
+        linters: [lll]
       # The constants are net/http's, which must stay out of the Wasm module.
       - path: ^(guest|shared)/
         linters: [usestdlibvars]

@@ -37,6 +37,48 @@ var mayNotImport = map[string][]string{
 	"cmd":    {"net/http", "crypto/tls"},
 }
 
+// layers ranks the packages under a folder, from the top down. A package may import those of its own layer and of the
+// layers below. One that is not listed can neither import them nor be imported by them, so give each its place.
+var layers = map[string][]string{
+	"host/internal/": {
+		"tools",
+		"sites",
+		"fetching browsing",
+		"playbooks routing",
+		"approvals",
+		"guests proxyscript",
+		"call store sandbox modules copies schema sysproxy",
+		"engine files",
+	},
+	"guest/internal/": {
+		"fetch site",
+		"flow replay infer view form paging openapi sheet route",
+		"playbook",
+		"page dom extract markdown reading",
+		"tree shape prose redact charset mdtext tex symbolfont module",
+	},
+}
+
+// runsDownward reports whether an import keeps to the layers. The guest's separate modules stand apart, at the layer
+// of markdown.
+func runsDownward(file, imported string) bool {
+	if strings.HasPrefix(file, "guest/modules/") {
+		file = "guest/internal/markdown/"
+	}
+	for folder, ranks := range layers {
+		rank := func(rest string) int {
+			name, _, _ := strings.Cut(rest, "/")
+			return slices.IndexFunc(ranks, func(layer string) bool { return slices.Contains(strings.Fields(layer), name) })
+		}
+		from, fromInside := strings.CutPrefix(file, folder)
+		to, toInside := strings.CutPrefix(imported, "airlock/"+folder)
+		if fromInside && toInside {
+			return rank(from) >= 0 && rank(from) <= rank(to)
+		}
+	}
+	return true
+}
+
 const browser = "hostfuncs/browser"
 
 // browserParts gives, for each package inside the browser capability, the others that it may import. Only
@@ -91,7 +133,7 @@ func violations(t *testing.T, tree fs.FS) (found []string) {
 			t.Fatal(err)
 		}
 		for _, spec := range parsed.Imports {
-			if imported, _ := strconv.Unquote(spec.Path.Value); !allowed(file, imported) {
+			if imported, _ := strconv.Unquote(spec.Path.Value); !allowed(file, imported) || !runsDownward(file, imported) {
 				found = append(found, file+" may not import "+imported)
 			}
 		}
@@ -117,8 +159,12 @@ func TestABrokenRuleIsFound(t *testing.T) {
 		"hostfuncs/fetch.go":                 "airlock/host",
 		"shared/abi/abi.go":                  "airlock/conformance/testkit",
 		"wasm/wasm.go":                       "airlock/shared/abi",
-		"guest/internal/site/store.go":                "os",
-		"host/tools.go":                      "net/http",
+		"guest/internal/site/store.go":       "os",
+		"host/internal/approvals/ask.go":     "airlock/host/internal/browsing",
+		"host/internal/unlisted/new.go":      "airlock/host/internal/store",
+		"guest/internal/playbook/file.go":    "airlock/guest/internal/replay",
+		"guest/modules/pdf/main.go":          "airlock/guest/internal/playbook",
+		"host/host.go":                       "net/http",
 		"hostfuncs/native.go":                "C",
 		browser + "/page.go":                 "airlock/" + browser + "/internal/cdp",
 		browser + "/internal/gate/gate.go": "airlock/" + browser + "/internal/chrome",
