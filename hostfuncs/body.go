@@ -38,7 +38,7 @@ type response struct {
 	target string
 	done   context.CancelFunc
 
-	// limit is the most decoded bytes that the layers of compression are first bounded for.
+	// limit is the grant's budget of decoded bytes. bounds hold each layer of compression to about twice that.
 	limit  int
 	bounds []*io.LimitedReader
 	layers []io.Closer
@@ -59,6 +59,7 @@ func (c *Call) dropResponse() {
 	}
 }
 
+// readBody serves body_read. The body, or the text that it converts to, goes to the guest's standard input.
 func readBody(ctx context.Context, u *use, request abi.ReadRequest) (any, error) {
 	reading := cmp.Or(u.grant.Reading, &Reading{})
 	var target, reason string
@@ -89,7 +90,7 @@ func readBody(ctx context.Context, u *use, request abi.ReadRequest) (any, error)
 		if err != nil {
 			return nil, u.fail(target, err)
 		}
-		reading.Download, reading.readOut = download, false
+		reading.Download, reading.consumed = download, false
 	}
 
 	egress.Doing(ctx, "converting the page")
@@ -97,7 +98,7 @@ func readBody(ctx context.Context, u *use, request abi.ReadRequest) (any, error)
 	if err != nil {
 		return nil, u.fail(target, err)
 	}
-	if reading.readOut {
+	if reading.consumed {
 		u.bytes += len(data)
 	}
 	u.stdin.Reset(data)
@@ -105,8 +106,7 @@ func readBody(ctx context.Context, u *use, request abi.ReadRequest) (any, error)
 	return body, nil
 }
 
-// download reads up to limit decoded bytes, and ends the response. A body that breaks off is an error only if nothing
-// came.
+// download reads up to limit decoded bytes, and ends the response. A broken body is an error only if it is empty.
 func (u *use) download(ctx context.Context, limit int) (*Download, error) {
 	r := u.response
 	defer u.dropResponse()

@@ -65,13 +65,13 @@ func (u *use) step(ctx context.Context) (context.Context, context.CancelFunc) {
 	timer := time.AfterFunc(u.grant.StepTimeout, func() {
 		cancel(fault.New(fault.Timeout, "time-out",
 			"timed out after %dms while %s", u.grant.StepTimeout.Milliseconds(), doing()).
-			Fix("A firewall may be dropping the connection, or the proxy has no way out; check the proxy's own " +
-				"connection."))
+			Fix("A firewall may be dropping the connection, or the proxy has no way out; " +
+				"check the proxy's own connection."))
 	})
 	return ctx, func() { timer.Stop(); cancel(nil) }
 }
 
-// resolve keeps refused answers from the guest, which could otherwise map the local network by name.
+// resolve serves dns_resolve. It keeps refused answers from the guest, which could otherwise map the local network.
 func resolve(ctx context.Context, u *use, request abi.ResolveRequest) (any, error) {
 	url, err := u.checkURL(request.URL, &u.lookups)
 	if err != nil {
@@ -95,7 +95,7 @@ func resolve(ctx context.Context, u *use, request abi.ResolveRequest) (any, erro
 	return abi.Resolved{Handle: handle, Lookup: lookup}, nil
 }
 
-// get serves pinned_get and proxy_get.
+// get serves pinned_get and proxy_get: it checks the URL and the route, logs the request, and only then sends it.
 func get(ctx context.Context, u *use, request abi.GetRequest) (any, error) {
 	url, err := u.checkURL(request.URL, &u.requests)
 	if err != nil {
@@ -135,6 +135,7 @@ func get(ctx context.Context, u *use, request abi.GetRequest) (any, error) {
 	return u.response.head, nil
 }
 
+// ping serves proxy_ping.
 func ping(ctx context.Context, u *use, request abi.PingRequest) (any, error) {
 	proxies := u.grant.Rules.Proxies.Proxies
 	if request.Proxy < 1 || request.Proxy > len(proxies) {

@@ -3,7 +3,8 @@
 // [Functions] lists the host functions. Each runs under the [Grant] of one call, checks the guest's
 // request as if a page had written it, and records its decision in the audit log.
 //
-//   - fetch.go, body.go: pinned dial and proxy CONNECT, on package egress, which opens every socket
+//   - fetch.go, route.go: a GET, to checked addresses or through a proxy, on package egress, which opens every socket
+//   - body.go, reading.go: its body, decompressed within a budget, and converted if it is a document
 //   - package browser: the CDP socket
 //   - package audit: the log
 package hostfuncs
@@ -149,10 +150,8 @@ func (u *use) run(ctx context.Context, message []byte) (any, error) {
 	case u.function.run == nil || !slices.Contains(u.grant.Functions, u.function.Name):
 		return nil, u.refuse("", Violation("not-granted", u.function.Name+" is not in this call's grant"))
 	case len(message) > MaxMessageBytes:
-		return nil, u.refuse("",
-			fault.New(fault.InvalidArgs, "message-too-large",
-				"the request is over the limit of %d bytes", MaxMessageBytes).
-				Fix("Send less in one call."))
+		return nil, u.refuse("", fault.New(fault.InvalidArgs, "message-too-large",
+			"the request is over the limit of %d bytes", MaxMessageBytes).Fix("Send less in one call."))
 	}
 	return u.function.run(ctx, u, message)
 }

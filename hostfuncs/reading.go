@@ -19,8 +19,7 @@ const (
 	sniffBytes = 4 << 10
 	// maxShownHeaderBytes leaves room for a Link header that lists a page's preloads.
 	maxShownHeaderBytes = 16 << 10
-	// maxConversions bounds the work that one call can ask of the converters, whose time the call's limit does not
-	// count.
+	// maxConversions bounds one call's use of the converters, whose time its own limit does not count.
 	maxConversions = 2
 )
 
@@ -36,7 +35,7 @@ type Reading struct {
 
 	// Download is the body that was read last. A call that starts with one may read it by its Response's handle.
 	Download *Download
-	// Renditions holds what earlier guests made of that Download, by their own keys.
+	// Renditions holds the texts that earlier guests converted that Download to, by their own keys.
 	Renditions map[string][]byte
 	// Written is the guest's standard output, which holds a new rendition. It is kept up to WriteBytes, and no further.
 	Written    []byte
@@ -44,8 +43,8 @@ type Reading struct {
 	// Requested lists the URLs that the call asked for.
 	Requested []*weburl.URL
 
-	// readOut says that the guest has had the Download, which ends its handle.
-	readOut     bool
+	// consumed says that the guest has read the Download, which ends its handle.
+	consumed    bool
 	conversions int
 	// cookies has a jar for each host, so that no Domain attribute sends a cookie to another.
 	cookies map[string]*cookiejar.Jar
@@ -102,7 +101,7 @@ func (r *Reading) describe(ctx context.Context, from *weburl.URL, response *resp
 	}
 	head.Sniffed, _, _ = strings.Cut(http.DetectContentType(start), ";")
 	declared, _, _ := strings.Cut(strings.ToLower(head.ContentType), ";")
-	// Without it, the path names the file.
+	// Where the header names no file, the path does.
 	_, disposition, _ := mime.ParseMediaType(response.Header.Get("Content-Disposition"))
 	kind, _ := abi.DocumentTypeOf(strings.TrimSpace(declared), cmp.Or(disposition["filename"], from.Path), start)
 	if slices.Contains(r.Types, kind.Name) {
@@ -121,7 +120,7 @@ func (r *Reading) jar(host string) *cookiejar.Jar {
 }
 
 func (r *Reading) holds(handle uint32) bool {
-	return r.Download != nil && r.Download.Response.Body == handle && !r.readOut
+	return r.Download != nil && r.Download.Response.Body == handle && !r.consumed
 }
 
 // mayConvert spends a conversion. Only the host's own look at the body makes it a document.
@@ -141,7 +140,7 @@ func (r *Reading) read(ctx context.Context, request abi.ReadRequest) ([]byte, ab
 	case request.Rendition != "":
 		return r.Renditions[request.Rendition], body, nil
 	case request.Convert == nil:
-		r.readOut = true
+		r.consumed = true
 		if len(download.Data) > request.Max {
 			body.End = abi.EndLimit
 		}

@@ -51,8 +51,8 @@ func (c *cli) audit() *cobra.Command {
 
 func timeFlag(target *time.Time) func(string) error {
 	return func(text string) error {
-		if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil &&
-			strings.HasSuffix(text, "d") {
+		count, inDays := strings.CutSuffix(text, "d")
+		if days, err := strconv.ParseUint(count, 10, 16); err == nil && inDays {
 			*target = time.Now().AddDate(0, 0, -int(days))
 			return nil
 		}

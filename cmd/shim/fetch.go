@@ -24,7 +24,7 @@ func (c *cli) fetch() *cobra.Command {
 		text("proxy", "proxy", "go through the proxy at `URL`, or direct", asIs).
 		toggle("render", "render", "run the page's scripts first, in a throw-away browser").
 		toggle("allow-private", "allowPrivate", "let this host be a private address")
-	// The flags are taken at their word, since a shell has curl anyway.
+	// A flag is its own approval: whoever has a shell could use curl anyway.
 	fetch.ask = func(context.Context, string) (bool, error) { return true, nil }
 	return fetch.Command
 }

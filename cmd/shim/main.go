@@ -1,4 +1,5 @@
-// Command shim is Airlock's command line and MCP server, built as airlock.
+// Command shim is Airlock's command line and MCP server, built as airlock. Most commands turn their words and flags
+// into one call of a tool of package host: see tools.go.
 package main
 
 import (
@@ -53,7 +54,7 @@ func run() int {
 	case !isFailure: // cobra's own, or a flag that a command could not read
 		failure = fault.New(fault.InvalidArgs, usageReason, "%v", err).Fix("See `%s --help`.", command.CommandPath())
 	}
-	fmt.Fprintln(os.Stderr, inert(failure.Error()))
+	fmt.Fprintln(os.Stderr, escapeControls(failure.Error()))
 	if failure.Reason == usageReason || failure.Reason == "bad-filter" {
 		return exitUsage
 	}
@@ -100,7 +101,7 @@ func loadModule() ([]byte, error) {
 	return module, nil
 }
 
-// prepare reads the user's settings, and returns the way to a host that has them.
+// prepare reads the user's settings, and returns a function that opens a host with them.
 func (c *cli) prepare(oneCall bool) (open func() (*host.Host, error), err error) {
 	home, err := settings.Home()
 	if err != nil {

@@ -57,7 +57,7 @@ func (c *cli) print(text string, structured any) (err error) {
 		text = encoded.String()
 	}
 	if err == nil {
-		_, err = fmt.Println(strings.TrimSuffix(inert(text), "\n"))
+		_, err = fmt.Println(strings.TrimSuffix(escapeControls(text), "\n"))
 	}
 	if err != nil {
 		return fault.New(fault.ProviderError, "output", "the result cannot be written: %v", err).
@@ -66,9 +66,9 @@ func (c *cli) print(text string, structured any) (err error) {
 	return nil
 }
 
-// inert spells out the control characters by which a page could command a terminal, in a form that
+// escapeControls spells out the characters by which a page could command a terminal, in a form that
 // leaves JSON meaning the same. Output that is piped gets it too, since it often ends on a screen.
-func inert(text string) string {
+func escapeControls(text string) string {
 	var out strings.Builder
 	for i, r := range text {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' && !strings.HasPrefix(text[i:], "\r\n") {

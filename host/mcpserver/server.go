@@ -102,7 +102,8 @@ func handler(serving context.Context, h *lateHost) mcp.ToolHandler {
 			Ask: asker(request), Progress: reporter(ctx, request), MaxResultBytes: client.maxResultBytes,
 		})
 		if err != nil {
-			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}, nil //nolint:nilerr // in MCP a failure is a result
+			// In MCP a failure is a result.
+			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}, nil
 		}
 		answer := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}}
 		if client.getsStructured(h.host.Settings().Results) {

@@ -18,8 +18,7 @@ import (
 	"airlock/shared/fault"
 )
 
-// EnvVar holds settings, as JSON or YAML, that win over the file's key by key. The DSH bundle passes its row's config
-// in it.
+// EnvVar holds settings, as JSON or YAML, that win over the file's key by key. The DSH bundle sets it.
 const EnvVar = "AIRLOCK_SETTINGS"
 
 // Home returns $DSH_HOME, which defaults to ~/.dsh.
@@ -49,7 +48,7 @@ func Load(file, home string) (Settings, error) {
 	text, err := os.ReadFile(file)
 	switch {
 	case err == nil:
-		err = s.Apply(text, file, filepath.Dir(file))
+		err = s.apply(text, file, filepath.Dir(file))
 	case optional && errors.Is(err, fs.ErrNotExist):
 		err = nil
 	default:
@@ -57,13 +56,13 @@ func Load(file, home string) (Settings, error) {
 			Fix("Check the path and the file's permissions.")
 	}
 	if overrides := os.Getenv(EnvVar); err == nil && overrides != "" {
-		err = s.Apply([]byte(overrides), EnvVar+" (in DSH, the row's config)", "")
+		err = s.apply([]byte(overrides), EnvVar+" (in DSH, the row's config)", "")
 	}
 	return s, err
 }
 
-// Apply sets the keys that a YAML or JSON text gives. Relative paths in it start at dir.
-func (s *Settings) Apply(text []byte, source, dir string) error {
+// apply sets the keys that a YAML or JSON text gives. Relative paths in it start at dir.
+func (s *Settings) apply(text []byte, source, dir string) error {
 	pairs, err := readPairs(text)
 	if err != nil {
 		return fault.New(fault.InvalidArgs, "settings-syntax", "the settings in %s cannot be read: %v", source, err).
@@ -92,7 +91,7 @@ func (s *Settings) Apply(text []byte, source, dir string) error {
 	return nil
 }
 
-// readPairs returns the keys and values of the one mapping in text, by turns.
+// readPairs returns the keys and values of the one mapping in text, alternating.
 func readPairs(text []byte) ([]*yaml.Node, error) {
 	if json.Valid(text) { // the one escape of JSON that the YAML library lacks
 		text = []byte(strings.NewReplacer(`\\`, `\\`, `\/`, `/`).Replace(string(text)))
@@ -135,8 +134,8 @@ func (s *Settings) set(k key, node *yaml.Node, dir string) (err error) {
 		return wrongKind
 	}
 	// The decoder drops an empty item, and an empty allowHosts allows every host.
-	if items, isList := k.value.(*[]string); isList && node.Kind == yaml.SequenceNode &&
-		len(*items) != len(node.Content) {
+	items, isList := k.value.(*[]string)
+	if isList && node.Kind == yaml.SequenceNode && len(*items) != len(node.Content) {
 		return errors.New("an item of the list is empty")
 	}
 	if path, isText := k.value.(*string); isText && s.holdsPath(path) {

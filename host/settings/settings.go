@@ -9,7 +9,6 @@ import (
 	"math"
 	"net/netip"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -45,7 +44,6 @@ const (
 const (
 	defaultResponseBytes = 5_000_000
 	defaultDocumentBytes = 50_000_000
-	defaultFileBytes     = 100_000_000
 	// leastResultBytes leaves room for some of a page beside a result's heading and notes.
 	leastResultBytes = 2000
 )
@@ -72,14 +70,13 @@ type Settings struct {
 	ProbeURL       string
 	CAFile         string
 	ChromePath     string
-
-	// In the fields from here on, the zero value means the default, which [Settings.Resolved] fills in.
-
-	DownloadDir      string
-	MaxFileBytes     int
+	MaxFileBytes   int
+	Render         string
+	Results        string
+	// DownloadDir is airlock/downloads under the home folder where it is empty.
+	DownloadDir string
+	// MaxDocumentBytes, where it is 0, is 50 MB, or MaxResponseBytes if that was set.
 	MaxDocumentBytes int
-	Render           string
-	Results          string
 	// ProxyScript is a PAC script's URL or absolute path. It stays empty for the system's.
 	ProxyScript string
 	// MaxResultBytes stays 0 for the limit of each call's client.
@@ -95,15 +92,16 @@ type Settings struct {
 // Default returns the settings of a user who has set none.
 func Default() Settings {
 	return Settings{
-		MaxURLLength: 2048, MaxResponseBytes: defaultResponseBytes, MaxBodyChars: 100_000,
-		TimeoutMs: 30_000, MaxRedirects: 5,
-		MaxConcurrentRequests: 16, Redirects: abi.RedirectsSameOrigin, Format: abi.FormatMain, AllowPrivate: PrivateAsk,
+		MaxURLLength: 2048, MaxResponseBytes: defaultResponseBytes, MaxBodyChars: 100_000, MaxFileBytes: 100_000_000,
+		TimeoutMs: 30_000, MaxRedirects: 5, MaxConcurrentRequests: 16,
+		Redirects: abi.RedirectsSameOrigin, Format: abi.FormatMain, Results: ResultsAuto,
+		AllowPrivate: PrivateAsk, Render: RenderAsk,
 		Proxy: ProxyAuto, ProxyDNS: policy.DNSCheck, FakeIP: policy.FakeIPHTTPS,
 		ProbeURL: "https://www.gstatic.com/generate_204",
 	}
 }
 
-// Resolved returns s with each default that it leaves open filled in, for Airlock's files under home.
+// Resolved returns s with DownloadDir and MaxDocumentBytes filled in, for Airlock's files under home.
 func (s *Settings) Resolved(home string) Settings {
 	documentBytes := defaultDocumentBytes
 	if s.responseLimitGiven || s.MaxResponseBytes != defaultResponseBytes {
@@ -112,9 +110,6 @@ func (s *Settings) Resolved(home string) Settings {
 	resolved := *s
 	resolved.MaxDocumentBytes = cmp.Or(s.MaxDocumentBytes, documentBytes)
 	resolved.DownloadDir = cmp.Or(s.DownloadDir, filepath.Join(home, "airlock", "downloads"))
-	resolved.MaxFileBytes = cmp.Or(s.MaxFileBytes, defaultFileBytes)
-	resolved.Render = cmp.Or(s.Render, RenderAsk)
-	resolved.Results = cmp.Or(s.Results, ResultsAuto)
 	return resolved
 }
 
@@ -129,24 +124,7 @@ type key struct {
 
 var errOutOfRange = errors.New("the value is out of range")
 
-func (s *Settings) keys() []key { return slices.Concat(s.requiredKeys(), s.optionalKeys()) }
-
-// optionalKeys are those that a program may leave at zero.
-func (s *Settings) optionalKeys() []key {
-	return []key{
-		{"downloadDir", &s.DownloadDir, "the path of a folder", func() error { return nil }},
-		number("maxFileBytes", &s.MaxFileBytes, 1, 2_000_000_000),
-		number("maxDocumentBytes", &s.MaxDocumentBytes, 1, 200_000_000),
-		choice("render", &s.Render, RenderAsk, RenderAllow, RenderDeny),
-		{"proxyScript", &s.ProxyScript, "the http, https or file URL of a PAC script, or its path", func() error {
-			return checkProxyScript(s.ProxyScript)
-		}},
-		choice("results", &s.Results, ResultsAuto, ResultsBoth, ResultsText),
-		number("maxResultBytes", &s.MaxResultBytes, leastResultBytes, 100_000_000),
-	}
-}
-
-func (s *Settings) requiredKeys() []key {
+func (s *Settings) keys() []key {
 	const hosts = `a list of hosts, such as [example.com, "*.example.com"]`
 	return []key{
 		number("maxUrlLength", &s.MaxURLLength, 1, 16384),
@@ -183,13 +161,24 @@ func (s *Settings) requiredKeys() []key {
 			return err
 		}},
 		{"chromePath", &s.ChromePath, "the path of Chrome, Chromium or Edge", func() error { return nil }},
+		{"downloadDir", &s.DownloadDir, "the path of a folder", func() error { return nil }},
+		number("maxFileBytes", &s.MaxFileBytes, 1, 2_000_000_000),
+		number("maxDocumentBytes", &s.MaxDocumentBytes, 1, 200_000_000),
+		choice("render", &s.Render, RenderAsk, RenderAllow, RenderDeny),
+		{"proxyScript", &s.ProxyScript, "the http, https or file URL of a PAC script, or its path", func() error {
+			return checkProxyScript(s.ProxyScript)
+		}},
+		choice("results", &s.Results, ResultsAuto, ResultsBoth, ResultsText),
+		number("maxResultBytes", &s.MaxResultBytes, leastResultBytes, 100_000_000),
 	}
 }
 
 // Check refuses a value that is out of range, and normalizes the lists.
 func (s *Settings) Check() error {
-	given := slices.DeleteFunc(s.optionalKeys(), func(k key) bool { return reflect.ValueOf(k.value).Elem().IsZero() })
-	for _, k := range slices.Concat(s.requiredKeys(), given) {
+	for _, k := range s.keys() {
+		if (k.value == &s.MaxDocumentBytes || k.value == &s.MaxResultBytes) && *k.value.(*int) == 0 {
+			continue // not set
+		}
 		if err := k.check(); err != nil {
 			return k.refusal("", err)
 		}

@@ -77,22 +77,18 @@ type Trail struct {
 
 // Allow records a use before it happens. If that fails, the use must not happen.
 func (t Trail) Allow(capability, action, target, reason string) error {
-	return t.write(Entry{Capability: capability, Action: action, Target: target, Verdict: Allowed, Reason: reason})
+	return t.write(capability, action, target, Allowed, reason)
 }
 
 // Refuse records a refusal and returns it.
 func (t Trail) Refuse(capability, action, target string, refusal error) error {
-	_ = t.write(Entry{
-		Capability: capability, Action: action, Target: target, Verdict: Refused, Reason: fault.From(refusal).Reason,
-	})
+	_ = t.write(capability, action, target, Refused, fault.From(refusal).Reason)
 	return refusal
 }
 
 // Fail records that an allowed use went wrong, and returns the failure.
 func (t Trail) Fail(capability, action, target string, failure error) error {
-	_ = t.write(Entry{
-		Capability: capability, Action: action, Target: target, Verdict: Failed, Reason: fault.From(failure).Reason,
-	})
+	_ = t.write(capability, action, target, Failed, fault.From(failure).Reason)
 	return failure
 }
 
@@ -105,11 +101,12 @@ func Target(u *weburl.URL) string {
 	return u.Origin() + path
 }
 
-func (t Trail) write(entry Entry) error {
-	entry.Version, entry.Time, entry.Call, entry.Tool = FormatVersion,
-		time.Now().UTC().Truncate(time.Millisecond), t.call, t.tool
-	entry.Target = entry.Target[:min(len(entry.Target), maxTarget)]
-	line, err := json.Marshal(entry)
+func (t Trail) write(capability, action, target, verdict, reason string) error {
+	line, err := json.Marshal(Entry{
+		Version: FormatVersion, Time: time.Now().UTC().Truncate(time.Millisecond), Call: t.call, Tool: t.tool,
+		Capability: capability, Action: action, Target: target[:min(len(target), maxTarget)],
+		Verdict: verdict, Reason: reason,
+	})
 	if err == nil {
 		err = t.log.append(append(line, '\n'))
 	}

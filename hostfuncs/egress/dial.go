@@ -1,6 +1,7 @@
 package egress
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"net"
@@ -9,8 +10,8 @@ import (
 	"time"
 )
 
-// fallOverDelay is how long one address has before the next is tried beside it (RFC 8305).
-const fallOverDelay = 250 * time.Millisecond
+// nextAddressDelay is how long one address has before the next is tried beside it (RFC 8305).
+const nextAddressDelay = 250 * time.Millisecond
 
 // Connect opens a TCP stream to the path's origin: to a checked address, or through its proxy.
 func (n *Network) Connect(ctx context.Context, path Path) (net.Conn, error) {
@@ -35,9 +36,9 @@ func (n *Network) connect(ctx context.Context, path Path) (net.Conn, error) {
 }
 
 func (n *Network) dial(ctx context.Context, hostPort string) (net.Conn, error) {
-	if ctx.Value(hurried{}) == true {
+	if ctx.Value(shortDial{}) == true {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, hurriedDialTimeout)
+		ctx, cancel = context.WithTimeout(ctx, shortDialTimeout)
 		defer cancel()
 	}
 	return n.Dial(ctx, hostPort)
@@ -61,7 +62,7 @@ func firstToConnect(
 		var next <-chan time.Time
 		if len(waiting) > 0 && ctx.Err() == nil {
 			target := netip.AddrPortFrom(waiting[0], uint16(path.url.Port)).String()
-			waiting, running, next = waiting[1:], running+1, time.After(fallOverDelay)
+			waiting, running, next = waiting[1:], running+1, time.After(nextAddressDelay)
 			go func() {
 				conn, err := dial(ctx, target)
 				select {
@@ -79,9 +80,7 @@ func firstToConnect(
 				return result.conn, nil
 			}
 			running--
-			if firstErr == nil {
-				firstErr = result.err
-			}
+			firstErr = cmp.Or(firstErr, result.err)
 		case <-next:
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
@@ -94,8 +93,8 @@ func firstToConnect(
 func alternate(addrs []netip.Addr) []netip.Addr {
 	addrs = slices.Clone(addrs)
 	for i := 1; i < len(addrs); i++ {
-		if other := slices.IndexFunc(addrs[i:],
-			func(a netip.Addr) bool { return a.Is4() != addrs[i-1].Is4() }); other > 0 {
+		other := slices.IndexFunc(addrs[i:], func(a netip.Addr) bool { return a.Is4() != addrs[i-1].Is4() })
+		if other > 0 {
 			next := addrs[i+other]
 			addrs = slices.Insert(slices.Delete(addrs, i+other, i+other+1), i, next)
 		}
@@ -115,7 +114,7 @@ func cipherSuites() []uint16 {
 	return ids
 }
 
-// secure shakes hands with the named peer, and closes conn if that fails.
+// secure does the TLS handshake with the named peer, and closes conn if that fails.
 func (n *Network) secure(ctx context.Context, conn net.Conn, name string, protocols ...string) (net.Conn, error) {
 	Doing(ctx, "in the TLS handshake with "+name)
 	secured := tls.Client(conn, &tls.Config{

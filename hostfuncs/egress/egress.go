@@ -34,7 +34,7 @@ type Rules struct {
 	Proxies proxyconf.Config
 	// Script runs the proxy script of a source in Proxies that has one.
 	Script Script
-	// Audit, if set, hears of each lookup and each fall-over that [Network.Find] and its path make.
+	// Audit, if set, records each lookup by [Network.Find], and each move to the next way of a script's list.
 	Audit Audit
 }
 
@@ -51,7 +51,7 @@ func (r *Rules) audit(capability, action, target, reason string) error {
 // Scripted reports whether a proxy script chooses the way to u, so that only [Network.Find] can plan it.
 func (r *Rules) Scripted(u *weburl.URL) bool { return proxyconf.Scripted(r.Proxies.Sources, u) != nil }
 
-// Path is an admitted way to one origin.
+// Path is a way to one origin that the policy has admitted.
 type Path struct {
 	url    *weburl.URL
 	lookup policy.Lookup
@@ -124,6 +124,7 @@ type Network struct {
 // New returns a Network that trusts the given certificates beside the system's.
 func New(extraRoots []*x509.Certificate) *Network {
 	return &Network{
+		silent: map[string]time.Time{},
 		Resolve: func(ctx context.Context, name string) ([]netip.Addr, error) {
 			return net.DefaultResolver.LookupNetIP(ctx, "ip", name)
 		},
@@ -185,7 +186,7 @@ func (n *Network) Lookup(ctx context.Context, rules *Rules, u *weburl.URL) polic
 	if err != nil || len(addrs) == 0 {
 		return policy.Lookup{Failure: "no answer"}
 	}
-	lookup := policy.Lookup{FakeIP: slices.ContainsFunc(addrs, addr.InFakeRange) && n.UsesFakeIP(ctx)}
+	lookup := policy.Lookup{FakeIP: slices.ContainsFunc(addrs, addr.InFakeRange) && n.usesFakeIP(ctx)}
 	for _, a := range addrs {
 		lookup.Addresses = append(lookup.Addresses, a.Unmap().String())
 	}
@@ -205,8 +206,8 @@ func localhost(p *policy.Policy) []string {
 	return both
 }
 
-// UsesFakeIP reports whether DNS answers even a well-known public name from the fake-IP ranges.
-func (n *Network) UsesFakeIP(ctx context.Context) bool {
+// usesFakeIP reports whether DNS answers even a well-known public name from the fake-IP ranges.
+func (n *Network) usesFakeIP(ctx context.Context) bool {
 	n.mu.Lock()
 	recent := time.Since(n.fakeIPSeen) < fakeIPMemory
 	n.mu.Unlock()

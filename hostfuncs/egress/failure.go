@@ -110,9 +110,8 @@ func tlsFailure(name string, err error) error {
 		return failure.Fix("The server offers only TLS older than 1.2, which browsers refuse too. " +
 			"Look for the page elsewhere.")
 	case strings.Contains(err.Error(), "remote error"):
-		return failure.Fix("The server speaks TLS but refused: it may not serve this name, want a client " +
-			"certificate, " +
-			"or have only outdated ciphers.")
+		return failure.Fix("The server speaks TLS but refused: " +
+			"it may not serve this name, want a client certificate, or have only outdated ciphers.")
 	}
 	return failure.Fix("Check that the port speaks https. A firewall or proxy may be cutting the connection: " +
 		"see net_proxy_status (airlock proxy).")
@@ -124,8 +123,8 @@ func certificateFailure(name string, rejected *tls.CertificateVerificationError)
 	}
 	const (
 		ownAuthority = "If that is the user's own authority or proxy, they can name its PEM file in the caFile setting."
-		intermediate = "The site should send its intermediate certificate; until then, the user can put that one " +
-			"in the caFile setting."
+		intermediate = "The site should send its intermediate certificate; " +
+			"until then, the user can put that one in the caFile setting."
 	)
 	last := rejected.UnverifiedCertificates[len(rejected.UnverifiedCertificates)-1]
 	_, wrongName := errors.AsType[x509.HostnameError](rejected.Err)

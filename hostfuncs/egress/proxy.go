@@ -2,6 +2,7 @@ package egress
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"io"
@@ -19,13 +20,9 @@ const maxConnectReplyBytes = 64 << 10
 // DialProxy connects to the proxy itself, with TLS if its scheme is https.
 func (n *Network) DialProxy(ctx context.Context, proxy proxyconf.Proxy) (net.Conn, error) {
 	Doing(ctx, "connecting to the proxy "+proxy.String())
-	target := proxy.HostPort
-	if proxy.Pinned != "" {
-		target = proxy.Pinned
-	}
-	conn, err := n.dial(ctx, target)
+	conn, err := n.dial(ctx, cmp.Or(proxy.Pinned, proxy.HostPort))
 	if err != nil {
-		return nil, proxyUnreachable(proxy, err)
+		return nil, proxyconf.NotListening(proxy, innermost(err))
 	}
 	if proxy.Scheme != "https" {
 		return conn, nil
@@ -33,7 +30,7 @@ func (n *Network) DialProxy(ctx context.Context, proxy proxyconf.Proxy) (net.Con
 	name, _, _ := net.SplitHostPort(proxy.HostPort)
 	conn, err = n.secure(ctx, conn, name)
 	if err != nil {
-		return nil, proxyTLSFailure(proxy, err)
+		return nil, proxyconf.TLSFailed(proxy, err)
 	}
 	return conn, nil
 }
@@ -70,12 +67,13 @@ func askConnect(conn net.Conn, path Path, target string) error {
 		request.Header.Set("Proxy-Authorization", "Basic "+login)
 	}
 	if err := request.Write(conn); err != nil {
-		return proxyGarbled(path.proxy)
+		return proxyconf.Garbled(path.proxy)
 	}
 	// The buffer can hold nothing of the tunnel: in HTTP and TLS the client speaks first.
-	response, err := http.ReadResponse(bufio.NewReader(io.LimitReader(conn, maxConnectReplyBytes)), request) //nolint:bodyclose // the rest is the tunnel
+	reply := bufio.NewReader(io.LimitReader(conn, maxConnectReplyBytes))
+	response, err := http.ReadResponse(reply, request) //nolint:bodyclose // the rest is the tunnel
 	if err != nil {
-		return proxyGarbled(path.proxy)
+		return proxyconf.Garbled(path.proxy)
 	}
 	if response.StatusCode/100 != 2 {
 		return connectRefused(path, target, response)

@@ -15,15 +15,15 @@ import (
 )
 
 const (
-	// hurriedDialTimeout bounds a connection attempt while a script's list has another way to try.
-	hurriedDialTimeout = 3 * time.Second
+	// shortDialTimeout bounds a connection attempt while a script's list has another way to try.
+	shortDialTimeout = 3 * time.Second
 	// A proxy that took slowFailure to fail is passed over for silenceMemory, unless it is the last way.
 	slowFailure   = time.Second
 	silenceMemory = time.Minute
 )
 
-// Script gives the ways that a proxy script chooses for u: at least one, in order, each as settings that have no
-// script. The note is for the result.
+// Script gives the ways to reach u that a proxy script (PAC) lists, each a proxy or a direct connection. There is at
+// least one, and each is given as settings with no script. The note is for the result.
 type Script func(ctx context.Context, u *weburl.URL) (ways []proxyconf.Config, note string, err error)
 
 // wayList is what is left of a script's list. Each way goes through [Rules.Plan] in its turn.
@@ -34,8 +34,8 @@ type wayList struct {
 	taken *atomic.Pointer[abi.Route]
 }
 
-// hurried marks a context in which a dial gets only hurriedDialTimeout.
-type hurried struct{}
+// shortDial marks a context in which a dial gets only shortDialTimeout.
+type shortDial struct{}
 
 // Route says which way of a script's list the path has come to, also after a fall-over. It is nil without a script.
 func (p Path) Route() *abi.Route {
@@ -91,7 +91,7 @@ func (l *wayList) passOver(ctx context.Context, err error) error {
 		"bad-proxy-value", "dns", "connect", "proxy-not-listening", "proxy-protocol", "proxy-tls-handshake",
 	}
 	if len(l.left) == 0 || ctx.Err() != nil || !slices.Contains(unopened, failure.Reason) {
-		return failure.Fix("%s", strings.TrimSpace(failure.Hint+" "+l.note))
+		return failure.AddFix(l.note)
 	}
 	l.note = strings.TrimSpace(l.note + " The proxy script's next choice was tried, since " + failure.Message + ".")
 	return nil
@@ -108,7 +108,7 @@ func fallOver[T any](
 			return try(ctx, path)
 		}
 		started := time.Now()
-		result, err := try(context.WithValue(ctx, hurried{}, len(list.left) > 0), path)
+		result, err := try(context.WithValue(ctx, shortDial{}, len(list.left) > 0), path)
 		if err == nil {
 			return result, nil
 		}
@@ -139,9 +139,6 @@ func (p Path) capability() string {
 func (n *Network) noteSilence(proxy proxyconf.Proxy) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.silent == nil {
-		n.silent = map[string]time.Time{}
-	}
 	maps.DeleteFunc(n.silent, func(_ string, since time.Time) bool { return time.Since(since) > silenceMemory })
 	n.silent[proxy.HostPort] = time.Now()
 }

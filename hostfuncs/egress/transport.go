@@ -61,7 +61,7 @@ func (n *Network) roundTrip(ctx context.Context, path Path, request *http.Reques
 	if err != nil {
 		return nil, requestFailure(ctx, path, err)
 	}
-	if err := proxysOwnAnswer(path, response); err != nil {
+	if err := proxyErrorPage(path, response); err != nil {
 		response.Body.Close()
 		return nil, err
 	}
@@ -91,9 +91,8 @@ func wireURL(u *weburl.URL, absolute bool) *url.URL {
 }
 
 func (n *Network) transport(path Path) *http.Transport {
-	key := poolKey{
-		path.url.Origin(), fmt.Sprint(slices.SortedFunc(slices.Values(path.way.Addrs), netip.Addr.Compare)), path.proxy,
-	}
+	addrs := slices.SortedFunc(slices.Values(path.way.Addrs), netip.Addr.Compare)
+	key := poolKey{path.url.Origin(), fmt.Sprint(addrs), path.proxy}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	entry := pooled{key: key}

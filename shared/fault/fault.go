@@ -5,9 +5,10 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"strings"
 )
 
-// Code names a kind of failure. Codes are part of the contract and never change.
+// Code names a kind of failure. Programs depend on the codes, so they never change.
 type Code string
 
 // The error codes.
@@ -72,6 +73,9 @@ func (e *Error) Fix(format string, args ...any) *Error {
 	fixed.Hint = fmt.Sprintf(format, args...)
 	return &fixed
 }
+
+// AddFix returns a copy of e with more advice after its fix.
+func (e *Error) AddFix(advice string) *Error { return e.Fix("%s", strings.TrimSpace(e.Hint+" "+advice)) }
 
 // Error returns "CODE: what happened", then the fix on a line of its own.
 func (e *Error) Error() string {

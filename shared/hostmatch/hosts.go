@@ -35,8 +35,8 @@ func Normalize(pattern string) (string, error) {
 func Listed(patterns []string, u *weburl.URL) bool {
 	name := comparableName(u)
 	for _, pattern := range patterns {
-		if suffix, wildcard := strings.CutPrefix(pattern, "*"); pattern == name ||
-			wildcard && strings.HasSuffix(name, suffix) {
+		suffix, wildcard := strings.CutPrefix(pattern, "*")
+		if pattern == name || wildcard && strings.HasSuffix(name, suffix) {
 			return true
 		}
 	}

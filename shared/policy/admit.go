@@ -14,9 +14,9 @@ type Guarantee string
 
 // The guarantees, strongest first.
 const (
-	Pinned        Guarantee = "pinned"
-	Checked       Guarantee = "checked"
-	ProxyResolved Guarantee = "proxy-resolved"
+	Pinned        Guarantee = "pinned"         // the connection went to an address that was checked
+	Checked       Guarantee = "checked"        // local DNS was checked, but the proxy looked the name up again
+	ProxyResolved Guarantee = "proxy-resolved" // only the proxy knows the address
 )
 
 // Weaker returns the weaker of g and other.
@@ -75,7 +75,7 @@ func (p *Policy) Admit(u *weburl.URL, lookup Lookup, proxied bool) (Way, error) 
 	if len(lookup.Addresses) == 0 {
 		return p.admitUnresolved(u, lookup.Failure, proxied)
 	}
-	addrs, why, err := p.judgeAll(u, lookup)
+	addrs, why, err := p.checkAnswers(u, lookup)
 	if err != nil {
 		return Way{}, p.suggestRemoteDNS(u, proxied, err)
 	}
@@ -98,20 +98,18 @@ func (p *Policy) Admit(u *weburl.URL, lookup Lookup, proxied bool) (Way, error) 
 	return way, nil
 }
 
-// suggestRemoteDNS adds to the refusal of a public name's answers that they may be false, where a proxy could know
-// better.
+// suggestRemoteDNS adds a hint where a public name is refused for its DNS answers, and a proxy could resolve it.
 func (p *Policy) suggestRemoteDNS(u *weburl.URL, proxied bool, err error) error {
 	refusal := fault.From(err)
 	if !proxied || u.Addr.IsValid() || isLocalName(u) || p.exception(u) != nil || refusal.Reason == string(fakeIP) {
 		return err
 	}
-	return refusal.Fix("If this is a public site, local DNS may be filtered or poisoned: the user can set "+
-		"proxyDns: remote "+
-		"to let the proxy resolve names. %s", refusal.Hint)
+	return refusal.Fix("If this is a public site, local DNS may be filtered or poisoned: "+
+		"the user can set proxyDns: remote to let the proxy resolve names. %s", refusal.Hint)
 }
 
-// judgeAll refuses the whole name if one answer is refused.
-func (p *Policy) judgeAll(u *weburl.URL, lookup Lookup) (addrs []netip.Addr, why standing, err error) {
+// checkAnswers refuses the whole name if one answer is refused.
+func (p *Policy) checkAnswers(u *weburl.URL, lookup Lookup) (addrs []netip.Addr, why admission, err error) {
 	why = public
 	for _, text := range lookup.Addresses {
 		a, err := netip.ParseAddr(text)
@@ -120,7 +118,7 @@ func (p *Policy) judgeAll(u *weburl.URL, lookup Lookup) (addrs []netip.Addr, why
 				"DNS gave %q for %s, which is no address", text, u.Host).
 				Fix("Check the machine's DNS with `airlock doctor`.")
 		}
-		s, err := p.judge(u, a)
+		s, err := p.checkAddress(u, a)
 		if lookup.FakeIP && addr.InFakeRange(a) && s != allowed && !isLocalName(u) {
 			s, err = fakeIP, p.checkFakeIP(u, s == approved)
 		}
@@ -158,16 +156,13 @@ func (p *Policy) admitUnresolved(u *weburl.URL, failure string, proxied bool) (W
 	if isLocalName(u) && p.exception(u) == nil {
 		return Way{}, localNameRefusal(u)
 	}
-	refusal := fault.New(fault.DNSFailed, "dns", "DNS lookup of %s failed: %s", u.Host, failure)
+	hint := "Use https, or the user can set proxyDns: remote to let the proxy resolve names for plain http."
 	switch {
 	case !proxied || isLocalName(u):
-		return Way{},
-			refusal.Fix("Check the spelling. If this network reaches the web only through a proxy, see " +
-				"net_proxy_status (airlock proxy).")
+		hint = "Check the spelling. " +
+			"If this network reaches the web only through a proxy, see net_proxy_status (airlock proxy)."
 	case p.ProxyDNS == DNSPin:
-		return Way{},
-			refusal.Fix("proxyDns: pin needs working local DNS. The user can set proxyDns: check, or proxyDns: remote.")
+		hint = "proxyDns: pin needs working local DNS. The user can set proxyDns: check, or proxyDns: remote."
 	}
-	return Way{},
-		refusal.Fix("Use https, or the user can set proxyDns: remote to let the proxy resolve names for plain http.")
+	return Way{}, fault.New(fault.DNSFailed, "dns", "DNS lookup of %s failed: %s", u.Host, failure).Fix("%s", hint)
 }

@@ -72,7 +72,7 @@ func (p *Policy) Check(u *weburl.URL) error {
 		return fault.New(fault.HostNotAllowed, "unlisted-host", "%s is not on the allowHosts list", u.Host).
 			Fix("The user can add it to the allowHosts setting; *.example.com covers subdomains only.")
 	case u.Addr.IsValid():
-		_, err := p.judge(u, u.Addr)
+		_, err := p.checkAddress(u, u.Addr)
 		return err
 	case isLocalName(u) && p.exception(u) == nil && len(p.AllowAddresses) == 0:
 		return localNameRefusal(u)
@@ -92,21 +92,21 @@ func (p *Policy) checkLength(url string) error {
 		Fix("Shorten it, or the user can raise the maxUrlLength setting.")
 }
 
-// standing is why an address may be reached.
-type standing string
+// admission is why an address may be reached.
+type admission string
 
 const (
-	public   standing = "public"
-	allowed  standing = "allowed-range"
-	approved standing = "approved-private"
-	fakeIP   standing = "fake-ip"
+	public   admission = "public"
+	allowed  admission = "allowed-range"
+	approved admission = "approved-private"
+	fakeIP   admission = "fake-ip"
 )
 
-const privateFix = "Only public addresses are fetched. If the user wants this one, call net_fetch with " +
-	"allowPrivate: true " +
-	"(airlock fetch --allow-private), or they can list its range in the allowAddresses setting."
+const privateFix = "Only public addresses are fetched. " +
+	"If the user wants this one, call net_fetch with allowPrivate: true (airlock fetch --allow-private), " +
+	"or they can list its range in the allowAddresses setting."
 
-func (p *Policy) judge(u *weburl.URL, a netip.Addr) (standing, error) {
+func (p *Policy) checkAddress(u *weburl.URL, a netip.Addr) (admission, error) {
 	class, exception := addr.Classify(a), p.exception(u)
 	switch {
 	case p.InAllowedRange(a):
@@ -126,8 +126,8 @@ func (p *Policy) judge(u *weburl.URL, a netip.Addr) (standing, error) {
 	case !u.Addr.IsValid() && a.IsUnspecified():
 		return "", refusal.Fix("DNS filters answer so for a name that they block. Check the network's DNS.")
 	case !class.Approvable():
-		return "", refusal.Fix("Link-local and cloud metadata addresses open only if the user lists them in the " +
-			"allowAddresses setting.")
+		return "", refusal.Fix("Link-local and cloud metadata addresses open only if " +
+			"the user lists them in the allowAddresses setting.")
 	case exception != nil:
 		return "", refusal.Fix("It had another address when the user approved it. Authorise it again.")
 	}

@@ -11,7 +11,7 @@ import (
 	"airlock/shared/weburl"
 )
 
-// Proxy is one parsed proxy. It holds a password, so it never crosses the boundary.
+// Proxy is one parsed proxy. It holds a password, so the guest never gets one.
 type Proxy struct {
 	// Scheme is http, https or socks5.
 	Scheme   string

@@ -29,7 +29,7 @@ func Scripted(sources []Source, u *weburl.URL) *Source {
 	if at < 0 {
 		return nil
 	}
-	earlier, _ := Choose(sources[:at], u) // an unusable value is a word too
+	earlier, _ := Choose(sources[:at], u) // a source with an unusable value decides too
 	if earlier.Source != nil {
 		return nil
 	}
@@ -46,8 +46,8 @@ func (c Config) WithoutScripts() Config {
 }
 
 // ParseChoice reads a script's answer, such as "PROXY a:8080; DIRECT". It gives one source for each way, in order.
-// A way that cannot be used has an entry with a problem. A script can name no login, so a proxy takes that of
-// its namesake in logins.
+// A way that cannot be used has an entry with a problem. A script can name no login, so a proxy takes the login
+// of the same proxy in logins.
 func ParseChoice(choice string, logins []Proxy) []Config {
 	var ways []Config
 	for way := range strings.SplitSeq(choice, ";") {
@@ -90,8 +90,7 @@ func (c *Config) scriptEntry(kind, address string, logins []Proxy) *Entry {
 	return c.number(kind, p)
 }
 
-// ScriptAdvice tells the user what to do about a source whose script is not run, as where the system finds it by
-// itself (WPAD).
+// ScriptAdvice tells the user what to do about a script that is not run, such as one that is found by WPAD.
 func (s *Source) ScriptAdvice() string {
 	return s.Name + " sets only a proxy script (PAC), which Airlock does not evaluate. " +
 		"Name the proxy that it uses in the proxy setting or in https_proxy, such as http://127.0.0.1:7890, " +

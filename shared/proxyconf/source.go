@@ -125,7 +125,7 @@ type Choice struct {
 	Rule string
 }
 
-// Choose returns the word of the first source that has one for u. An unusable value is an error,
+// Choose follows the first source that says anything about u. An unusable value is an error,
 // never a direct connection.
 func Choose(sources []Source, u *weburl.URL) (Choice, error) {
 	for i := range sources {

@@ -101,8 +101,8 @@ func (c *Config) AddGNOME(gsettings string) {
 			// GNOME keeps one login, under http; it belongs to that host whichever scheme it serves.
 			if value != "" && values["http.use-authentication"] == "true" &&
 				values[kind+".host"] == values["http.host"] {
-				value = url.UserPassword(values["http.authentication-user"],
-					values["http.authentication-password"]).String() + "@" + value
+				login := url.UserPassword(values["http.authentication-user"], values["http.authentication-password"])
+				value = login.String() + "@" + value
 			}
 			return c.entry(kind+".host", scheme, value)
 		}

@@ -62,7 +62,7 @@ func getByScript(source *proxyconf.Source, u *weburl.URL, dialer Dialer) (Hop, e
 	if err != nil {
 		failure := fault.From(err)
 		if failure.Code == fault.ProxyFailed && !strings.Contains(failure.Error(), source.Script.Name) {
-			failure = failure.Fix("%s The proxy comes from %s.", failure.Hint, describeScript(source))
+			failure = failure.AddFix("The proxy comes from " + describeScript(source) + ".")
 		}
 		return Hop{}, failure
 	}
@@ -89,12 +89,11 @@ func explain(err error, network *abi.Network, choice proxyconf.Choice) error {
 	switch failure.Code {
 	case fault.ProxyFailed:
 		if choice.Entry != nil {
-			return failure.Fix("%s",
-				strings.TrimSpace(failure.Hint+" The proxy comes from "+describeOrigin(choice)+"."))
+			return failure.AddFix("The proxy comes from " + describeOrigin(choice) + ".")
 		}
 	case fault.DNSFailed, fault.ProviderError, fault.Timeout, fault.TLSFailed:
 		if source := scriptedSource(network.Proxies); source != nil && choice.Source == nil {
-			return failure.Fix("%s", strings.TrimSpace(failure.Hint+" "+source.ScriptAdvice()))
+			return failure.AddFix(source.ScriptAdvice())
 		}
 	}
 	return failure

@@ -47,7 +47,9 @@ export async function apply(ctx, config) {
  * @param {Context} ctx
  * @param {Shim} shim
  * @param {Session | undefined} session Absent if the shim did not start.
- * @param {{ WebError: typeof import('@deepseek-ai/dsh-web').WebError, toolWeb: typeof import('@deepseek-ai/dsh-tool-web') }} dsh
+ * @param {object} dsh
+ * @param {typeof import('@deepseek-ai/dsh-web').WebError} dsh.WebError
+ * @param {typeof import('@deepseek-ai/dsh-tool-web')} dsh.toolWeb
  */
 function register(ctx, shim, session, { WebError, toolWeb }) {
   let offered = false

@@ -44,7 +44,8 @@ export function backWebFetch(ctx, call) {
     () => {
       const chosen = chosenProvider(ctx) ?? ownId
       // With no choice made, DSH wants exactly one provider to be available.
-      if (chosen === stockId) ctx.web.registerFetchProvider({ id: stockId, available: () => chosenProvider(ctx) === stockId, fetch })
+      const available = () => chosenProvider(ctx) === stockId
+      if (chosen === stockId) ctx.web.registerFetchProvider({ id: stockId, available, fetch })
       else if (chosen !== ownId) throw new Error(`DSH is set to use the provider "${chosen}"`)
     },
     chooseAirlock,

@@ -8,7 +8,10 @@ import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js'
 import manifest from '../package.json' with { type: 'json' }
 
 /** @import { CallToolResult, ElicitRequest, ElicitResult, Tool } from '@modelcontextprotocol/sdk/types.js' */
-/** @typedef {(question: string, signal: AbortSignal) => Promise<ElicitResult['action']>} Ask Throws if nobody can be asked. */
+/**
+ * Throws if nobody can be asked.
+ * @typedef {(question: string, signal: AbortSignal) => Promise<ElicitResult['action']>} Ask
+ */
 /** @typedef {{ client: Client, tools: Tool[], guidance: string }} Session */
 
 /** The longest delay that a timer takes. The shim keeps the real deadlines, and stops them while a person decides. */
@@ -91,7 +94,8 @@ export class Shim {
     this.#stderr = ''
     transport.stderr?.on('data', (chunk) => (this.#stderr = (this.#stderr + chunk).slice(0, maxStderrChars)))
 
-    const client = new Client({ name: manifest.name, version: manifest.version }, { capabilities: { elicitation: { form: {} } } })
+    const capabilities = { elicitation: { form: {} } }
+    const client = new Client({ name: manifest.name, version: manifest.version }, { capabilities })
     client.setRequestHandler(ElicitRequestSchema, ({ params }, { signal }) => this.#answer(params, signal))
     this.#client = client
     try {

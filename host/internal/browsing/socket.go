@@ -101,7 +101,7 @@ func (s *socket) explain(ctx context.Context, err error) error {
 	site := s.grant.Site.Origin
 	if fault.Is(err, fault.SessionExpired) || fault.Is(err, fault.OriginNotAuthorized) {
 		if advice := s.driver.Browser.SignInAdvice(site); advice != "" {
-			return guests.Error{Err: fault.From(err).Fix("%s %s", fault.From(err).Hint, advice)}
+			return guests.Error{Err: fault.From(err).AddFix(advice)}
 		}
 	}
 	_, fromGuest := errors.AsType[guests.Error](err)

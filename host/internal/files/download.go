@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 )
 
-// maxNamesakes bounds the search for a free name.
-const maxNamesakes = 10_000
+// maxNumberedNames bounds the search for a free name.
+const maxNumberedNames = 10_000
 
 // ErrTooLarge is the error of a download that is over its limit.
 var ErrTooLarge = errors.New("it is over the size limit")
@@ -67,7 +67,7 @@ func Download(dir, suggested string, content io.Reader, limit int64) (Saved, err
 func reserve(dir, name string) (string, error) {
 	stem, extension := splitExtension(name)
 	path := filepath.Join(dir, name)
-	for number := 2; number <= maxNamesakes; number++ {
+	for number := 2; number <= maxNumberedNames; number++ {
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		if err == nil {
 			return path, file.Close()
@@ -79,5 +79,5 @@ func reserve(dir, name string) (string, error) {
 		}
 		path = filepath.Join(dir, fmt.Sprintf("%s (%d)%s", stem, number, extension))
 	}
-	return "", fmt.Errorf("%s already holds %d files named like %s", dir, maxNamesakes-1, name)
+	return "", fmt.Errorf("%s already holds %d files named like %s", dir, maxNumberedNames-1, name)
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tetratelabs/wazero"
@@ -57,11 +56,11 @@ type Instance struct {
 	// These belong to the turn that is running.
 	ctx            context.Context
 	stdin          struct{ io.Reader }
-	stdout, stderr firstBytes
+	stdout, stderr engine.FirstBytes
 }
 
 func (i *Instance) instantiate(ctx context.Context) error {
-	i.stdout.limit, i.stderr.limit = maxReplyBytes, maxStderrBytes
+	i.stdout.Limit, i.stderr.Limit = maxReplyBytes, maxStderrBytes
 	// WASI's defaults are a stopped clock and the same random bytes in every instance. It is given no folder.
 	config := wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize").
 		WithSysWalltime().WithSysNanotime().WithRandSource(rand.Reader).
@@ -112,7 +111,7 @@ func Ask[Out any](ctx context.Context, i *Instance, request any, attachment []by
 		if _, err := serve.Call(ctx, uint64(len(encoded)), uint64(len(attachment))); err != nil {
 			return err
 		}
-		if abi.Decode(i.stdout.data, &reply) != nil || !wellFormed(reply) {
+		if abi.Decode(i.stdout.Data, &reply) != nil || !wellFormed(reply) {
 			return errors.New("its answer is malformed or too long")
 		}
 		return nil
@@ -144,8 +143,8 @@ func (i *Instance) turn(ctx context.Context, limit time.Duration, run func(conte
 
 	i.ctx, i.stdin.Reader = ctx, bytes.NewReader(nil)
 	err := recovered(ctx, run)
-	said := string(i.stderr.data)
-	i.stdin.Reader, i.stdout.data, i.stderr.data = nil, nil, nil
+	said := string(i.stderr.Data)
+	i.stdin.Reader, i.stdout.Data, i.stderr.Data = nil, nil, nil
 	switch {
 	case i.metMemoryLimit():
 		i.failed = i.outOfMemory()
@@ -214,23 +213,8 @@ func (i *Instance) outOfMemory() error {
 		Fix(limitFix)
 }
 
-// crashed names the cause of a trap, which a Go module writes to its standard error.
 func (i *Instance) crashed(err error, said string) error {
-	if !strings.HasPrefix(said, "panic: ") && !strings.HasPrefix(said, "fatal error: ") {
-		said = err.Error()
-	}
-	cause, _, _ := strings.Cut(said, "\n")
-	return fault.New(fault.GuestFailed, ReasonCrash, "the %s module failed: %.200q", i.name, cause).
+	return fault.New(fault.GuestFailed, ReasonCrash, "the %s module failed: %.200q",
+		i.name, engine.CrashCause(err, said)).
 		Fix("The next call gets a fresh module. If one input keeps doing this, please report it as a bug.")
-}
-
-// firstBytes keeps the start of what is written to it.
-type firstBytes struct {
-	data  []byte
-	limit int
-}
-
-func (b *firstBytes) Write(p []byte) (int, error) {
-	b.data = append(b.data, p[:min(len(p), b.limit-len(b.data))]...)
-	return len(p), nil
 }

@@ -26,9 +26,9 @@ const (
 	lookupTimeout  = 3 * time.Second
 	maxChoiceBytes = 2000
 	maxAnswers     = 4096
-	// passingLife is how long an answer holds if it is a failure, or rests on DNS or the clock.
-	passingLife = time.Minute
-	idleTime    = 5 * time.Minute
+	// shortAnswerLife is how long an answer holds if it is a failure, or rests on DNS or the clock.
+	shortAnswerLife = time.Minute
+	idleTime        = 5 * time.Minute
 )
 
 // program is one text of the script, its instance and its answers.
@@ -113,7 +113,7 @@ type turnFunc func(context.Context, *Call, abi.ScriptRequest) (*abi.ScriptReply,
 // settle repeats a turn until the script has had all the lookups that it needs.
 func settle(ctx context.Context, call *Call, request abi.ScriptRequest, turn turnFunc) answer {
 	now := time.Now()
-	passing := now.Add(passingLife)
+	passing := now.Add(shortAnswerLife)
 	request.UnixMs, request.Answers = now.UnixMilli(), map[string][]string{}
 	_, request.ZoneSeconds = now.Zone()
 	for range maxLookups + 1 {
@@ -138,7 +138,7 @@ func settle(ctx context.Context, call *Call, request abi.ScriptRequest, turn tur
 	return answer{err: Failure(fmt.Sprintf("it looks up more than %d names", maxLookups)), until: passing}
 }
 
-// ask is one turn. Lookups fall between turns, so a slow one holds up no other origin.
+// ask sends the module one request, called a turn. Lookups fall between turns, so a slow one delays nobody else.
 func (p *program) ask(ctx context.Context, call *Call, request abi.ScriptRequest) (*abi.ScriptReply, error) {
 	egress.Doing(ctx, "waiting for the proxy script")
 	resume := call.PauseClock(ctx) // each turn has its own limit, and a first compilation is no fault of the site's
@@ -168,7 +168,7 @@ func (p *program) load(ctx context.Context, call *Call) answer {
 	var err error
 	p.instance, err = call.Modules.Start(ctx, abi.ModuleProxyScript, limits, call.Progress)
 	if err != nil {
-		return answer{err: p.blame(ctx, err), until: time.Now().Add(passingLife)}
+		return answer{err: p.asScriptFailure(ctx, err), until: time.Now().Add(shortAnswerLife)}
 	}
 	loaded := settle(ctx, call, abi.ScriptRequest{},
 		func(ctx context.Context, _ *Call, request abi.ScriptRequest) (*abi.ScriptReply, error) {
@@ -192,11 +192,11 @@ func (p *program) send(ctx context.Context, request abi.ScriptRequest, text []by
 	if !fault.Is(err, fault.ProxyFailed) { // the script's own errors leave the instance whole
 		p.dropInstance()
 	}
-	return nil, p.blame(ctx, err)
+	return nil, p.asScriptFailure(ctx, err)
 }
 
-// blame makes a module's error the script's, unless the call or the host has ended.
-func (p *program) blame(ctx context.Context, err error) error {
+// asScriptFailure turns a module's error into a [Failure] of the script, unless the call or the host has ended.
+func (p *program) asScriptFailure(ctx context.Context, err error) error {
 	switch failure := fault.From(err); {
 	case ctx.Err() != nil || failure.Code == fault.Aborted:
 		return err

@@ -23,12 +23,12 @@ const (
 	maxScriptBytes  = 4 << 20
 	downloadTimeout = 15 * time.Second
 
-	// An optional script's server has optionalPatience to answer. After a failure, a call waits only retryPatience
+	// An optional script's server has optionalWait to answer. After a failure, a call waits only retryWait
 	// for the next attempt, which goes on without it.
-	optionalPatience = 2 * time.Second
-	retryPatience    = 200 * time.Millisecond
+	optionalWait = 2 * time.Second
+	retryWait    = 200 * time.Millisecond
 
-	// How long a reading holds.
+	// How long the outcome of reading the script is kept.
 	downloadLife        = 5 * time.Minute
 	optionalFailureLife = 10 * time.Second
 	fileLife            = time.Second
@@ -99,7 +99,7 @@ func (r *reading) isStale(call *Call) bool {
 func (r *reading) await(ctx context.Context, call *Call) ([]byte, error) {
 	var impatient <-chan time.Time
 	if call.Optional && r.earlier != nil {
-		impatient = time.After(retryPatience)
+		impatient = time.After(retryWait)
 	}
 	egress.Doing(ctx, "loading the proxy script "+Name(r.location))
 	select {
@@ -123,7 +123,7 @@ func download(call *Call) ([]byte, error) {
 		return time.AfterFunc(limit, func() { cancel(fmt.Errorf("its server did not send it within %v", limit)) })
 	}
 	defer giveUpAfter(downloadTimeout).Stop()
-	firstAnswer := giveUpAfter(optionalPatience)
+	firstAnswer := giveUpAfter(optionalWait)
 	if !call.Optional {
 		firstAnswer.Stop()
 	}

@@ -39,7 +39,7 @@ type Instance struct {
 	sandbox *Sandbox
 	plugin  *extism.Plugin
 	memory  *engine.Reservation
-	stderr  firstBytes
+	stderr  engine.FirstBytes
 
 	// These belong to the export that is running.
 	ctx          context.Context
@@ -56,7 +56,7 @@ func (s *Sandbox) instantiate(ahead bool) (*Instance, error) {
 	if err := s.admit(); err != nil {
 		return nil, err
 	}
-	i := &Instance{sandbox: s, ctx: s.ctx}
+	i := &Instance{sandbox: s, ctx: s.ctx, stderr: engine.FirstBytes{Limit: maxStderrBytes}}
 	// WASI's defaults are a stopped clock and the same random bytes in every instance.
 	config := wazero.NewModuleConfig().WithSysWalltime().WithSysNanotime().WithRandSource(rand.Reader).
 		WithNanosleep(i.sleep).WithOsyield(i.stopIfDone).WithStdin(stdin{i}).WithStdout(stdout{i}).WithStderr(&i.stderr)
@@ -151,15 +151,11 @@ func (i *Instance) sleep(nanoseconds int64) {
 // failure names the cause of a trap. A panic and the memory limit both read "unreachable", and only
 // the guest's standard error tells them apart.
 func (i *Instance) failure(err error) error {
-	said := string(i.stderr)
+	said := string(i.stderr.Data)
 	if strings.Contains(said, "out of memory") {
 		return i.outOfMemory()
 	}
-	if !strings.HasPrefix(said, "panic: ") && !strings.HasPrefix(said, "fatal error: ") {
-		said = err.Error()
-	}
-	cause, _, _ := strings.Cut(said, "\n")
-	return fault.New(fault.GuestFailed, "guest-crash", "the guest failed: %.200q", cause).
+	return fault.New(fault.GuestFailed, "guest-crash", "the guest failed: %.200q", engine.CrashCause(err, said)).
 		Fix(`The next call gets a fresh guest. If one page keeps doing this, try format "raw", and report it as a bug.`)
 }
 
@@ -215,13 +211,5 @@ func (s stdout) Write(p []byte) (int, error) {
 	if writer, ok := s.instance.capabilities.(io.Writer); ok {
 		return writer.Write(p)
 	}
-	return len(p), nil
-}
-
-// firstBytes keeps the start of what is written to it.
-type firstBytes []byte
-
-func (b *firstBytes) Write(p []byte) (int, error) {
-	*b = append(*b, p[:min(len(p), maxStderrBytes-len(*b))]...)
 	return len(p), nil
 }

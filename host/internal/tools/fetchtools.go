@@ -15,9 +15,10 @@ func (b *Toolbox) fetchTools() []Tool {
 	return []Tool{
 		{
 			Name: "web_fetch", ReadOnly: true, run: decode(b.fetcher.WebFetch),
-			Powers:      call.Powers{Export: abi.ExportFetch, Functions: fetchFunctions},
-			Description: "Fetch a public page, PDF or Office file as Markdown, or other text as it is. Sends no cookies.",
-			Arguments:   schema.Object(schema.Fields{"url": urlArgument}),
+			Powers: call.Powers{Export: abi.ExportFetch, Functions: fetchFunctions},
+			Description: "Fetch a public page, PDF or Office file as Markdown, or other text as it is. " +
+				"Sends no cookies.",
+			Arguments: schema.Object(schema.Fields{"url": urlArgument}),
 		},
 		{
 			Name: "net_fetch", ReadOnly: true, run: decode(b.fetcher.NetFetch),

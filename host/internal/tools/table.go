@@ -134,8 +134,9 @@ func (b *Toolbox) playbookTools() []Tool {
 		},
 		{
 			Name: "web_playbook_note", run: decode(b.playbooks.Use),
-			Powers:      call.Powers{Export: abi.ExportPlaybookNote, WritesPlaybook: true},
-			Description: "Keep what you learned about a site, an endpoint or a parameter in the playbook, for later work.",
+			Powers: call.Powers{Export: abi.ExportPlaybookNote, WritesPlaybook: true},
+			Description: "Keep what you learned about a site, an endpoint or a parameter in the playbook, " +
+				"for later work.",
 			Arguments: schema.Object(schema.Fields{
 				"site": siteArgument, "note": schema.String(""), "endpoint?": endpointArgument,
 				"param?": schema.String("A parameter of that endpoint"),
@@ -143,7 +144,9 @@ func (b *Toolbox) playbookTools() []Tool {
 		},
 		{
 			Name: "playbook_verify", CommandOnly: true, run: decode(b.driver.Flow),
-			Powers:      call.Powers{Export: abi.ExportPlaybookVerify, Functions: replayFunctions, WritesPlaybook: true},
+			Powers: call.Powers{
+				Export: abi.ExportPlaybookVerify, Functions: replayFunctions, WritesPlaybook: true,
+			},
 			Description: "Replay the reads that need no arguments, and mark what has gone stale.",
 			Arguments:   schema.Object(schema.Fields{"site": siteArgument}),
 		},
