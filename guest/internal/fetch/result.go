@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"airlock/guest/internal/linkheader"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/reading"
 	"airlock/shared/abi"
@@ -166,8 +167,8 @@ func (c *call) warnings(made *content) []string {
 
 // nextPage notes the Link header's next page, and words it.
 func (c *call) nextPage() string {
-	target, found := nextLink(c.response.Headers["link"])
-	if !found {
+	target := linkheader.Next(c.response.Headers["link"])
+	if target == "" {
 		return ""
 	}
 	to, err := c.url.Join(target)

@@ -31,34 +31,6 @@ func retryAfter(headers map[string]string) (seconds int, note string) {
 	return seconds, note + " Wait " + prose.Count(seconds, "second") + " before the next request."
 }
 
-// nextLink is the target of the link with rel=next in a Link header (RFC 8288), as written.
-func nextLink(header string) (target string, found bool) {
-	for {
-		_, rest, opened := strings.Cut(header, "<")
-		target, rest, closed := strings.Cut(rest, ">")
-		if !opened || !closed {
-			return "", false
-		}
-		isQuoted, start := false, 0
-		for header = ""; start <= len(rest); {
-			end := start
-			for end < len(rest) && (isQuoted || rest[end] != ';' && rest[end] != ',') {
-				isQuoted = isQuoted != (rest[end] == '"')
-				end++
-			}
-			name, value, _ := strings.Cut(strings.ToLower(rest[start:end]), "=")
-			if strings.TrimSpace(name) == "rel" && slices.Contains(strings.Fields(strings.Trim(value, ` "`)), "next") {
-				return target, true
-			}
-			if end < len(rest) && rest[end] == ',' {
-				header = rest[end:]
-				break
-			}
-			start = end + 1
-		}
-	}
-}
-
 // declaresChallenge reads the headers by which Cloudflare, AWS and Vercel mark their bot checks.
 func declaresChallenge(headers map[string]string) bool {
 	marks := headers["cf-mitigated"] + headers["x-amzn-waf-action"] + headers["x-vercel-mitigated"]

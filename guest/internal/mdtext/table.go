@@ -2,14 +2,18 @@ package mdtext
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
-// MaxColumnSpan is the most columns that one cell takes.
-const MaxColumnSpan = 64
-
-// asAbove stands in for a repeated cell once repeats have used their share of the budget.
-const asAbove = "(as above)"
+const (
+	// MaxColumnSpan is the most columns that one cell takes.
+	MaxColumnSpan = 64
+	// maxRepeatedColumns is how far to the right a cell may span rows.
+	maxRepeatedColumns = 256
+	// asAbove stands in for a repeated cell once repeats have used their share of the budget.
+	asAbove = "(as above)"
+)
 
 // Table appends a Markdown table to a buffer, a row or a cell at a time. The first row is the header. The caller
 // writes the line break before each row, and when the rows are done inserts what [Table.Rule] gives.
@@ -23,11 +27,11 @@ type Table struct {
 
 	// row counts the rows that have begun, and column the cells in the open one. columns is the widest row's count.
 	row, column, columns int
-	// textAt is where the open cell's text starts.
-	textAt int
+	// textAt is where the open cell's text starts, and spannedTo is the column after the last cell's span.
+	textAt, spannedTo int
 	// headerEnd is where the first row ends, and headerColumns how many cells it has.
 	headerEnd, headerColumns int
-	// spans holds, by column, the last cell that reached beyond its own place.
+	// spans holds, by column, the last cell that spanned rows.
 	spans []span
 	// repeated counts the bytes of the repeats so far.
 	repeated int
@@ -49,7 +53,7 @@ func (t *Table) Row(out []byte, cells ...string) []byte {
 
 // StartRow begins a row.
 func (t *Table) StartRow(out []byte) []byte {
-	t.row, t.column = t.row+1, 0
+	t.row, t.column, t.spannedTo = t.row+1, 0, 0
 	return append(out, '|')
 }
 
@@ -61,7 +65,7 @@ func (t *Table) EndSpans() { t.spans = t.spans[:0] }
 
 // StartCell begins a cell in the next free column. The caller then appends its text, as inline Markdown.
 func (t *Table) StartCell(out []byte) []byte {
-	for t.column < len(t.spans) && t.spans[t.column].lastRow >= t.row && *t.Budget > 0 {
+	for (t.column < t.spannedTo || t.above().lastRow >= t.row) && *t.Budget > 0 {
 		out = t.fill(out)
 	}
 	t.textAt = len(out) + 1
@@ -70,11 +74,16 @@ func (t *Table) StartCell(out []byte) []byte {
 
 // EndCell ends a cell that spans so many columns and rows, and escapes each "|" in it.
 func (t *Table) EndCell(out []byte, columns, rows int) []byte {
-	if text := out[t.textAt:]; bytes.IndexByte(text, '|') >= 0 {
+	if text := out[t.textAt:]; slices.Contains(text, '|') {
 		out = append(out[:t.textAt], bytes.ReplaceAll(text, []byte("|"), []byte(`\|`))...)
 	}
-	if (columns > 1 || rows > 1) && *t.Budget > 0 {
-		t.noteSpan(string(out[t.textAt:]), min(max(columns, 1), MaxColumnSpan), max(rows, 1))
+	t.spannedTo = t.column + min(max(columns, 1), MaxColumnSpan)
+	if rows > 1 && t.spannedTo <= maxRepeatedColumns && *t.Budget > 0 {
+		t.spans = append(t.spans, make([]span, max(t.spannedTo-len(t.spans), 0))...)
+		for column := t.column; column < t.spannedTo; column++ {
+			t.spans[column] = span{lastRow: t.row + rows - 1}
+		}
+		t.spans[t.column].text = string(out[t.textAt:])
 	}
 	if len(out) > t.textAt {
 		out = append(out, ' ')
@@ -83,39 +92,37 @@ func (t *Table) EndCell(out []byte, columns, rows int) []byte {
 	return append(out, '|')
 }
 
-func (t *Table) noteSpan(text string, columns, rows int) {
-	end := t.column + columns
-	t.spans = append(t.spans, make([]span, max(end-len(t.spans), 0))...)
-	for column := t.column; column < end; column++ {
-		t.spans[column] = span{lastRow: t.row + rows - 1}
-	}
-	t.spans[t.column].text = text
-}
-
 // EndRow ends a row. Empty cells at its end are left out, so that a span there does not widen the table.
 func (t *Table) EndRow(out []byte) []byte {
-	isSpent := func(s span) bool { return s.lastRow < t.row || s.lastRow == t.row && s.text == "" }
-	for last := len(t.spans) - 1; last >= 0 && isSpent(t.spans[last]); last-- {
+	for last := len(t.spans) - 1; last >= 0 && t.spans[last].lastRow < t.row; last-- {
 		t.spans = t.spans[:last]
 	}
-	end, columns := len(out), t.column
-	for t.column < len(t.spans) && *t.Budget > 0 {
-		before := len(out)
+	end := len(t.spans)
+	for end > t.column && (t.spans[end-1].lastRow < t.row || t.spans[end-1].text == "") && *t.Budget > 0 {
+		end--
+		*t.Budget-- // so that this search is bounded too
+	}
+	for t.column < end && *t.Budget > 0 {
 		out = t.fill(out)
-		if len(out) > before+len(" |") {
-			end, columns = len(out), t.column
-		}
 	}
 	if t.headerEnd == 0 {
-		t.headerEnd, t.headerColumns = end, columns
+		t.headerEnd, t.headerColumns = len(out), t.column
 	}
-	t.columns = max(t.columns, columns, 1)
-	return out[:end]
+	t.columns = max(t.columns, t.column, 1)
+	return out
+}
+
+// above returns the cell that spans rows in the next column, if there has been one.
+func (t *Table) above() span {
+	if t.column < len(t.spans) {
+		return t.spans[t.column]
+	}
+	return span{}
 }
 
 // fill writes the next column, in which the row has no cell of its own.
 func (t *Table) fill(out []byte) []byte {
-	above := t.spans[t.column]
+	above := t.above()
 	t.column++
 	*t.Budget -= len(" |" + " |" + " --- |") // it may widen the header too
 	if above.text == "" || above.lastRow < t.row {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"strings"
 
+	"airlock/guest/internal/linkheader"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/tree"
@@ -118,7 +119,7 @@ func Detect(s Sample) *playbook.Paging {
 		}
 		return by(playbook.ByLink, field{})
 	}
-	if nextLink(s.Link) != "" {
+	if linkheader.Next(s.Link) != "" {
 		return by(playbook.ByLink, field{})
 	}
 	page, offset := first(asked, pageNames, isCount), first(asked, offsetNames, isCount)
@@ -197,19 +198,6 @@ func (s Sample) place() string {
 }
 
 func lastName(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
-
-// nextLink returns the target of rel="next" in a Link header (RFC 8288).
-func nextLink(header string) string {
-	for link := range strings.SplitSeq(header, "<") {
-		target, attributes, _ := strings.Cut(link, ">")
-		_, relations, _ := strings.Cut(strings.ToLower(attributes), "rel=")
-		relations, _, _ = strings.Cut(relations, ";")
-		if prose.OneOf("next", strings.Trim(relations, `", `)) {
-			return target
-		}
-	}
-	return ""
-}
 
 // IsEnvelope reports whether the answer only wraps the list at path, and is no record with a list in it.
 func IsEnvelope(answer *tree.Value, path string) bool {

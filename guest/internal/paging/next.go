@@ -3,6 +3,7 @@ package paging
 import (
 	"strconv"
 
+	"airlock/guest/internal/linkheader"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/tree"
 )
@@ -14,7 +15,7 @@ func Next(p *playbook.Paging, s Sample, onPage, soFar int) *tree.Value {
 		return nil
 	}
 	if p.Kind == playbook.ByLink || p.Kind == playbook.ByCursor {
-		next := tree.Text(nextLink(s.Link))
+		next := tree.Text(linkheader.Next(s.Link))
 		if p.Next != "" {
 			next = s.Answer.At(p.Next)
 		}
