@@ -90,3 +90,12 @@ func (host) Call(command abi.Command) (*abi.Result, error) {
 func (host) Events(waitMs int) (*abi.Events, error) {
 	return ask[abi.Events](cdpEvents, &abi.EventsRequest{WaitMs: waitMs})
 }
+
+func (host) Keep(parts ...string) error {
+	for _, part := range parts {
+		if _, err := os.Stdout.WriteString(part); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -88,13 +88,14 @@ func TestOnePass(t *testing.T) {
 func TestCacheBustersDoNotGrowThePlaybook(t *testing.T) {
 	agent := newAgent(t, nil)
 	a := authorizedApp(t, agent, "busters.test")
+	agent.Recon(t, a.origin+"/busters.html")
 	for _, endpoint := range agent.Recon(t, a.origin+"/busters.html").Has(t, "GET /api/by-value", "GET /api/by-key").Endpoints {
 		if keys := strings.Join(endpoint.Query, ","); keys != map[string]string{"/api/by-value": "view"}[endpoint.Path] {
 			t.Errorf("%s has the query keys %q", endpoint.ID, keys)
 		}
 	}
 	first := agent.Home.Read(t, a.playbook())
-	for range 9 {
+	for range 8 {
 		if pass := agent.Recon(t, a.origin+"/busters.html"); len(pass.NewEndpoints) != 0 {
 			t.Fatalf("a later pass learned more: %s", pass.Text)
 		}

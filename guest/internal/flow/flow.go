@@ -10,10 +10,12 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"airlock/guest/internal/extract"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
+	"airlock/guest/internal/redact"
 	"airlock/guest/internal/replay"
 	"airlock/guest/internal/tree"
 	"airlock/shared/fault"
@@ -21,9 +23,10 @@ import (
 
 // Limits of a flow, beside the host's on requests, writes and time.
 const (
-	MaxSteps = 10
-	MaxItems = 10_000
-	MaxPages = 200
+	maxSteps    = 10
+	maxItems    = 10_000
+	maxPages    = 200
+	maxWarnings = 20
 	// These stop the reads, and then the writes, in time to say what was done before the host's deadline.
 	maxMillis      = 100_000
 	maxWriteMillis = 110_000
@@ -36,7 +39,7 @@ type step struct {
 	As          string      `json:"as"`
 	ForEach     string      `json:"forEach"`
 	Select      *string     `json:"select"`
-	Paginate    *tree.Value `json:"paginate"`
+	Paginate    *pagination `json:"paginate"`
 	Where       *tree.Value `json:"where"`
 	Limit       int         `json:"limit"`
 	Fields      []string    `json:"fields"`
@@ -48,8 +51,36 @@ type step struct {
 	endpoint *playbook.Endpoint
 	// rule is the caller's, where Extract is an object.
 	rule *extract.Rule
-	// paging is the caller's, where Paginate gives more than true.
-	paging *playbook.Paging
+}
+
+// pagination is a step's paginate: true, false, or a description of the paging.
+type pagination struct {
+	isOn      bool
+	described *playbook.Paging
+}
+
+func (p *pagination) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if kind := decoder.PeekKind(); kind == 't' || kind == 'f' {
+		return json.UnmarshalDecode(decoder, &p.isOn)
+	}
+	d := &playbook.Paging{}
+	p.isOn, p.described = true, d
+	err := json.UnmarshalDecode(decoder, d)
+	isKnown := prose.OneOf(d.Kind, "page offset cursor link") && prose.OneOf(cmp.Or(d.In, "query"), "query body")
+	isComplete := (d.Kind == playbook.ByLink || d.Param != "") && (d.Kind != playbook.ByCursor || d.Next != "")
+	if err != nil || len(d.Unknown) > 0 || !isKnown || !isComplete {
+		return invalid("bad-paginate", "paginate is neither true nor a description of the paging").
+			Fix(`Write {"kind": "page", "param": "page"}. kind may also be offset, cursor or link; in is query or ` +
+				`body; items, next (needed for a cursor), more and total are paths into the answer.`)
+	}
+	return nil
+}
+
+func (s *step) paginates() bool { return s.Paginate != nil && s.Paginate.isOn }
+
+// templates are the members of a step that may hold placeholders.
+func (s *step) templates() *tree.Value {
+	return tree.List([]*tree.Value{s.Params, s.Query, s.Body, s.Files, s.Where, tree.Text(s.URL), tree.Text(s.Form)})
 }
 
 // Plan is a flow that has been checked against a playbook.
@@ -71,16 +102,21 @@ func (s *step) blame(err error) error {
 	return &failure
 }
 
-// Compile checks all that can be checked before a request is sent.
-func Compile(p *playbook.Playbook, steps *tree.Value) (*Plan, error) {
-	if !steps.Is(tree.Array) || len(steps.Items) == 0 || len(steps.Items) > MaxSteps {
-		return nil, invalid("bad-steps", "steps must be a list of 1 to %d steps", MaxSteps).
+// Compile reads the steps, and checks all that can be checked before a request is sent.
+func Compile(p *playbook.Playbook, steps jsontext.Value) (*Plan, error) {
+	var written []jsontext.Value
+	if json.Unmarshal(steps, &written) != nil || len(written) == 0 || len(written) > maxSteps {
+		return nil, invalid("bad-steps", "steps must be a list of 1 to %d steps", maxSteps).
 			Fix(`The shortest flow is [{"endpoint": "GET /api/items"}].`)
 	}
 	plan := &Plan{playbook: p}
-	for i, written := range steps.Items {
+	for i := range written {
 		s := &step{number: i + 1}
-		if err := plan.compile(p, s, written); err != nil {
+		err := s.decode(written[i])
+		if err == nil {
+			err = plan.check(s)
+		}
+		if err != nil {
 			return nil, s.blame(err)
 		}
 		plan.steps = append(plan.steps, s)
@@ -88,10 +124,10 @@ func Compile(p *playbook.Playbook, steps *tree.Value) (*Plan, error) {
 	return plan, nil
 }
 
-func decode(written *tree.Value, into any, members string) error {
-	err := json.Unmarshal(written.Raw(), into, json.RejectUnknownMembers(true))
-	if err == nil {
-		return nil
+func (s *step) decode(written jsontext.Value) error {
+	err := json.Unmarshal(written, s, json.RejectUnknownMembers(true))
+	if err == nil || fault.Is(err, fault.InvalidArgs) {
+		return err
 	}
 	problem := invalid("bad-step", "it is not an object with each member once")
 	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok && mismatch.JSONPointer != "" {
@@ -100,24 +136,33 @@ func decode(written *tree.Value, into any, members string) error {
 			problem = invalid("bad-step", "%.100q is not known", mismatch.JSONPointer.LastToken())
 		}
 	}
-	return problem.Fix("The members are %s.", members)
+	return problem.Fix(`The members are endpoint, url, form, charset, pages, as, forEach, select and sort (strings), ` +
+		`params, query, files and where (objects), body, paginate (true or an object), ` +
+		`extract ("rows", "fields" or an object), limit (a number) and fields (a list of paths).`)
 }
 
-func (plan *Plan) compile(p *playbook.Playbook, s *step, written *tree.Value) (err error) {
-	err = decode(written, s,
-		"endpoint, url, form, charset, pages, as, forEach, select and sort (strings), params, query, files and "+
-			"where (objects), "+
-			`body, paginate (true or an object), extract ("rows", "fields" or an object), limit (a number) and fields `+
-			`(a list of paths)`)
-	if err != nil {
-		return err
+// HoldsSecret reports whether a step has a secret written out, where it could have a placeholder.
+func (plan *Plan) HoldsSecret() bool {
+	return slices.ContainsFunc(plan.steps, func(s *step) bool {
+		literal := withoutPlaceholders(s.templates())
+		return redact.Value(literal).String() != literal.String()
+	})
+}
+
+func withoutPlaceholders(v *tree.Value) *tree.Value {
+	if strings.Contains(v.Scalar(), "{{") {
+		return nil
 	}
-	s.endpoint, err = replay.Target(p, s.Endpoint, s.Args)
+	return v.Map(func(_ string, item *tree.Value) *tree.Value { return withoutPlaceholders(item) })
+}
+
+func (plan *Plan) check(s *step) (err error) {
+	s.endpoint, err = replay.Target(plan.playbook, s.Endpoint, s.Args)
 	if err != nil {
 		return err
 	}
 	if name, isArgument := strings.CutPrefix(s.ForEach, "args."); isArgument {
-		plan.needs(name)
+		plan.args = prose.AppendNew(plan.args, name)
 	}
 	switch {
 	case s.As != "" && (prose.OneOf(s.As, "item args") || strings.ContainsAny(s.As, ".[]{} *$") || plan.has(s.As)):
@@ -126,76 +171,39 @@ func (plan *Plan) compile(p *playbook.Playbook, s *step, written *tree.Value) (e
 	case s.ForEach != "" && !plan.has(s.ForEach) && !strings.HasPrefix(s.ForEach, "args."):
 		return invalid("unknown-step", "forEach names %.100q, and no earlier step has that name", s.ForEach).
 			Fix(`Name the step with "as", or write args.NAME for a list in args.`)
-	case s.Limit < 0 || s.Limit > MaxItems:
-		return invalid("bad-limit", "limit must be between 1 and %d", MaxItems).Fix("Leave it out for all items.")
+	case s.Limit < 0 || s.Limit > maxItems:
+		return invalid("bad-limit", "limit must be between 1 and %d", maxItems).Fix("Leave it out for all items.")
 	}
 	for _, path := range append(slices.Clone(s.Fields), *cmp.Or(s.Select, new("")), strings.TrimPrefix(s.Sort, "-")) {
 		if _, err := tree.ParsePath(path); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(s.compilePaging(), s.compileExtract(), checkWhere(s.Where), plan.checkPlaceholders(s))
-}
-
-func (plan *Plan) needs(argument string) {
-	if argument != "" && !slices.Contains(plan.args, argument) {
-		plan.args = append(plan.args, argument)
-	}
-}
-
-func (s *step) compileExtract() (err error) {
 	if s.Extract != nil && !prose.OneOf(s.Extract.Scalar(), "rows fields") {
 		s.rule, err = extract.NewRule(s.Extract)
 	}
-	return err
+	return cmp.Or(err, checkWhere(s.Where), plan.checkPlaceholders(s))
 }
 
 func (plan *Plan) has(name string) bool {
 	return slices.ContainsFunc(plan.steps, func(s *step) bool { return s.As == name })
 }
 
-func (s *step) compilePaging() error {
-	if s.Paginate == nil || s.Paginate.Is(tree.Boolean) {
-		return nil
-	}
-	s.paging = &playbook.Paging{}
-	err := json.Unmarshal(s.Paginate.Raw(), s.paging)
-	p := s.paging
-	if err != nil || len(p.Unknown) > 0 || !prose.OneOf(p.Kind, "page offset cursor link") ||
-		!prose.OneOf(cmp.Or(p.In, "query"), "query body") ||
-		p.Kind != playbook.ByLink && p.Param == "" || p.Kind == playbook.ByCursor && p.Next == "" {
-		return invalid("bad-paginate", "paginate is neither true nor a description of the paging").
-			Fix(`Write {"kind": "page", "param": "page"}. ` +
-				`kind may also be offset, cursor or link; in is query or body; ` +
-				`items, next (needed for a cursor), more and total are paths into the answer.`)
-	}
-	return nil
-}
-
-func (s *step) paginates() bool { return s.paging != nil || s.Paginate.Scalar() == "true" }
-
 func (plan *Plan) checkPlaceholders(s *step) error {
-	for _, template := range []*tree.Value{
-		s.Params, s.Query, s.Body, s.Files, s.Where, tree.Text(s.URL), tree.Text(s.Form),
-	} {
-		_, err := expand(template, func(reference string) (*tree.Value, error) {
-			path, err := tree.ParsePath(reference)
-			switch root, rest := path.Head(); {
-			case err != nil:
-				return nil, err
-			case root == "args":
-				name, _ := rest.Head()
-				plan.needs(name)
-			case root == "" || !plan.has(root) && (root != "item" || s.ForEach == ""):
-				return nil, invalid("unknown-reference", "{{%.100s}} refers to nothing", reference).
-					Fix(`Start it with args, with an earlier step's "as" name, or with item in a step that ` +
-						`has forEach.`)
+	_, err := expand(s.templates(), func(reference string) (*tree.Value, error) {
+		path, err := tree.ParsePath(reference)
+		switch root, rest := path.Head(); {
+		case err != nil:
+			return nil, err
+		case root == "args":
+			if name, _ := rest.Head(); name != "" {
+				plan.args = prose.AppendNew(plan.args, name)
 			}
-			return tree.Text(""), nil
-		})
-		if err != nil {
-			return err
+		case root == "" || !plan.has(root) && (root != "item" || s.ForEach == ""):
+			return nil, invalid("unknown-reference", "{{%.100s}} refers to nothing", reference).
+				Fix(`Start it with args, with an earlier step's "as" name, or with item in a step that has forEach.`)
 		}
-	}
-	return nil
+		return tree.Text(""), nil
+	})
+	return err
 }

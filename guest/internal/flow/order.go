@@ -30,9 +30,8 @@ func number(v *tree.Value) *big.Float {
 	text = strings.TrimSpace(text)
 	whole, _, _ := strings.Cut(strings.TrimLeft(text, "+-"), ".")
 	if groups := strings.Split(whole, ","); len(groups) > 1 {
-		if len(groups[0]) > 3 || groups[0] == "0" || slices.ContainsFunc(groups[1:], func(group string) bool {
-			return len(group) != 3
-		}) {
+		isIrregular := func(group string) bool { return len(group) != 3 }
+		if len(groups[0]) > 3 || groups[0] == "0" || slices.ContainsFunc(groups[1:], isIrregular) {
 			return nil // the comma may be a decimal one
 		}
 		text = strings.Replace(text, ",", "", len(groups)-1)

@@ -1,35 +1,41 @@
 package flow
 
 import (
+	"errors"
+
 	"airlock/guest/internal/paging"
 	"airlock/guest/internal/replay"
-	"airlock/shared/abi"
 )
 
 // batchSize is how many reads are handed to the host at once. It sends a few at a time.
 const batchSize = 32
 
 // readAll reads a step's jobs. They do not depend on each other, so they go in batches; their items keep their order.
-func (r *runner) readAll(h *harvest, jobs []job) error {
+func (r *stepRun) readAll(jobs []job) error {
+	size := batchSize
+	if r.paginates() {
+		size = 1
+	}
 	for done := 0; done < len(jobs); {
-		if limit := r.limitReached(h); limit != "" {
-			r.leaveOut(h.step,
-				"stopped after %d of %d calls, at the limit of %s; the next is %s. "+
-					"Narrow the earlier step with where, and run the rest apart",
-				done, len(jobs), limit, describe(jobs[done].call))
+		if limit := r.limitReached(); limit != "" {
+			r.leaveOut("stopped after %d of %d calls, at the limit of %s; the next is %s. Narrow the earlier step "+
+				"with where, and run the rest apart", done, len(jobs), limit, jobs[done].call)
 			break
 		}
-		batch := jobs[done:min(len(jobs), done+r.nextBatch(h))]
-		replies, err := r.session.SendAll(callsOf(batch))
+		if r.Limit > 0 && r.Sort == "" { // ask for no more than the limit may need
+			size = min(size, r.Limit-len(r.items))
+		}
+		batch := jobs[done:min(len(jobs), done+size)]
+		replies, err := r.client.SendAll(callsOf(batch))
 		for i, reply := range replies {
-			if err := r.read(h, batch[i], reply); err != nil {
+			if err := r.read(batch[i], reply); err != nil {
 				return err
-			} else if h.isFull() {
-				h.stoppedEarly = h.stoppedEarly || done+i+1 < len(jobs)
+			} else if r.isFull() {
+				r.limited = r.limited || done+i+1 < len(jobs)
 				return nil
 			}
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, replay.ErrNoRoom) {
 			return err
 		}
 		done += len(replies)
@@ -37,58 +43,46 @@ func (r *runner) readAll(h *harvest, jobs []job) error {
 	return nil
 }
 
-// nextBatch asks for no more than the limit may need, and leaves each read room for its retries.
-func (r *runner) nextBatch(h *harvest) int {
-	size := min(batchSize, (abi.MaxFlowRequests-r.session.Requests)/abi.MaxReplayRequests)
-	if h.Limit > 0 && h.Sort == "" {
-		size = min(size, h.Limit-len(h.items))
-	}
-	if h.paginates() {
-		size = 1
-	}
-	return max(size, 1)
-}
-
-func (r *runner) read(h *harvest, j job, reply *replay.Reply) error {
-	r.notice(h.step, j.call, reply)
+func (r *stepRun) read(j job, reply *replay.Reply) error {
+	r.notice(j.call, reply)
 	switch {
-	case h.ForEach != "" && (reply.Status == 404 || reply.Status == 410):
+	case r.ForEach != "" && (reply.Status == 404 || reply.Status == 410):
 		// Deleted since it was listed.
-		r.leaveOut(h.step, "%s answered %d, and was left out", describe(j.call), reply.Status)
+		r.leaveOut("%s answered %d, and was left out", j.call, reply.Status)
 		return nil
 	case !reply.Worked():
 		return refusal(j.call, reply)
-	case h.paginates():
-		return r.readPages(h, j, reply)
+	case r.paginates():
+		return r.readPages(j, reply)
 	}
-	items, err := r.itemsOf(h, j.call, reply, h.selection(j.call, reply))
-	r.add(h, j, items)
-	if h.Paginate == nil && !h.isFull() {
-		r.noticeMorePages(h, j.call, reply)
+	items, err := r.itemsOf(j.call, reply, r.selection(j.call, reply))
+	r.add(j, items)
+	if r.Paginate == nil && !r.isFull() {
+		r.noticeMorePages(j.call, reply)
 	}
 	return err
 }
 
-func (r *runner) noticeMorePages(h *harvest, call *replay.Call, reply *replay.Reply) {
+func (r *stepRun) noticeMorePages(call *replay.Call, reply *replay.Reply) {
 	const way = `"paginate": true reads them all, and false only this one`
 	if reply.IsHTML() {
-		if page, err := reply.Page(); err == nil && h.listsRows() && page.Pager().HasMore(1) {
-			r.leaveOut(h.step, "the list has more pages; "+way)
+		if page, err := reply.Page(); err == nil && r.listsRows() && page.Pager().HasMore(1) {
+			r.leaveOut("the list has more pages; " + way)
 		}
 		return
 	}
 	p, sample := call.Endpoint.Paging, reply.PagingSample(call)
-	if p == nil && h.ForEach == "" {
+	if p == nil && r.ForEach == "" {
 		p = paging.Detect(sample)
 	}
-	if p == nil || h.Select != nil && *h.Select != p.Items {
+	if p == nil || r.Select != nil && *r.Select != p.Items {
 		return
 	}
 	onPage := len(reply.JSON.At(p.Items).Elements())
 	if total, known := paging.Total(p, sample); known && total > onPage {
-		r.leaveOut(h.step, "this is one page of %d items; "+way, total)
+		r.leaveOut("this is one page of %d items; "+way, total)
 	} else if paging.SaysMore(p, sample) {
-		r.leaveOut(h.step, "the list has more pages; "+way)
+		r.leaveOut("the list has more pages; " + way)
 	}
 }
 

@@ -15,9 +15,9 @@ import (
 	"airlock/shared/fault"
 )
 
-// Outcome is what a flow found and did.
-type Outcome struct {
-	// Items are the last step's, redacted.
+// Result is what a flow found and did.
+type Result struct {
+	// Items are the last step's, masked.
 	Items    []*tree.Value
 	Warnings []string
 	// Incomplete says that a limit or a failure left items out.
@@ -26,14 +26,31 @@ type Outcome struct {
 	Writes *Writes
 }
 
-type runner struct {
-	Outcome
+// run is what the steps of a running flow share.
+type run struct {
+	Result
 	playbook *playbook.Playbook
-	session  *replay.Session
+	client   *replay.Client
 	scope    scope
 	isRepeat bool
-	// limited says that a step's own limit may have left items out.
+	// limited says that a step's own limit has left an item out, or a call or a page unread.
 	limited bool
+}
+
+// stepRun runs one step, and collects its items.
+type stepRun struct {
+	*run
+	*step
+	items []*tree.Value
+	// keys holds what each item is sorted by.
+	keys []*tree.Value
+	// layout is the table or list of the first page that had one.
+	layout string
+	// sample is an item from before where and fields. present holds their paths that some item had.
+	sample  *tree.Value
+	present map[string]bool
+	// misordered says that where has met a value that has no order.
+	misordered bool
 }
 
 // job is a step's call for one item of its forEach, or its only call.
@@ -54,43 +71,46 @@ func callsOf(jobs []job) []*replay.Call {
 
 // Run runs the flow. The user is asked once, when the last step's writes are known. isRepeat
 // says that it has run before and only the rest of its items are wanted, so that it must not write.
-func (plan *Plan) Run(session *replay.Session, args *tree.Value, isRepeat bool) (*Outcome, error) {
+func (plan *Plan) Run(client *replay.Client, args *tree.Value, isRepeat bool) (*Result, error) {
 	for _, name := range plan.args {
 		if args.Get(name) == nil {
 			return nil, invalid("missing-argument", "the flow needs the argument %.100q", name).
-				Fix("Give in args: %s.", prose.Line(strings.Join(plan.args, ", "), 400))
+				Fix("Give in args: %s.", prose.List(plan.args, 400))
 		}
 	}
-	r := runner{playbook: plan.playbook, session: session, scope: scope{"args": args}, isRepeat: isRepeat}
+	all := &run{playbook: plan.playbook, client: client, scope: scope{"args": args}, isRepeat: isRepeat}
 	for i, s := range plan.steps {
-		h := &harvest{step: s, present: map[string]bool{}}
-		if err := r.step(h, i == len(plan.steps)-1); err != nil {
+		r := &stepRun{run: all, step: s, present: map[string]bool{}}
+		if err := r.send(i == len(plan.steps)-1); err != nil {
 			return nil, s.blame(err)
 		}
-		r.limited = r.limited || h.stoppedEarly
-		r.sort(h)
-		r.Items, r.scope[s.As] = h.items, tree.List(h.items)
+		r.sort()
+		if len(r.items) > maxItems {
+			r.leaveOut("only the first %d of %d items are kept; narrow them with where", maxItems, len(r.items))
+			r.items = r.items[:maxItems]
+		}
+		all.Items, all.scope[s.As] = r.items, tree.List(r.items)
 	}
-	return &r.Outcome, nil
+	return &all.Result, nil
 }
 
-func (r *runner) warn(s *step, format string, args ...any) {
-	if text := fmt.Sprintf("step %d: ", s.number) + fmt.Sprintf(format, args...); len(r.Warnings) < 20 &&
-		!slices.Contains(r.Warnings, text) {
-		r.Warnings = append(r.Warnings, text)
+func (r *stepRun) warn(format string, args ...any) {
+	if len(r.Warnings) < maxWarnings {
+		r.Warnings = prose.AppendNew(r.Warnings, fmt.Sprintf("step %d: ", r.number)+fmt.Sprintf(format, args...))
 	}
 }
 
-func (r *runner) leaveOut(s *step, format string, args ...any) {
+func (r *stepRun) leaveOut(format string, args ...any) {
 	r.Incomplete = true
-	r.warn(s, format, args...)
+	r.warn(format, args...)
 }
 
-func (r *runner) step(h *harvest, isLast bool) error {
-	jobs, err := r.jobs(h.step)
+func (r *stepRun) send(isLast bool) error {
+	jobs, err := r.jobs()
 	if err != nil {
 		return err
 	}
+	isWrite := func(j job) bool { return !j.call.IsRead }
 	needsApproval := slices.ContainsFunc(jobs, func(j job) bool { return j.call.NeedsApproval })
 	switch {
 	case needsApproval && r.isRepeat:
@@ -100,39 +120,37 @@ func (r *runner) step(h *harvest, isLast bool) error {
 		return invalid("write-before-last",
 			"%s counts as a write, and only the last step may write", jobs[0].call.Endpoint.ID).
 			Fix("Split the flow. %s", standingHint)
-	case needsApproval || isLast && !h.paginates() && slices.ContainsFunc(jobs, func(j job) bool {
-		return !j.call.IsRead
-	}):
-		return r.write(h, jobs, needsApproval)
+	case needsApproval || isLast && !r.paginates() && slices.ContainsFunc(jobs, isWrite):
+		return r.write(jobs, needsApproval)
 	}
-	if err := r.session.Approve(callsOf(jobs)...); err != nil {
+	if err := r.client.Approve(callsOf(jobs)...); err != nil {
 		return err
 	}
-	if err := r.readAll(h, jobs); err != nil {
+	if err := r.readAll(jobs); err != nil {
 		return err
 	}
-	return r.checkPaths(h)
+	return r.checkPaths()
 }
 
-func (r *runner) limitReached(h *harvest) string {
+func (r *stepRun) limitReached() string {
 	switch {
-	case r.session.Requests > abi.MaxFlowRequests-abi.MaxReplayRequests:
+	case r.client.Room() == 0:
 		return prose.Count(abi.MaxFlowRequests, "request")
-	case r.session.Millis > maxMillis:
+	case r.client.Millis > maxMillis:
 		return prose.Count(maxMillis/1000, "second")
-	case len(h.items) >= MaxItems:
-		return prose.Count(MaxItems, "item")
+	case len(r.items) >= maxItems:
+		return prose.Count(maxItems, "item")
 	}
 	return ""
 }
 
 // jobs builds all of a step's requests before any is sent.
-func (r *runner) jobs(s *step) ([]job, error) {
+func (r *stepRun) jobs() ([]job, error) {
 	items := []*tree.Value{nil}
-	if name, isArgument := strings.CutPrefix(s.ForEach, "args."); isArgument {
+	if name, isArgument := strings.CutPrefix(r.ForEach, "args."); isArgument {
 		items = r.scope["args"].Get(name).Elements()
-	} else if s.ForEach != "" {
-		items = r.scope[s.ForEach].Items
+	} else if r.ForEach != "" {
+		items = r.scope[r.ForEach].Items
 	}
 	values, jobs := maps.Clone(r.scope), make([]job, len(items))
 	for i, item := range items {
@@ -143,17 +161,17 @@ func (r *runner) jobs(s *step) ([]job, error) {
 			failure = cmp.Or(failure, err)
 			return filled
 		}
-		j := job{item: item, where: fill(s.Where), args: replay.Args{
-			Params: fill(s.Params), Query: fill(s.Query), Body: fill(s.Body), Files: fill(s.Files),
-			URL: fill(tree.Text(s.URL)).Scalar(), Form: fill(tree.Text(s.Form)).Scalar(),
-			Charset: s.Charset, Pages: s.Pages,
+		j := job{item: item, where: fill(r.Where), args: replay.Args{
+			Params: fill(r.Params), Query: fill(r.Query), Body: fill(r.Body), Files: fill(r.Files),
+			URL: fill(tree.Text(r.URL)).Scalar(), Form: fill(tree.Text(r.Form)).Scalar(),
+			Charset: r.Charset, Pages: r.Pages,
 		}}
-		if failure == nil && (s.URL != "" && j.args.URL == "" || s.Form != "" && j.args.Form == "") {
-			failure = invalid("missing-value", "%.100s is empty for item %d", s.URL+s.Form, i+1).
+		if failure == nil && (r.URL != "" && j.args.URL == "" || r.Form != "" && j.args.Form == "") {
+			failure = invalid("missing-value", "%.100s is empty for item %d", r.URL+r.Form, i+1).
 				Fix("Leave such items out with where.")
 		}
 		if failure == nil {
-			j.call, failure = r.build(s, j.args)
+			j.call, failure = r.build(j.args)
 		}
 		if failure != nil {
 			return nil, failure
@@ -163,37 +181,35 @@ func (r *runner) jobs(s *step) ([]job, error) {
 	return jobs, nil
 }
 
-func (r *runner) build(s *step, args replay.Args) (*replay.Call, error) {
-	call, err := r.session.Build(r.playbook, s.endpoint, args)
-	if err != nil || !call.IsRead && s.Extract == nil {
-		return call, err
+func (r *stepRun) build(args replay.Args) (*replay.Call, error) {
+	call, err := r.client.Build(r.playbook, r.endpoint, args)
+	if err == nil && (call.IsRead || r.Extract != nil) {
+		err = call.ReadDocuments(r.Extract != nil)
 	}
-	return call, r.session.ReadDocuments(call, s.Extract != nil)
+	return call, err
 }
 
 // notice passes on what a reply shows of itself.
-func (r *runner) notice(s *step, call *replay.Call, reply *replay.Reply) {
+func (r *stepRun) notice(call *replay.Call, reply *replay.Reply) {
 	if len(reply.Changes) > 0 {
-		r.warn(s, "the shape of %s has changed: %s", call.Endpoint.ID, strings.Join(reply.Changes, ", "))
+		r.warn("the shape of %s has changed: %s", call.Endpoint.ID, prose.List(reply.Changes, 400))
 	}
-	if reply.Cut || reply.JSON != nil && !reply.Whole {
-		r.leaveOut(s,
-			"the answer of %s was too long, and only its start was read; ask the site for less, or get it with "+
-				"web_replay's save", describe(call))
+	if reply.IsCut() {
+		r.leaveOut("the answer of %s was too long, and only its start was read; ask the site for less, "+
+			"or get it with web_replay's save", call)
 	}
 	if unread := reply.Unread(); unread != "" {
-		r.leaveOut(s, "%s", unread)
+		r.leaveOut("%s", unread)
 	}
 	if problem := reply.PartialFailure(); problem != "" {
-		r.leaveOut(s, "%s gave data and also an error: %s", describe(call), problem)
+		r.leaveOut("%s gave data and also an error: %s", call, problem)
 	}
 	for _, note := range reply.Notes {
-		r.warn(s, "%s", note)
+		r.warn("%s", note)
 	}
 }
 
 func refusal(call *replay.Call, reply *replay.Reply) *fault.Error {
-	return fault.New(fault.ProviderError, "step-failed", "%s answered %d: %s", describe(call), reply.Status,
-		reply.Complaint()).
+	return fault.New(fault.ProviderError, "step-failed", "%s answered %d: %s", call, reply.Status, reply.Complaint()).
 		Fix("Try that call alone with web_replay.")
 }

@@ -41,11 +41,7 @@ func expandText(text string, lookup func(string) (*tree.Value, error)) (*tree.Va
 			if i > 0 {
 				out.WriteByte(',')
 			}
-			if element.IsScalar() {
-				out.WriteString(element.Text)
-			} else {
-				out.WriteString(element.String())
-			}
+			out.WriteString(element.Plain())
 		}
 		rest = after
 	}

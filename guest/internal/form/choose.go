@@ -75,7 +75,7 @@ func (f *filler) isEndpoint() bool {
 			hidden.Add(c.Name, c.Value)
 		}
 	}
-	headers := map[string]string{"content-type": "application/x-www-form-urlencoded"}
+	headers := map[string]string{"content-type": playbook.FormType}
 	own := effect.Request{Method: "POST", URL: action, Headers: headers, Body: hidden.Encode()}.Operation()
 	if method := hidden.Get("_method"); own == "" && !strings.EqualFold(method, "post") {
 		own = method
@@ -98,9 +98,7 @@ func (f *filler) operations() []string {
 func (f *filler) offering(value string) int {
 	return slices.IndexFunc(f.Controls, func(c abi.Control) bool {
 		return c.Value == value && prose.OneOf(c.Type, "submit radio hidden") ||
-			slices.ContainsFunc(c.Options, func(o abi.Option) bool {
-				return o.Value == value
-			})
+			slices.ContainsFunc(c.Options, func(o abi.Option) bool { return o.Value == value })
 	})
 }
 
@@ -158,8 +156,11 @@ func (f *filler) hiddenNames() string {
 			names = append(names, c.Name)
 		}
 	}
-	return prose.Line(cmp.Or(strings.Join(names, ", "), "none"), 300)
+	return prose.List(names, 300)
 }
+
+// notSaving are the words of buttons that do something other than save a form.
+const notSaving = "delete remove destroy cancel discard preview 删除 取消 预览"
 
 // chooseButton takes the button that Enter would press, unless that one gives up or deletes and another does not.
 // Such a one is pressed unasked only where it is all that the form is for.
@@ -177,8 +178,7 @@ func (f *filler) chooseButton() error {
 		switch param := f.want.Endpoint.Param(playbook.InForm, c.Name); {
 		case slices.Contains(f.operations(), c.Value):
 			rank = 3
-		case prose.Mentions(c.Name+" "+c.Value+" "+c.Label, "delete", "remove", "destroy", "cancel", "discard",
-			"preview", "删除", "取消", "预览"):
+		case prose.Mentions(c.Name+" "+c.Value+" "+c.Label, strings.Fields(notSaving)...):
 			rank = 0
 		case i != firstNamed && param != nil && param.Default.IsScalar() && param.Default.Text == c.Value:
 			rank = 2
@@ -188,8 +188,7 @@ func (f *filler) chooseButton() error {
 		}
 	}
 	if best == 0 && (len(labels) > 1 || len(f.changes)+len(f.files) > 0) {
-		return invalid("no-saving-button",
-			"no button of the form seems to save it: %s", prose.Line(strings.Join(labels, ", "), 200)).
+		return invalid("no-saving-button", "no button of the form seems to save it: %s", prose.List(labels, 200)).
 			Fix(`If one is meant, name it in body, as in {%q: true}. A form of several stages needs web_page.`,
 				prose.Line(labels[0], 60))
 	}
@@ -198,8 +197,8 @@ func (f *filler) chooseButton() error {
 }
 
 func (f *filler) result() *Filled {
-	filled := &Filled{Submission: abi.Submission{Form: f.ID, Changes: f.changes, Submitter: f.submitter}, Page: f.page,
-		Action: f.Action, Files: f.files}
+	filled := &Filled{Page: f.page, Action: f.Action, Files: f.files}
+	filled.Submission = abi.Submission{Form: f.ID, Changes: f.changes, Submitter: f.submitter}
 	if f.submitter > 0 {
 		filled.Action = cmp.Or(f.Controls[f.submitter-1].Action, f.Action)
 	}

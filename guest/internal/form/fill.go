@@ -7,6 +7,7 @@ import (
 
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
+	"airlock/guest/internal/shape"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
 	"airlock/shared/secret"
@@ -93,7 +94,7 @@ func (f *filler) named(key string) ([]int, error) {
 		names = slices.Compact(names)
 		if len(names) > 1 {
 			return nil, invalid("field-ambiguous", "%.100q could mean several fields", key).
-				Fix("Use one of: %s.", prose.Line(strings.Join(names, ", "), 400))
+				Fix("Use one of: %s.", prose.List(names, 400))
 		} else if len(found) > 0 {
 			return found, nil
 		}
@@ -102,18 +103,14 @@ func (f *filler) named(key string) ([]int, error) {
 		Fix("It has: %s.", f.fieldNames())
 }
 
+func withLabel(name, label string) string { return strings.TrimSuffix(name+" ("+label+")", " ()") }
+
 func (f *filler) fieldNames() string {
 	var names []string
+	listed := map[string]bool{"": true}
 	for _, c := range f.Controls {
-		isListed := slices.ContainsFunc(names, func(name string) bool {
-			return strings.HasPrefix(name+" (", c.Name+" (")
-		})
-		if c.Name == "" || c.Locked || c.Type == "hidden" || isListed {
-			continue
-		}
-		names = append(names, c.Name)
-		if c.Label != "" {
-			names[len(names)-1] += " (" + prose.Line(c.Label, 40) + ")"
+		if !c.Locked && c.Type != "hidden" && !listed[c.Name] {
+			listed[c.Name], names = true, append(names, withLabel(c.Name, prose.Line(c.Label, 40)))
 		}
 	}
 	return prose.Line(cmp.Or(strings.Join(names, ", "), "no field that can be changed"), 1500)
@@ -152,8 +149,7 @@ func (f *filler) set(key string, value *tree.Value) error {
 	switch first := f.Controls[controls[0]]; first.Type {
 	case "file":
 		if strings.Join(values, "") != "" {
-			err = invalid("path-as-text", "%q is a file field, and its value would be sent as text", first.Name).
-				Fix(`Give it in files: {%q: PATH}.`, first.Name)
+			err = PathAsText(first.Name)
 		}
 	case "submit":
 		err = f.press(key, controls, values)
@@ -167,6 +163,12 @@ func (f *filler) set(key string, value *tree.Value) error {
 	return cmp.Or(err, f.checkChanges(f.changes[before:]))
 }
 
+// PathAsText is the error for a file field that is given in the body.
+func PathAsText(field string) error {
+	return invalid("path-as-text", "%q is a file field, and its value would be sent as text", field).
+		Fix(`Give it in files: {%q: PATH}.`, field)
+}
+
 // checkChanges refuses what a person could not do. A hidden field often says whose form this is, and
 // changing it would write this record's values over another's.
 func (f *filler) checkChanges(changes []abi.Change) error {
@@ -176,7 +178,7 @@ func (f *filler) checkChanges(changes []abi.Change) error {
 			return invalid("locked-field", "%q cannot be changed: it is disabled, read-only or a token", c.Name).
 				Fix("Leave it out.")
 		case c.Type != "hidden" || f.want.OnlyReads:
-		case isOwnID(c.Name), f.want.Page == "" && (c.Value != "" || namesRecord(c.Name)):
+		case isOwnID(c.Name), f.want.Page == "" && (c.Value != "" || shape.IsIDName(c.Name)):
 			hint := "Leave it out, or give as form the URL of the page that has the form of the record you mean."
 			if !isOwnID(c.Name) {
 				hint += " With form given, a hidden field other than the id may be changed."
@@ -214,9 +216,8 @@ func pick(key string, options []abi.Option, text string) (int, error) {
 	var found []int
 	var listed []string
 	for i, option := range options {
-		if sameWords(option.Label, text) && !slices.ContainsFunc(found, func(at int) bool {
-			return options[at].Value == option.Value
-		}) {
+		isRepeat := slices.ContainsFunc(found, func(at int) bool { return options[at].Value == option.Value })
+		if sameWords(option.Label, text) && !isRepeat {
 			found = append(found, i)
 		}
 	}
@@ -227,12 +228,12 @@ func pick(key string, options []abi.Option, text string) (int, error) {
 	for _, isLike := range []bool{true, false} {
 		for _, option := range options {
 			if prose.Mentions(option.Label, strings.ToLower(text)) == isLike {
-				listed = append(listed, strings.TrimSuffix(option.Value+" ("+option.Label+")", " ()"))
+				listed = append(listed, withLabel(option.Value, option.Label))
 			}
 		}
 	}
 	return 0, invalid("unknown-option", "%.100q has %s for %.100q", key, prose.Count(len(found), "option"), text).
-		Fix("Give one of these, by value or label: %s.", prose.Line(strings.Join(listed, ", "), 800))
+		Fix("Give one of these, by value or label: %s.", prose.List(listed, 800))
 }
 
 func (f *filler) choose(key string, controls []int, values []string) error {
@@ -286,12 +287,6 @@ func (f *filler) asOptions(controls []int) (options []abi.Option) {
 	return options
 }
 
-func isYes(text string) bool { return prose.OneOf(strings.ToLower(text), "true 1 on yes checked") }
-
-func isNo(text string) bool {
-	return text == "" || prose.OneOf(strings.ToLower(text), "false 0 off no")
-}
-
 // tick leaves exactly the given boxes of a group ticked. A box on its own also takes yes and no.
 func (f *filler) tick(key string, controls []int, values []string) error {
 	options, ticked := f.asOptions(controls), map[int]bool{}
@@ -300,9 +295,9 @@ func (f *filler) tick(key string, controls []int, values []string) error {
 		switch {
 		case err == nil:
 			ticked[at] = true
-		case len(controls) == 1 && isYes(value):
+		case len(controls) == 1 && prose.OneOf(strings.ToLower(value), "true 1 on yes checked"):
 			ticked[0] = true
-		case (len(controls) > 1 || !isNo(value)) && value != "":
+		case value != "" && (len(controls) > 1 || !prose.OneOf(strings.ToLower(value), "false 0 off no")):
 			return err
 		}
 	}
@@ -344,7 +339,7 @@ func (f *filler) attach(key, path string) error {
 		return err
 	}
 	at := slices.IndexFunc(controls, func(i int) bool { return f.Controls[i].Type == "file" && !f.Controls[i].Locked })
-	if at < 0 || f.Enctype != "multipart/form-data" {
+	if at < 0 || f.Enctype != playbook.MultipartType {
 		return invalid("not-a-file-field", "%.100q is no file field of a form that sends files", key).
 			Fix("The form has: %s.", f.fieldNames())
 	}
@@ -364,9 +359,7 @@ func (f *filler) checkRequired() error {
 			continue
 		}
 		isEmpty := c.Required && c.Value == "" && !prose.OneOf(c.Type, "select checkbox radio")
-		isAnyRecord := c.Type == "hidden" && c.Value != "" && namesRecord(c.Name) && f.want.Page == "" &&
-			len(f.want.Params.Elements()) == 0 &&
-			len(f.want.Query.Elements()) == 0 && !f.namesOneRecord()
+		isAnyRecord := c.Type == "hidden" && c.Value != "" && shape.IsIDName(c.Name) && !f.namesOneRecord()
 		if isEmpty || isAnyRecord {
 			return invalid("missing-value", "%s needs %q", f.want.Endpoint.ID, c.Name).
 				Fix("Give it in body. The form has: %s.", f.fieldNames())
@@ -375,12 +368,12 @@ func (f *filler) checkRequired() error {
 	return nil
 }
 
-// namesOneRecord reports whether the caller gave one of the form's hidden fields.
+// namesOneRecord reports whether the caller has said which record: by a page, a URL's values or a hidden id.
 func (f *filler) namesOneRecord() bool {
 	for i, c := range f.Controls {
-		if f.given[i] && c.Type == "hidden" && namesRecord(c.Name) {
+		if f.given[i] && c.Type == "hidden" && shape.IsIDName(c.Name) {
 			return true
 		}
 	}
-	return false
+	return f.want.Page != "" || len(f.want.Params.Elements())+len(f.want.Query.Elements()) > 0
 }

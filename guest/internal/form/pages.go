@@ -29,8 +29,7 @@ type Want struct {
 
 // Is reports whether the endpoint is a form that the browser submits, and not a script's request.
 func Is(e *playbook.Endpoint) bool {
-	isFormBody := e.Body != nil && (e.Body.Kind == playbook.BodyForm || e.Body.Kind == playbook.BodyMultipart)
-	return e.Method == "POST" && isFormBody &&
+	return e.Method == "POST" && e.Body.IsForm() &&
 		(len(e.FormPages) > 0 || e.Source == playbook.FromForm || e.Source == playbook.FromPage)
 }
 
@@ -77,8 +76,8 @@ func Find(p *playbook.Playbook, site abi.Site, want Want) (pages Pages) {
 		if strings.HasPrefix(address, "/") {
 			address = e.Origin + address
 		}
-		if isFilled && !slices.Contains(pages.URLs, address) {
-			pages.URLs = append(pages.URLs, address)
+		if isFilled {
+			pages.URLs = prose.AppendNew(pages.URLs, address)
 		}
 	}
 	if want.Page != "" {
@@ -136,9 +135,9 @@ func queryTemplate(e *playbook.Endpoint, query string, names map[string]string) 
 		switch {
 		case names[value] != "":
 			pairs[i] = key + "=" + names[value]
-		case param != nil && (param.Default == nil || namesRecord(key)):
+		case param != nil && (param.Default == nil || shape.IsIDName(key)):
 			pairs[i] = key + "={" + key + "}"
-		case isID(value) || namesRecord(key):
+		case isID(value) || shape.IsIDName(key):
 			pairs[i] = key + "={" + recordParam(e) + "}"
 		}
 	}
@@ -166,13 +165,12 @@ func visitedPages(p *playbook.Playbook, e *playbook.Endpoint) (templates []strin
 			}
 		}
 		template += queryTemplate(e, strings.Join(query, "&"), nil)
-		for nearness[template] < min(len(page.Path), len(e.Path)) &&
-			page.Path[nearness[template]] == e.Path[nearness[template]] {
-			nearness[template]++
+		shared := 0
+		for shared < min(len(page.Path), len(e.Path)) && page.Path[shared] == e.Path[shared] {
+			shared++
 		}
-		// A page for another kind of record could have the same number by chance, but then it has no form with this
-		// action.
-		nearness[template] = 2*nearness[template] + min(strings.Count(template, "{"), 1)
+		// Another kind of record may have the same id, but then its page has no form with this action.
+		nearness[template] = 2*shared + min(strings.Count(template, "{"), 1)
 		templates = append(templates, template)
 	}
 	slices.SortStableFunc(templates, func(a, b string) int { return cmp.Compare(nearness[b], nearness[a]) })
@@ -182,9 +180,4 @@ func visitedPages(p *playbook.Playbook, e *playbook.Endpoint) (templates []strin
 // isOwnID recognises the name under which a form carries its own record's id.
 func isOwnID(name string) bool {
 	return prose.OneOf(strings.ToLower(name), "id pk uuid") || strings.HasSuffix(name, "[id]")
-}
-
-func namesRecord(name string) bool {
-	return isOwnID(name) || strings.HasSuffix(name, "_id") || strings.HasSuffix(name, "Id") ||
-		strings.HasSuffix(name, "ID")
 }

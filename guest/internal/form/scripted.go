@@ -2,7 +2,6 @@ package form
 
 import (
 	"slices"
-	"strings"
 
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
@@ -15,25 +14,22 @@ func (f *filler) checkServedWhole() error {
 	if f.want.OnlyReads {
 		return nil
 	}
-	// Where no text is served, script brings the whole record: also the fields that were empty in the one that recon
-	// saw.
+	// Where no text is served at all, script also brings the fields that were empty when recon saw the form.
 	isTemplate := slices.ContainsFunc(f.Controls, f.awaitsScript) &&
 		!slices.ContainsFunc(f.Controls, func(c abi.Control) bool { return isText(c) && c.Value != "" })
 	var unknown []string
 	for i, c := range f.Controls {
 		isField := !c.Locked && !prose.OneOf(c.Type, "hidden submit file password")
-		if isField && !f.given[i] && (isTemplate || f.awaitsScript(c)) && !slices.Contains(unknown, c.Name) {
-			unknown = append(unknown, c.Name)
+		if isField && !f.given[i] && (isTemplate || f.awaitsScript(c)) {
+			unknown = prose.AppendNew(unknown, c.Name)
 		}
 	}
 	if len(unknown) == 0 {
 		return nil
 	}
-	return invalid("scripted-form",
-		"the page's script fills this form in, so sending it as it is served could empty: %s",
-		prose.Line(strings.Join(unknown, ", "), 600)).
-		Fix("Make the change with web_page, which runs the script. " +
-			"Or give each of those fields the value that it is to have.")
+	const problem = "the page's script fills this form in, so sending it as it is served could empty: %s"
+	return invalid("scripted-form", problem, prose.List(unknown, 600)).
+		Fix("Make the change with web_page, which runs the script. Or give each of those fields its value.")
 }
 
 func isText(c abi.Control) bool {

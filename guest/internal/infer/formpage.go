@@ -2,7 +2,6 @@ package infer
 
 import (
 	"path"
-	"strconv"
 	"strings"
 
 	"airlock/guest/internal/playbook"
@@ -17,7 +16,7 @@ import (
 func (l *learner) formPage(e *playbook.Endpoint, page *weburl.URL, sent []pair) string {
 	unnamed := 0
 	placeholder := func(key, value string) (text string, isData bool) {
-		isID := shape.IsID(value) || isIDName(key)
+		isID := shape.IsID(value) || shape.IsIDName(key)
 		for _, p := range sent {
 			inPath := e.Param(playbook.InPath, p.key) != nil
 			if p.value == value && value != "" && (p.key == key || isID || inPath) && !namesOperation(e, value) {
@@ -28,17 +27,13 @@ func (l *learner) formPage(e *playbook.Endpoint, page *weburl.URL, sent []pair) 
 			return "", false
 		}
 		unnamed++
-		if unnamed == 1 {
-			return "{page}", true
-		}
-		return "{page" + strconv.Itoa(unnamed) + "}", true
+		return "{" + numbered("page", unnamed) + "}", true
 	}
 
-	withoutSession, _, _ := strings.Cut(page.Path, ";")
-	segments := strings.Split(withoutSession, "/")
+	segments := segmentsOf(page)
 	for i, segment := range segments {
 		suffix := pageSuffix(segment)
-		if text, isData := placeholder("", unescape(strings.TrimSuffix(segment, suffix))); isData {
+		if text, isData := placeholder("", Unescape(strings.TrimSuffix(segment, suffix))); isData {
 			segments[i] = text + suffix
 		}
 	}
@@ -75,11 +70,10 @@ func pageSuffix(segment string) string {
 
 // pathValues returns what the parameters in e's path stand for in u.
 func pathValues(e *playbook.Endpoint, u *weburl.URL) (values []pair) {
-	withoutSession, _, _ := strings.Cut(u.Path, ";")
-	segments := strings.Split(withoutSession, "/")
+	segments := segmentsOf(u)
 	for i, written := range strings.Split(e.Path, "/") {
 		if name, suffix, isParameter := strings.Cut(strings.TrimPrefix(written, "{"), "}"); isParameter {
-			values = append(values, pair{key: name, value: unescape(strings.TrimSuffix(segments[i], suffix))})
+			values = append(values, pair{key: name, value: Unescape(strings.TrimSuffix(segments[i], suffix))})
 		}
 	}
 	return values

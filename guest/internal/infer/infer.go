@@ -23,13 +23,14 @@ type Pass struct {
 	// Forms starts with FormsGone that were on earlier pages of the pass.
 	Forms     []abi.Form
 	FormsGone int
-	Links     []string
-	Steps     []abi.Step
-	Inputs    []Input
+	// Links are whole URLs.
+	Links  []string
+	Steps  []abi.Step
+	Inputs []Input
 	// EarlierCalls is Findings.APICalls of the last pass over the same document.
 	EarlierCalls int
-	// Known is what the playbook had before.
-	Known []*playbook.Endpoint
+	// Known is the site's playbook.
+	Known *playbook.Playbook
 	// Now is the time of the pass, in RFC 3339.
 	Now string
 }
@@ -38,47 +39,44 @@ type Pass struct {
 type Findings struct {
 	// Endpoints has one for each route.
 	Endpoints []*playbook.Endpoint
-	// Calls are the requests that were learned from, and all other writes, in the page's order.
-	Calls []Call
+	// Busters are keys of known endpoints that have turned out to be cache-busters.
+	Busters []playbook.QueryKey
+	// Sightings are the requests that were learned from, and all other writes, in the page's order.
+	Sightings []*Sighting
 	// APICalls tells an app from a site of pages.
 	APICalls int
 	// SignedOut says that the page asked for a sign-in, or that its API did.
 	SignedOut bool
 }
 
-// Call is one request, with the values that would make replay send it again. No playbook keeps them.
-type Call struct {
+// A Sighting is one request of the page, with the values that would make replay send it again. No playbook keeps them.
+type Sighting struct {
 	abi.Exchange
 	Endpoint                    *playbook.Endpoint
 	Params, Query, Sent, Answer *tree.Value
 	// IsNoise says that the endpoint is not learned, and HasInput that the request carried what a step typed or chose.
 	IsNoise, HasInput bool
-	order             int
+	url               *weburl.URL
+	// whole says that the answer was not cut short.
+	whole bool
 }
 
 // mask hides the secrets in what was sent. Until then the learner needs them, to know which fields a step typed into.
-func (c *Call) mask() {
+func (c *Sighting) mask() {
 	c.Body, c.Params, c.Query, c.Sent = "", redact.Value(c.Params), redact.Value(c.Query), redact.Value(c.Sent)
 	if c.Answer == nil {
 		c.Response = redact.Text(c.Response)
 	}
 }
 
-// call is an exchange, parsed.
-type call struct {
-	abi.Exchange
-	url    *weburl.URL
-	answer *tree.Value
-	// whole says that the answer was not cut short.
-	whole bool
-	order int
-}
+// WasHeld reports whether this is a write that never left the browser.
+func (c *Sighting) WasHeld() bool { return c.Outcome != "" && c.Outcome != abi.OutcomeSent }
 
-func (c call) request() effect.Request {
+func (c *Sighting) request() effect.Request {
 	return effect.Request{Method: c.Method, URL: c.url, Headers: c.Headers, Body: c.Body}
 }
 
-func (c call) mediaType() string { return MediaType(c.ResponseHeaders) }
+func (c *Sighting) mediaType() string { return MediaType(c.ResponseHeaders) }
 
 // MediaType is the content type among headers, without its parameters.
 func MediaType(headers map[string]string) string { return effect.Request{Headers: headers}.MediaType() }
@@ -91,15 +89,15 @@ type learner struct {
 	// subjects holds the names of the records that the page is about.
 	subjects []string
 	found    playbook.Playbook
-	calls    []Call
 }
 
 // Endpoints separates the API from the rest of a pass's traffic, and describes it.
 func Endpoints(pass Pass) Findings {
 	l := learner{Pass: pass, site: pass.Capture.Site, members: map[string]bool{}}
-	var requests, pages []call
+	sightings := parse(pass.Capture.Exchanges)
+	var requests, pages []*Sighting
 	signedOut := slices.ContainsFunc(pass.Forms[pass.FormsGone:], isSignIn)
-	for _, c := range parse(pass.Capture.Exchanges) {
+	for _, c := range sightings {
 		switch {
 		case l.isNoise(c):
 			l.noteUnlearned(c)
@@ -112,43 +110,41 @@ func Endpoints(pass Pass) Findings {
 		}
 	}
 	// The first sighting sets the defaults, so the most useful goes first: one that gave data.
-	slices.SortStableFunc(requests, func(a, b call) int { return cmp.Compare(usefulness(b), usefulness(a)) })
+	slices.SortStableFunc(requests, func(a, b *Sighting) int { return cmp.Compare(usefulness(b), usefulness(a)) })
 	for _, c := range requests {
 		l.addCall(c, playbook.FromRequest)
 	}
 	if len(requests)+pass.EarlierCalls > 0 {
 		// An app keeps its sign-in form in the page even when signed in, so its API's word counts for more.
-		signedOut = slices.ContainsFunc(requests, func(c call) bool {
+		signedOut = slices.ContainsFunc(requests, func(c *Sighting) bool {
 			return c.Status == 401 || signedOut && c.Status == 403
 		})
 	}
 	apiCalls := max(len(l.found.Endpoints), pass.EarlierCalls)
 	l.addMarkup(pages, apiCalls)
-	slices.SortStableFunc(l.calls, func(a, b Call) int { return cmp.Compare(a.order, b.order) })
-	for i := range l.calls {
-		l.calls[i].mask()
+	found := Findings{Endpoints: l.found.Endpoints, APICalls: apiCalls, SignedOut: signedOut}
+	for _, c := range sightings {
+		if c.Endpoint != nil {
+			c.mask()
+			found.Sightings, found.Busters = append(found.Sightings, c), append(found.Busters, l.replacedKeys(c)...)
+		}
 	}
-	return Findings{Endpoints: l.found.Endpoints, Calls: l.calls, APICalls: apiCalls, SignedOut: signedOut}
+	return found
 }
 
-// noteUnlearned keeps a write among the calls, since the caller is told of each.
-func (l *learner) noteUnlearned(c call) {
+// noteUnlearned keeps a write among the sightings, since the caller is told of each.
+func (l *learner) noteUnlearned(c *Sighting) {
 	if c.Outcome != "" {
-		e := l.template(c.Method, c.url)
-		l.calls = append(l.calls,
-			Call{Exchange: c.Exchange, Endpoint: e, Answer: c.answer, IsNoise: true, order: c.order})
+		c.Endpoint, c.IsNoise = l.template(c.Method, c.url), true
 	}
 }
 
-// WasHeld reports whether the exchange is a write that never left the browser.
-func WasHeld(x abi.Exchange) bool { return x.Outcome != "" && x.Outcome != abi.OutcomeSent }
-
-func usefulness(c call) int {
-	_, isList := paging.Items(c.answer)
+func usefulness(c *Sighting) int {
+	_, isList := paging.Items(c.Answer)
 	switch {
 	case c.worked() && isList: // apps often ask for a count first
 		return 3
-	case c.worked() && c.answer != nil:
+	case c.worked() && c.Answer != nil:
 		return 2
 	case c.worked():
 		return 1
@@ -156,7 +152,7 @@ func usefulness(c call) int {
 	return 0
 }
 
-func (c call) worked() bool { return c.Status/100 == 2 && !IsFailure(c.answer) }
+func (c *Sighting) worked() bool { return c.Status/100 == 2 && !IsFailure(c.Answer) }
 
 // IsFailure reports whether an answer says that the call failed, whatever its status.
 func IsFailure(answer *tree.Value) bool { return IsGraphQLFailure(answer) || IsRPCFailure(answer) }
@@ -184,24 +180,24 @@ func IsGraphQLFailure(answer *tree.Value) bool {
 }
 
 // parse reads the exchanges, and splits a batch of GraphQL or JSON-RPC calls into its members.
-func parse(exchanges []abi.Exchange) (calls []call) {
+func parse(exchanges []abi.Exchange) (calls []*Sighting) {
 	for _, exchange := range exchanges {
 		u, err := weburl.Parse(exchange.URL)
 		if err != nil || !effect.IsMethod(exchange.Method) {
 			continue
 		}
-		c := call{Exchange: exchange, url: u, order: len(calls)}
-		c.answer, c.whole = ParseAnswer(exchange.Response)
-		c.answer = redact.Value(c.answer)
+		c := &Sighting{Exchange: exchange, url: u}
+		c.Answer, c.whole = ParseAnswer(exchange.Response)
+		c.Answer = redact.Value(c.Answer)
 		batch, _ := tree.Parse(exchange.Body)
 		if !batch.Is(tree.Array) || batch.At("[0].jsonrpc") == nil && !c.request().SpeaksGraphQL() {
 			calls = append(calls, c)
 			continue
 		}
 		for i, body := range batch.Items {
-			member := c
-			member.Body, member.answer = body.String(), c.answer.At(fmt.Sprintf("[%d]", i))
-			calls = append(calls, member)
+			member := *c
+			member.Body, member.Answer = body.String(), c.Answer.At(fmt.Sprintf("[%d]", i))
+			calls = append(calls, &member)
 		}
 	}
 	return calls
@@ -233,13 +229,12 @@ func (l *learner) add(e *playbook.Endpoint) *playbook.Endpoint {
 	return e
 }
 
-// Describe puts a step into words, without the text that it types.
-func Describe(step abi.Step) string {
-	words := []string{step.Action}
+// describe puts a step into words, without the text that it types.
+func describe(step abi.Step) string {
+	words := []string{step.Action, step.Selector, step.Role}
 	if step.Action == "press" {
-		words = append(words, step.Value)
+		words = slices.Insert(words, 1, step.Value)
 	}
-	words = append(words, step.Selector, step.Role)
 	if step.Name != "" {
 		words = append(words, `"`+step.Name+`"`)
 	}

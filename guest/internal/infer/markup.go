@@ -15,10 +15,6 @@ import (
 )
 
 const (
-	formEncoded = "application/x-www-form-urlencoded"
-	multipart   = "multipart/form-data"
-	acceptHTML  = "text/html,application/xhtml+xml,*/*;q=0.8"
-
 	maxLinkEndpoints = 40
 	maxOptions       = 30
 	// A page that makes this many API calls is an app, whose forms are sent by script.
@@ -26,13 +22,13 @@ const (
 )
 
 // addMarkup learns from a page's forms, its navigations and its links.
-func (l *learner) addMarkup(pages []call, apiCalls int) {
+func (l *learner) addMarkup(pages []*Sighting, apiCalls int) {
 	here, err := weburl.Parse(l.Capture.URL)
 	if err != nil {
 		return
 	}
-	cookies := slices.ContainsFunc(l.Capture.Exchanges, func(x abi.Exchange) bool { return x.Cookies }) ||
-		slices.ContainsFunc(l.Known, func(e *playbook.Endpoint) bool { return strings.HasPrefix(e.Auth, "cookie") })
+	hasCookies := func(x abi.Exchange) bool { return x.Cookies }
+	cookies := l.Known.UsesCookies() || slices.ContainsFunc(l.Capture.Exchanges, hasCookies)
 	for _, form := range l.Forms {
 		page, err := here.Join(cmp.Or(form.Page, l.Capture.URL))
 		if err != nil { // a frame that a script has filled
@@ -83,34 +79,31 @@ func isSignIn(form abi.Form) bool {
 }
 
 func formKind(mediaType string) string {
-	if mediaType == multipart {
+	if mediaType == playbook.MultipartType {
 		return playbook.BodyMultipart
 	}
 	return playbook.BodyForm
 }
 
 func (l *learner) addForm(form abi.Form, page, action *weburl.URL, cookies bool) {
-	method := strings.ToUpper(cmp.Or(form.Method, "GET"))
+	method := form.Method
 	if method != "POST" && !slices.ContainsFunc(form.Controls, func(c abi.Control) bool { return c.Name != "" }) {
 		return
 	}
 	e, in := l.template(method, action), playbook.InQuery
-	e.Source, e.Headers = playbook.FromForm, map[string]string{"accept": acceptHTML}
+	e.Source, e.Headers = playbook.FromForm, playbook.PageHeaders()
 	sent, target := preset(form.Controls), *action
 	request := effect.Request{Method: method, URL: &target, Headers: e.Headers}
 	if method == "GET" {
 		target.Query = encode(sent)
 	} else {
 		in, request.Body = playbook.InForm, encode(sent)
-		e.Headers["content-type"] = formEncoded
-		if form.Enctype == multipart {
-			e.Headers["content-type"] = multipart
-		}
 		e.Body = &playbook.Body{Kind: formKind(form.Enctype)}
+		e.Headers["content-type"] = e.Body.MediaType()
 	}
 	for _, field := range form.Controls {
-		if use := (abi.TokenUse{In: in, Name: field.Name}); field.Token && !slices.Contains(e.Tokens, use) {
-			e.Tokens = append(e.Tokens, use)
+		if field.Token {
+			e.Tokens = prose.AppendNew(e.Tokens, abi.TokenUse{In: in, Name: field.Name})
 		}
 	}
 	e.Operation, e.Effect, e.Auth = operation(request), l.effectOf(request), auth(cookies, e.Tokens)
@@ -145,39 +138,31 @@ func preset(fields []abi.Control) (pairs []pair) {
 }
 
 func describeField(e *playbook.Endpoint, in string, field abi.Control) {
-	if e.Param(in, field.Name) == nil {
-		e.Params = append(e.Params, playbook.Param{Name: field.Name, In: in, Type: "string"})
-	}
-	param := e.Param(in, field.Name)
-	var options, labels []string
-	for _, option := range field.Options {
-		options, labels = append(options, option.Value), append(labels, option.Label)
-	}
+	param := e.EnsureParam(in, field.Name, "string")
 	param.Required = param.Required || field.Required && param.Default == nil
 	param.Scripted = param.Scripted || field.Scripted && in == playbook.InForm
-	label := prose.Line(field.Label, maxLabel)
+	options := field.Options
 	switch field.Type {
 	case "number", "range":
 		param.Type = "number"
 	case "date", "file", "email":
 		param.Type = field.Type
-	case "checkbox":
-		options, labels = []string{cmp.Or(field.Value, "on")}, []string{label}
-	case "radio", "submit": // the label is the option's
-		options, labels, label = []string{cmp.Or(field.Value, "on")}, []string{label}, ""
+	case "checkbox", "radio", "submit":
+		options = []abi.Option{{Value: cmp.Or(field.Value, "on"), Label: field.Label}}
 	}
-	param.Label = cmp.Or(param.Label, label)
-	for i, option := range options {
-		if len(param.Options) >= maxOptions || len(option) > 100 || slices.Contains(param.Options, option) ||
-			redact.Pair(field.Name, option) {
+	if !prose.OneOf(field.Type, "radio submit") { // their label is only the option's
+		param.Label = cmp.Or(param.Label, prose.Line(field.Label, maxLabel))
+	}
+	for _, option := range options {
+		if len(param.Options) >= maxOptions || len(option.Value) > 100 || redact.Pair(field.Name, option.Value) {
 			continue
 		}
-		param.Options = append(param.Options, option)
-		if i < len(labels) && labels[i] != "" && labels[i] != option {
+		param.Options = prose.AppendNew(param.Options, option.Value)
+		if option.Label != "" && option.Label != option.Value && param.OptionLabels[option.Value] == "" {
 			if param.OptionLabels == nil {
 				param.OptionLabels = map[string]string{}
 			}
-			param.OptionLabels[option] = prose.Line(labels[i], maxLabel)
+			param.OptionLabels[option.Value] = prose.Line(option.Label, maxLabel)
 		}
 	}
 }
@@ -185,24 +170,12 @@ func describeField(e *playbook.Endpoint, in string, field abi.Control) {
 func (l *learner) addLink(target *weburl.URL, cookies bool) {
 	e := l.template("GET", target)
 	request := effect.Request{Method: "GET", URL: target}
-	e.Source, e.Headers, e.Auth = playbook.FromLink, map[string]string{"accept": acceptHTML}, auth(cookies, nil)
+	e.Source, e.Headers, e.Auth = playbook.FromLink, playbook.PageHeaders(), auth(cookies, nil)
 	e.Operation, e.Effect = operation(request), l.effectOf(request)
 	l.addParams(e, playbook.InQuery, l.pairs(target.Query), func(pair) bool { return false })
-	if len(e.Params) > 0 && !prose.OneOf(extension(target), assetExtensions) && !SoundsLikeAction(e) {
+	if len(e.Params) > 0 && !prose.OneOf(extension(target), assetExtensions) && !effect.URLNamesChange(target) {
 		l.add(e)
 	}
-}
-
-// SoundsLikeAction reports whether a GET is named like something that changes the site. Nothing can
-// prove that it does, but nobody should be led to call it unasked.
-func SoundsLikeAction(e *playbook.Endpoint) bool {
-	for word := range strings.FieldsFuncSeq(e.Path+"/"+e.Operation, func(r rune) bool { return r == '/' || r == '.' }) {
-		if prose.OneOf(prose.Fold(word),
-			"logout signout logoff delete remove destroy unsubscribe reset restart shutdown") {
-			return true
-		}
-	}
-	return false
 }
 
 func encode(pairs []pair) string {

@@ -1,6 +1,8 @@
 package infer
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,35 +19,36 @@ import (
 // maxDefaultBody bounds a body that the playbook keeps for replay.
 const maxDefaultBody = 8 << 10
 
-func (l *learner) addCall(c call, source string) {
+func (l *learner) addCall(c *Sighting, source string) {
 	e := l.template(c.Method, c.url, append(l.typedInPath(c), l.subjects...)...)
 	e.Source, e.Tokens, e.Auth = source, c.Tokens, auth(c.Cookies, c.Tokens)
 	if c.Step > 0 && c.Step <= len(l.Steps) {
-		e.Trigger = Describe(l.Steps[c.Step-1])
+		e.Trigger = describe(l.Steps[c.Step-1])
 	}
-	c = plain(c)
+	if c.request().SpeaksGraphQL() { // replay sends only the standard members
+		body, _ := tree.Parse(c.Body)
+		isStandard := func(key string, _ *tree.Value) bool { return prose.OneOf(key, "query variables operationName") }
+		c.Body = body.Only(isStandard).String()
+	}
 	e.Headers, e.Effect, e.Operation = neededHeaders(c), l.effectOf(c.request()), operation(c.request())
 
 	// What a page posts as it loads is most likely a read, whose values replay needs.
-	isLoad := c.Step == 0 && !WasHeld(c.Exchange) && c.Reason != "approved"
+	isLoad := c.Step == 0 && !c.WasHeld() && c.Reason != "approved"
 	reusable := e.Effect == "read" || c.Method == "POST" && isLoad && !c.request().SpeaksGraphQL()
 	query := l.pairs(c.url.Query)
 	l.addParams(e, playbook.InQuery, query, func(p pair) bool { return reusable || p.bare || p.key == "_method" })
-	sample := paging.Sample{
-		Query: object(query), Body: l.addBody(e, c, query, reusable), Answer: c.answer, Link: c.ResponseHeaders["link"],
-	}
-
+	c.Params, c.Query, c.Sent = object(pathValues(e, c.url)), object(query), l.addBody(e, c, query, reusable)
 	for _, name := range c.Files {
-		if e.Param(playbook.InForm, name) == nil {
-			e.Params = append(e.Params, playbook.Param{Name: name, In: playbook.InForm, Type: "file"})
-		}
+		e.EnsureParam(playbook.InForm, name, "file")
 	}
 	e.Unanswered = c.isWaiting()
 	if c.worked() {
 		e.LastWorked = l.Now
-		e.Response = &playbook.Response{
-			ContentType: prose.Line(c.mediaType(), 100), Shape: ShapeOf(c.answer, c.whole).Notation().Raw(),
+		e.Response = &playbook.Response{ContentType: prose.Line(c.mediaType(), 100)}
+		if c.whole || c.Answer != nil && len(c.Answer.Items) > 0 {
+			e.Response.Shape = shape.Of(c.Answer).Notation().Raw()
 		}
+		sample := paging.Sample{Query: c.Query, Body: c.Sent, Answer: c.Answer, Link: c.ResponseHeaders["link"]}
 		if e.Body != nil {
 			sample.Document = e.Body.Document
 		}
@@ -54,41 +57,15 @@ func (l *learner) addCall(c call, source string) {
 			rewind(e)
 		}
 	}
-	l.calls = append(l.calls, Call{
-		Exchange: c.Exchange, Endpoint: l.add(e), Answer: c.answer, order: c.order,
-		Params: object(pathValues(e, c.url)), Query: sample.Query, Sent: sample.Body,
-		HasInput: slices.ContainsFunc(e.Params, func(param playbook.Param) bool { return param.Typed }),
-	})
+	c.HasInput = slices.ContainsFunc(e.Params, func(param playbook.Param) bool { return param.Typed })
+	c.Endpoint = l.add(e)
 }
 
 // isWaiting reports whether the answer had yet to come. A long poll may send its headers at once, and its body later.
-func (c call) isWaiting() bool {
-	lacksBody := c.Status == 200 && c.Method != "HEAD" && c.Type != "Document" &&
-		strings.HasSuffix(c.mediaType(), "json") &&
-		c.Response == "" && c.ResponseHeaders["content-length"] == ""
-	return c.Status == 0 && !WasHeld(c.Exchange) || lacksBody
-}
-
-// ShapeOf returns the shape of an answer, or nil if too little of it was read.
-func ShapeOf(answer *tree.Value, whole bool) *shape.Shape {
-	if !whole && answer != nil && len(answer.Items) == 0 {
-		return nil
-	}
-	return shape.Of(answer)
-}
-
-// plain returns c as replay will send it: GraphQL with only its standard members.
-func plain(c call) call {
-	if c.request().SpeaksGraphQL() {
-		body, _ := tree.Parse(c.Body)
-		c.Body = body.Map(func(key string, member *tree.Value) *tree.Value {
-			if prose.OneOf(key, "query variables operationName") {
-				return member
-			}
-			return nil
-		}).String()
-	}
-	return c
+func (c *Sighting) isWaiting() bool {
+	lacksBody := c.Status == 200 && c.Method != "HEAD" && c.Type != "Document" && c.Response == "" &&
+		strings.HasSuffix(c.mediaType(), "json") && c.ResponseHeaders["content-length"] == ""
+	return c.Status == 0 && !c.WasHeld() || lacksBody
 }
 
 // operation adds to the host's rule the calls that it has no need to tell apart: persisted GraphQL
@@ -102,12 +79,8 @@ func operation(r effect.Request) string {
 		}
 		query := object(splitPairs(r.URL.Query))
 		document, _ := effect.ParseGraphQL(query.Get("query").Scalar())
-		for _, candidate := range []string{body.Get("operationName").Scalar(), query.Get("operationName").Scalar(),
-			document.Operation, body.Get("_method").Scalar()} {
-			if name == "" {
-				name = candidate
-			}
-		}
+		name = cmp.Or(body.Get("operationName").Scalar(), query.Get("operationName").Scalar(), document.Operation,
+			body.Get("_method").Scalar())
 	}
 	if _, err := effect.ParseID("", "GET / "+name); err != nil || strings.Contains(name, " ") ||
 		shape.IsID(name) && !r.SpeaksGraphQL() && secret.Opaque(name) {
@@ -117,30 +90,30 @@ func operation(r effect.Request) string {
 }
 
 // neededHeaders keeps the headers that say what the app wants, and drops those that belong to one request.
-func neededHeaders(c call) map[string]string {
-	const passing = "user-agent referer origin host cookie connection content-length accept-encoding range " +
-		"priority pragma cache-control baggage b3 " +
-		"upgrade-insecure-requests date x-date"
+func neededHeaders(c *Sighting) map[string]string {
+	const perRequest = "user-agent referer origin host cookie connection content-length accept-encoding range " +
+		"priority pragma cache-control baggage b3 upgrade-insecure-requests date x-date"
 	headers := map[string]string{}
 	for name, value := range c.Headers {
-		isPassing := prose.OneOf(name, passing) || strings.HasPrefix(name, "sec-") || strings.HasPrefix(name, "if-") ||
+		prefix, _, _ := strings.Cut(name, "-")
+		isOneOff := prose.OneOf(name, perRequest) || prose.OneOf(prefix, "sec if") ||
 			prose.Mentions(name, "trace", "request-id", "requestid", "correlation", "idempotency", "timestamp", "span")
 		if name == "content-type" && strings.HasPrefix(value, "multipart/") {
-			value = c.request().MediaType()
+			value = c.request().MediaType() // without its boundary
 		}
 		isSecret := redact.Pair(name, value) || secret.Opaque(value) && shape.TypeOfText(value) != "uuid"
-		if !isPassing && !isSecret && value != "*/*" && len(value) <= maxDefault && len(headers) < 30 {
+		if !isOneOff && !isSecret && value != "*/*" && len(value) <= maxDefault && len(headers) < 30 {
 			headers[name] = value
 		}
 	}
 	if c.Type == "Document" {
-		headers["accept"] = acceptHTML
+		maps.Copy(headers, playbook.PageHeaders())
 	}
 	return headers
 }
 
 // addBody describes the request's body, and returns the part of it that a caller fills.
-func (l *learner) addBody(e *playbook.Endpoint, c call, query []pair, reusable bool) *tree.Value {
+func (l *learner) addBody(e *playbook.Endpoint, c *Sighting, query []pair, reusable bool) *tree.Value {
 	body, whole := tree.Parse(c.Body)
 	switch mediaType := c.request().MediaType(); {
 	case c.request().SpeaksGraphQL():
@@ -151,13 +124,13 @@ func (l *learner) addBody(e *playbook.Endpoint, c call, query []pair, reusable b
 		}
 	case whole && (!body.IsScalar() || strings.HasSuffix(mediaType, "json")):
 		e.Body = &playbook.Body{Kind: playbook.BodyJSON}
-	case mediaType == formEncoded || mediaType == multipart:
+	case mediaType == playbook.FormType || mediaType == playbook.MultipartType:
 		e.Body = &playbook.Body{Kind: formKind(mediaType)}
 		fields := splitPairs(c.Body)
 		if reusable || c.Type == "Document" { // replay reads a submitted form's values from the form
 			l.addParams(e, playbook.InForm, fields, func(p pair) bool { return reusable || p.key == "_method" })
 		} else {
-			l.newWrite(e, c, query, object(fields)).describeForm(e, fields)
+			l.newSplitter(e, c, query, object(fields)).describeForm(e, fields)
 		}
 		return object(fields)
 	default:
@@ -174,7 +147,7 @@ func (l *learner) addBody(e *playbook.Endpoint, c call, query []pair, reusable b
 	case reusable:
 		kept = l.withoutPrivate(masked)
 	default:
-		kept = l.newWrite(e, c, query, body).describeJSON(e, body, kept)
+		kept = l.newSplitter(e, c, query, body).describeJSON(e, body, kept)
 	}
 	if kept != nil && len(kept.Items) > 0 {
 		e.Body.Default = kept
@@ -225,9 +198,6 @@ func rewind(e *playbook.Endpoint) {
 	}
 	if path, err := tree.ParsePath(p.Param); err == nil && path.Find(e.Body.Default) != nil {
 		start := paging.Start(p, path.Find(e.Body.Default))
-		if start == nil {
-			start = &tree.Value{}
-		}
-		e.Body.Default = path.Set(e.Body.Default, start)
+		e.Body.Default = path.Set(e.Body.Default, cmp.Or(start, &tree.Value{}))
 	}
 }

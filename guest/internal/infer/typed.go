@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
 )
 
@@ -41,13 +42,13 @@ func (l *learner) wasTyped(value string) bool {
 
 // typedInPath returns the segments of c's path that a step had typed. Where the text also travels in the query or
 // the body, it may only happen to spell a route, as when "users" is searched for at /api/users.
-func (l *learner) typedInPath(c call) (typed []string) {
+func (l *learner) typedInPath(c *Sighting) (typed []string) {
 	if slices.ContainsFunc(splitPairs(c.url.Query), func(p pair) bool { return l.wasTyped(p.value) }) {
 		return nil
 	}
 	segments := strings.Split(c.url.Path, "/")
 	for i, segment := range segments {
-		text := unescape(segment)
+		text := Unescape(segment)
 		wasTyped := slices.ContainsFunc(l.Inputs, func(input Input) bool {
 			return !input.Chosen && input.Step <= c.Step && strings.EqualFold(input.Text, text)
 		})
@@ -69,10 +70,7 @@ func isAPIRoot(segment string) bool {
 // isKnownRoute reports whether the playbook has an endpoint whose path starts with these very segments.
 func (l *learner) isKnownRoute(origin string, segments []string) bool {
 	prefix := strings.Join(segments, "/") + "/"
-	for _, e := range l.Known {
-		if e.Origin == origin && strings.HasPrefix(e.Path+"/", prefix) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(l.Known.Endpoints, func(e *playbook.Endpoint) bool {
+		return e.Origin == origin && strings.HasPrefix(e.Path+"/", prefix)
+	})
 }

@@ -28,7 +28,8 @@ const (
 // nameFields are the members by which a record goes.
 const nameFields = "id slug key name username login"
 
-func unescape(text string) string {
+// Unescape decodes a query's key or value. What is malformed stays as it is.
+func Unescape(text string) string {
 	if decoded, err := url.QueryUnescape(text); err == nil {
 		return decoded
 	}
@@ -36,12 +37,12 @@ func unescape(text string) string {
 }
 
 // noteMembers remembers which records a list holds, because a name such as alice does not look like an id.
-func (l *learner) noteMembers(c call) {
-	items, isList := paging.Items(c.answer)
+func (l *learner) noteMembers(c *Sighting) {
+	items, isList := paging.Items(c.Answer)
 	if !isList || c.Method != "GET" {
 		return
 	}
-	for _, item := range c.answer.At(items).Elements() {
+	for _, item := range c.Answer.At(items).Elements() {
 		for key := range strings.SplitSeq(nameFields, " ") {
 			if name := item.Get(key).Scalar(); name != "" {
 				l.members[c.url.Origin()+strings.TrimSuffix(c.url.Path, "/")+"/"+name] = true
@@ -52,8 +53,8 @@ func (l *learner) noteMembers(c call) {
 
 // noteSubject remembers a name that ends a call's path, if the call is about the record of that name: it sends that
 // record, or it gets it for a page whose address ends in the name too.
-func (l *learner) noteSubject(c call) {
-	name := unescape(path.Base(c.url.Path))
+func (l *learner) noteSubject(c *Sighting) {
+	name := Unescape(path.Base(c.url.Path))
 	if strings.Count(strings.Trim(c.url.Path, "/"), "/") < 2 {
 		return
 	}
@@ -67,43 +68,49 @@ func (l *learner) noteSubject(c call) {
 	}
 	page, _, _ := strings.Cut(l.Capture.URL, "?")
 	sent, _ := tree.Parse(c.Body)
-	if name == unescape(path.Base(page)) && isNamed(c.answer) || c.Method != "POST" && isNamed(sent) {
+	if name == Unescape(path.Base(page)) && isNamed(c.Answer) || c.Method != "POST" && isNamed(sent) {
 		l.subjects = append(l.subjects, name)
 	}
+}
+
+func segmentsOf(u *weburl.URL) []string {
+	withoutSession, _, _ := strings.Cut(u.Path, ";") // servlets append ;jsessionid=
+	return strings.Split(withoutSession, "/")
+}
+
+// numbered names the nth placeholder of a kind: id, id2, id3.
+func numbered(name string, n int) string {
+	if n > 1 {
+		name += strconv.Itoa(n)
+	}
+	return name
 }
 
 // template starts an endpoint at u, with the ids in its path turned into {id}, {id2} and so on.
 // The given values count as ids too.
 func (l *learner) template(method string, u *weburl.URL, values ...string) *playbook.Endpoint {
 	e := &playbook.Endpoint{Method: method, Origin: u.Origin()}
-	withoutSession, _, _ := strings.Cut(u.Path, ";") // servlets append ;jsessionid=
-	segments := strings.Split(withoutSession, "/")
+	segments := segmentsOf(u)
 	written := slices.Clone(segments)
 	for i, segment := range segments {
 		isName := func(name string) bool {
-			return i > 1 &&
-				(l.members[u.Origin()+strings.Join(segments[:i], "/")+"/"+name] ||
-					name != "" && slices.Contains(values, name))
+			isListed := l.members[u.Origin()+strings.Join(segments[:i], "/")+"/"+name]
+			return i > 1 && (isListed || name != "" && slices.Contains(values, name))
 		}
 		suffix := pageSuffix(segment)
-		if isName(unescape(segment)) {
+		if isName(Unescape(segment)) {
 			suffix = ""
 		}
-		value := unescape(strings.TrimSuffix(segment, suffix))
+		value := Unescape(strings.TrimSuffix(segment, suffix))
 		isVersion := i > 0 && prose.OneOf(segments[i-1], "api rest") &&
 			(len(value) == 1 || strings.Contains(value, ".")) && i < len(segments)-1
 		isData := shape.IsID(value) || strings.LastIndexByte(value, '@') > 0 || redact.Pair("", value)
 		if isVersion || !isName(value) && !isData {
 			continue
 		}
-		name := "id"
-		if len(e.Params) > 0 {
-			name += strconv.Itoa(len(e.Params) + 1)
-		}
-		written[i] = "{" + name + "}" + suffix
-		e.Params = append(e.Params,
-			playbook.Param{Name: name, In: playbook.InPath, Type: shape.TypeOfText(value), Required: true})
-		l.markTyped(e.Param(playbook.InPath, name), value)
+		param := e.EnsureParam(playbook.InPath, numbered("id", len(e.Params)+1), shape.TypeOfText(value))
+		param.Required, written[i] = true, "{"+param.Name+"}"+suffix
+		l.markTyped(param, value)
 	}
 	e.Path = strings.Join(written, "/")
 	return e
@@ -128,7 +135,7 @@ type pair struct {
 func splitPairs(text string) (pairs []pair) {
 	for part := range strings.SplitSeq(text, "&") {
 		if key, value, hasValue := strings.Cut(part, "="); key != "" {
-			pairs = append(pairs, pair{unescape(key), unescape(value), !hasValue})
+			pairs = append(pairs, pair{Unescape(key), Unescape(value), !hasValue})
 		}
 	}
 	return pairs
@@ -149,18 +156,14 @@ func object(pairs []pair) *tree.Value {
 	return out
 }
 
-func isIDName(name string) bool {
-	return prose.OneOf(strings.ToLower(name), "id ids pk uuid") || strings.HasSuffix(name, "Id") ||
-		strings.HasSuffix(name, "ID") ||
-		strings.HasSuffix(name, "_id") || strings.HasSuffix(name, "[id]")
-}
-
 // IsKeyName reports whether a parameter is called like one that picks a record.
-func IsKeyName(name string) bool { return isIDName(name) || prose.OneOf(prose.Fold(name), nameFields) }
+func IsKeyName(name string) bool {
+	return shape.IsIDName(name) || prose.OneOf(prose.Fold(name), nameFields)
+}
 
 // namesRecord reports whether a pair picks one record. A write must not fall back on the one that recon saw.
 func namesRecord(p pair) bool {
-	return isIDName(p.key) && p.value != "" || shape.IsID(p.value) && !prose.OneOf(p.value, "0 1")
+	return shape.IsIDName(p.key) && p.value != "" || shape.IsID(p.value) && !prose.OneOf(p.value, "0 1")
 }
 
 // addParams describes pairs as parameters. A value becomes the default if keep says so and it is no secret.
@@ -170,21 +173,18 @@ func (l *learner) addParams(e *playbook.Endpoint, in string, pairs []pair, keep 
 			p.bare && redact.Pair("", p.key) {
 			continue
 		}
-		if e.Param(in, p.key) == nil {
-			e.Params = append(e.Params, playbook.Param{Name: p.key, In: in, Type: shape.TypeOfText(p.value)})
-		}
-		param := e.Param(in, p.key)
+		param := e.EnsureParam(in, p.key, shape.TypeOfText(p.value))
 		l.markTyped(param, p.value)
 		if p.bare {
 			param.Type = playbook.TypeFlag
 		}
 		isSecret := redact.Pair(p.key, p.value) ||
-			secret.Opaque(p.value) && !isIDName(p.key) && param.Type != "uuid" && !strings.Contains(p.value, "{")
+			secret.Opaque(p.value) && !shape.IsIDName(p.key) && param.Type != "uuid" && !strings.Contains(p.value, "{")
 		switch {
 		case isSecret || len(p.value) > maxDefault && !strings.Contains(p.value, "{") || l.wasTyped(p.value):
 		case !keep(p) && !namesOperation(e, p.value):
-			// Those mean none.
-			param.Required = param.Default == nil && isIDName(p.key) && p.value != "" && p.value != "0"
+			// An id that is empty or 0 names no record.
+			param.Required = param.Default == nil && shape.IsIDName(p.key) && p.value != "" && p.value != "0"
 		case param.Default == nil:
 			param.Default, param.Required = tree.Text(p.value), false
 		default:

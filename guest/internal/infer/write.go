@@ -16,9 +16,9 @@ import (
 // selectorNames are the members that say what a member named value is for: {"key": "note.content", "value": "…"}.
 const selectorNames = "key field property attribute column setting path op name"
 
-// A write sorts the values that a page sent into the app's constants, which replay sends again, and the rest, which
-// the caller must give. A wrong constant would copy one record's value into another, so doubt counts against it.
-type write struct {
+// A splitter divides the values of a write into the app's constants, which replay sends again, and the rest, which
+// the caller must give. A wrong constant would copy one record's value into another, so a doubtful value is none.
+type splitter struct {
 	*learner
 	// changesRecord says that the request names a record that exists. Its other values may then be that record's.
 	changesRecord bool
@@ -26,11 +26,11 @@ type write struct {
 	soleValue bool
 }
 
-func (l *learner) newWrite(e *playbook.Endpoint, c call, query []pair, body *tree.Value) write {
-	w := write{learner: l}
+func (l *learner) newSplitter(e *playbook.Endpoint, c *Sighting, query []pair, body *tree.Value) splitter {
+	w := splitter{learner: l}
 	// A typed name makes a new record, unless it was typed to look one up.
 	read := effect.ID{Method: "GET", Origin: e.Origin, Path: e.Path}
-	isRead := l.found.Lookup(read) != nil || (&playbook.Playbook{Endpoints: l.Known}).Lookup(read) != nil
+	isRead := l.found.Lookup(read) != nil || l.Known.Lookup(read) != nil
 	isNew := c.Status == 201 || c.Method == "PUT" && !isRead
 	w.changesRecord = slices.ContainsFunc(query, namesRecord) ||
 		slices.ContainsFunc(e.Params, func(p playbook.Param) bool {
@@ -70,21 +70,21 @@ func picksRecord(key string, parent, leaf *tree.Value) bool {
 		isName := prose.OneOf(prose.Fold(key), nameFields) && !isSelector(key, parent)
 		// A number is an id only by its name, since amounts are numbers too.
 		looksIt := shape.IsID(text) && !prose.OneOf(shape.TypeOfText(text), "integer number date date-time")
-		if text != "" && text != "0" && (isIDName(key) || isName || looksIt) {
+		if text != "" && text != "0" && (shape.IsIDName(key) || isName || looksIt) {
 			return true
 		}
 	}
 	return false
 }
 
-func (w write) isConstant(key string, parent, leaf *tree.Value) bool {
+func (w splitter) isConstant(key string, parent, leaf *tree.Value) bool {
 	text := leaf.Scalar()
 	isPrivate := redact.Pair(key, text) || secret.Opaque(text) || len(text) > maxDefault || w.inputIn(text) != nil
 	// A list is a selection, and a time or a long number belongs to its moment or its record.
-	isPassing := len(leaf.Items) > 0 || shape.IsID(text) && len(text) > 3 ||
+	isOneOff := len(leaf.Items) > 0 || shape.IsID(text) && len(text) > 3 ||
 		strings.HasPrefix(shape.TypeOfText(text), "date")
 	switch {
-	case isPrivate && text != "" || isPassing || picksRecord(key, parent, leaf):
+	case isPrivate && text != "" || isOneOff || picksRecord(key, parent, leaf):
 		return false
 	case !w.changesRecord || isSelector(key, parent):
 		return true
@@ -93,7 +93,7 @@ func (w write) isConstant(key string, parent, leaf *tree.Value) bool {
 }
 
 // describeJSON returns the constants of a body, and makes each other member a parameter.
-func (w write) describeJSON(e *playbook.Endpoint, body, envelope *tree.Value) (constants *tree.Value) {
+func (w splitter) describeJSON(e *playbook.Endpoint, body, envelope *tree.Value) (constants *tree.Value) {
 	constants = envelope
 	eachLeaf(body, "", func(name, key string, parent, leaf *tree.Value) {
 		path, err := tree.ParsePath(name)
@@ -105,10 +105,9 @@ func (w write) describeJSON(e *playbook.Endpoint, body, envelope *tree.Value) (c
 		case len(e.Params) < maxBodyParams && !strings.Contains(leaf.Scalar(), secret.Mask):
 			// GraphQL tells a missing field from an empty one, and its schema refuses a call that lacks too much.
 			isRequired := e.Body.Kind != playbook.BodyGraphQL || picksRecord(key, parent, leaf)
-			e.Params = append(e.Params, playbook.Param{
-				Name: name, In: playbook.InBody, Type: shape.TypeOf(leaf), Required: isRequired,
-			})
-			eachText(leaf, func(text string) { w.markTyped(e.Param(playbook.InBody, name), text) })
+			param := e.EnsureParam(playbook.InBody, name, shape.TypeOf(leaf))
+			param.Required = isRequired
+			eachText(leaf, func(text string) { w.markTyped(param, text) })
 		}
 	})
 	return constants
@@ -122,7 +121,7 @@ func eachText(v *tree.Value, visit func(string)) {
 }
 
 // describeForm is describeJSON for the fields that a script posts.
-func (w write) describeForm(e *playbook.Endpoint, fields []pair) {
+func (w splitter) describeForm(e *playbook.Endpoint, fields []pair) {
 	all := object(fields)
 	isConstant := func(p pair) bool { return p.key == "_method" || w.isConstant(p.key, all, tree.Text(p.value)) }
 	w.addParams(e, playbook.InForm, fields, isConstant)

@@ -14,6 +14,7 @@ import (
 	"airlock/guest/internal/shape"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
+	"airlock/shared/effect"
 )
 
 type object = map[string]any
@@ -31,13 +32,12 @@ func Export(p *playbook.Playbook) (string, error) {
 	paths, omitted := object{}, []string{}
 	for _, group := range groups(p.Endpoints) {
 		item := object{}
-		for method, endpoints := range byMethod(group.endpoints) {
-			if prose.OneOf(method, "GET PUT POST DELETE OPTIONS HEAD PATCH") {
-				item[strings.ToLower(method)] = x.operation(group, endpoints)
-				continue
-			}
-			for _, e := range endpoints {
+		for _, e := range group.endpoints {
+			method := strings.ToLower(e.Method)
+			if !prose.OneOf(method, "get put post delete options head patch") {
 				omitted = append(omitted, e.ID)
+			} else if item[method] == nil {
+				item[method] = x.operation(group, e.Method)
 			}
 		}
 		paths[group.path] = item
@@ -84,20 +84,6 @@ func groups(endpoints []*playbook.Endpoint) (all []*group) {
 	return all
 }
 
-// byMethod iterates in the playbook's order, so that the names made on the way are stable.
-func byMethod(endpoints []*playbook.Endpoint) func(func(string, []*playbook.Endpoint) bool) {
-	return func(yield func(string, []*playbook.Endpoint) bool) {
-		for rest := slices.Clone(endpoints); len(rest) > 0; {
-			method := rest[0].Method
-			same := slices.DeleteFunc(slices.Clone(rest), func(e *playbook.Endpoint) bool { return e.Method != method })
-			rest = slices.DeleteFunc(rest, func(e *playbook.Endpoint) bool { return e.Method == method })
-			if !yield(method, same) {
-				return
-			}
-		}
-	}
-}
-
 func identifier(text string) string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return r > 'z' || prose.Fold(string(r)) == "" })
 	return cmp.Or(strings.Join(words, "_"), "_")
@@ -110,8 +96,10 @@ func described(o object, lines []string) object {
 	return o
 }
 
-func (x *exporter) operation(g *group, endpoints []*playbook.Endpoint) object {
-	name := identifier(strings.ToLower(endpoints[0].Method) + " " + g.path)
+func (x *exporter) operation(g *group, method string) object {
+	isOther := func(e *playbook.Endpoint) bool { return e.Method != method }
+	endpoints := slices.DeleteFunc(slices.Clone(g.endpoints), isOther)
+	name := identifier(strings.ToLower(method) + " " + g.path)
 	for base, n := name, 2; x.ids[name]; n++ {
 		name = base + "_" + strconv.Itoa(n)
 	}
@@ -127,11 +115,10 @@ func (x *exporter) operation(g *group, endpoints []*playbook.Endpoint) object {
 			}
 			notes = append(notes, note)
 		}
-		if !slices.Contains(origins, e.Origin) {
-			origins = append(origins, e.Origin)
-		}
-		if e.Body != nil && e.Method != "GET" && e.Method != "HEAD" {
-			requests.add(mediaType(e), bodySchema(e), e.Operation)
+		origins = prose.AppendNew(origins, e.Origin)
+		if e.Body != nil && !e.IsGet() {
+			mediaType := cmp.Or(effect.Request{Headers: e.Headers}.MediaType(), e.Body.MediaType())
+			requests.add(mediaType, bodySchema(e), e.Operation)
 		}
 		if e.Response != nil && e.Response.ContentType != "" {
 			responses.add(e.Response.ContentType, schema(shape.Read(tree.From(e.Response.Shape))), e.Operation)
@@ -171,29 +158,28 @@ func (x *exporter) secure(e *playbook.Endpoint, requirement object) {
 	for _, token := range e.Tokens {
 		if (token.In == abi.InHeader || token.In == abi.InQuery) && token.Name != "" {
 			name := identifier(token.In + " " + token.Name)
-			x.schemes[name], requirement[name] = object{
-				"type": "apiKey", "in": token.In, "name": token.Name,
-			}, []string{}
+			x.schemes[name] = object{"type": "apiKey", "in": token.In, "name": token.Name}
+			requirement[name] = []string{}
 		}
 	}
 }
 
 func parameters(g *group, endpoints []*playbook.Endpoint) (list []object) {
+	add := func(in, name string, param *playbook.Param) {
+		param = cmp.Or(param, &playbook.Param{})
+		required := in == playbook.InPath || param.Required && len(endpoints) == 1
+		entry := object{"name": name, "in": in, "required": required, "schema": paramSchema(param)}
+		list = append(list, described(entry, playbook.Lines(param.Notes)))
+	}
 	for i, name := range g.params {
-		param := cmp.Or(endpoints[0].Param(playbook.InPath, endpoints[0].PathParams()[i]), &playbook.Param{})
-		list = append(list,
-			described(object{"name": name, "in": "path", "required": true, "schema": paramSchema(param)},
-				playbook.Lines(param.Notes)))
+		add(playbook.InPath, name, endpoints[0].Param(playbook.InPath, endpoints[0].PathParams()[i]))
 	}
 	seen := map[string]bool{"": true}
 	for _, e := range endpoints {
 		for _, name := range e.Query {
-			if param := cmp.Or(e.Param(playbook.InQuery, name), &playbook.Param{}); !seen[name] {
+			if !seen[name] {
 				seen[name] = true
-				required := param.Required && len(endpoints) == 1
-				list = append(list,
-					described(object{"name": name, "in": "query", "required": required, "schema": paramSchema(param)},
-						playbook.Lines(param.Notes)))
+				add(playbook.InQuery, name, e.Param(playbook.InQuery, name))
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package openapi
 
 import (
-	"cmp"
 	"slices"
 
 	"airlock/guest/internal/playbook"
@@ -9,7 +8,6 @@ import (
 	"airlock/guest/internal/shape"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
-	"airlock/shared/effect"
 )
 
 // content holds the schemas of each media type.
@@ -25,18 +23,12 @@ func (c content) add(mediaType string, schema object, title string) {
 func (c content) encode() object {
 	out := object{}
 	for mediaType, schemas := range c {
-		out[mediaType] = (object{"schema": schemas[0]})
+		out[mediaType] = object{"schema": schemas[0]}
 		if len(schemas) > 1 {
 			out[mediaType] = object{"schema": object{"anyOf": schemas}}
 		}
 	}
 	return out
-}
-
-func mediaType(e *playbook.Endpoint) string {
-	usual := map[string]string{playbook.BodyForm: "application/x-www-form-urlencoded",
-		playbook.BodyMultipart: "multipart/form-data", playbook.BodyText: "text/plain"}
-	return cmp.Or(effect.Request{Headers: e.Headers}.MediaType(), usual[e.Body.Kind], "application/json")
 }
 
 func schema(s *shape.Shape) object {
@@ -121,8 +113,8 @@ func formSchema(e *playbook.Endpoint) object {
 			continue
 		}
 		properties[param.Name] = described(paramSchema(&param), playbook.Lines(param.Notes))
-		if param.Required && !slices.Contains(required, param.Name) {
-			required = append(required, param.Name)
+		if param.Required {
+			required = prose.AppendNew(required, param.Name)
 			out["required"] = required
 		}
 	}

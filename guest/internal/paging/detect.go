@@ -29,45 +29,44 @@ const (
 	cursorNames = "cursor after pagetoken nexttoken continuation continuationtoken marker pagecursor pageafter " +
 		"startcursor"
 	sizeNames = "limit take top pagesize perpage size count maxresults pagelimit"
-	nextNames = "next nexturl nextlink nextpageurl nextpage odatanextlink nextcursor endcursor " +
-		"nextpagetoken nexttoken " +
-		"continuation continuationtoken nextmarker cursor after"
+	nextNames = "next nexturl nextlink nextpageurl nextpage odatanextlink nextcursor endcursor nextpagetoken " +
+		"nexttoken continuation continuationtoken nextmarker cursor after"
 	moreNames  = "hasmore hasnext hasnextpage more"
 	totalNames = "total totalitems totalcount totalelements totalresults totalrecords recordstotal odatacount"
 	listNames  = "items results data records rows edges nodes entries content value list hits"
 )
 
-// field is a member of nested objects.
-type field struct {
+// member is a value in a request or an answer, with its path and its folded name.
+type member struct {
 	in, path, name string
 	value          *tree.Value
 }
 
-// fields lists the members of v and of the objects in it, shallowest first.
-func fields(in string, v *tree.Value) []field {
+// members lists the members of v and of the objects in it, shallowest first.
+func members(in string, v *tree.Value) []member {
 	const most = 500
-	found := []field{{in: in, value: v}}
+	found := []member{{in: in, value: v}}
 	for i := 0; i < len(found); i++ {
-		for key, member := range found[i].value.Members {
+		for key, value := range found[i].value.Members {
 			path := tree.Join(found[i].path, key)
 			if in == playbook.InQuery {
 				path = key
 			}
 			if len(found) < most {
-				found = append(found, field{in, path, prose.Fold(key), member})
+				found = append(found, member{in, path, prose.Fold(key), value})
 			}
 		}
 	}
 	return found
 }
 
-func first(among []field, names string, accept func(*tree.Value) bool) field {
+func first(among []member, names string, accept func(*tree.Value) bool) member {
 	for _, f := range among {
 		if prose.OneOf(f.name, names) && accept(f.value) {
 			return f
 		}
 	}
-	return field{}
+	return member{}
 }
 
 // isCount refuses long numbers: "from" and "start" may be times.
@@ -81,7 +80,7 @@ func isURL(v *tree.Value) bool {
 
 // Items returns the path of the list in an answer: one with a usual name, or else the longest.
 func Items(answer *tree.Value) (path string, found bool) {
-	all := fields("", answer)
+	all := members("", answer)
 	isList := func(v *tree.Value) bool { return v.Is(tree.Array) }
 	best := first(all, listNames, isList)
 	if best.value == nil {
@@ -101,30 +100,31 @@ func Detect(s Sample) *playbook.Paging {
 	if !isList {
 		return nil
 	}
-	asked, told := append(fields(playbook.InQuery, s.Query), fields(playbook.InBody, s.Body)...), fields("", s.Answer)
+	asked := append(members(playbook.InQuery, s.Query), members(playbook.InBody, s.Body)...)
+	told := members("", s.Answer)
 	p := &playbook.Paging{
 		Items: items,
 		More:  first(told, moreNames, func(v *tree.Value) bool { return v.Is(tree.Boolean) }).path,
 		Total: first(told, totalNames, isCount).path,
 	}
-	by := func(kind string, param field) *playbook.Paging {
+	by := func(kind string, param member) *playbook.Paging {
 		p.Kind, p.In, p.Param = kind, param.in, param.path
 		return p
 	}
-	if link := first(told, nextNames,
-		func(v *tree.Value) bool { return isURL(v) || isURL(v.Get("href")) }); link.value != nil {
+	link := first(told, nextNames, func(v *tree.Value) bool { return isURL(v) || isURL(v.Get("href")) })
+	if link.value != nil {
 		p.Next = link.path
 		if link.value.Is(tree.Object) {
 			p.Next += ".href"
 		}
-		return by(playbook.ByLink, field{})
+		return by(playbook.ByLink, member{})
 	}
 	if linkheader.Next(s.Link) != "" {
-		return by(playbook.ByLink, field{})
+		return by(playbook.ByLink, member{})
 	}
 	page, offset := first(asked, pageNames, isCount), first(asked, offsetNames, isCount)
-	switch next := first(told, nextNames,
-		func(v *tree.Value) bool { return v.Is(tree.String) || v.Is(tree.Number) || v.Is(tree.Null) }); {
+	isCursor := func(v *tree.Value) bool { return v.Is(tree.String) || v.Is(tree.Number) || v.Is(tree.Null) }
+	switch next := first(told, nextNames, isCursor); {
 	case page.value != nil:
 		return by(playbook.ByPage, page)
 	case offset.value != nil:
@@ -143,13 +143,13 @@ func Detect(s Sample) *playbook.Paging {
 
 // cursorParam finds where the cursor goes. A first page is asked for without one, so its name may
 // have to come from the answer: nextPageToken goes in pageToken.
-func cursorParam(s Sample, asked []field, next field) field {
+func cursorParam(s Sample, asked []member, next member) member {
 	if param := first(asked, cursorNames, func(v *tree.Value) bool { return !v.Is(tree.Object) }); param.value != nil {
 		return param
 	}
 	for _, name := range []string{"after", "cursor"} {
 		if strings.Contains(s.Document, "$"+name) {
-			return field{in: playbook.InBody, path: name}
+			return member{in: playbook.InBody, path: name}
 		}
 	}
 	name := lastName(next.path)
@@ -157,16 +157,16 @@ func cursorParam(s Sample, asked []field, next field) field {
 		name = strings.ToLower(rest[:min(len(rest), 1)]) + rest[min(len(rest), 1):]
 	}
 	if s.Document != "" || next.value.Is(tree.Null) && name == "" {
-		return field{}
+		return member{}
 	}
-	return field{in: s.place(), path: cmp.Or(name, "cursor")}
+	return member{in: s.place(), path: cmp.Or(name, "cursor")}
 }
 
 // unsentParam names the parameter of a first page that was asked for with none. The answer may echo
 // it, or it is the usual partner of the page size. A wrong guess shows as a page that repeats.
-func unsentParam(s Sample, size field, told []field, hasTotal bool) (kind string, param field) {
-	beside := func(name string) field {
-		return field{in: cmp.Or(size.in, s.place()), path: strings.TrimSuffix(size.path, lastName(size.path)) + name}
+func unsentParam(s Sample, size member, told []member, hasTotal bool) (kind string, param member) {
+	beside := func(name string) member {
+		return member{in: cmp.Or(size.in, s.place()), path: strings.TrimSuffix(size.path, lastName(size.path)) + name}
 	}
 	if echo := first(told, "page pagenumber currentpage", isCount); echo.value != nil {
 		if echo.name == "currentpage" {
@@ -187,7 +187,7 @@ func unsentParam(s Sample, size field, told []field, hasTotal bool) (kind string
 	case size.name == "perpage" || size.name == "pagesize":
 		return playbook.ByPage, beside("page")
 	}
-	return "", field{}
+	return "", member{}
 }
 
 func (s Sample) place() string {

@@ -33,7 +33,7 @@ func Next(p *playbook.Paging, s Sample, onPage, soFar int) *tree.Value {
 	}
 	if err != nil {
 		// With no page number sent, only the answer can say whether pages count from zero.
-		position, err = strconv.Atoi(first(fields("", s.Answer), pageNames, isCount).value.Scalar())
+		position, err = strconv.Atoi(first(members("", s.Answer), pageNames, isCount).value.Scalar())
 		if err != nil {
 			position = 1
 		}

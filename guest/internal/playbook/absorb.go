@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"airlock/guest/internal/prose"
 	"airlock/guest/internal/shape"
 	"airlock/guest/internal/tree"
 )
@@ -30,11 +31,7 @@ func (e *Endpoint) Absorb(seen *Endpoint) {
 	e.LastSeen, e.LastWorked = max(e.LastSeen, seen.LastSeen), max(e.LastWorked, seen.LastWorked)
 	e.Unanswered = seen.Unanswered || e.Unanswered && seen.LastWorked == ""
 	e.Paging = cmp.Or(e.Paging, seen.Paging)
-	for _, token := range seen.Tokens {
-		if !slices.Contains(e.Tokens, token) {
-			e.Tokens = append(e.Tokens, token)
-		}
-	}
+	e.Tokens = prose.AppendNew(e.Tokens, seen.Tokens...)
 	for _, page := range seen.FormPages {
 		if !slices.Contains(e.FormPages, page) && len(e.FormPages) < maxFormPages {
 			e.FormPages = append(e.FormPages, page)
@@ -111,8 +108,8 @@ func (e *Endpoint) absorbResponse(seen *Response) {
 		return
 	}
 	response := *cmp.Or(e.Response, seen)
-	response.ContentType, response.Shape = cmp.Or(response.ContentType,
-		seen.ContentType), unite(response.Shape, seen.Shape)
+	response.ContentType = cmp.Or(response.ContentType, seen.ContentType)
+	response.Shape = unite(response.Shape, seen.Shape)
 	e.Response = &response
 }
 

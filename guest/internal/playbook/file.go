@@ -14,7 +14,6 @@ import (
 
 	"airlock/guest/internal/charset"
 	"airlock/guest/internal/prose"
-	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/fault"
@@ -116,35 +115,14 @@ func (p *Playbook) complete() error {
 				"which make no request", i+1, e.Method, e.Origin, e.Path)
 		}
 	}
+	// An operation that was added by hand is named in its body as another at its URL is.
 	for _, e := range p.Endpoints {
-		if e.Operation != "" && e.Source == "" && e.Body == nil {
-			e.Body = p.envelopeFor(e)
-		}
-	}
-	return nil
-}
-
-// envelopeFor gives an operation that was added by hand the JSON that names it, after the example of another at its
-// URL.
-func (p *Playbook) envelopeFor(e *Endpoint) *Body {
-	for _, other := range p.Endpoints {
-		if other.Method != e.Method || other.Origin != e.Origin || other.Path != e.Path || other.Body == nil ||
-			other.Body.Kind != BodyJSON {
-			continue
-		}
-		for key, member := range other.Body.Default.Members {
-			if other.Operation == "" || member.Scalar() != other.Operation {
-				continue
+		for i := 0; e.Operation != "" && e.Source == "" && e.Body == nil && i < len(p.Endpoints); i++ {
+			other := p.Endpoints[i]
+			envelope := other.Envelope(e.Operation)
+			if envelope != nil && other.Method == e.Method && other.Origin == e.Origin && other.Path == e.Path {
+				e.Body = &Body{Kind: BodyJSON, Default: envelope}
 			}
-			envelope := new(tree.Value).With(key, tree.Text(e.Operation))
-			if version := other.Body.Default.Get("jsonrpc"); version != nil {
-				envelope = envelope.With("jsonrpc", version)
-			}
-			if envelope.Get("jsonrpc") != nil || key == "method" && other.Body.Default.Get("params").Is(tree.Array) &&
-				other.Body.Default.Get("id") != nil {
-				envelope = envelope.With("id", tree.Int(1))
-			}
-			return &Body{Kind: BodyJSON, Default: envelope}
 		}
 	}
 	return nil
@@ -191,8 +169,7 @@ func (p *Playbook) Encode() (string, error) {
 
 // Marshal writes JSON in a stable order, whatever bytes a page has put into its strings.
 func Marshal(value any, options ...json.Options) (string, error) {
-	data, err := json.Marshal(value,
-		append(options, json.Deterministic(true), jsontext.AllowInvalidUTF8(true),
-			jsontext.AllowDuplicateNames(true))...)
+	lenient := json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	data, err := json.Marshal(value, append(options, lenient, json.Deterministic(true))...)
 	return string(data), err
 }

@@ -83,6 +83,11 @@ func (p *Playbook) Matching(pattern string) []*Endpoint {
 	})
 }
 
+// UsesCookies reports whether any endpoint was sent with cookies.
+func (p *Playbook) UsesCookies() bool {
+	return slices.ContainsFunc(p.Endpoints, func(e *Endpoint) bool { return strings.HasPrefix(e.Auth, "cookie") })
+}
+
 // Flow returns the saved flow of that name, or nil.
 func (p *Playbook) Flow(name string) *Flow {
 	if at := slices.IndexFunc(p.Flows, func(f Flow) bool { return f.Name == name }); at >= 0 {

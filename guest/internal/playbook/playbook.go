@@ -3,6 +3,7 @@
 package playbook
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -134,6 +135,29 @@ type Body struct {
 	Unknown jsontext.Value `json:",embed"`
 }
 
+// The media types of forms.
+const (
+	FormType      = "application/x-www-form-urlencoded"
+	MultipartType = "multipart/form-data"
+)
+
+// PageHeaders are those with which a browser asks for a page.
+func PageHeaders() map[string]string {
+	return map[string]string{"accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+}
+
+// Is reports whether there is a body, and of that kind.
+func (b *Body) Is(kind string) bool { return b != nil && b.Kind == kind }
+
+// IsForm reports whether the body is a form's fields, in either encoding.
+func (b *Body) IsForm() bool { return b.Is(BodyForm) || b.Is(BodyMultipart) }
+
+// MediaType is the usual one for the body's kind.
+func (b *Body) MediaType() string {
+	types := map[string]string{BodyForm: FormType, BodyMultipart: MultipartType, BodyText: "text/plain"}
+	return cmp.Or(types[b.Kind], "application/json")
+}
+
 // Response describes a successful answer. Shapes stay unparsed until a call needs one.
 type Response struct {
 	ContentType string         `json:"contentType,omitempty"`
@@ -186,12 +210,45 @@ func (e *Endpoint) Route() effect.ID {
 	return effect.ID{Method: e.Method, Origin: e.Origin, Path: e.Path, Operation: e.Operation}
 }
 
+// IsGet reports whether the method is GET or HEAD, which have no body.
+func (e *Endpoint) IsGet() bool { return e.Method == "GET" || e.Method == "HEAD" }
+
+// Envelope returns the JSON that names another operation in the way that e names its own, or nil if it has none.
+func (e *Endpoint) Envelope(operation string) *tree.Value {
+	if !e.Body.Is(BodyJSON) || e.Operation == "" {
+		return nil
+	}
+	own := e.Body.Default
+	for key, member := range own.Members {
+		if member.Scalar() != e.Operation {
+			continue
+		}
+		envelope, version := new(tree.Value).With(key, tree.Text(operation)), own.Get("jsonrpc")
+		if version != nil {
+			envelope = envelope.With("jsonrpc", version)
+		}
+		if version != nil || key == "method" && own.Get("params").Is(tree.Array) && own.Get("id") != nil {
+			envelope = envelope.With("id", tree.Int(1))
+		}
+		return envelope
+	}
+	return nil
+}
+
 // Param returns the parameter of that name and place, or nil.
 func (e *Endpoint) Param(in, name string) *Param {
 	if at := slices.IndexFunc(e.Params, func(p Param) bool { return p.In == in && p.Name == name }); at >= 0 {
 		return &e.Params[at]
 	}
 	return nil
+}
+
+// EnsureParam is Param, but adds one of the given type where there is none.
+func (e *Endpoint) EnsureParam(in, name, paramType string) *Param {
+	if e.Param(in, name) == nil {
+		e.Params = append(e.Params, Param{Name: name, In: in, Type: paramType})
+	}
+	return e.Param(in, name)
 }
 
 // PathParams names the parameters in the path, in order.
@@ -220,11 +277,7 @@ func FillPath(path string, value func(name string) string) string {
 // Lines returns notes as text. A person may have written one string, or a list.
 func Lines(notes *tree.Value) (lines []string) {
 	for _, note := range notes.Elements() {
-		if note.IsScalar() {
-			lines = append(lines, note.Text)
-		} else {
-			lines = append(lines, note.String())
-		}
+		lines = append(lines, note.Plain())
 	}
 	return lines
 }

@@ -18,15 +18,24 @@ const (
 	maxFormPages = 3
 )
 
-// Update is what one call learned. Applying it twice is the same as applying it once, and it removes nothing.
+// Update is what one call learned. Applying it twice is the same as applying it once.
+// It removes nothing but cache-busters.
 type Update struct {
 	At        string      `json:"at"`
 	Tokens    []abi.Token `json:"tokens,omitempty"`
 	Endpoints []*Endpoint `json:"endpoints,omitempty"`
 	Controls  []Control   `json:"controls,omitempty"`
 	Outcomes  []Outcome   `json:"outcomes,omitempty"`
-	Note      *Note       `json:"note,omitzero"`
-	Flow      *Flow       `json:"flow,omitzero"`
+	// Busters are query keys that an earlier pass took for part of an endpoint, and that change with each load.
+	Busters []QueryKey `json:"busters,omitempty"`
+	Note    *Note      `json:"note,omitzero"`
+	Flow    *Flow      `json:"flow,omitzero"`
+}
+
+// QueryKey names one key of an endpoint's query.
+type QueryKey struct {
+	Route effect.ID `json:"route"`
+	Name  string    `json:"name"`
 }
 
 // Outcome is what a replay showed about an endpoint.
@@ -60,6 +69,12 @@ func (p *Playbook) Apply(u Update) {
 			known.Absorb(seen)
 		} else if len(p.Endpoints) < MaxEndpoints {
 			p.Endpoints = append(p.Endpoints, seen.clone())
+		}
+	}
+	for _, b := range u.Busters {
+		if e := p.Lookup(b.Route); e != nil {
+			e.Query = slices.DeleteFunc(e.Query, func(key string) bool { return key == b.Name })
+			e.Params = slices.DeleteFunc(e.Params, func(p Param) bool { return p.In == InQuery && p.Name == b.Name })
 		}
 	}
 	p.addControls(u.Controls)
@@ -140,10 +155,7 @@ func (p *Playbook) addNote(note Note) {
 		}
 		notes = &e.Notes
 		if note.Param != "" {
-			if e.Param(note.In, note.Param) == nil {
-				e.Params = append(e.Params, Param{Name: note.Param, In: note.In})
-			}
-			notes = &e.Param(note.In, note.Param).Notes
+			notes = &e.EnsureParam(note.In, note.Param, "").Notes
 		}
 	}
 	if !slices.Contains(Lines(*notes), note.Text) {

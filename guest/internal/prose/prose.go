@@ -2,6 +2,7 @@
 package prose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -57,6 +58,21 @@ func Section(heading string, lines []string, size int) string {
 		out.WriteString(line)
 	}
 	return out.String()
+}
+
+// List joins names with commas in one clipped line, or says "none".
+func List(names []string, size int) string {
+	return Line(cmp.Or(strings.Join(names, ", "), "none"), size)
+}
+
+// AppendNew appends those of the items that the list does not have yet.
+func AppendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
 }
 
 // Fold makes the spellings of a name equal: per_page, perPage and Per-Page all give "perpage".

@@ -50,6 +50,7 @@ func maskBelow(text string, separator rune, name string) (masked string, found b
 	writer := csv.NewWriter(&out)
 	writer.Comma = separator
 	var header []string
+	isName := func(cell string) bool { return strings.TrimSpace(cell) == name }
 	for known := (names{}); ; {
 		start := reader.InputOffset()
 		row, err := reader.Read()
@@ -63,7 +64,7 @@ func maskBelow(text string, separator rune, name string) (masked string, found b
 		} else {
 			out.WriteString(written)
 		}
-		if header == nil && slices.ContainsFunc(row, func(cell string) bool { return strings.TrimSpace(cell) == name }) {
+		if header == nil && slices.ContainsFunc(row, isName) {
 			header = row
 		}
 	}

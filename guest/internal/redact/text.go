@@ -105,7 +105,8 @@ func maskLooks(text string) string {
 			(isNameByte(text[end]) || text[end] == '.' || isHash && strings.IndexByte("$/+=,", text[end]) >= 0) {
 			end++
 		}
-		if end-start >= shortestLook && (hasSecretFormat(text[start:end]) || strings.HasSuffix(text[:start], "Bearer ")) {
+		word := text[start:end]
+		if len(word) >= shortestLook && (hasSecretFormat(word) || strings.HasSuffix(text[:start], "Bearer ")) {
 			return start, end
 		}
 		return end, end

@@ -12,6 +12,12 @@ import (
 	"airlock/guest/internal/tree"
 )
 
+var howToGive = map[string]string{
+	playbook.InQuery: "Give it in query; null sends the request without it.",
+	playbook.InForm:  "Give it in body; null sends the request without it.",
+	playbook.InBody:  "Give it in body, with its present value if it is to stay: the site may empty a missing field.",
+}
+
 func checkRequired(e *playbook.Endpoint, in string, values *tree.Value) error {
 	if in == playbook.InBody && e.Method == "PATCH" {
 		return nil // it leaves alone what it is not given
@@ -21,19 +27,12 @@ func checkRequired(e *playbook.Endpoint, in string, values *tree.Value) error {
 			in == playbook.InBody && values.At(param.Name) != nil {
 			continue
 		}
-		hint := map[string]string{
-			playbook.InQuery: "Give it in query; null sends the request without it.",
-			playbook.InForm:  "Give it in body; null sends the request without it.",
-			playbook.InBody: "Give it in body. The site may take a missing field for an empty one, so give an " +
-				"unchanged field its present value.",
-		}[in]
-		return invalid("missing-value", "%s needs %q", e.ID, param.Name).Fix("%s", hint)
+		return invalid("missing-value", "%s needs %q", e.ID, param.Name).Fix("%s", howToGive[in])
 	}
 	return nil
 }
 
-// withNumbers undoes [tree.Value.Portable]: a big integer that came as a string is a number again where the app sends
-// one.
+// withNumbers undoes [tree.Value.Portable]: a big integer is a number again where the app sends one.
 func withNumbers(v *tree.Value, s *shape.Shape) *tree.Value {
 	switch {
 	case s == nil:
@@ -52,10 +51,7 @@ func encodePairs(e *playbook.Endpoint, in string, values *tree.Value, escape esc
 	var pairs []string
 	for key, member := range values.Members {
 		for _, value := range member.Elements() {
-			text := value.Text
-			if !value.IsScalar() {
-				text = value.String()
-			}
+			text := value.Plain()
 			if param := e.Param(in, key); param != nil && param.Type == playbook.TypeFlag && text == "" {
 				pairs = append(pairs, escape(key))
 			} else {
@@ -68,7 +64,7 @@ func encodePairs(e *playbook.Endpoint, in string, values *tree.Value, escape esc
 
 func (c *Call) fillBody(given *tree.Value) (err error) {
 	e := c.Endpoint
-	if e.Method == "GET" || e.Method == "HEAD" || e.Body == nil && given == nil {
+	if e.IsGet() || e.Body == nil && given == nil {
 		return nil
 	}
 	body := cmp.Or(e.Body, &playbook.Body{Kind: playbook.BodyJSON})
@@ -80,13 +76,8 @@ func (c *Call) fillBody(given *tree.Value) (err error) {
 		given = withNumbers(given, shape.Read(tree.From(body.Shape)))
 	}
 	c.Body = cmp.Or(tree.Overlay(body.Default, given), &tree.Value{Kind: tree.Object})
-	contentType := "application/json"
 	switch body.Kind {
 	case playbook.BodyForm, playbook.BodyMultipart:
-		contentType = "application/x-www-form-urlencoded"
-		if body.Kind == playbook.BodyMultipart {
-			contentType = "multipart/form-data"
-		}
 		c.Body = tree.Overlay(defaults(e, playbook.InForm), c.Body)
 		c.Request.Body = encodePairs(e, playbook.InForm, c.Body, url.QueryEscape)
 		if c.form == nil { // a live form has its own values
@@ -95,14 +86,13 @@ func (c *Call) fillBody(given *tree.Value) (err error) {
 	case playbook.BodyGraphQL:
 		c.Request.Body, err = graphQL(e, c.Body).String(), checkRequired(e, playbook.InBody, c.Body)
 	case playbook.BodyText:
-		contentType, c.Request.Body = "text/plain", c.Body.Scalar()
-		if !c.Body.IsScalar() && given != nil {
-			c.Request.Body = c.Body.String()
+		if c.Body.IsScalar() || given != nil {
+			c.Request.Body = c.Body.Plain()
 		}
 	default:
 		c.Request.Body, err = c.Body.String(), checkRequired(e, playbook.InBody, c.Body)
 	}
-	c.Request.Headers["content-type"] = cmp.Or(c.Request.Headers["content-type"], contentType)
+	c.Request.Headers["content-type"] = cmp.Or(c.Request.Headers["content-type"], body.MediaType())
 	return err
 }
 

@@ -5,23 +5,19 @@ import (
 	"strconv"
 	"strings"
 
+	"airlock/guest/internal/form"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
 )
 
-func pathAsText(field string) error {
-	return invalid("path-as-text", "%q is a file field, and its value would be sent as text", field).
-		Fix(`Give it in files: {%q: PATH}.`, field)
-}
-
 // attachFiles names the caller's files in the request. Their bytes never reach the guest.
-func (s *Session) attachFiles(c *Call) error {
+func (c *Call) attachFiles() error {
 	e, files := c.Endpoint, c.args.Files
 	for name, value := range c.args.Body.Members {
 		if param := e.Param(playbook.InForm, name); param != nil && param.Type == "file" && value.Scalar() != "" {
-			return pathAsText(name)
+			return form.PathAsText(name)
 		}
 	}
 	if !isGiven(files) {
@@ -33,15 +29,15 @@ func (s *Session) attachFiles(c *Call) error {
 			c.Request.Files[name] = path.Text
 		}
 	}
-	switch isForm := e.Body != nil && (e.Body.Kind == playbook.BodyForm || e.Body.Kind == playbook.BodyMultipart); {
+	switch {
 	case !files.Is(tree.Object) || len(c.Request.Files) != len(files.Keys):
 		return invalid("bad-files", "files must give one path for each field").
 			Fix(`Write it like {"attachment": "/home/me/report.pdf"}.`)
-	case e.Method == "GET" || e.Method == "HEAD":
+	case e.IsGet():
 		return invalid("bad-files", "%s takes no file", e.ID).
 			Fix("Give files to the endpoint of a form that has a file field.")
-	case isForm:
-		c.Request.Headers["content-type"] = "multipart/form-data"
+	case e.Body.IsForm():
+		c.Request.Headers["content-type"] = playbook.MultipartType
 	case len(files.Keys) > 1 || isGiven(c.args.Body):
 		return invalid("bad-files", "%s is no form, so one file is all of its body", e.ID).
 			Fix("Give one file and no body.")
@@ -63,13 +59,12 @@ func (c *Call) OmittedNote() string {
 	if c.Endpoint.Source != playbook.FromLink || len(omitted) == 0 {
 		return ""
 	}
-	return "The page's link to this also has " + prose.Line(strings.Join(omitted, ", "), 200) +
+	return "The page's link to this also has " + prose.List(omitted, 200) +
 		", so the file may differ from the one that it gives. For that one, give the link as url."
 }
 
-// ReadDocuments has the host convert the call's answer if it is a PDF or an Office file: to Markdown, or a sheet to
-// rows.
-func (s *Session) ReadDocuments(c *Call, rows bool) error {
+// ReadDocuments has the host convert an answer that is a PDF or an Office file: to Markdown, or a sheet to rows.
+func (c *Call) ReadDocuments(rows bool) error {
 	convert := &abi.ConvertInput{Rows: rows}
 	if pages := c.args.Pages; pages != "" {
 		first, last, isRange := strings.Cut(pages, "-")
@@ -87,18 +82,15 @@ func (s *Session) ReadDocuments(c *Call, rows bool) error {
 }
 
 // Save has the host write data to a new file.
-func (s *Session) Save(data []byte) (*abi.SavedFile, error) {
+func (cl *Client) Save(data []byte) (*abi.SavedFile, error) {
 	const partSize = 512 << 10
 	for {
 		part := data[:min(len(data), partSize)]
 		data = data[len(part):]
-		result, err := s.Browser.Call(abi.Command{Name: abi.CommandSave, Data: part, More: len(data) > 0})
-		switch {
-		case err != nil:
+		result, err := cl.Run(abi.Command{Name: abi.CommandSave, Data: part, More: len(data) > 0})
+		if err != nil {
 			return nil, err
-		case len(data) == 0 && result.File == nil:
-			return nil, badReply()
-		case len(data) == 0:
+		} else if len(data) == 0 {
 			return result.File, nil
 		}
 	}

@@ -1,12 +1,12 @@
 package replay
 
 import (
+	"strconv"
 	"strings"
 
 	"airlock/guest/internal/form"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
-	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 )
@@ -28,32 +28,22 @@ func (f *liveForm) pageTakes(param string) bool { return f != nil && f.pages.Tak
 // IsForm reports whether the call submits a live form.
 func (c *Call) IsForm() bool { return c.form != nil }
 
-// Given is the body by which to tell the call from others: of a live form, only what the caller gave.
-func (c *Call) Given() *tree.Value {
-	if c.form != nil {
-		return c.args.Body
-	}
-	return c.Body
-}
-
 // formOf returns nil for an endpoint that is no HTML form.
-func (s *Session) formOf(p *playbook.Playbook, e *playbook.Endpoint, args Args) (*liveForm, error) {
-	if args.Form != "" {
-		if e.Method != "POST" ||
-			e.Body != nil && e.Body.Kind != playbook.BodyForm && e.Body.Kind != playbook.BodyMultipart {
-			return nil, invalid("not-a-form", "%s is not a form that is sent by POST", e.ID).Fix("Leave form out.")
-		}
-	} else if !form.Is(e) {
+func (cl *Client) formOf(p *playbook.Playbook, e *playbook.Endpoint, args Args) (*liveForm, error) {
+	switch {
+	case args.Form != "" && (e.Method != "POST" || e.Body != nil && !e.Body.IsForm()):
+		return nil, invalid("not-a-form", "%s is not a form that is sent by POST", e.ID).Fix("Leave form out.")
+	case args.Form == "" && !form.Is(e):
 		return nil, nil
 	}
 	want := form.Want{
 		Endpoint: e, Params: args.Params, Query: args.Query, Body: args.Body, Files: args.Files, Page: args.Form,
 	}
-	return &liveForm{want: want, pages: form.Find(p, s.Site, want)}, nil
+	return &liveForm{want: want, pages: form.Find(p, cl.Site, want)}, nil
 }
 
 // readForm turns the call into the submission of its record's own form, as that is now.
-func (s *Session) readForm(c *Call) error {
+func (cl *Client) readForm(c *Call) error {
 	f := c.form
 	if f == nil || f.filled != nil {
 		return nil
@@ -65,7 +55,7 @@ func (s *Session) readForm(c *Call) error {
 	f.want.OnlyReads = c.IsRead
 	var findings []string
 	for _, address := range f.pages.URLs[:min(len(f.pages.URLs), maxFormPages)] {
-		page, forms, err := s.readPage(address, c.args.Charset)
+		page, forms, err := cl.readPage(address, c.args.Charset)
 		if err != nil {
 			return err
 		}
@@ -83,7 +73,7 @@ func (s *Session) readForm(c *Call) error {
 			}
 			return nil
 		}
-		findings = append(findings, strings.TrimPrefix(address, s.Site.Origin)+whyNoForm(page))
+		findings = append(findings, strings.TrimPrefix(address, cl.Site.Origin)+whyNoForm(page))
 	}
 	const fix = "Give form, the URL of the page that has this record's form; or run web_recon on such a page. " +
 		"A form that script builds needs web_page."
@@ -98,7 +88,7 @@ func (s *Session) readForm(c *Call) error {
 func whyNoForm(page *Reply) string {
 	switch {
 	case !page.Worked():
-		return " answered " + tree.Int(page.Status).Text
+		return " answered " + strconv.Itoa(page.Status)
 	case page.Cut:
 		return " is longer than maxResponseBytes"
 	}
@@ -109,32 +99,26 @@ func whyNoForm(page *Reply) string {
 }
 
 // readPage reads a page's forms. It fails as a replay of that page would.
-func (s *Session) readPage(address, charset string) (*Reply, []abi.Form, error) {
-	get, err := s.Build(&playbook.Playbook{}, nil, Args{URL: address, Charset: charset})
+func (cl *Client) readPage(address, charset string) (*Reply, []abi.Form, error) {
+	get, err := cl.Build(&playbook.Playbook{}, nil, Args{URL: address, Charset: charset})
 	if err != nil {
 		return nil, nil, err
 	}
-	s.Requests++
-	result, err := s.Browser.Call(abi.Command{Name: abi.CommandReadForms, URL: get.Request.URL, Charset: charset})
+	result, err := cl.send(abi.Command{Name: abi.CommandReadForms, URL: get.Request.URL, Charset: charset}, 1)
 	if err != nil {
 		return nil, nil, err
-	} else if result.Answer == nil {
-		return nil, nil, badReply()
 	}
-	page := s.replyOf(get.Request, result.Answer)
-	if s.mayRefresh(page) && signedOut(get, page) != "" {
-		get.Request.Refresh, s.refreshed = true, true
-		if _, err := s.exchange(get.Request); err != nil {
+	page := cl.replyOf(get.Request, result.Answer)
+	if cl.mayRefresh(page) && signedOut(get, page) != "" {
+		get.Request.Refresh, cl.refreshed = true, true
+		if _, err := cl.exchange(get.Request); err != nil {
 			return nil, nil, err
 		}
-		return s.readPage(address, charset)
+		return cl.readPage(address, charset)
 	}
-	if err := s.failure(get, page); err != nil {
-		return nil, nil, err
-	}
-	// Text that was misread would be written back misread.
-	if len(result.Forms) > 0 {
-		err = page.CheckCharset()
+	err = cl.failure(get, page)
+	if err == nil && len(result.Forms) > 0 {
+		err = page.CheckCharset() // text that was misread would be written back misread
 	}
 	return page, result.Forms, err
 }

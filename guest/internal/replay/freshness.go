@@ -15,29 +15,29 @@ import (
 const maxChanges = 30
 
 // judge compares a reply with the playbook, and keeps what it shows.
-func (s *Session) judge(c *Call, r *Reply) {
+func (cl *Client) judge(c *Call, r *Reply) {
 	if c.Endpoint.Auth == "" {
 		return // a URL, which the playbook does not have
 	}
 	outcome := playbook.Outcome{Route: c.Endpoint.Route(), Stale: Gone(c, r)}
-	if outcome.Stale == "" && !r.Worked() {
+	// In a flow, the first answer speaks for the rest.
+	if outcome.Stale == "" && !r.Worked() || slices.Contains(cl.judged, c.Endpoint) {
 		return
 	}
-	if slices.Contains(s.judged, c.Endpoint) {
-		return // in a flow, the first answer speaks for the rest
-	}
-	s.judged = append(s.judged, c.Endpoint)
-	if outcome.Stale != "" || compare(c, r, &outcome) || !s.hasJustWorked(c.Endpoint) {
-		s.Outcomes = append(s.Outcomes, outcome)
+	cl.judged = append(cl.judged, c.Endpoint)
+	if outcome.Stale != "" || compare(c, r, &outcome) || !cl.hasJustWorked(c.Endpoint) {
+		cl.Outcomes = append(cl.Outcomes, outcome)
 	}
 }
 
 // hasJustWorked spares the playbook being written for nothing but a time within the same minute.
-func (s *Session) hasJustWorked(e *playbook.Endpoint) bool {
+func (cl *Client) hasJustWorked(e *playbook.Endpoint) bool {
 	const minute = len("2006-01-02T15:04")
 	isSound := e.Stale == "" && len(e.Changes) == 0 && e.Response != nil && e.Response.ContentType != ""
-	return isSound && len(s.Now) > minute && strings.HasPrefix(e.LastWorked, s.Now[:minute])
+	return isSound && len(cl.Now) > minute && strings.HasPrefix(e.LastWorked, cl.Now[:minute])
 }
+
+var schemaErrors = []string{"cannot query field", "unknown argument", "unknown type", "doesn't exist on type"}
 
 // Gone says why the endpoint seems to exist no more, or "" if the reply does not suggest that.
 func Gone(c *Call, r *Reply) string {
@@ -48,9 +48,7 @@ func Gone(c *Call, r *Reply) string {
 		return fmt.Sprintf("answered %d", r.Status)
 	case r.Status/100 == 2 && r.IsHTML() && known != nil && len(known.Shape) > 0:
 		return "answered with a page, not JSON" // an app's server gives its shell for any path that it does not know
-	case infer.IsGraphQLFailure(r.JSON) &&
-		prose.Mentions(r.JSON.String(), "cannot query field", "unknown argument", "unknown type",
-			"doesn't exist on type"):
+	case infer.IsGraphQLFailure(r.JSON) && prose.Mentions(r.JSON.String(), schemaErrors...):
 		return "the schema refuses it: " + r.Complaint()
 	}
 	return ""
@@ -66,7 +64,7 @@ func compare(c *Call, r *Reply, outcome *playbook.Outcome) bool {
 	if c.Endpoint.Response != nil {
 		known = shape.Read(tree.From(c.Endpoint.Response.Shape))
 	}
-	now, breaking := infer.ShapeOf(r.JSON, true), false
+	now, breaking := shape.Of(r.JSON), false
 	outcome.Compared = !c.picksFields
 	if known != nil && shape.Equal(known, now) {
 		outcome.Response.Shape = c.Endpoint.Response.Shape

@@ -39,16 +39,15 @@ type Reply struct {
 	accepted bool
 }
 
-func (s *Session) replyOf(request abi.Request, answer *abi.Answer) *Reply {
-	s.Millis = max(s.Millis, answer.NowMs)
-	r := &Reply{Answer: *answer, CredentialMode: "include", MediaType: prose.Line(infer.MediaType(answer.Headers), 100),
-		charset: request.Charset}
+func (cl *Client) replyOf(request abi.Request, answer *abi.Answer) *Reply {
+	cl.Millis, cl.Requests = max(cl.Millis, answer.NowMs), max(cl.Requests, answer.Requests)
+	r := &Reply{Answer: *answer, CredentialMode: "include", charset: request.Charset}
+	r.MediaType = prose.Line(infer.MediaType(answer.Headers), 100)
 	if request.OmitCredentials {
 		r.CredentialMode = "omit"
 	}
 	if len(r.Posted) > 0 {
-		r.Notes = append(r.Notes,
-			"The app was loaded to renew its tokens, and sent: "+prose.Line(strings.Join(r.Posted, "; "), 300))
+		r.Notes = append(r.Notes, "The app was loaded to renew its tokens, and sent: "+prose.List(r.Posted, 300))
 	}
 	if document := r.Converted; document != nil {
 		r.Body, r.Binary, r.isRows = document.Text, false, request.Convert != nil && request.Convert.Rows
@@ -94,6 +93,9 @@ func (r *Reply) withoutSecretColumns() string {
 
 // Worked reports whether the site did what was asked.
 func (r *Reply) Worked() bool { return r.accepted || r.Status/100 == 2 && !infer.IsFailure(r.JSON) }
+
+// IsCut reports whether only the start of the answer was read.
+func (r *Reply) IsCut() bool { return r.Cut || r.JSON != nil && !r.Whole }
 
 // IsHTML reports whether the answer is a page.
 func (r *Reply) IsHTML() bool {

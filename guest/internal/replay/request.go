@@ -1,5 +1,5 @@
 // Package replay calls a playbook's endpoints: it builds the request, sends it through the browser
-// and judges the answer. Start with [Session.Build], then [Session.Send].
+// and judges the answer. Start with [Client.Build], then [Client.Send].
 package replay
 
 import (
@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/prose"
+	"airlock/guest/internal/redact"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
@@ -47,30 +49,45 @@ type Call struct {
 	form *liveForm
 }
 
+// String names the call by what tells it from its neighbours: its path or, failing that, its body. It masks them, since
+// they come from the caller, or from a next-page link as the site gave it.
+func (c *Call) String() string {
+	e, body := c.Endpoint, c.Body
+	if c.form != nil {
+		body = c.args.Body
+	}
+	text := c.Request.Method + " " + redact.Text(strings.TrimPrefix(c.Request.URL, e.Origin)) + " " + e.Operation
+	if body != nil && len(body.Items) > 0 && len(e.PathParams()) == 0 {
+		excerpt, _ := redact.Value(body).Excerpt(120)
+		text += " " + excerpt
+	}
+	return prose.Line(text, 170) // a hundred of them must fit the host's limit on an error
+}
+
 func invalid(reason, format string, args ...any) *fault.Error {
 	return fault.New(fault.InvalidArgs, reason, format, args...)
 }
 
 func isGiven(v *tree.Value) bool { return v != nil && (v.IsScalar() || len(v.Items) > 0) }
 
-func (s *Session) checkOrigin(origin string) error {
-	if origin == s.Site.Origin || slices.Contains(s.Site.APIOrigins, origin) {
+func (cl *Client) checkOrigin(origin string) error {
+	if origin == cl.Site.Origin || slices.Contains(cl.Site.APIOrigins, origin) {
 		return nil
 	}
-	return fault.New(fault.OriginNotAuthorized, "api-origin",
-		"%s is not among the API origins of %s", origin, s.Site.Origin).
-		Fix("Call web_site_authorize for %s with it in apiOrigins.", s.Site.Origin)
+	site := cl.Site.Origin
+	return fault.New(fault.OriginNotAuthorized, "api-origin", "%s is not among the API origins of %s", origin, site).
+		Fix("Call web_site_authorize for %s with it in apiOrigins.", site)
 }
 
 // Build fills the endpoint with args, or makes the GET of args.URL. It sends nothing.
-func (s *Session) Build(p *playbook.Playbook, e *playbook.Endpoint, args Args) (_ *Call, err error) {
+func (cl *Client) Build(p *playbook.Playbook, e *playbook.Endpoint, args Args) (_ *Call, err error) {
 	if args.URL != "" {
-		e, err = s.endpointAt(p, args)
+		e, err = cl.endpointAt(p, args)
 		if err != nil {
 			return nil, err
 		}
 	}
-	if err := s.checkOrigin(e.Origin); err != nil {
+	if err := cl.checkOrigin(e.Origin); err != nil {
 		return nil, err
 	}
 	if isGiven(args.Params) && !args.Params.Is(tree.Object) || isGiven(args.Query) && !args.Query.Is(tree.Object) {
@@ -80,18 +97,19 @@ func (s *Session) Build(p *playbook.Playbook, e *playbook.Endpoint, args Args) (
 		args.Body = nil
 	}
 	// Models often give JSON as a string.
-	if parsed, whole := tree.Parse(args.Body.Scalar()); whole && !parsed.IsScalar() &&
-		(e.Body == nil || e.Body.Kind != playbook.BodyText) {
+	parsed, whole := tree.Parse(args.Body.Scalar())
+	if whole && !parsed.IsScalar() && !e.Body.Is(playbook.BodyText) {
 		args.Body = parsed
 	}
 	// The fields of a form that is sent by GET are its query.
-	if (e.Method == "GET" || e.Method == "HEAD") && isGiven(args.Body) {
+	if e.IsGet() && isGiven(args.Body) {
 		if e.Source != playbook.FromForm || !args.Body.Is(tree.Object) {
 			return nil, invalid("body-on-get", "%s takes no body", e.ID).Fix("Give the values in query.")
 		}
 		args.Query, args.Body = tree.Overlay(args.Body, args.Query), nil
 	}
-	c := &Call{Endpoint: e, args: args, Request: abi.Request{Method: e.Method, Headers: map[string]string{}}}
+	c := &Call{Endpoint: e, args: args}
+	c.Request = abi.Request{Method: e.Method, Headers: map[string]string{}, Charset: args.Charset}
 	c.picksFields = isGiven(args.Query) || isGiven(args.Body)
 	c.picksRecord = c.picksFields || isGiven(args.Params) || args.URL != "" || args.Form != ""
 	for name, value := range e.Headers {
@@ -102,56 +120,55 @@ func (s *Session) Build(p *playbook.Playbook, e *playbook.Endpoint, args Args) (
 			c.Request.Tokens = append(c.Request.Tokens, token)
 		}
 	}
-	c.Request.Charset = args.Charset
-	c.form, err = s.formOf(p, e, args)
+	c.form, err = cl.formOf(p, e, args)
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(c.fillURL(args.Charset), c.fillBody(args.Body), s.attachFiles(c)); err != nil {
+	if err := cmp.Or(c.fillURL(args.Charset), c.fillBody(args.Body), c.attachFiles()); err != nil {
 		return nil, err
 	}
-	return c, s.classify(c)
+	return c, cl.classify(c)
 }
 
-// verdict is what the host will make of a request.
-type verdict struct {
+// requestEffect foresees what the host will make of a request.
+type requestEffect struct {
 	url                string
 	isRead, isStanding bool
 }
 
-func (s *Session) verdictOn(c *Call) (verdict, error) {
+func (cl *Client) effectOf(c *Call) (requestEffect, error) {
 	// The variables do not change what a GraphQL document does, and a flow would parse it for each record.
 	e, key := c.Endpoint, [2]string{c.Endpoint.ID, c.Request.URL}
-	isGraphQL := e.Body != nil && e.Body.Kind == playbook.BodyGraphQL && c.Request.Body != ""
-	known, isKnown := s.verdicts[key]
+	isGraphQL := e.Body.Is(playbook.BodyGraphQL) && c.Request.Body != ""
+	known, isKnown := cl.effects[key]
 	if isKnown && isGraphQL {
 		return known, nil
 	}
 	u, err := weburl.Parse(c.Request.URL)
 	if err != nil {
-		return verdict{}, err
+		return known, err
 	}
 	request := effect.Request{Method: c.Request.Method, URL: u, Headers: c.Request.Headers, Body: c.Request.Body}
 	if e.Operation != "" && (!isGraphQL || u.Query != "") {
 		if asked := request.Operation(); asked != "" && asked != e.Operation {
-			return verdict{}, invalid("other-operation", "these values turn %s into the operation %q", e.ID, asked).
+			return known, invalid("other-operation", "these values turn %s into the operation %q", e.ID, asked).
 				Fix("Leave the operation's name out, or use that operation's own endpoint.")
 		}
 	}
-	if isKnown && known.isRead && slices.Contains(s.Site.Rules.Reads, e.ID) {
+	if isKnown && known.isRead && slices.Contains(cl.Site.Rules.Reads, e.ID) {
 		return known, nil // the same operation; the host judges each request anyway
 	}
-	v := verdict{url: u.String(), isRead: s.Site.Rules.Classify(request).IsRead()}
-	v.isStanding = !v.isRead && s.Site.Rules.Standing(s.Site.Origin, request)
-	if s.verdicts == nil {
-		s.verdicts = map[[2]string]verdict{}
+	v := requestEffect{url: u.String(), isRead: cl.Site.Rules.Classify(request).IsRead()}
+	v.isStanding = !v.isRead && cl.Site.Rules.Standing(cl.Site.Origin, request)
+	if cl.effects == nil {
+		cl.effects = map[[2]string]requestEffect{}
 	}
-	s.verdicts[key] = v
+	cl.effects[key] = v
 	return v, nil
 }
 
-func (s *Session) classify(c *Call) error {
-	v, err := s.verdictOn(c)
+func (cl *Client) classify(c *Call) error {
+	v, err := cl.effectOf(c)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"airlock/guest/internal/playbook"
-	"airlock/guest/internal/tree"
 	"airlock/shared/effect"
 	"airlock/shared/fault"
 )
@@ -41,18 +40,13 @@ func NewEndpoint(p *playbook.Playbook, id string, args Args) (*playbook.Endpoint
 		return nil, invalid("playbook-full", "the playbook has %d endpoints already", len(p.Endpoints)).
 			Fix("Delete some from its file.")
 	}
-	e := &playbook.Endpoint{
-		ID: route.Text(p.Site), Method: route.Method, Origin: route.Origin, Path: route.Path,
-		Operation: route.Operation,
-		Query:     []string{}, Auth: "unknown", Effect: "write",
-	}
-	if e.Method == "GET" || e.Method == "HEAD" {
+	e := &playbook.Endpoint{Method: route.Method, Origin: route.Origin, Path: route.Path, Operation: route.Operation}
+	e.ID, e.Auth, e.Effect = route.Text(p.Site), "unknown", "write"
+	if e.IsGet() {
 		e.Effect = "read"
 	}
 	near := neighbour(p, e)
-	if near != nil {
-		e.Headers, e.Tokens = maps.Clone(near.Headers), near.Tokens
-	}
+	e.Headers, e.Tokens = maps.Clone(near.Headers), near.Tokens
 	switch {
 	case e.Effect == "read":
 	case args.Form != "":
@@ -60,13 +54,13 @@ func NewEndpoint(p *playbook.Playbook, id string, args Args) (*playbook.Endpoint
 	case isGiven(args.Files) && e.Method == "PUT": // the file is its body
 	case isGiven(args.Files):
 		e.Body = &playbook.Body{Kind: playbook.BodyMultipart}
-	case near != nil && near.Body != nil && near.Body.Kind == playbook.BodyGraphQL:
+	case near.Body.Is(playbook.BodyGraphQL):
 		return nil, invalid("add-graphql", "a GraphQL operation cannot be added without its document").
 			Fix("Let the page send it, with web_page.")
-	case near != nil && near.Body != nil && near.Body.Kind != playbook.BodyJSON:
+	case near.Body != nil && near.Body.Kind != playbook.BodyJSON:
 		e.Body = &playbook.Body{Kind: near.Body.Kind}
-	case near != nil && near.Body != nil && e.Operation != "":
-		e.Body = &playbook.Body{Kind: playbook.BodyJSON, Default: envelope(near, e.Operation)}
+	case near.Body != nil && e.Operation != "":
+		e.Body = &playbook.Body{Kind: playbook.BodyJSON, Default: near.Envelope(e.Operation)}
 	case args.Body != nil:
 		e.Body = &playbook.Body{Kind: playbook.BodyJSON}
 	}
@@ -77,18 +71,16 @@ func NewEndpoint(p *playbook.Playbook, id string, args Args) (*playbook.Endpoint
 }
 
 // neighbour is the script's request of the same kind whose path starts most like the new endpoint's.
-func neighbour(p *playbook.Playbook, e *playbook.Endpoint) (best *playbook.Endpoint) {
-	longest := 1
+// Where there is none, it is an empty endpoint.
+func neighbour(p *playbook.Playbook, e *playbook.Endpoint) *playbook.Endpoint {
+	best, longest := &playbook.Endpoint{}, 1
 	for _, other := range p.Endpoints {
 		if other.Origin != e.Origin || other.Source != playbook.FromRequest ||
 			(other.Body == nil) != (e.Effect == "read") {
 			continue
 		}
-		shared := 0
-		for i, segment := range strings.Split(e.Path, "/") {
-			if theirs := strings.Split(other.Path, "/"); i >= len(theirs) || theirs[i] != segment {
-				break
-			}
+		shared, ours, theirs := 0, strings.Split(e.Path, "/"), strings.Split(other.Path, "/")
+		for shared < min(len(ours), len(theirs)) && ours[shared] == theirs[shared] {
 			shared++
 		}
 		if shared > longest {
@@ -96,17 +88,4 @@ func neighbour(p *playbook.Playbook, e *playbook.Endpoint) (best *playbook.Endpo
 		}
 	}
 	return best
-}
-
-// envelope names an RPC operation as its neighbour names its own.
-func envelope(near *playbook.Endpoint, operation string) *tree.Value {
-	return near.Body.Default.Map(func(key string, member *tree.Value) *tree.Value {
-		switch {
-		case near.Operation != "" && member.Scalar() == near.Operation:
-			return tree.Text(operation)
-		case key == "jsonrpc" || key == "id":
-			return member
-		}
-		return nil
-	})
 }

@@ -11,15 +11,15 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"airlock/guest/internal/infer"
 	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/prose"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 	"airlock/shared/secret"
 	"airlock/shared/weburl"
 )
-
-const acceptPage = "text/html,application/xhtml+xml,*/*;q=0.8"
 
 // fillURL writes the query in the given charset.
 func (c *Call) fillURL(charset string) error {
@@ -38,18 +38,18 @@ func (c *Call) fillURL(charset string) error {
 	for name := range args.Params.Members {
 		if !slices.Contains(names, name) && !c.form.pageTakes(name) {
 			return invalid("unknown-param", "%s has no path parameter %.100q", e.ID, name).
-				Fix("Its path parameters are: %s. Other values go in query or body.",
-					cmp.Or(strings.Join(names, ", "), "none"))
+				Fix("Its path parameters are: %s. Other values go in query or body.", prose.List(names, 400))
 		}
 	}
 	values := tree.Overlay(defaults(e, playbook.InPath), args.Params)
 	for _, name := range names {
-		if value := values.Get(name).Scalar(); value == "" && c.form != nil && args.Form != "" {
+		switch value := values.Get(name).Scalar(); {
+		case value == "" && args.Form != "":
 			values = values.With(name, tree.Text("-")) // the form on that page will say
-		} else if value == "" {
+		case value == "":
 			return invalid("missing-param", "%s needs the path parameter %q", e.ID, name).
 				Fix(`Give it as a string or a number: params {"%s": …}.`, name)
-		} else if strings.Trim(value, ".") == "" {
+		case strings.Trim(value, ".") == "":
 			return invalid("dot-segment", "the path parameter %q is only dots, which would lead to another path", name).
 				Fix("Give the record's id.")
 		}
@@ -61,36 +61,26 @@ func (c *Call) fillURL(charset string) error {
 	if query := encodePairs(e, playbook.InQuery, c.Query, escape); query != "" {
 		c.Request.URL += "?" + strings.ReplaceAll(query, "+", "%20")
 	}
-	if c.form != nil && args.Form != "" {
+	if args.Form != "" {
 		return nil
 	}
 	return checkRequired(e, playbook.InQuery, c.Query)
 }
 
-// locate reads a URL or a path of the site.
-func (s *Session) locate(address string) (*weburl.URL, error) {
+// endpointAt makes an endpoint for one URL. It takes the headers and tokens of the playbook's
+// endpoint for that path, if there is one, since an API may answer differently without them.
+func (cl *Client) endpointAt(p *playbook.Playbook, args Args) (*playbook.Endpoint, error) {
+	address := args.URL
 	if !strings.HasPrefix(address, "http:") && !strings.HasPrefix(address, "https:") {
-		resolved, _ := weburl.Resolve(s.Site.Origin, address) // one that is no URL is refused next
+		resolved, _ := weburl.Resolve(cl.Site.Origin, address) // one that is no URL is refused next
 		address = cmp.Or(resolved, address)
 	}
 	u, err := weburl.Parse(address)
 	if err != nil {
 		return nil, err
 	}
-	return u, s.checkOrigin(u.Origin())
-}
-
-// endpointAt makes an endpoint for one URL. It takes the headers and tokens of the playbook's
-// endpoint for that path, if there is one, since an API may answer differently without them.
-func (s *Session) endpointAt(p *playbook.Playbook, args Args) (*playbook.Endpoint, error) {
-	u, err := s.locate(args.URL)
-	if err != nil {
-		return nil, err
-	}
-	e := &playbook.Endpoint{
-		Method: "GET", Origin: u.Origin(), Path: u.Path, Headers: map[string]string{"accept": acceptPage},
-	}
-	e.ID = e.Route().Text(s.Site.Origin)
+	e := &playbook.Endpoint{Method: "GET", Origin: u.Origin(), Path: u.Path, Headers: playbook.PageHeaders()}
+	e.ID = e.Route().Text(cl.Site.Origin)
 	for _, known := range p.Endpoints {
 		if known.Method == "GET" && known.Origin == e.Origin && known.Route().MatchesPath(u.Path) {
 			e.Headers, e.Tokens, e.Source, e.Paging = known.Headers, known.Tokens, known.Source, known.Paging
@@ -110,7 +100,7 @@ func (c *Call) fillGivenURL(escape escaper) error {
 	var pairs []string
 	for pair := range strings.SplitSeq(withoutMasked(written), "&") {
 		key, value, _ := strings.Cut(pair, "=")
-		key = unescape(key)
+		key = infer.Unescape(key)
 		if pair == "" || c.args.Query.Get(key) != nil {
 			continue
 		}
@@ -122,7 +112,7 @@ func (c *Call) fillGivenURL(escape escaper) error {
 				encoded.WriteString(escape(string(r)))
 			}
 		}
-		pairs, c.Query = append(pairs, encoded.String()), c.Query.With(key, tree.Text(unescape(value)))
+		pairs, c.Query = append(pairs, encoded.String()), c.Query.With(key, tree.Text(infer.Unescape(value)))
 	}
 	if more := encodePairs(c.Endpoint, playbook.InQuery, c.args.Query, escape); more != "" {
 		pairs = append(pairs, strings.ReplaceAll(more, "+", "%20"))
@@ -132,17 +122,9 @@ func (c *Call) fillGivenURL(escape escaper) error {
 	return nil
 }
 
-func unescape(text string) string {
-	decoded, err := url.QueryUnescape(text)
-	if err != nil {
-		return text
-	}
-	return decoded
-}
-
 // withoutMasked drops the tokens that the host masked in a link. It fills them in again.
 func withoutMasked(query string) string {
-	isMasked := func(pair string) bool { return strings.Contains(unescape(pair), secret.Mask) }
+	isMasked := func(pair string) bool { return strings.Contains(infer.Unescape(pair), secret.Mask) }
 	return strings.Join(slices.DeleteFunc(strings.Split(query, "&"), isMasked), "&")
 }
 
@@ -169,7 +151,7 @@ func escaperFor(charset string) (escaper, error) {
 }
 
 // Follow returns the call for a next-page link, which must stay on the endpoint's origin.
-func (s *Session) Follow(c *Call, link string) (*Call, error) {
+func (cl *Client) Follow(c *Call, link string) (*Call, error) {
 	here, err := weburl.Parse(c.Request.URL)
 	if err != nil {
 		return nil, err
@@ -185,9 +167,8 @@ func (s *Session) Follow(c *Call, link string) (*Call, error) {
 	next.Request.URL, next.Request.Headers, next.picksRecord = target.String(), maps.Clone(c.Request.Headers), true
 	next.args = Args{Charset: c.args.Charset}
 	if c.form != nil { // a form's results are paged by plain links
-		next.form = nil
-		next.Request = abi.Request{Method: "GET", URL: target.String(),
-			Headers: map[string]string{"accept": acceptPage}, Charset: c.Request.Charset}
+		next.form, next.Request = nil, abi.Request{Method: "GET", URL: target.String(), Charset: c.args.Charset}
+		next.Request.Headers = playbook.PageHeaders()
 	}
-	return &next, s.classify(&next)
+	return &next, cl.classify(&next)
 }

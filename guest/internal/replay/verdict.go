@@ -57,7 +57,7 @@ func (r *Reply) Receipt() string {
 
 // checkAccepted returns an error unless the site took a form. Many answer 200 whether or not they did.
 // Only messages that the form's page did not show before count.
-func (s *Session) checkAccepted(c *Call, r *Reply) error {
+func (cl *Client) checkAccepted(c *Call, r *Reply) error {
 	if c.form == nil || c.IsRead {
 		return nil
 	}
@@ -74,9 +74,8 @@ func (s *Session) checkAccepted(c *Call, r *Reply) error {
 			"the form of %s answered %d: %s", c.Endpoint.ID, r.Status, r.Complaint()).
 			Fix("It was sent once and may have taken effect, so check before you repeat it.")
 	case !r.Worked() && r.Redirected:
-		r.Notes = append(r.Notes,
-			"The form was answered with a redirect, which usually means that it was accepted; the status is that "+
-				"of the next page.")
+		r.Notes = append(r.Notes, "The form was answered with a redirect, which usually means that it was accepted; "+
+			"the status is that of the next page.")
 		r.accepted = true
 		return nil
 	case !r.Worked() && len(problems) == 0:
@@ -91,12 +90,11 @@ func (s *Session) checkAccepted(c *Call, r *Reply) error {
 		return !page.HasField(name)
 	})
 	// After a redirect, a red word may be any record's; only an alert is about this write.
-	if alerts := added(before.Alerts, now.Alerts); r.Redirected && (len(alerts) == 0 || len(now.Successes) > 0) &&
-		(!isBack || len(problems) == 0) ||
-		!isBack && len(problems) == 0 {
+	ledOn := r.Redirected && (len(added(before.Alerts, now.Alerts)) == 0 || len(now.Successes) > 0)
+	if ledOn && (!isBack || len(problems) == 0) || !isBack && len(problems) == 0 {
 		return nil
 	}
-	if s.isStored(c) {
+	if cl.isStored(c) {
 		if len(problems) > 0 {
 			r.Notes = append(r.Notes, "The form now holds the new values, but the page also says "+quote(problems))
 		}
@@ -109,20 +107,19 @@ func (s *Session) checkAccepted(c *Call, r *Reply) error {
 	case len(problems) == 0 && saysSaved(strings.Join(news, "\n")):
 		return nil
 	}
-	return fault.New(fault.ProviderError, "form-returned",
-		"the site answered the form of %s with the form again, and no clear sign that it was accepted. "+
-			"New on the page: %s",
-		c.Endpoint.ID, quote(append(problems, news...))).
+	const unclear = "the site answered the form of %s with the form again, and no clear sign that it was accepted. " +
+		"New on the page: %s"
+	return fault.New(fault.ProviderError, "form-returned", unclear, c.Endpoint.ID, quote(append(problems, news...))).
 		Fix("It was sent once. Check the record before you send it again.")
 }
 
 // isStored reads the form again, and reports whether it now has the values that it lacked before.
-func (s *Session) isStored(c *Call) bool {
+func (cl *Client) isStored(c *Call) bool {
 	f := c.form
 	if len(f.filled.Submission.Changes) == 0 || len(f.filled.Files) > 0 {
 		return false
 	}
-	_, forms, err := s.readPage(f.filled.Page, c.args.Charset)
+	_, forms, err := cl.readPage(f.filled.Page, c.args.Charset)
 	if err != nil {
 		return false
 	}

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -27,13 +28,8 @@ func diff(path string, known, now *Shape) []Change {
 	case len(was) == 0 || len(is) == 0:
 		return nil
 	case !slices.ContainsFunc(is, func(name string) bool { return slices.Contains(was, name) }):
-		if path == "" {
-			path = "the answer"
-		}
-		return []Change{
-			{Text: "changed " + path + " from " + strings.Join(was, "|") + " to " + strings.Join(is, "|"),
-				Breaking: true},
-		}
+		types := " from " + strings.Join(was, "|") + " to " + strings.Join(is, "|")
+		return []Change{{Text: "changed " + cmp.Or(path, "the answer") + types, Breaking: true}}
 	case known.Kind == tree.Array:
 		return diff(path+"[]", known.Element, now.Element)
 	}
@@ -48,11 +44,11 @@ func diff(path string, known, now *Shape) []Change {
 		return present
 	})
 	for _, name := range known.Names() {
+		at := tree.Join(path, name)
 		if field, present := now.Fields[name]; present {
-			changes = append(changes, diff(tree.Join(path, name), known.Fields[name].Shape, field.Shape)...)
+			changes = append(changes, diff(at, known.Fields[name].Shape, field.Shape)...)
 		} else if !known.Fields[name].Optional {
-			changes = append(changes,
-				Change{Text: "removed " + tree.Join(path, name), Breaking: true, Absent: overlaps})
+			changes = append(changes, Change{Text: "removed " + at, Breaking: true, Absent: overlaps})
 		}
 	}
 	for _, name := range now.Names() {

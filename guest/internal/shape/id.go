@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -62,7 +63,7 @@ func IsID(text string) bool {
 	switch {
 	case digits == 0:
 		return len(text) >= 16 && isHex(text) ||
-			len(text) >= 20 && secret.Opaque(text) && !strings.ContainsAny(text, "-_") && hasFewVowels(text)
+			len(text) >= 20 && secret.Opaque(text) && !strings.ContainsAny(text, "-_") && HasFewVowels(text)
 	case text[0] == 'v' && len(text) > 1 && prose.IsDigits(text[1:2]) && len(text) <= 10:
 		return false // v2, v1.1, v1beta1
 	case digits == len(text), len(text) >= 7 && isHex(text), secret.Opaque(text):
@@ -70,11 +71,18 @@ func IsID(text string) bool {
 	case len(number) < len(text) && prose.IsDigits(number):
 		return !prose.OneOf(strings.ToLower(text[:len(text)-len(number)-1]), "utf sha iso http tls top")
 	}
-	return digits >= 4 || runs >= 3 || runs == 2 && len(text) >= 8 && hasFewVowels(text)
+	return digits >= 4 || runs >= 3 || runs == 2 && len(text) >= 8 && HasFewVowels(text)
 }
 
-// hasFewVowels tells random letters from words run together.
-func hasFewVowels(text string) bool {
+// IsIDName reports whether a field is called like one that holds a record's id: id, note_id, noteId, note[id].
+func IsIDName(name string) bool {
+	endsIn := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
+	return prose.OneOf(strings.ToLower(name), "id ids pk uuid") ||
+		slices.ContainsFunc([]string{"Id", "ID", "_id", "[id]"}, endsIn)
+}
+
+// HasFewVowels tells random letters from words run together.
+func HasFewVowels(text string) bool {
 	vowels := 0
 	for _, r := range text {
 		if strings.ContainsRune("aeiouAEIOU", r) {

@@ -6,6 +6,7 @@
 package shape
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -31,12 +32,12 @@ type Shape struct {
 	Kind tree.Kind
 	// Types are a leaf's, in order: boolean, integer, null, number, string; or "mixed" alone.
 	Types   []string
-	Fields  map[string]Field
+	Fields  map[string]Member
 	Element *Shape
 }
 
-// Field is a member of an object.
-type Field struct {
+// Member is one field of an object.
+type Member struct {
 	Shape    *Shape
 	Optional bool
 }
@@ -61,9 +62,9 @@ func of(v *tree.Value, depth int) *Shape {
 	case len(v.Keys) > maxFields || isDictionary(v.Keys):
 		return dictionary(common(v.Items, depth))
 	}
-	fields := make(map[string]Field, len(v.Keys))
+	fields := make(map[string]Member, len(v.Keys))
 	for key, member := range v.Members {
-		fields[strings.TrimRight(key, "?")] = Field{Shape: of(member, depth+1)}
+		fields[strings.TrimRight(key, "?")] = Member{Shape: of(member, depth+1)}
 	}
 	return object(fields)
 }
@@ -96,11 +97,11 @@ func isDictionary(keys []string) bool {
 }
 
 func dictionary(values *Shape) *Shape {
-	return &Shape{Kind: tree.Object, Fields: map[string]Field{Wildcard: {Shape: values}}}
+	return &Shape{Kind: tree.Object, Fields: map[string]Member{Wildcard: {Shape: values}}}
 }
 
 // object folds the fields into a dictionary if one is the wildcard, or if they are too many.
-func object(fields map[string]Field) *Shape {
+func object(fields map[string]Member) *Shape {
 	if _, isWild := fields[Wildcard]; !isWild && len(fields) <= maxFields {
 		return &Shape{Kind: tree.Object, Fields: fields}
 	}
@@ -127,14 +128,14 @@ func Union(a, b *Shape) *Shape {
 	case a.Kind == tree.Null:
 		return leaf(slices.Concat(a.Types, b.Types))
 	}
-	fields := make(map[string]Field, len(a.Fields))
+	fields := make(map[string]Member, len(a.Fields))
 	for name, field := range a.Fields {
 		other, shared := b.Fields[name]
-		fields[name] = Field{Union(field.Shape, other.Shape), field.Optional || other.Optional || !shared}
+		fields[name] = Member{Union(field.Shape, other.Shape), field.Optional || other.Optional || !shared}
 	}
 	for name, field := range b.Fields {
 		if _, shared := a.Fields[name]; !shared {
-			fields[name] = Field{field.Shape, true}
+			fields[name] = Member{field.Shape, true}
 		}
 	}
 	return object(fields)
@@ -159,7 +160,7 @@ func Equal(a, b *Shape) bool {
 		return a == b
 	}
 	return a.Kind == b.Kind && slices.Equal(a.Types, b.Types) && Equal(a.Element, b.Element) &&
-		maps.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool {
+		maps.EqualFunc(a.Fields, b.Fields, func(x, y Member) bool {
 			return x.Optional == y.Optional && Equal(x.Shape, y.Shape)
 		})
 }
@@ -185,10 +186,7 @@ func (s *Shape) Notation() *tree.Value {
 			if field.Optional {
 				name += "?"
 			}
-			member := field.Shape.Notation()
-			if member == nil {
-				member = tree.Text("any")
-			}
+			member := cmp.Or(field.Shape.Notation(), tree.Text("any"))
 			out.Keys, out.Items = append(out.Keys, name), append(out.Items, member)
 		}
 		return out
@@ -207,9 +205,9 @@ func Read(notation *tree.Value) *Shape {
 		}
 		return s
 	case notation.Is(tree.Object):
-		fields := make(map[string]Field, len(notation.Keys))
+		fields := make(map[string]Member, len(notation.Keys))
 		for key, member := range notation.Members {
-			fields[strings.TrimRight(key, "?")] = Field{Read(member), strings.HasSuffix(key, "?")}
+			fields[strings.TrimRight(key, "?")] = Member{Read(member), strings.HasSuffix(key, "?")}
 		}
 		return object(fields)
 	case notation.Is(tree.String) && leaves[notation.Text] != nil:

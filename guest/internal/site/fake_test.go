@@ -47,6 +47,7 @@ type world struct {
 	questions [][]abi.Request
 	approved  []abi.Request
 	sent      []abi.Request
+	requests  int
 
 	// liveForms holds the forms that each page is served with, by its URL less the origin. read lists those asked for.
 	liveForms map[string][]abi.Form
@@ -165,7 +166,10 @@ func (w *world) replay(r abi.Request) *abi.Answer {
 		w.approved = slices.Delete(w.approved, at, at+1)
 	}
 	w.sent = append(w.sent, r)
-	return new(w.serve(r))
+	answer := w.serve(r)
+	w.requests += 1 + answer.Requests // a test gives the number of the host's own
+	answer.Requests = w.requests
+	return &answer
 }
 
 func (w *world) Events(waitMs int) (*abi.Events, error) {
@@ -191,6 +195,7 @@ func offline(run func(abi.SiteInput) (abi.Output, error)) tool {
 func (w *world) try(run tool, args string) (abi.Output, error) {
 	w.t.Helper()
 	in := w.input(args)
+	w.requests = 0
 	out, err := run(in, w)
 	if out.Playbook != "" {
 		in.Update = out.Update

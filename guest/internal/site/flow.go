@@ -6,10 +6,11 @@ import (
 	"math"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"airlock/guest/internal/flow"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
-	"airlock/guest/internal/redact"
 	"airlock/guest/internal/replay"
 	"airlock/guest/internal/sheet"
 	"airlock/guest/internal/tree"
@@ -25,12 +26,13 @@ const (
 )
 
 type flowArgs struct {
-	Steps      *tree.Value `json:"steps"`
-	Name       string      `json:"name"`
-	Args       *tree.Value `json:"args"`
-	Save       string      `json:"save"`
-	Offset     int         `json:"offset"`
-	AllowWrite bool        `json:"allowWrite"`
+	// Steps stay as they are written, to be saved so. flow.Compile decodes them.
+	Steps      *jsontext.Value `json:"steps"`
+	Name       string          `json:"name"`
+	Args       *tree.Value     `json:"args"`
+	Save       string          `json:"save"`
+	Offset     int             `json:"offset"`
+	AllowWrite bool            `json:"allowWrite"`
 }
 
 type flowResult struct {
@@ -48,88 +50,68 @@ type flowResult struct {
 
 // Flow runs several replays in one call. Steps with a name are saved too; a name alone runs the saved steps.
 func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
-	var args flowArgs
-	p, err := open(in, &args)
-	if err == nil && in.Playbook.Content == nil && (args.Steps == nil || args.Steps.At("[].endpoint") != nil) {
-		_, err = openExisting(in, &args)
-	}
+	args, p, err := open[flowArgs](in)
 	if err != nil {
 		return abi.Output{}, err
 	}
-	steps, toSave, err := args.resolve(p)
+	plan, err := args.compile(in, p)
 	if err != nil {
-		return abi.Output{}, err
+		return abi.Output{}, orNoPlaybook(in, err)
 	}
-	plan, err := flow.Compile(p, steps)
-	if err != nil {
-		return abi.Output{}, err
-	}
-	session := newSession(in, browser, args.AllowWrite)
-	outcome, err := plan.Run(session, args.Args, args.Offset > 0)
+	client := newClient(in, browser, args.AllowWrite)
+	outcome, err := plan.Run(client, args.Args, args.Offset > 0)
 
 	var out abi.Output
-	result := flowResult{Site: p.Site, Requests: session.Requests}
+	result := flowResult{Site: p.Site, Requests: client.Requests}
 	// Steps that are at fault must not replace a saved flow that works.
-	if toSave == nil || fault.Is(err, fault.InvalidArgs) && p.Flow(toSave.Name) != nil {
-		out = storeOutcomes(in, p, session.Outcomes)
-	} else if stored, storeErr := store(in, p,
-		playbook.Update{Outcomes: session.Outcomes, Flow: toSave}); storeErr != nil {
-		result.Warnings = []string{"The flow was not saved: " + fault.From(storeErr).Message}
+	if args.Steps == nil || args.Name == "" || fault.Is(err, fault.InvalidArgs) && p.Flow(args.Name) != nil {
+		out = storeReplayed(in, p, client)
 	} else {
-		out, result.Saved = stored, toSave.Name
+		update := playbook.Update{Outcomes: client.Outcomes, Flow: &playbook.Flow{Name: args.Name, Steps: *args.Steps}}
+		if stored, err := store(in, p, update); err != nil {
+			result.Warnings = []string{"The flow was not saved: " + fault.From(err).Message}
+		} else {
+			out, result.Saved = stored, args.Name
+		}
+	}
+	if err == nil {
+		err = result.save(client, args.Save, outcome)
 	}
 	if err != nil {
-		return out, err
-	}
-	if err := result.save(session, args.Save, outcome); err != nil {
 		return out, err
 	}
 	text := result.fill(outcome, args.Offset, in.MaxResultBytes)
 	return answer(out, text, result)
 }
 
-func (a flowArgs) resolve(p *playbook.Playbook) (steps *tree.Value, toSave *playbook.Flow, err error) {
+func (a flowArgs) compile(in abi.SiteInput, p *playbook.Playbook) (*flow.Plan, error) {
 	switch saved := p.Flow(a.Name); {
 	case a.Steps == nil && saved != nil:
-		return tree.From(saved.Steps), nil, nil
+		return flow.Compile(p, saved.Steps)
+	case a.Steps == nil && in.Playbook.Content == nil:
+		return nil, noPlaybook(in)
 	case a.Steps == nil:
-		return nil, nil, fault.New(fault.InvalidArgs, "unknown-flow",
-			"no steps are given, and no flow is saved as %.100q", a.Name).
-			Fix("Give steps, or one of the saved names: %s.",
-				prose.Line(cmp.Or(strings.Join(flowNames(p), ", "), "none"), 600))
-	case a.Name == "":
-		return a.Steps, nil, nil
+		return nil, invalid("unknown-flow", "no steps are given, and no flow is saved as %.100q", a.Name).
+			Fix("Give steps, or one of the saved names: %s.", prose.List(flowNames(p), 600))
 	case prose.Line(a.Name, 64) != a.Name:
-		return nil, nil, fault.New(fault.InvalidArgs, "bad-flow-name", "%.100q cannot name a flow", a.Name).
+		return nil, invalid("bad-flow-name", "%.100q cannot name a flow", a.Name).
 			Fix("Use one line of at most 64 bytes.")
-	case holdsSecret(a.Steps):
-		return nil, nil, fault.New(fault.InvalidArgs, "secret-in-flow",
-			"the steps hold what looks like a secret, and a playbook keeps none").
+	}
+	plan, err := flow.Compile(p, *a.Steps)
+	if err == nil && a.Name != "" && plan.HoldsSecret() {
+		return nil, invalid("secret-in-flow", "the steps hold what looks like a secret, and a playbook keeps none").
 			Fix("Write {{args.NAME}} in its place, and give the value in args.")
 	}
-	return a.Steps, &playbook.Flow{Name: a.Name, Steps: a.Steps.Raw()}, nil
+	return plan, err
 }
 
-func holdsSecret(steps *tree.Value) bool {
-	literal := withoutPlaceholders(steps)
-	return redact.Value(literal).String() != literal.String()
-}
-
-func withoutPlaceholders(v *tree.Value) *tree.Value {
-	if strings.Contains(v.Scalar(), "{{") {
-		return nil
-	}
-	return v.Map(func(_ string, item *tree.Value) *tree.Value { return withoutPlaceholders(item) })
-}
-
-// save writes all the items to a file. After writes, a failure is only a warning: the caller has to learn that they
-// were done.
-func (r *flowResult) save(session *replay.Session, format string, outcome *flow.Outcome) (err error) {
+// save writes all the items to a file. After writes a failure is only a warning, so that they are still reported.
+func (r *flowResult) save(client *replay.Client, format string, outcome *flow.Result) (err error) {
 	switch format {
 	case "csv":
-		r.File, err = session.Save(sheet.CSV(outcome.Items))
+		r.File, err = client.Save(sheet.CSV(outcome.Items))
 	case "jsonl":
-		r.File, err = session.Save(sheet.JSONLines(outcome.Items))
+		r.File, err = client.Save(sheet.JSONLines(outcome.Items))
 	}
 	if err != nil && outcome.Writes != nil {
 		r.Warnings = append(r.Warnings, "The items were not saved: "+fault.From(err).Message)
@@ -139,7 +121,7 @@ func (r *flowResult) save(session *replay.Session, format string, outcome *flow.
 }
 
 // fill keeps as many whole items as fit in room bytes of text, if that is set, and returns the text.
-func (r *flowResult) fill(outcome *flow.Outcome, offset, room int) string {
+func (r *flowResult) fill(outcome *flow.Result, offset, room int) string {
 	const notesSize, ownNotesSize = 2000, 400
 	r.Count, r.Writes, r.Truncated = len(outcome.Items), outcome.Writes, outcome.Incomplete
 	head := r.head() + savedLine(r.File)
@@ -171,14 +153,12 @@ func (r *flowResult) fill(outcome *flow.Outcome, offset, room int) string {
 	case r.File != nil:
 		own, notes = nil, notes+fmt.Sprintf("The file has all %d; these are the first.\n", r.Count)
 	case next < r.Count && r.Writes != nil:
-		own = append(own,
-			fmt.Sprintf("Only the first %d answers fit. All the writes were done; do not run the flow again "+
-				"for the rest.", next))
+		own = append(own, fmt.Sprintf("Only the first %d answers fit. All the writes were done; "+
+			"do not run the flow again for the rest.", next))
 	case next < r.Count:
 		r.NextOffset = next
-		own = append(own,
-			fmt.Sprintf("Only the first %d items fit. Run it with offset %d for the rest or with save for all, or "+
-				"narrow them with fields or where.", next, next))
+		own = append(own, fmt.Sprintf("Only the first %d items fit. Run it with offset %[1]d for the rest "+
+			"or with save for all, or narrow them with fields or where.", next))
 	}
 	r.Truncated, r.Warnings = r.Truncated || len(own) > 0, append(r.Warnings, own...)
 	return head + notes + prose.Section("Cut:", own, ownNotesSize) + lines.String()

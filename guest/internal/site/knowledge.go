@@ -24,21 +24,18 @@ const (
 
 // Get returns a summary of the playbook, the endpoints that fit a pattern, or one endpoint in full.
 func Get(in abi.SiteInput) (abi.Output, error) {
-	var args struct {
+	args, p, err := openExisting[struct {
 		Endpoint string `json:"endpoint"`
-	}
-	p, err := openExisting(in, &args)
+	}](in)
 	if err != nil {
 		return abi.Output{}, err
 	}
 	if args.Endpoint == "" {
-		head := fmt.Sprintf("%s: %s, updated %s\n", p.Site, prose.Count(len(p.Endpoints), "endpoint"),
-			prose.Line(p.UpdatedAt, 30))
 		hosts, unauthorized := apiHosts(p, in.Site)
-		return answer(abi.Output{}, summary(head, p, in.Site, p.Endpoints, p.Controls), map[string]any{
+		return answer(abi.Output{}, summary(p, in.Site), map[string]any{
 			"site": p.Site, "updatedAt": p.UpdatedAt, "endpoints": briefs(p.Endpoints), "controls": p.Controls,
-			"tokens": p.Tokens,
-			"notes":  playbook.Lines(p.Notes), "flows": p.Flows, "apiHosts": hosts, "unauthorizedHosts": unauthorized,
+			"tokens": p.Tokens, "notes": playbook.Lines(p.Notes), "flows": p.Flows,
+			"apiHosts": hosts, "unauthorizedHosts": unauthorized,
 		})
 	}
 	e, err := p.Find(args.Endpoint)
@@ -62,21 +59,24 @@ func Get(in abi.SiteInput) (abi.Output, error) {
 	return out, err
 }
 
+// noteArgs are also the result, with the note as it was kept.
+type noteArgs struct {
+	Site     string `json:"site"`
+	Endpoint string `json:"endpoint,omitempty"`
+	Param    string `json:"param,omitempty"`
+	Note     string `json:"note"`
+}
+
 // Note keeps a remark on the site, an endpoint or one of its parameters.
 func Note(in abi.SiteInput) (abi.Output, error) {
-	var args struct {
-		Note     string `json:"note"`
-		Endpoint string `json:"endpoint"`
-		Param    string `json:"param"`
-	}
-	p, err := openExisting(in, &args)
+	args, p, err := openExisting[noteArgs](in)
 	if err != nil {
 		return abi.Output{}, err
 	}
 	note := playbook.Note{Text: redact.Text(strings.TrimSpace(args.Note)), Param: args.Param}
 	if note.Text == "" || len([]rune(note.Text)) > maxNoteSize {
-		return abi.Output{}, fault.New(fault.InvalidArgs, "note-size",
-			"a note must have 1 to %d characters", maxNoteSize).Fix("Keep one fact in each note.")
+		return abi.Output{}, invalid("note-size", "a note must have 1 to %d characters", maxNoteSize).
+			Fix("Keep one fact in each note.")
 	}
 	subject, existing := p.Site, p.Notes
 	if args.Endpoint != "" {
@@ -93,58 +93,50 @@ func Note(in abi.SiteInput) (abi.Output, error) {
 			subject, existing, note.In = param.Name+" of "+e.ID, param.Notes, param.In
 		}
 	} else if args.Param != "" {
-		return abi.Output{}, fault.New(fault.InvalidArgs, "param-without-endpoint", "param is given without endpoint").
+		return abi.Output{}, invalid("param-without-endpoint", "param is given without endpoint").
 			Fix("Name the endpoint that has the parameter.")
 	}
 	if len(existing.Elements()) >= maxNotes {
-		return abi.Output{}, fault.New(fault.InvalidArgs, "too-many-notes", "%s already has %d notes", subject,
-			maxNotes).Fix("Delete some from %s.", in.Playbook.Name)
+		return abi.Output{}, invalid("too-many-notes", "%s already has %d notes", subject, maxNotes).
+			Fix("Delete some from %s.", in.Playbook.Name)
 	}
 	out, err := store(in, p, playbook.Update{Note: &note})
 	if err != nil {
 		return out, err
 	}
-	return answer(out, "Noted on "+prose.Line(subject, 400)+".", struct {
-		Site     string `json:"site"`
-		Endpoint string `json:"endpoint,omitempty"`
-		Param    string `json:"param,omitempty"`
-		Note     string `json:"note"`
-	}{p.Site, args.Endpoint, args.Param, note.Text})
+	args.Site, args.Note = p.Site, note.Text
+	return answer(out, "Noted on "+prose.Line(subject, 400)+".", args)
 }
 
 // findParam also accepts the parameters that have no entry of their own yet: body fields, and those added by hand.
 func findParam(e *playbook.Endpoint, name string) (playbook.Param, error) {
-	known := slices.Clone(e.Params)
-	add := func(in string, names []string) {
-		for _, name := range names {
-			if e.Param(in, name) == nil {
-				known = append(known, playbook.Param{Name: name, In: in})
-			}
-		}
+	known := playbook.Endpoint{Params: slices.Clone(e.Params)}
+	for _, name := range e.PathParams() {
+		known.EnsureParam(playbook.InPath, name, "")
 	}
-	add(playbook.InPath, e.PathParams())
-	add(playbook.InQuery, e.Query)
+	for _, name := range e.Query {
+		known.EnsureParam(playbook.InQuery, name, "")
+	}
 	if e.Body != nil {
 		for field := range tree.From(e.Body.Shape).Members {
-			add(playbook.InBody, []string{strings.TrimSuffix(field, "?")})
+			known.EnsureParam(playbook.InBody, strings.TrimSuffix(field, "?"), "")
 		}
 	}
 	var names []string
-	for _, param := range known {
+	for _, param := range known.Params {
 		if param.Name == name || param.In == playbook.InBody && strings.HasPrefix(name, param.Name+".") {
 			param.Name = name
 			return param, nil
 		}
 		names = append(names, param.Name)
 	}
-	return playbook.Param{}, fault.New(fault.InvalidArgs, "unknown-param", "%s has no parameter %.100q", e.ID, name).
-		Fix("It has: %s. Leave param out to put the note on the endpoint.",
-			prose.Line(cmp.Or(strings.Join(names, ", "), "none"), 400))
+	return playbook.Param{}, invalid("unknown-param", "%s has no parameter %.100q", e.ID, name).
+		Fix("It has: %s. Leave param out to put the note on the endpoint.", prose.List(names, 400))
 }
 
 // Export returns the playbook as an OpenAPI document.
 func Export(in abi.SiteInput) (abi.Output, error) {
-	p, err := openExisting(in, &struct{}{})
+	_, p, err := openExisting[struct{}](in)
 	if err != nil {
 		return abi.Output{}, err
 	}
@@ -177,8 +169,7 @@ func List(in abi.ListInput) (abi.Output, error) {
 	slices.SortFunc(result.Playbooks, func(a, b entry) int { return cmp.Compare(a.Site, b.Site) })
 	var text strings.Builder
 	for _, e := range result.Playbooks {
-		fmt.Fprintf(&text, "%s: %s, updated %s\n", e.Site, prose.Count(e.Endpoints, "endpoint"),
-			prose.Line(e.UpdatedAt, 30))
+		text.WriteString(headline(e.Site, e.Endpoints, e.UpdatedAt))
 	}
 	for _, unreadable := range result.Unreadable {
 		fmt.Fprintf(&text, "%s: %s\n", fault.PlaybookInvalid, prose.Line(unreadable.Error, 1000))

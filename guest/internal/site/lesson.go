@@ -14,7 +14,7 @@ import (
 )
 
 // example is the arguments of web_replay that would make a call again.
-func example(c infer.Call, e *playbook.Endpoint, site abi.Site) string {
+func example(c *infer.Sighting, e *playbook.Endpoint, site abi.Site) string {
 	const wholeBody, size = 300, 700
 	args := new(tree.Value).With("site", tree.Text(site.Origin)).With("endpoint", tree.Text(e.ID))
 	add := func(name string, value *tree.Value) {
@@ -31,26 +31,23 @@ func example(c infer.Call, e *playbook.Endpoint, site abi.Site) string {
 	switch {
 	case e.Body == nil:
 	case c.Type == "Document":
-		add("body", c.Sent.Map(func(name string, value *tree.Value) *tree.Value {
-			if param := e.Param(playbook.InForm, name); param == nil || !param.Typed {
-				return nil
-			}
-			return value
+		add("body", c.Sent.Only(func(name string, _ *tree.Value) bool {
+			param := e.Param(playbook.InForm, name)
+			return param != nil && param.Typed
 		}))
-	case e.Body.Kind == playbook.BodyForm || e.Body.Kind == playbook.BodyMultipart:
+	case e.Body.IsForm():
 		add("body", shownValues(c.Sent, e, playbook.InForm, false))
 	case c.Sent != nil && len(c.Sent.String()) <= wholeBody:
 		add("body", c.Sent)
 	default:
 		changed := differences(c.Sent, e.Body.Default)
 		// An RPC's id only numbers the call.
-		if changed != nil && e.Operation != "" && slices.Equal(changed.Keys, []string{"id"}) {
-			changed = nil
+		if changed != nil && (e.Operation == "" || !slices.Equal(changed.Keys, []string{"id"})) {
+			add("body", changed)
 		}
-		add("body", changed)
 	}
 	if c.Outcome != "" {
-		args = args.With("allowWrite", &tree.Value{Kind: tree.Boolean, Text: "true"})
+		args = args.With("allowWrite", tree.Bool(true))
 	}
 	if text := args.String(); len(text) <= size {
 		return "To do it again without the page: web_replay " + prose.Line(text, size) + "\n"
@@ -87,54 +84,58 @@ func differences(value, base *tree.Value) *tree.Value {
 	return value.Map(func(key string, member *tree.Value) *tree.Value { return differences(member, base.Get(key)) })
 }
 
-// lesson names the new endpoints, and shows how to make the most useful call of the pass again.
-func (l learned) lesson(stored *playbook.Playbook, site abi.Site, size int) string {
-	var added []*playbook.Endpoint
-	for _, e := range l.Endpoints {
-		if kept := stored.Lookup(e.Route()); kept != nil && slices.Contains(l.newEndpoints, e.ID) {
-			added = append(added, kept)
+// newEndpointLines lists what the playbook has gained. What a step caused matters more than what a page loads.
+func (p *pass) newEndpointLines(size int) string {
+	var caused, loaded []*playbook.Endpoint
+	for _, e := range p.found.Endpoints {
+		switch kept := p.Known.Lookup(e.Route()); {
+		case kept == nil || !slices.Contains(p.newEndpoints, e.ID):
+		case kept.Trigger != "":
+			caused = append(caused, kept)
+		default:
+			loaded = append(loaded, kept)
 		}
 	}
-	worth := func(c infer.Call) int {
-		isNew := slices.Contains(l.newEndpoints, c.Endpoint.ID)
-		switch {
-		case c.Outcome == abi.OutcomeDeclined || stored.Lookup(c.Endpoint.Route()) == nil:
-			return 0
-		case isStepsWrite(c):
-			return 1<<30 + worthOfWrite(c)
-		case isNew && c.Status/100 == 2 && c.Step > 0:
-			return 1<<20 + len(c.Response)
-		case isNew && c.Status/100 == 2:
-			return 1 + len(c.Response)
+	return prose.Section("New endpoints:", endpointLines(append(caused, loaded...), p.Capture.Site), size)
+}
+
+// lesson shows how to make the most useful call of the pass again.
+func (p *pass) lesson() string {
+	var best *infer.Sighting
+	highest := 0
+	for _, c := range p.found.Sightings {
+		if worth := p.worth(c); worth > highest {
+			best, highest = c, worth
 		}
-		return 0
 	}
-	// What a step caused matters more than what a page loads.
-	slices.SortStableFunc(added, func(a, b *playbook.Endpoint) int {
-		return min(len(b.Trigger), 1) - min(len(a.Trigger), 1)
-	})
-	text := prose.Section("New endpoints:", endpointLines(added, site), size)
-	if len(l.Calls) > 0 {
-		if best := slices.MaxFunc(l.Calls, func(a, b infer.Call) int { return worth(a) - worth(b) }); worth(best) > 0 {
-			text += example(best, stored.Lookup(best.Endpoint.Route()), site)
-			isAnother := func(c infer.Call) bool { return isStepsWrite(c) && c.Endpoint.ID != best.Endpoint.ID }
-			if slices.ContainsFunc(l.Calls, isAnother) {
-				text += "That repeats only one of the writes. If the job needs the others too, use the page.\n"
-			}
-		}
+	if best == nil {
+		return ""
+	}
+	text := example(best, p.Known.Lookup(best.Endpoint.Route()), p.Capture.Site)
+	isAnother := func(c *infer.Sighting) bool { return isStepsWrite(c) && c.Endpoint.ID != best.Endpoint.ID }
+	if slices.ContainsFunc(p.found.Sightings, isAnother) {
+		text += "That repeats only one of the writes. If the job needs the others too, use the page.\n"
 	}
 	return text
 }
 
-func isStepsWrite(c infer.Call) bool { return c.Step > 0 && c.Outcome != "" && !c.IsNoise }
+func isStepsWrite(c *infer.Sighting) bool { return c.Step > 0 && c.Outcome != "" && !c.IsNoise }
 
-// worthOfWrite prefers one that carries the caller's text, and then the last form, and not what previews it.
-func worthOfWrite(c infer.Call) (worth int) {
-	if c.HasInput {
-		worth = 1 << 20
-	}
-	if c.Type == "Document" {
-		worth += c.Step
+// worth ranks a call as an example: a step's write, then a step's new read, then any new read. Zero is unfit.
+func (p *pass) worth(c *infer.Sighting) (worth int) {
+	const much, most = 1 << 20, 1 << 30
+	switch {
+	case c.Outcome == abi.OutcomeDeclined || p.Known.Lookup(c.Endpoint.Route()) == nil:
+	case isStepsWrite(c):
+		worth = most
+		if c.HasInput {
+			worth += much
+		}
+		if c.Type == "Document" { // the last form saves, and an earlier one may only preview
+			worth += c.Step
+		}
+	case slices.Contains(p.newEndpoints, c.Endpoint.ID) && c.Status/100 == 2:
+		worth = min(c.Step, 1)*much + 1 + len(c.Response)
 	}
 	return worth
 }

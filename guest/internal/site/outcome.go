@@ -8,15 +8,14 @@ import (
 	"strings"
 
 	"airlock/guest/internal/infer"
-	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/fault"
 )
 
-// write is what became of the requests of one kind that may change something.
-type write struct {
+// writeReport is what became of the requests of one kind that may change something.
+type writeReport struct {
 	Endpoint string `json:"endpoint"`
 	Outcome  string `json:"outcome"`
 	Status   int    `json:"status,omitzero"`
@@ -45,13 +44,13 @@ func whyHeld(reason string) string {
 	return "allowWrite asks the user"
 }
 
-func writesOf(calls []infer.Call, known *playbook.Playbook, site abi.Site) (writes []write) {
-	for _, c := range calls {
-		w := write{Endpoint: c.Endpoint.Route().Text(site.Origin), Outcome: c.Outcome, Reason: c.Reason}
-		if w.Outcome == "" {
+func (p *pass) reportWrites() (writes []writeReport) {
+	for _, c := range p.found.Sightings {
+		if c.Outcome == "" {
 			continue
 		}
-		if stored := known.Lookup(c.Endpoint.Route()); stored != nil {
+		w := writeReport{Endpoint: c.Endpoint.Route().Text(p.Known.Site), Outcome: c.Outcome, Reason: c.Reason}
+		if stored := p.Known.Lookup(c.Endpoint.Route()); stored != nil {
 			w.Endpoint = stored.ID
 		}
 		if w.Outcome == abi.OutcomeSent {
@@ -60,7 +59,7 @@ func writesOf(calls []infer.Call, known *playbook.Playbook, site abi.Site) (writ
 		if w.failed {
 			w.Message = failureMessage(c)
 		}
-		at := slices.IndexFunc(writes, func(other write) bool {
+		at := slices.IndexFunc(writes, func(other writeReport) bool {
 			other.Count = 0
 			return other == w
 		})
@@ -71,7 +70,7 @@ func writesOf(calls []infer.Call, known *playbook.Playbook, site abi.Site) (writ
 		}
 	}
 	// What the caller did, and above all what failed, must not be crowded out by a page's own chatter.
-	rank := func(w write) int {
+	rank := func(w writeReport) int {
 		switch {
 		case w.Reason == "page-load" || w.Reason == "off-site":
 			return 2
@@ -80,11 +79,11 @@ func writesOf(calls []infer.Call, known *playbook.Playbook, site abi.Site) (writ
 		}
 		return 1
 	}
-	slices.SortStableFunc(writes, func(a, b write) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(writes, func(a, b writeReport) int { return rank(a) - rank(b) })
 	return writes
 }
 
-func failureMessage(c infer.Call) string {
+func failureMessage(c *infer.Sighting) string {
 	const size = 240
 	text := c.Response
 	if c.Answer != nil {
@@ -95,7 +94,7 @@ func failureMessage(c infer.Call) string {
 	return prose.Line(text, size)
 }
 
-func (w write) String() string {
+func (w writeReport) String() string {
 	text := w.Endpoint + ": "
 	switch {
 	case w.Outcome == abi.OutcomeDeclined:
@@ -127,45 +126,44 @@ func soundsLikeRead(endpoint string) bool {
 }
 
 // adviceOnReads is for an app that reads by POST, which stops working once those are held.
-func (p *pass) adviceOnReads(writes []write) string {
+func (p *pass) adviceOnReads() string {
 	const advice = "Give the ids of those that only read to web_site_authorize in readEndpoints"
-	wasHeld := func(w write) bool { return w.Reason == "no-write-flag" && soundsLikeRead(w.Endpoint) }
-	willBeHeld := func(w write) bool { return w.Reason == "page-load" && soundsLikeRead(w.Endpoint) }
+	wasHeld := func(w writeReport) bool { return w.Reason == "no-write-flag" && soundsLikeRead(w.Endpoint) }
+	willBeHeld := func(w writeReport) bool { return w.Reason == "page-load" && soundsLikeRead(w.Endpoint) }
 	switch {
-	case slices.ContainsFunc(writes, wasHeld):
+	case slices.ContainsFunc(p.writes, wasHeld):
 		return "Some held POSTs may be reads. " + advice + ", then open the page again.\n"
-	case p.refs != nil && len(p.Capture.Site.Rules.Reads) == 0 && slices.ContainsFunc(writes, willBeHeld):
+	case p.refs != nil && len(p.Capture.Site.Rules.Reads) == 0 && slices.ContainsFunc(p.writes, willBeHeld):
 		return "This app seems to read by POST, and after its load each POST is held. " + advice + " first.\n"
 	}
 	return ""
 }
 
 // happenings says what a pass did and met, the most important first.
-func (p *pass) happenings(l learned) string {
+func (p *pass) happenings() string {
 	var lines, downloads []string
-	for _, w := range l.writes {
+	for _, w := range p.writes {
 		lines = append(lines, w.String())
 	}
-	text := prose.Section("Writes:", lines, 900)
-	text += p.adviceOnReads(l.writes)
+	text := prose.Section("Writes:", lines, 900) + p.adviceOnReads()
 	for _, file := range p.Capture.Downloads {
 		downloads = append(downloads, fmt.Sprintf("%s (%d bytes)", file.Path, file.Bytes))
 	}
 	text += prose.Section("Saved:", downloads, 700) + prose.Section("Airlock:", p.Capture.Notes, 700) +
-		listLine("The page said, and was answered OK", distinct(p.Capture.Dialogs))
+		listLine("The page said, and was answered OK", p.Capture.Dialogs)
 	switch {
-	case l.SignedOut || p.status == 401:
+	case p.found.SignedOut || p.status == 401:
 		text += "The page seems to be signed out. Call web_browser_login, then open it again.\n"
 	case p.status >= 400:
 		text += fmt.Sprintf("The page itself answered %d.\n", p.status)
 	}
-	return text + listLine("Reads that failed", failedReads(l.Calls)) +
-		listLine("Script errors", distinct(p.Capture.Errors)) +
+	return text + listLine("Reads that failed", failedReads(p.found.Sightings)) +
+		listLine("Script errors", p.Capture.Errors) +
 		listLine("Refused, as private or denied", p.Capture.Refused)
 }
 
 // failedReads explains a page that looks complete and lacks its data. A read that worked later is left out.
-func failedReads(calls []infer.Call) (failed []string) {
+func failedReads(calls []*infer.Sighting) (failed []string) {
 	latest := map[string]string{}
 	for _, c := range calls {
 		switch {
@@ -184,20 +182,11 @@ func failedReads(calls []infer.Call) (failed []string) {
 	return failed
 }
 
-func distinct(texts []string) (kept []string) {
-	for _, text := range texts {
-		if !slices.Contains(kept, text) {
-			kept = append(kept, text)
-		}
-	}
-	return kept
-}
-
 // failure adds to an error what the call had done by then, so that nobody sends a write twice.
-func (p *pass) failure(err error, l learned, more string) error {
+func (p *pass) failure(err error, more string) error {
 	failure, done := fault.From(err), ""
 	if p.taken > 0 {
 		done = fmt.Sprintf("Steps taken before that: %d.\n", p.taken)
 	}
-	return failure.Fix("%s", strings.TrimSpace(failure.Hint+"\n"+done+p.happenings(l)+more))
+	return failure.Fix("%s", strings.TrimSpace(failure.Hint+"\n"+done+p.happenings()+more))
 }

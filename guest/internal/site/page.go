@@ -6,20 +6,18 @@ import (
 	"math"
 
 	"airlock/guest/internal/infer"
-	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
-	"airlock/guest/internal/tree"
 	"airlock/guest/internal/view"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 )
 
-type pageArguments struct {
-	URL        string      `json:"url"`
-	Steps      *tree.Value `json:"steps"`
-	Find       string      `json:"find"`
-	Offset     int         `json:"offset"`
-	AllowWrite bool        `json:"allowWrite"`
+type pageArgs struct {
+	URL        string   `json:"url"`
+	Steps      stepList `json:"steps"`
+	Find       string   `json:"find"`
+	Offset     int      `json:"offset"`
+	AllowWrite bool     `json:"allowWrite"`
 }
 
 type pageResult struct {
@@ -29,7 +27,7 @@ type pageResult struct {
 	Truncated    bool            `json:"truncated"`
 	NextOffset   int             `json:"nextOffset,omitzero"`
 	NewEndpoints []string        `json:"newEndpoints"`
-	Writes       []write         `json:"writes"`
+	Writes       []writeReport   `json:"writes"`
 	Downloads    []abi.SavedFile `json:"downloads,omitempty"`
 	Errors       []string        `json:"errors,omitempty"`
 	SignedOut    bool            `json:"signedOut,omitzero"`
@@ -50,23 +48,18 @@ type memory struct {
 
 // Page opens a page or goes on with the open one, takes the caller's steps, and says what there is to see.
 func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
-	var args pageArguments
-	known, err := open(in, &args)
+	args, known, err := open[pageArgs](in)
 	if err != nil {
 		return abi.Output{}, err
 	}
-	steps, err := readSteps(args.Steps)
-	if err != nil {
-		return abi.Output{}, err
-	}
-	p := newPass(in, browser, known, steps)
+	p := newPass(in, browser, known, args.Steps)
 	p.allowWrite = args.AllowWrite
 	before, err := p.enter(args.URL)
 	if err != nil {
 		return abi.Output{}, err
 	}
 	var failure error
-	if args.URL == "" && len(steps) == 0 {
+	if args.URL == "" && len(p.Steps) == 0 {
 		failure = p.capture() // the last call has read the forms
 	} else {
 		// After a failure the traffic is still asked for, since a write may have been sent.
@@ -78,16 +71,15 @@ func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	if failure == nil && p.page.Main() == before.Seen.Document {
 		p.EarlierCalls = before.APICalls
 	}
-	l := p.learn(known)
-	out, storeError := p.store(in, known, l, nil)
+	out, storeError := p.learn(nil)
 	if failure != nil {
-		return out, p.failure(failure, l, "")
+		return out, p.failure(failure, "")
 	}
 	if storeError != nil { // an error would invite sending a write again
 		p.Capture.Notes = append(p.Capture.Notes, "The playbook was not updated: "+fault.From(storeError).Message)
 	}
 
-	head := p.heading() + p.happenings(l) + l.lesson(known, p.Capture.Site, 600)
+	head := p.heading() + p.happenings() + p.newEndpointLines(600) + p.lesson()
 	whole := view.Render(p.page, p.refs)
 	const leastRoom, roomInError = 800, 1000
 	room := max(cmp.Or(in.MaxResultBytes, math.MaxInt32)-len(head), leastRoom)
@@ -95,17 +87,17 @@ func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
 		room = roomInError
 	}
 	part, readError := p.choosePart(whole, before.Seen, args, room)
-	if err := p.remember(whole, part, l); err != nil {
-		return out, p.failure(err, l, "")
+	if err := p.remember(whole, part); err != nil {
+		return out, p.failure(err, "")
 	}
 	if err := cmp.Or(p.stepError, readError); err != nil {
-		return out, p.failure(err, l, part.Text)
+		return out, p.failure(err, part.Text)
 	}
 	result := pageResult{
 		URL: p.Capture.URL, Title: prose.Line(p.Capture.Title, 300),
 		View: cmp.Or(part.Text, nothingShows), Truncated: part.Truncated, NextOffset: part.NextOffset,
-		NewEndpoints: l.newEndpoints, Writes: l.writes, Downloads: p.Capture.Downloads,
-		Errors: distinct(p.Capture.Errors), SignedOut: l.SignedOut, Unfinished: p.unfinished,
+		NewEndpoints: p.newEndpoints, Writes: p.writes, Downloads: p.Capture.Downloads,
+		Errors: p.Capture.Errors, SignedOut: p.found.SignedOut, Unfinished: p.unfinished,
 	}
 	return answer(out, head+"\n"+result.View, result)
 }
@@ -121,11 +113,9 @@ func (p *pass) enter(url string) (before memory, err error) {
 	if err != nil {
 		return before, err
 	}
-	if len(resumed.Memory) > 0 {
-		if err := abi.DecodeTrusted(resumed.Memory, &before); err != nil {
-			return before, fault.New(fault.GuestFailed, "bad-memory", "cannot read what the last call left: %v", err).
-				Fix("The host must give back the data of remember unchanged.")
-		}
+	if len(resumed.Memory) > 0 && abi.DecodeTrusted(resumed.Memory, &before) != nil {
+		return before, fault.New(fault.GuestFailed, "bad-memory", "cannot read what the last call left").
+			Fix("The host must give back the data of remember unchanged.")
 	}
 	p.refs = view.DecodeRefs(before.Refs)
 	if url != "" {
@@ -143,7 +133,7 @@ func (p *pass) heading() string {
 	return text
 }
 
-func (p *pass) choosePart(whole *view.View, seen view.Seen, args pageArguments, room int) (view.Part, error) {
+func (p *pass) choosePart(whole *view.View, seen view.Seen, args pageArgs, room int) (view.Part, error) {
 	switch {
 	case p.stepError != nil && p.taken == 0 && seen.Document != 0 && fault.From(p.stepError).Reason != "stale-ref":
 		return view.Part{Text: whole.Warning()}, nil
@@ -155,9 +145,9 @@ func (p *pass) choosePart(whole *view.View, seen view.Seen, args pageArguments, 
 	return whole.Summary(room), nil
 }
 
-func (p *pass) remember(whole *view.View, shown view.Part, l learned) error {
+func (p *pass) remember(whole *view.View, shown view.Part) error {
 	const maxInputBytes = 32 << 10
-	kept := memory{Seen: whole.Seen(), APICalls: l.APICalls}
+	kept := memory{Seen: whole.Seen(), APICalls: p.found.APICalls}
 	if p.stepError != nil {
 		shown.Text += p.stepError.Error()
 	}
@@ -172,14 +162,4 @@ func (p *pass) remember(whole *view.View, shown view.Part, l learned) error {
 	kept.Inputs = p.Inputs[first:]
 	_, err := p.browser.Call(abi.Command{Name: abi.CommandRemember, Data: abi.Encode(&kept)})
 	return err
-}
-
-// store merges what the pass learned. A look that met nothing leaves the file alone.
-func (p *pass) store(
-	in abi.SiteInput, known *playbook.Playbook, l learned, controls []playbook.Control,
-) (abi.Output, error) {
-	if p.refs != nil && len(l.Endpoints) == 0 {
-		return abi.Output{}, nil
-	}
-	return store(in, known, playbook.Update{Tokens: p.Capture.Site.Tokens, Endpoints: l.Endpoints, Controls: controls})
 }

@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"airlock/guest/internal/dom"
 	"airlock/guest/internal/infer"
 	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/prose"
 	"airlock/guest/internal/view"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
@@ -17,6 +21,7 @@ import (
 // what happened. web_recon and web_page differ in what they say of it.
 type pass struct {
 	infer.Pass
+	in      abi.SiteInput
 	browser Browser
 	// refs is set where the page stays open. The caller can then look again, so waits are short.
 	refs       *view.Refs
@@ -32,13 +37,37 @@ type pass struct {
 	// is still worth keeping.
 	taken     int
 	stepError error
+
+	// These are set by learn.
+	found        infer.Findings
+	newEndpoints []string
+	writes       []writeReport
+}
+
+// stepList is the caller's steps. A CSS selector stands for one click.
+type stepList []abi.Step
+
+func (s *stepList) UnmarshalJSONFrom(decoder *jsontext.Decoder) (err error) {
+	var selector string
+	if decoder.PeekKind() == '"' {
+		err = json.UnmarshalDecode(decoder, &selector)
+	} else {
+		err = json.UnmarshalDecode(decoder, (*[]abi.Step)(s))
+	}
+	if selector != "" {
+		*s = stepList{{Action: "click", Selector: selector}}
+	}
+	if err != nil || len(*s) > abi.MaxSteps {
+		const problem = "the steps are neither a CSS selector nor a list of at most %d steps"
+		return invalid("bad-interact", problem, abi.MaxSteps).
+			Fix(`A step looks like {"action": "click", "role": "button", "name": "Save"}.`)
+	}
+	return nil
 }
 
 func newPass(in abi.SiteInput, browser Browser, known *playbook.Playbook, steps []abi.Step) *pass {
-	return &pass{
-		Pass:    infer.Pass{Now: in.Now, Steps: steps, Known: known.Endpoints, Capture: &abi.Capture{Site: in.Site}},
-		browser: maskingBrowser{browser},
-	}
+	seen := infer.Pass{Now: in.Now, Steps: steps, Known: known, Capture: &abi.Capture{Site: in.Site}}
+	return &pass{Pass: seen, in: in, browser: maskingBrowser{browser}}
 }
 
 // open loads a page, and returns what the site's last call left to remember.
@@ -49,11 +78,8 @@ func (p *pass) open(url string) (memory []byte, err error) {
 	}
 	p.status = loaded.Status
 	p.unfinished, err = settle(p.browser, afterLoad)
-	if err != nil {
-		return nil, err
-	}
-	if len(p.Steps) > 0 {
-		err = p.readMarkup()
+	if err == nil && len(p.Steps) > 0 {
+		err = p.readForms()
 	}
 	return loaded.Memory, err
 }
@@ -71,14 +97,11 @@ func (p *pass) takeSteps() error {
 		p.page = nil
 		var err error
 		p.unfinished, err = settle(p.browser, p.waitAfter(i))
+		if err == nil && i+1 < len(p.Steps) && p.Steps[i].Action != "type" {
+			err = p.readForms() // the next step may leave this page, and its forms with it
+		}
 		if err != nil {
 			return err
-		}
-		// The next step may leave this page, and its forms with it.
-		if i+1 < len(p.Steps) && p.Steps[i].Action != "type" {
-			if err := p.readMarkup(); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
@@ -108,25 +131,25 @@ func (p *pass) snapshot() (*dom.Page, error) {
 	return p.page, nil
 }
 
-func (p *pass) readMarkup() error {
-	markup, err := p.browser.Call(abi.Command{Name: abi.CommandForms})
+func (p *pass) readForms() error {
+	result, err := p.browser.Call(abi.Command{Name: abi.CommandForms})
 	if err != nil {
 		return err
 	}
 	// A form that is still there is taken as it is now.
 	p.Forms = slices.DeleteFunc(p.Forms, func(earlier abi.Form) bool {
-		return slices.ContainsFunc(markup.Forms, func(f abi.Form) bool {
+		return slices.ContainsFunc(result.Forms, func(f abi.Form) bool {
 			return f.Page == earlier.Page && f.Action == earlier.Action
 		})
 	})
 	p.FormsGone = len(p.Forms)
-	p.Forms = append(p.Forms, markup.Forms...)
+	p.Forms = append(p.Forms, result.Forms...)
 	return nil
 }
 
 // gather reads the forms and the traffic. The forms come first, so that the record of the site has their tokens.
 func (p *pass) gather() error {
-	if err := p.readMarkup(); err != nil {
+	if err := p.readForms(); err != nil {
 		return err
 	}
 	if err := p.capture(); err != nil {
@@ -152,7 +175,7 @@ func (p *pass) gather() error {
 // capture adds the traffic since the last capture.
 func (p *pass) capture() error {
 	result, err := p.browser.Call(abi.Command{Name: abi.CommandCapture})
-	if err != nil || result.Capture == nil {
+	if err != nil {
 		return err
 	}
 	before, now := p.Capture, result.Capture
@@ -164,31 +187,30 @@ func (p *pass) capture() error {
 	now.URL = cmp.Or(now.URL, before.URL)
 	now.Exchanges = append(answered, now.Exchanges...)
 	now.Refused = slices.Compact(slices.Sorted(slices.Values(append(before.Refused, now.Refused...))))
-	now.Dialogs = append(before.Dialogs, now.Dialogs...)
-	now.Errors = append(before.Errors, now.Errors...)
+	now.Dialogs = prose.AppendNew(before.Dialogs, now.Dialogs...)
+	now.Errors = prose.AppendNew(before.Errors, now.Errors...)
 	now.Downloads = append(before.Downloads, now.Downloads...)
 	now.Notes = append(before.Notes, now.Notes...)
 	p.Capture = now
 	return nil
 }
 
-// learned is what a pass adds to the playbook.
-type learned struct {
-	infer.Findings
-	newEndpoints []string
-	writes       []write
-}
-
-func (p *pass) learn(known *playbook.Playbook) learned {
+// learn works out what the pass has shown, and merges it into the playbook.
+func (p *pass) learn(controls []playbook.Control) (abi.Output, error) {
 	p.Links = p.links()
-	l := learned{Findings: infer.Endpoints(p.Pass)}
-	for _, e := range l.Endpoints {
-		if known.Lookup(e.Route()) == nil {
-			l.newEndpoints = append(l.newEndpoints, e.ID)
+	p.found = infer.Endpoints(p.Pass)
+	for _, e := range p.found.Endpoints {
+		if p.Known.Lookup(e.Route()) == nil {
+			p.newEndpoints = append(p.newEndpoints, e.ID)
 		}
 	}
-	l.writes = writesOf(l.Calls, known, p.Capture.Site)
-	return l
+	p.writes = p.reportWrites()
+	if p.refs != nil && len(p.found.Endpoints) == 0 {
+		return abi.Output{}, nil // a look at the open page that met nothing leaves the file alone
+	}
+	return store(p.in, p.Known, playbook.Update{
+		Tokens: p.Capture.Site.Tokens, Endpoints: p.found.Endpoints, Busters: p.found.Busters, Controls: controls,
+	})
 }
 
 // links lists the addresses in the latest snapshot. Where script drew most of the page it lists none, since each

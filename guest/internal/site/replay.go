@@ -6,11 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"airlock/guest/internal/infer"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/reading"
 	"airlock/guest/internal/replay"
+	"airlock/guest/internal/shape"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
@@ -52,75 +52,58 @@ type replayResult struct {
 	Notes   []string `json:"notes,omitempty"`
 }
 
-func newSession(in abi.SiteInput, browser Browser, allowWrite bool) *replay.Session {
-	return &replay.Session{Browser: maskingBrowser{browser}, Site: in.Site, Now: in.Now, AllowWrite: allowWrite}
+func newClient(in abi.SiteInput, browser Browser, allowWrite bool) *replay.Client {
+	return &replay.Client{Run: maskingBrowser{browser}.Call, Site: in.Site, Now: in.Now, AllowWrite: allowWrite}
 }
 
 // Replay calls one endpoint, or gets one URL, from a page of the site.
 func Replay(in abi.SiteInput, browser Browser) (abi.Output, error) {
-	var args replayArgs
-	p, err := open(in, &args)
-	if err == nil && in.Playbook.Content == nil && args.URL == "" && !args.Add {
-		_, err = openExisting(in, &args)
-	}
+	args, p, err := open[replayArgs](in)
 	if err != nil {
 		return abi.Output{}, err
 	}
-	var update playbook.Update
+	var added []*playbook.Endpoint
 	endpoint, err := replay.Target(p, args.Endpoint, args.Args)
 	if args.Add && fault.Is(err, fault.EndpointNotFound) {
 		endpoint, err = replay.NewEndpoint(p, args.Endpoint, args.Args)
-		update.Endpoints = []*playbook.Endpoint{endpoint}
+		added = append(added, endpoint)
 	}
-	if err != nil {
+	selection, pathError := tree.ParsePath(args.Select)
+	if err := cmp.Or(err, pathError); err != nil {
+		return abi.Output{}, orNoPlaybook(in, err)
+	}
+	client := newClient(in, browser, args.AllowWrite)
+	view := replayView{args: args, room: in.MaxResultBytes}
+	if err := view.send(client, p, endpoint); err != nil {
 		return abi.Output{}, err
 	}
-	selection, err := tree.ParsePath(args.Select)
-	if err != nil {
-		return abi.Output{}, err
-	}
-	session := newSession(in, browser, args.AllowWrite)
-	call, err := args.build(session, p, endpoint)
-	if err != nil {
-		return abi.Output{}, err
-	}
-	if err := session.Approve(call); err != nil {
-		return abi.Output{}, err
-	}
-	reply, err := session.Send(call)
-	if err != nil {
-		return abi.Output{}, err
-	}
-	view := replayView{args: args, call: call, reply: reply, room: in.MaxResultBytes}
 	view.describe()
-	var out abi.Output
-	update.Outcomes = session.Outcomes
-	if len(update.Outcomes)+len(update.Endpoints) > 0 {
-		out, _ = store(in, p, update) // a playbook that cannot grow must not cost the answer
-	}
+	out := storeReplayed(in, p, client, added...)
 	if err := view.show(selection); err != nil {
 		return out, err
 	}
 	return answer(out, view.text(), view.replayResult)
 }
 
-func (a replayArgs) build(
-	session *replay.Session, p *playbook.Playbook, endpoint *playbook.Endpoint,
-) (*replay.Call, error) {
-	call, err := session.Build(p, endpoint, a.Args)
+// send builds the request, has it approved if it is a write, and sends it.
+func (v *replayView) send(client *replay.Client, p *playbook.Playbook, endpoint *playbook.Endpoint) (err error) {
+	v.call, err = client.Build(p, endpoint, v.args.Args)
 	switch {
 	case err != nil:
-		return nil, err
-	case call.NeedsApproval && a.Offset != nil && *a.Offset > 0:
-		return nil, fault.New(fault.InvalidArgs, "offset-on-write", "offset would send the write again").
-			Fix("Read the record with a GET instead.")
-	case a.Save:
-		call.Request.Save = true
-		return call, nil
-	case call.NeedsApproval:
-		return call, nil // a document that cannot be read must not look like a write that failed
+	case v.call.NeedsApproval && v.args.Offset != nil && *v.args.Offset > 0:
+		err = invalid("offset-on-write", "offset would send the write again").Fix("Read the record with a GET instead.")
+	case v.args.Save:
+		v.call.Request.Save = true
+	case !v.call.NeedsApproval: // a document that cannot be read must not look like a write that failed
+		err = v.call.ReadDocuments(false)
 	}
-	return call, session.ReadDocuments(call, false)
+	if err == nil {
+		err = client.Approve(v.call)
+	}
+	if err == nil {
+		v.reply, err = client.Send(v.call)
+	}
+	return err
 }
 
 // replayView makes the result of a reply.
@@ -144,8 +127,7 @@ func (v *replayView) describe() {
 	r := v.reply
 	v.replayResult = replayResult{
 		Status: r.Status, CredentialMode: r.CredentialMode, ContentType: r.MediaType, Size: r.Size, File: r.File,
-		Changes: r.Changes, Stale: replay.Gone(v.call, r), Truncated: r.Cut ||
-			r.JSON != nil && !r.Whole || r.Unread() != "",
+		Changes: r.Changes, Stale: replay.Gone(v.call, r), Truncated: r.IsCut() || r.Unread() != "",
 	}
 	if r.Redirected {
 		v.URL = r.URL
@@ -159,7 +141,7 @@ func (v *replayView) describe() {
 	v.note(v.Failure != "", "The call failed: the answer holds errors and no data.")
 	v.note(r.PartialFailure() != "", "Part of the call failed: "+r.PartialFailure())
 	v.note(r.Cut, "The answer is longer than maxResponseBytes, and only its start was read; save gets all of it.")
-	v.note(!r.Cut && r.JSON != nil && !r.Whole,
+	v.note(!r.Cut && r.IsCut(),
 		"The JSON breaks off or has too many values, and only its start was read; save gets all of it.")
 	v.note(v.args.Save && r.File == nil,
 		"Nothing was saved: the answer is a failure, or a page that a redirect led to.")
@@ -186,10 +168,8 @@ func (v *replayView) show(selection tree.Path) error {
 	if selected := selection.Select(content); selected != nil {
 		content = selected
 	} else if len(selection) > 0 {
-		missing := fault.New(fault.InvalidArgs, "select-missed",
-			"select %.200q matches nothing in the answer", v.args.Select).
-			Fix("%s%s", selection.Nearest(content),
-				strings.TrimRight("\n"+listLine("The shape has changed", r.Changes), "\n"))
+		missing := invalid("select-missed", "select %.200q matches nothing in the answer", v.args.Select).
+			Fix("%s", strings.TrimSpace(selection.Nearest(content)+"\n"+listLine("The shape has changed", r.Changes)))
 		// The answer to a write cannot be asked for again, and a failure's answer says why it failed.
 		if v.call.IsRead && r.Worked() && content != nil {
 			return missing
@@ -207,8 +187,7 @@ func (v *replayView) show(selection tree.Path) error {
 }
 
 func (v *replayView) showJSON(content *tree.Value) error {
-	notation, _ := cmp.Or(infer.ShapeOf(content, true).Notation(),
-		tree.Text("any")).Excerpt(min(shapeSize, v.excerptRoom()/4))
+	notation, _ := cmp.Or(shape.Of(content).Notation(), tree.Text("any")).Excerpt(min(shapeSize, v.excerptRoom()/4))
 	v.Shape, _ = tree.Parse(notation)
 	if v.args.Find != "" || v.args.Offset != nil {
 		return v.showPart(reading.Document{Text: content.Lines()}, v.args.Offset)

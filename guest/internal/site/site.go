@@ -1,5 +1,5 @@
-// Package site is the guest's half of recon. [Recon] learns a site's calls into its playbook, and
-// [Replay] and [Flow] make them again. Each exported function is one export of the Wasm module.
+// Package site holds the tools that work on a signed-in site. [Page] and [Recon] work a page and learn its calls into
+// the site's playbook; [Replay] and [Flow] make those calls again. Each is one export of the Wasm module.
 package site
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/redact"
+	"airlock/guest/internal/replay"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 )
@@ -32,27 +33,45 @@ func (b maskingBrowser) Call(command abi.Command) (*abi.Result, error) {
 // summarySize bounds a summary, in bytes.
 const summarySize = 3000
 
-// open reads the tool's arguments into args, and the playbook.
-func open(in abi.SiteInput, args any) (*playbook.Playbook, error) {
-	if err := json.Unmarshal([]byte(cmp.Or(in.Args, "{}")), args); err != nil {
-		return nil, fault.New(fault.InvalidArgs, "bad-arguments", "cannot read the arguments: %.300v", err).
-			Fix("Follow the tool's input schema.")
+// open decodes the tool's arguments, and reads the playbook or starts one.
+func open[Args any](in abi.SiteInput) (args Args, p *playbook.Playbook, err error) {
+	err = json.Unmarshal([]byte(cmp.Or(in.Args, "{}")), &args)
+	if err == nil {
+		p, err = playbook.Open(in.Playbook, in.Site.Origin)
+	} else if !fault.Is(err, fault.InvalidArgs) {
+		err = invalid("bad-arguments", "cannot read the arguments: %.300v", err).Fix("Follow the tool's input schema.")
 	}
-	return playbook.Open(in.Playbook, in.Site.Origin)
+	return args, p, err
 }
 
 // openExisting is open for the tools that have nothing to work on without a playbook.
-func openExisting(in abi.SiteInput, args any) (*playbook.Playbook, error) {
+func openExisting[Args any](in abi.SiteInput) (args Args, p *playbook.Playbook, err error) {
 	if in.Playbook.Content == nil {
-		return nil, fault.New(fault.PlaybookNotFound, "no-playbook", "%s has no playbook yet", in.Site.Origin).
-			Fix("Open one of its pages with web_page (airlock page). All that it calls is learned.")
+		return args, nil, noPlaybook(in)
 	}
-	return open(in, args)
+	return open[Args](in)
+}
+
+func noPlaybook(in abi.SiteInput) error {
+	return fault.New(fault.PlaybookNotFound, "no-playbook", "%s has no playbook yet", in.Site.Origin).
+		Fix("Open one of its pages with web_page (airlock page). All that it calls is learned.")
+}
+
+// orNoPlaybook names the real cause where an endpoint was not found for want of a playbook.
+func orNoPlaybook(in abi.SiteInput, err error) error {
+	if in.Playbook.Content == nil && fault.Is(err, fault.EndpointNotFound) {
+		return noPlaybook(in)
+	}
+	return err
+}
+
+func invalid(reason, format string, args ...any) *fault.Error {
+	return fault.New(fault.InvalidArgs, reason, format, args...)
 }
 
 // store applies the update, and returns an output that has the host store the result.
 func store(in abi.SiteInput, p *playbook.Playbook, update playbook.Update) (out abi.Output, err error) {
-	update.At = cmp.Or(update.At, in.Now)
+	update.At = in.Now
 	out.Update, err = playbook.Marshal(update)
 	if err != nil {
 		return abi.Output{}, err
@@ -65,13 +84,13 @@ func store(in abi.SiteInput, p *playbook.Playbook, update playbook.Update) (out 
 	return out, nil
 }
 
-// storeOutcomes is store for what replays showed. A playbook that cannot grow must not cost the
+// storeReplayed is store for what replays showed. A playbook that cannot grow must not cost the
 // caller the answer to a request that has been sent.
-func storeOutcomes(in abi.SiteInput, p *playbook.Playbook, outcomes []playbook.Outcome) abi.Output {
-	if len(outcomes) == 0 {
+func storeReplayed(in abi.SiteInput, p *playbook.Playbook, c *replay.Client, added ...*playbook.Endpoint) abi.Output {
+	if len(c.Outcomes)+len(added) == 0 {
 		return abi.Output{}
 	}
-	out, _ := store(in, p, playbook.Update{Outcomes: outcomes}) // on an error there is nothing to store
+	out, _ := store(in, p, playbook.Update{Endpoints: added, Outcomes: c.Outcomes}) // empty on an error
 	return out
 }
 

@@ -6,12 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"airlock/guest/internal/dom"
 	"airlock/guest/internal/infer"
 	"airlock/guest/internal/prose"
-	"airlock/guest/internal/tree"
 	"airlock/guest/internal/view"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
@@ -23,20 +20,6 @@ const (
 	// suggestions is how many elements an error offers.
 	suggestions = 6
 )
-
-func readSteps(given *tree.Value) (steps []abi.Step, err error) {
-	if given.Is(tree.Array) {
-		err = json.Unmarshal(given.Raw(), &steps)
-	} else if selector := given.Scalar(); selector != "" {
-		steps = []abi.Step{{Action: "click", Selector: selector}}
-	}
-	if err != nil || len(steps) > abi.MaxSteps || given.Is(tree.Object) {
-		return nil, fault.New(fault.InvalidArgs, "bad-interact",
-			"the steps are neither a CSS selector nor a list of at most %d steps", abi.MaxSteps).
-			Fix(`A step looks like {"action": "click", "role": "button", "name": "Save"}.`)
-	}
-	return steps, nil
-}
 
 // take has the host take the step with that index, on the element that it means.
 func (p *pass) take(i int) error {

@@ -28,24 +28,49 @@ type brief struct {
 
 func briefs(endpoints []*playbook.Endpoint) (list []brief) {
 	for _, e := range endpoints {
-		list = append(list,
-			brief{
-				e.ID, e.Method, e.Origin, e.Path, e.Operation, e.Query, e.Auth, e.Effect, e.Source, e.Trigger, e.Stale,
-			})
+		list = append(list, brief{
+			e.ID, e.Method, e.Origin, e.Path, e.Operation, e.Query, e.Auth, e.Effect, e.Source, e.Trigger, e.Stale,
+		})
 	}
 	return list
 }
 
-// summary adds to head what a model needs to choose its next call, within summarySize.
-func summary(
-	head string, p *playbook.Playbook, site abi.Site, endpoints []*playbook.Endpoint, controls []playbook.Control,
-) string {
+func headline(site string, endpoints int, updatedAt string) string {
+	return fmt.Sprintf("%s: %s, updated %s\n", site, prose.Count(endpoints, "endpoint"), prose.Line(updatedAt, 30))
+}
+
+// summary is what a model needs of a playbook to choose its next call.
+func summary(p *playbook.Playbook, site abi.Site) string {
 	const foot = `web_playbook_get gives one endpoint in full, or lists those that fit a pattern such as "*order*".`
-	text := prose.Clip(head+listLine("Auth", authLines(p))+siteLines(p, site), summarySize*2/3)
-	room := summarySize - len(text) - len(foot)
-	reserved := len(prose.Section("Controls:", controlLines(controls), room/4))
-	list := prose.Section("Endpoints:", endpointLines(endpoints, site), room-reserved)
-	return text + list + prose.Section("Controls:", controlLines(controls), room-len(list)) + foot
+	head := headline(p.Site, len(p.Endpoints), p.UpdatedAt) + authLine(p) + siteLines(p, site)
+	endpoints := func(room int) string { return prose.Section("Endpoints:", endpointLines(p.Endpoints, site), room) }
+	return fitSummary(head, endpoints, p.Controls, foot)
+}
+
+// fitSummary joins a summary's parts within summarySize. The endpoints leave the controls a quarter of the room.
+func fitSummary(head string, endpoints func(room int) string, controls []playbook.Control, foot string) string {
+	var lines []string
+	for _, c := range controls {
+		line := fmt.Sprintf("%s %q %s", cmp.Or(c.Role, "control"), c.Name, c.Selector)
+		if c.Disabled {
+			line += " (disabled)"
+		}
+		lines = append(lines, line)
+	}
+	head = prose.Clip(head, summarySize*2/3)
+	room := summarySize - len(head) - len(foot)
+	list := endpoints(room - len(prose.Section("Controls:", lines, room/4)))
+	return head + list + prose.Section("Controls:", lines, room-len(list)) + foot
+}
+
+func apiHosts(p *playbook.Playbook, site abi.Site) (all, unauthorized []string) {
+	for _, e := range p.Endpoints {
+		all = prose.AppendNew(all, e.Origin)
+		if e.Origin != site.Origin && !slices.Contains(site.APIOrigins, e.Origin) {
+			unauthorized = prose.AppendNew(unauthorized, e.Origin)
+		}
+	}
+	return all, unauthorized
 }
 
 // siteLines says what holds for the whole site.
@@ -66,20 +91,17 @@ func listLine(label string, items []string) string {
 	return prose.Line(label+": "+strings.Join(items, "; "), 300) + "\n"
 }
 
-func authLines(p *playbook.Playbook) (lines []string) {
-	if slices.ContainsFunc(p.Endpoints, func(e *playbook.Endpoint) bool {
-		return strings.HasPrefix(e.Auth, "cookie")
-	}) {
-		lines = append(lines, "cookies")
+func authLine(p *playbook.Playbook) string {
+	lines := tokenLines(p.Tokens)
+	if p.UsesCookies() {
+		lines = slices.Insert(lines, 0, "cookies")
 	}
-	return append(lines, tokenLines(p.Tokens)...)
+	return listLine("Auth", lines)
 }
 
 func tokenLines(tokens []playbook.Token) (lines []string) {
-	for _, token := range tokens {
-		lines = append(lines,
-			strings.TrimSpace(fmt.Sprintf("%s %s from %s %s", token.In, token.Name, token.Source.Kind,
-				token.Source.Key)))
+	for _, t := range tokens {
+		lines = append(lines, strings.TrimSpace(t.In+" "+t.Name+" from "+t.Source.Kind+" "+t.Source.Key))
 	}
 	return lines
 }
@@ -133,17 +155,6 @@ func endpointLines(endpoints []*playbook.Endpoint, site abi.Site) (lines []strin
 		line := e.ID
 		if len(remarks) > 0 {
 			line += " (" + strings.Join(remarks, "; ") + ")"
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-func controlLines(controls []playbook.Control) (lines []string) {
-	for _, c := range controls {
-		line := fmt.Sprintf("%s %q %s", cmp.Or(c.Role, "control"), c.Name, c.Selector)
-		if c.Disabled {
-			line += " (disabled)"
 		}
 		lines = append(lines, line)
 	}

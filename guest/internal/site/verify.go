@@ -1,16 +1,18 @@
 package site
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"airlock/guest/internal/infer"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/replay"
 	"airlock/shared/abi"
+	"airlock/shared/effect"
 	"airlock/shared/fault"
+	"airlock/shared/weburl"
 )
 
 type finding struct {
@@ -28,7 +30,7 @@ type verification struct {
 	Failed  []finding `json:"failed"`
 	Skipped []finding `json:"skipped"`
 
-	session *replay.Session
+	client *replay.Client
 	// expired is the first sign of a lost session. One endpoint may give it just for lack of a permission.
 	expired error
 	// signedIn says that an endpoint that needs the session has worked.
@@ -37,27 +39,27 @@ type verification struct {
 
 // Verify calls the reads that need no arguments, and marks those that have changed or gone. It deletes nothing.
 func Verify(in abi.SiteInput, browser Browser) (abi.Output, error) {
-	p, err := openExisting(in, &struct{}{})
+	_, p, err := openExisting[struct{}](in)
 	if err != nil {
 		return abi.Output{}, err
 	}
-	v := verification{Site: p.Site, session: newSession(in, browser, false)}
+	v := verification{Site: p.Site, client: newClient(in, browser, false)}
 	for _, e := range p.Endpoints {
 		if call, reason := v.plan(p, e); reason != "" {
 			v.Skipped = append(v.Skipped, finding{ID: e.ID, Reason: reason})
 		} else if err := v.check(call); err != nil {
-			return storeOutcomes(in, p, v.session.Outcomes), err
+			return storeReplayed(in, p, v.client), err
 		}
 	}
 	// Signed out, an app may answer anything, so nothing is marked.
 	if v.expired != nil && (!v.signedIn || len(v.Failed) > len(v.OK)+len(v.Changed)) {
 		return abi.Output{}, v.expired
 	}
-	return answer(storeOutcomes(in, p, v.session.Outcomes), v.text(), v)
+	return answer(storeReplayed(in, p, v.client), v.text(), v)
 }
 
 func (v *verification) plan(p *playbook.Playbook, e *playbook.Endpoint) (call *replay.Call, whyNot string) {
-	call, err := v.session.Build(p, e, replay.Args{})
+	call, err := v.client.Build(p, e, replay.Args{})
 	switch {
 	case fault.Is(err, fault.OriginNotAuthorized):
 		return nil, "its origin is not authorised"
@@ -67,23 +69,28 @@ func (v *verification) plan(p *playbook.Playbook, e *playbook.Endpoint) (call *r
 		return nil, "needs arguments"
 	case e.Unanswered:
 		return nil, "may be a long poll"
-	case infer.SoundsLikeAction(e):
+	case namesChange(call):
 		return nil, "its name suggests a side effect"
 	case e.Source == playbook.FromLink && e.LastWorked == "":
 		return nil, "a link that was never followed"
-	case v.session.Requests > abi.MaxFlowRequests-abi.MaxReplayRequests:
+	case v.client.Room() == 0:
 		return nil, "over the limit on requests"
 	}
 	return call, ""
 }
 
+func namesChange(call *replay.Call) bool {
+	u, err := weburl.Parse(call.Request.URL)
+	return err != nil || effect.URLNamesChange(u) || effect.NamesChange(call.Endpoint.Operation)
+}
+
 func (v *verification) check(call *replay.Call) error {
 	e := call.Endpoint
-	reply, err := v.session.Send(call)
+	reply, err := v.client.Send(call)
 	v.Checked++
 	if failure := fault.From(err); failure != nil {
-		if !slices.Contains([]fault.Code{fault.SessionExpired, fault.ProviderError, fault.RedirectBlocked},
-			failure.Code) {
+		ofEndpoint := []fault.Code{fault.SessionExpired, fault.ProviderError, fault.RedirectBlocked}
+		if !slices.Contains(ofEndpoint, failure.Code) && !errors.Is(err, replay.ErrNoRoom) {
 			return err
 		}
 		if failure.Code == fault.SessionExpired && v.expired == nil {
@@ -97,10 +104,8 @@ func (v *verification) check(call *replay.Call) error {
 	case gone != "":
 		v.Stale = append(v.Stale, finding{ID: e.ID, Reason: gone})
 	case !reply.Worked():
-		v.Failed = append(v.Failed,
-			finding{
-				ID: e.ID, Reason: strings.TrimSpace(fmt.Sprintf("answered %d %s", reply.Status, reply.Complaint())),
-			})
+		reason := fmt.Sprintf("answered %d %s", reply.Status, reply.Complaint())
+		v.Failed = append(v.Failed, finding{ID: e.ID, Reason: strings.TrimSpace(reason)})
 	case len(reply.Changes) > 0:
 		v.Changed = append(v.Changed, finding{ID: e.ID, Changes: reply.Changes})
 	default:

@@ -35,9 +35,8 @@ func (v *Value) Excerpt(budget int) (text string, shortened bool) {
 	const all = math.MaxInt
 	for i, attempt := range []limits{
 		unlimited(), {all, all, budget / 2, all}, {100, all, 500, all}, {50, 200, 300, all}, {20, 200, 200, all},
-		{10, 100, 200, all},
-		{5, 100, 200, all}, {3, 100, 120, all}, {2, 60, 80, 6}, {1, 60, 80, 4}, {1, 40, 60, 3}, {1, 40, 60, 2},
-		{1, 40, 40, 1}, {1, 5, 20, 1},
+		{10, 100, 200, all}, {5, 100, 200, all}, {3, 100, 120, all}, {2, 60, 80, 6}, {1, 60, 80, 4}, {1, 40, 60, 3},
+		{1, 40, 60, 2}, {1, 40, 40, 1}, {1, 5, 20, 1},
 	} {
 		e := encoder{limits: attempt, budget: budget}
 		e.value(v, 0)

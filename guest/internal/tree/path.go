@@ -122,10 +122,7 @@ func (p Path) find(v *Value, keyed bool) *Value {
 	if p[0].to >= 0 {
 		to = min(to, p[0].to)
 	}
-	flatten := false
-	for _, later := range p[1:] {
-		flatten = flatten || later.spread
-	}
+	flatten := slices.ContainsFunc(p[1:], func(later segment) bool { return later.spread })
 	items, found := v.Items[min(p[0].from, to):to], List([]*Value{})
 	found.Open = v.Open && (p[0].to < 0 || p[0].to > to || to > 0 && v.Items[to-1].Open)
 	matched := len(items) == 0 && !found.Open
@@ -202,7 +199,7 @@ func (p Path) Nearest(v *Value) string {
 	case v.IsOpen():
 		return "The answer is too long, and only its start was read. Ask the site for less, or get all of it with save."
 	case v.Is(Object):
-		return "The nearest object has: " + prose.Line(strings.Join(v.Keys, ", "), 400) + "."
+		return "The nearest object has: " + prose.List(v.Keys, 400) + "."
 	case v.Is(Array):
 		return "The nearest value is a list of " + strconv.Itoa(len(v.Items)) + "; use [0] for one item or [] for all."
 	}

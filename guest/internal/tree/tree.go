@@ -63,11 +63,8 @@ func List(items []*Value) *Value { return &Value{Kind: Array, Items: items} }
 // Text that is not JSON gives nil.
 func Parse(text string) (value *Value, whole bool) {
 	text = strings.TrimPrefix(text, "\ufeff")
-	p := parser{
-		size: int64(len(text)),
-		decoder: jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true),
-			jsontext.AllowInvalidUTF8(true)),
-	}
+	lenient := []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+	p := parser{decoder: jsontext.NewDecoder(strings.NewReader(text), lenient...), size: int64(len(text))}
 	value, err := p.value(0)
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, errTooLarge) {
 		return value, false
@@ -166,6 +163,14 @@ func (v *Value) Scalar() string {
 	return v.Text
 }
 
+// Plain is the text of a scalar, and the JSON of any other value.
+func (v *Value) Plain() string {
+	if v.IsScalar() {
+		return v.Text
+	}
+	return v.String()
+}
+
 // Get returns an object's member, or nil.
 func (v *Value) Get(key string) *Value {
 	if v != nil {
@@ -216,8 +221,8 @@ func (v *Value) Map(change func(key string, item *Value) *Value) *Value {
 	if !v.Is(Object) && !v.Is(Array) {
 		return v
 	}
-	out := &Value{Kind: v.Kind, Open: v.Open, Keys: slices.Grow([]string(nil), len(v.Keys)),
-		Items: slices.Grow([]*Value(nil), len(v.Items))}
+	out := &Value{Kind: v.Kind, Open: v.Open}
+	out.Keys, out.Items = slices.Grow(out.Keys, len(v.Keys)), slices.Grow(out.Items, len(v.Items))
 	for i, item := range v.Items {
 		key := ""
 		if v.Kind == Object {
@@ -233,6 +238,16 @@ func (v *Value) Map(change func(key string, item *Value) *Value) *Value {
 		}
 	}
 	return out
+}
+
+// Only returns a copy of the object v with the members that keep accepts.
+func (v *Value) Only(keep func(key string, member *Value) bool) *Value {
+	return v.Map(func(key string, member *Value) *Value {
+		if keep(key, member) {
+			return member
+		}
+		return nil
+	})
 }
 
 // Overlay returns base with over laid on it: objects merge member by member, all else is replaced.
@@ -265,14 +280,13 @@ func (v *Value) Portable() *Value {
 	return v.Map(func(_ string, item *Value) *Value { return item.Portable() })
 }
 
-// UnmarshalJSON lets a Value stand in a struct that is decoded.
-func (v *Value) UnmarshalJSON(data []byte) error {
-	parsed, whole := Parse(string(data))
-	if !whole {
-		return errTooLarge
+// UnmarshalJSONFrom lets a Value stand in a struct that is decoded.
+func (v *Value) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	parsed, err := (&parser{decoder: decoder}).value(0)
+	if err == nil {
+		*v = *parsed
 	}
-	*v = *parsed
-	return nil
+	return err
 }
 
 // MarshalJSON lets a Value stand in a struct that is encoded.
