@@ -77,7 +77,7 @@ func (s *replaySession) checkRequest(r *abi.Request) (*outgoing, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case !effect.IsMethod(r.Method):
+	case !effect.IsMethod(r.Method) || r.Method == effect.MethodSocket:
 		return nil, invalid("bad-method", "%.40q is not a method that a page can send", r.Method)
 	case r.Body != "" && (r.Method == http.MethodGet || r.Method == http.MethodHead):
 		return nil, invalid("bad-body", "a %s request has no body", r.Method)
@@ -88,6 +88,7 @@ func (s *replaySession) checkRequest(r *abi.Request) (*outgoing, error) {
 	}
 	out := &outgoing{Request: effect.Request{Method: r.Method, URL: u, Headers: map[string]string{}, Body: r.Body},
 		omit: r.OmitCredentials}
+	out.Cause.WasWrite = r.IsWrite
 	out.tokens = credentials.HeaderTokens(s.site.Tokens, u.Origin())
 	for given, value := range r.Headers {
 		name := strings.ToLower(given)
@@ -123,7 +124,7 @@ func (s *replaySession) checkRequest(r *abi.Request) (*outgoing, error) {
 	hasMask := slices.ContainsFunc(bare.BodyFields(), func(f gate.Field) bool {
 		return strings.Contains(f.Value, secret.Mask)
 	})
-	if hasMask && !s.site.Rules.Classify(out.masked()).IsRead() {
+	if hasMask && !s.effectOf(out).IsRead() {
 		return nil, maskedValue()
 	}
 	return out, nil
@@ -160,7 +161,12 @@ func (s *replaySession) effectOf(o *outgoing) effect.Effect {
 	if len(o.files) > 0 { // whatever the endpoint does with it, the file leaves this machine
 		return effect.UnsafeMethod
 	}
-	return s.site.Rules.Classify(o.masked())
+	r := o.masked()
+	r.Cause.WasWrite = r.Cause.WasWrite || s.record.KnowsAsWrite(gate.MarkOf(gate.Request{Request: r}))
+	r.Cause.FormToken = slices.ContainsFunc(o.tokens, func(t abi.Token) bool {
+		return credentials.GuardsChange(s.site.Tokens, t)
+	}) || slices.ContainsFunc(gate.Decode(o.URL.Query), func(f gate.Field) bool { return effect.AntiForgery(f.Name) })
+	return s.site.Rules.Classify(r)
 }
 
 // decide puts a replayed request to the write gate.
@@ -173,15 +179,20 @@ func (s *replaySession) decide(o *outgoing, answer gate.Answer) gate.Verdict {
 }
 
 func (s *replaySession) refusal(o *outgoing, verdict gate.Verdict) error {
-	if verdict.Reason == gate.NoFlag {
-		return fault.New(fault.ApprovalRequired, gate.NoFlag, "%s %s is a write (%s)", o.Method, s.vault.Target(o.URL),
-			s.site.Rules.Classify(o.masked())).
-			Fix("If the user wants it sent, call again with allowWrite: true (--allow-write); they will be asked.")
+	return heldWrite(o.Method+" "+s.vault.Target(o.URL), s.effectOf(o), verdict.Reason)
+}
+
+// heldWrite is the error of a command whose own request the gate has held, for that reason.
+func heldWrite(request string, kind effect.Effect, reason string) error {
+	code, fix := fault.ApprovalRequired, "Each write is shown to the user and sent once. Call again to have them asked."
+	switch reason {
+	case gate.Denied:
+		code, fix = fault.ApprovalDenied, "The user declined it. Do not ask again unless they say so."
+	case gate.NoFlag, "load-write":
+		fix = "If the user wants it sent, call again with allowWrite: true (--allow-write); they will be asked. " +
+			"If it only reads, the user can say so: readEndpoints of web_site_authorize."
 	}
-	return fault.New(fault.ApprovalRequired, verdict.Reason,
-		"%s %s is a write that the user has not approved, or that has been sent already", o.Method,
-		s.vault.Target(o.URL)).
-		Fix("Each write is shown to the user and sent once. Call again to have them asked.")
+	return fault.New(code, reason, "%s counts as a write (%s), and was not sent", request, kind).Fix("%s", fix)
 }
 
 // approve puts all of the call's writes to the user, in its one question. Other calls have the browser meanwhile.
@@ -201,7 +212,7 @@ func (s *replaySession) approve(ctx context.Context, c abi.Command) (*abi.Result
 		case gate.Send:
 		case gate.Ask:
 			w := out.shown()
-			w.Partial = c.Partial
+			w.Effect, w.Partial = s.effectOf(out), c.Partial
 			shown = append(shown, w)
 			asked[out.digest()]++
 		default:

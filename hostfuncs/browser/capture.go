@@ -81,7 +81,7 @@ func (s *pageSession) exchangeForGuest(x exchange) abi.Exchange {
 	shown := abi.Exchange{
 		ID: x.id, Type: x.Kind, Method: x.Method, URL: x.URL.String(),
 		Headers: map[string]string{}, Cookies: x.Headers["cookie"] != "", Step: x.step,
-		Body: x.Body, Response: x.sample, Cut: x.cut, Outcome: x.outcome,
+		Body: x.Body, Response: x.sample, Cut: x.cut, Outcome: x.outcome, Effect: string(x.effect),
 		Reason: x.reason, Pending: !x.done,
 	}
 	for _, v := range credentials.Places(x.Request) {

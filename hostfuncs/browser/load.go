@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"airlock/hostfuncs/browser/internal/chrome"
-	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/hostfuncs/egress"
 	"airlock/shared/fault"
 	"airlock/shared/weburl"
@@ -33,11 +32,16 @@ func (t *page) load(ctx context.Context, u *weburl.URL) (status int, err error) 
 		return 0, err
 	}
 	status = 200 // where a service worker answered
+	var held *exchange
 	t.locked(func() {
+		held = t.heldPage
 		if t.document.Paused != nil {
 			status, u = t.document.Status, t.document.URL
 		}
 	})
+	if held != nil && failure != "" {
+		return 0, heldWrite(held.Method+" "+t.vault.Target(held.URL), held.effect, held.reason)
+	}
 	if status >= 400 || status != 0 && failure == "" {
 		return status, nil
 	}
@@ -87,7 +91,7 @@ func (t *page) attend(ctx context.Context, ask func()) context.Context {
 	stuck := func(waited time.Duration) (stop, forGood bool) {
 		t.locked(func() {
 			limit := spinLimit
-			if t.moment == gate.Loading {
+			if t.moment.IsLoad() {
 				limit = loadSpinLimit
 			}
 			stop = waited > syncLimit || waited > limit && !t.awaits(waited+time.Second, "XHR")

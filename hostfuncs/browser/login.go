@@ -14,6 +14,7 @@ import (
 	"airlock/hostfuncs/browser/internal/chrome"
 	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/hostfuncs/browser/internal/relay"
+	"airlock/shared/effect"
 	"airlock/shared/fault"
 	"airlock/shared/secret"
 	"airlock/shared/weburl"
@@ -98,9 +99,14 @@ func (w *window) show(u *weburl.URL) error {
 // watch lets the user do as they like, but keeps the app from sending what it was refused before.
 func (w *window) watch(p *chrome.Paused) {
 	facts := gate.Facts{Source: gate.Window, Effect: w.grant.Site.Rules.Classify(p.Request.Request)}
-	if mark := gate.MarkOf(p.Request); p.Method == http.MethodPost { // the route may be that of the sign-in itself
+	switch mark := gate.MarkOf(p.Request); p.Method {
+	case http.MethodGet: // a navigation is the user's own click
+		if p.Kind != "Document" && w.run.record.KnowsAsWrite(mark) {
+			facts.Effect, facts.HeldBefore = effect.KnownWrite, true
+		}
+	case http.MethodPost, effect.MethodSocket: // the route may be that of the sign-in itself
 		facts.HeldBefore = w.run.record.HasExactly(mark)
-	} else {
+	default:
 		facts.HeldBefore = w.run.record.Has(mark)
 	}
 	switch verdict := gate.Decide(p.Request, facts); {

@@ -3,7 +3,6 @@ package browser
 import (
 	"context"
 	"maps"
-	"net/http"
 	"os"
 	"slices"
 	"sync"
@@ -33,7 +32,7 @@ type siteNotes struct {
 	examples      []example
 }
 
-// example is a POST that a page has made.
+// example is a write that a page has made.
 type example struct {
 	route   string
 	request effect.Request
@@ -74,11 +73,11 @@ func (n *siteNotes) keepSession(ctx context.Context, w chrome.World, origin stri
 	return err
 }
 
-// keepExamples keeps the latest POST of each route. It needs the page's lock.
+// keepExamples keeps the latest write of each route. It needs the page's lock.
 func (s *pageSession) keepExamples(t *page, exchanges []exchange) {
 	var posts []*exchange
 	for i, x := range exchanges {
-		if x.Method == http.MethodPost && x.isWrite && s.grant.Site.has(x.URL) {
+		if x.isWrite && s.grant.Site.has(x.URL) {
 			posts = append(posts, &exchanges[i])
 		}
 	}
@@ -88,9 +87,9 @@ func (s *pageSession) keepExamples(t *page, exchanges []exchange) {
 	shown := t.describe(s.site.Tokens, posts...)
 	s.notes.locked(func() {
 		for i, x := range posts {
-			kept := slices.DeleteFunc(s.notes.examples, func(e example) bool { return e.route == x.mark.Route })
+			kept := slices.DeleteFunc(s.notes.examples, func(e example) bool { return e.route == x.route() })
 			s.notes.examples = kept[max(0, len(kept)-maxExamples):]
-			s.notes.examples = append(s.notes.examples, example{x.mark.Route, x.Request.Request, shown[i]})
+			s.notes.examples = append(s.notes.examples, example{x.route(), x.Request.Request, shown[i]})
 		}
 	})
 }
@@ -100,8 +99,7 @@ func (b *Browser) Example(site string, id effect.ID) (shown Write, ok bool) {
 	notes := b.notesOf(site)
 	notes.locked(func() {
 		for _, e := range notes.examples {
-			if r := e.request; r.URL.Origin() == id.Origin && id.MatchesPath(r.URL.Path) &&
-				r.Operation() == id.Operation {
+			if r := e.request; id.Matches(r.Method, r.URL, r.Operation()) {
 				shown, ok = e.shown, true
 			}
 		}

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -42,11 +43,12 @@ type page struct {
 
 	mu sync.Mutex
 	recording
+	causes
 	grant   *Grant
 	locator credentials.Locator
 	rules   effect.Rules
 	moment  gate.Moment
-	// answer stands for every write that would be asked about: after a no, or once the call may ask no more.
+	// answer is Unanswered once the user has said no or the call may ask no more. Further writes are then held.
 	answer gate.Answer
 	step   int
 	// typed says that the caller has put text into the page, which could make it seem to speak GraphQL.
@@ -56,8 +58,6 @@ type page struct {
 
 	parked  []*chrome.Paused
 	waiting []*exchange
-	// loaded holds the bodies of the load's POSTs. A poll that repeats one is not a write to remember.
-	loaded map[string]bool
 	// posted names the load's POSTs, and written the other writes that were sent.
 	posted, written []string
 	// held counts the call's held writes, and stops the scripts that it had to stop.
@@ -66,6 +66,8 @@ type page struct {
 	// document is the latest of the main frame's arrivals. strayed is the origin that it was kept from as it loaded.
 	document chrome.Response
 	arrivals int
+	// heldPage is the latest of its navigations that was held.
+	heldPage *exchange
 	strayed  string
 	blocked  []string
 	// provider is the sign-in origin that the main frame has gone to. If it is at home, it is empty.
@@ -77,9 +79,8 @@ type page struct {
 func newPage(r *run, tab *chrome.Tab, grant *Grant, vault *mask.Vault) *page {
 	return &page{
 		run: r, tab: tab, grant: grant, vault: vault, rules: grant.Site.Rules, moment: gate.Loading,
-		uploads: &uploads{},
-		asks:    make(chan struct{}, 1), recording: newRecording(), loaded: map[string]bool{},
-		documents: map[int]string{},
+		uploads: &uploads{}, asks: make(chan struct{}, 1), documents: map[int]string{},
+		recording: newRecording(), causes: newCauses(),
 	}
 }
 
@@ -97,7 +98,13 @@ func (t *page) requested(p *chrome.Paused) {
 	if !t.typed {
 		t.rules = t.rules.Learn(p.Request.Request)
 	}
-	x := &exchange{Paused: p, mark: gate.MarkOf(p.Request), step: t.step}
+	x := &exchange{Paused: p, mark: gate.MarkOf(p.Request), operation: p.Operation(), step: t.step}
+	x.Cause = t.causeOf(x)
+	x.effect, x.context, x.isCaused = t.rules.Classify(x.Request.Request), t.context(), t.isCaused(x)
+	if t.roams && x.Method == http.MethodGet && x.effect == effect.NamedChange {
+		x.effect = effect.SafeMethod // a public page is nobody's data, and its links are named like anything
+	}
+	x.isWrite = !x.effect.IsRead()
 	verdict := t.decide(x, t.answer)
 	switch {
 	case verdict.Action == gate.Wait && len(t.parked) < maxParked && !t.closing:
@@ -110,7 +117,7 @@ func (t *page) requested(p *chrome.Paused) {
 	default:
 		// What passes during a sign-in holds credentials, and is nothing to learn.
 		if t.provider == "" && !isAsset(p.Kind) {
-			t.locator.Sent(p.Request)
+			t.locator.Sent(p.Request, x.isWrite)
 		}
 		t.note(x, t.provider == "", x.isWrite)
 		t.carryOut(x, verdict)
@@ -120,14 +127,15 @@ func (t *page) requested(p *chrome.Paused) {
 // decide gathers the facts for the write gate.
 func (t *page) decide(x *exchange, answer gate.Answer) gate.Verdict {
 	r := x.Request.Request
-	facts := gate.Facts{Source: gate.Page, Moment: t.moment, Effect: t.rules.Classify(r), Answer: answer}
-	x.isWrite = !facts.Effect.IsRead()
+	facts := gate.Facts{Source: gate.Page, Moment: t.moment, Effect: x.effect, Uncaused: !x.isCaused, Answer: answer}
 	if x.isWrite {
 		x.heldBefore = t.run.record.Has(x.mark)
 		facts.OnSite, facts.AllowWrite, facts.HeldBefore = t.grant.Site.has(r.URL), t.grant.AllowWrite, x.heldBefore
 		facts.Standing = t.rules.Standing(t.grant.Site.Origin, r)
 		// Bytes that cannot be shown are asked about only where the user has been shown a file for this page.
-		facts.HasFile, facts.Unshowable = x.Binary || len(x.Files) > 0, x.Binary && !t.hasUpload
+		// A socket's are shown by the step that caused them.
+		facts.HasFile = x.Binary || len(x.Files) > 0
+		facts.Unshowable = x.Binary && !t.hasUpload && (x.Method != effect.MethodSocket || x.Bytes == nil)
 	}
 	return gate.Decide(x.Request, facts)
 }
@@ -149,9 +157,12 @@ func (t *page) carryOut(x *exchange, verdict gate.Verdict) {
 		name := t.vault.Scrub(x.Method) + " " + t.vault.Target(x.URL)
 		if verdict.Reason == gate.PageLoad {
 			_ = t.run.record.Loaded(x.mark) // without the entry more is held, never less
-			t.loaded[x.mark.Body], t.posted = true, append(t.posted, name)
+			t.posted = append(t.posted, name)
 		} else if len(t.written) < maxLoadWrites {
 			t.written = append(t.written, name)
+		}
+		if x.Method == http.MethodGet { // so that it needs a yes the next time too, whatever causes it then
+			t.remember(x)
 		}
 		x.outcome, x.reason = abi.OutcomeSent, verdict.Reason
 		t.send(x, verdict)
@@ -159,18 +170,25 @@ func (t *page) carryOut(x *exchange, verdict gate.Verdict) {
 }
 
 func (t *page) send(x *exchange, verdict gate.Verdict) {
+	t.noteSent(x, verdict.Reason)
 	t.began(x)
 	x.Send(verdict.Permit, func(r chrome.Response) { t.locked(func() { t.answered(x, r) }) })
 }
 
 // hold puts a write on record before the page can hear of it, so that no later load can send it.
 func (t *page) hold(x *exchange, reason string) {
-	t.remember(x)
+	if reason != gate.Unattended {
+		t.remember(x)
+	}
+	if x.Kind == "Document" && x.Frame == t.tab.ID {
+		t.heldPage = x
+	}
 	t.refuse(x, reason)
 }
 
 func (t *page) remember(x *exchange) {
-	if !t.loaded[x.mark.Body] && t.run.record.Held(x.mark) != nil {
+	// A poll that repeats one of the load's POSTs is not a write to remember.
+	if !x.Cause.Routine && t.run.record.Held(x.mark) != nil {
 		t.say("The record of held writes cannot be stored, so after this process ends the page could send one " +
 			"as it loads.")
 	}
@@ -193,7 +211,7 @@ func (t *page) refuse(x *exchange, reason string) {
 // abandon fails a request that no call will decide. The app may queue a write that fails, so one that
 // its load would not have sent goes on record.
 func (t *page) abandon(x *exchange) {
-	if x.isWrite && t.moment != gate.Loading {
+	if x.isWrite && !t.moment.IsLoad() {
 		t.remember(x)
 	}
 	x.Fail()
@@ -207,7 +225,7 @@ func (t *page) mayGoTo(p *chrome.Paused) bool {
 	switch {
 	case t.roams || site.has(p.URL):
 		return true
-	case isMain && site.signsInAt(p.URL) && t.moment == gate.Loading:
+	case isMain && site.signsInAt(p.URL) && t.moment.IsLoad():
 		t.provider = p.URL.Origin()
 		t.run.Relay.SetRules(t.grant.reach(site.SignInOrigins...))
 		return true
@@ -219,7 +237,7 @@ func (t *page) mayGoTo(p *chrome.Paused) bool {
 
 func (t *page) keepOnSite(p *chrome.Paused) {
 	origin := p.URL.Origin()
-	if t.moment == gate.Loading && t.strayed == "" && p.Kind == "Document" && p.Frame == t.tab.ID {
+	if t.moment.IsLoad() && t.strayed == "" && p.Kind == "Document" && p.Frame == t.tab.ID {
 		t.strayed = origin
 	}
 	if !slices.Contains(t.blocked, origin) && len(t.blocked) < maxHeldLogged {
@@ -254,7 +272,7 @@ func (t *page) answered(x *exchange, r chrome.Response) {
 	}
 	isMain := r.Kind == "Document" && r.Frame == t.tab.ID
 	if isMain {
-		t.document, t.arrivals = r, t.arrivals+1
+		t.document, t.arrivals, t.isSpent = r, t.arrivals+1, t.isSpent || r.Location() == ""
 	}
 	if isMain && onSite && t.provider != "" {
 		t.say("The session was renewed through " + t.provider + ".")

@@ -12,6 +12,7 @@ import (
 	"airlock/hostfuncs/browser/internal/credentials"
 	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
+	"airlock/shared/effect"
 	"airlock/shared/secret"
 )
 
@@ -19,6 +20,9 @@ import (
 // is a step that gives a file to the page at URL.
 type Write struct {
 	Method, URL, ContentType, Body string
+	// Effect is why it counts as a write, and Context what led to it on a page.
+	Effect  effect.Effect
+	Context Context
 	// Headers has lower-case names, and leaves out the content type and what the browser adds.
 	Headers map[string]string
 	// Query and Fields are the URL's query and the body, decoded. A form's Fields leave out its Changes.
@@ -103,6 +107,7 @@ func (t *page) describe(onRecord []abi.Token, exchanges ...*exchange) (shown []W
 			}
 			return located && t.vault.Holds(value) || secret.Named(use.Name) && t.locator.Keeps(value)
 		})
+		w.Effect, w.Context = x.effect, x.context
 		w.HeldBefore = x.heldBefore && t.moment != gate.Acting
 		shown = append(shown, w)
 	}

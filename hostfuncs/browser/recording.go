@@ -10,6 +10,7 @@ import (
 	"airlock/hostfuncs/browser/internal/chrome"
 	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
+	"airlock/shared/effect"
 )
 
 // What a page can make the host keep between two captures. Which of it matters is for the guest to say.
@@ -49,10 +50,13 @@ type event struct {
 
 type exchange struct {
 	*chrome.Paused
-	mark                gate.Mark
-	id, step            int
-	isWrite, heldBefore bool
-	outcome, reason     string
+	mark                          gate.Mark
+	operation                     string
+	id, step                      int
+	effect                        effect.Effect
+	context                       Context
+	isWrite, isCaused, heldBefore bool
+	outcome, reason               string
 
 	done, cut bool
 	response  chrome.Response
@@ -68,7 +72,7 @@ func newRecording() recording {
 
 // note records the start of x. A write may pass the limit of its route, since each must be reported.
 func (r *recording) note(x *exchange, keep, isWrite bool) {
-	route := x.mark.Route
+	route := x.route()
 	if r.routes[route] == 0 && len(r.routes) < maxRoutes {
 		r.routes[route], r.lastRoute = len(r.routes)+1, time.Now()
 	}
@@ -105,7 +109,11 @@ func (r *recording) ended(x *exchange) {
 	r.emit(x)
 }
 
+// route is the method, the origin, the path without its ids, and the operation.
+func (x *exchange) route() string { return x.mark.Route + " " + x.operation }
+
 func (x *exchange) dropLongBody() {
+	x.Bytes = nil
 	if len(x.Body) > maxRequestBody {
 		x.Body = ""
 	}
@@ -114,7 +122,7 @@ func (x *exchange) dropLongBody() {
 func (r *recording) emit(x *exchange) {
 	if len(r.events) < maxEvents {
 		r.events = append(r.events,
-			event{abi.Event{Route: r.routes[x.mark.Route], Type: x.Kind, Done: x.done}, time.Now()})
+			event{abi.Event{Route: r.routes[x.route()], Type: x.Kind, Done: x.done}, time.Now()})
 	}
 	signal(r.stirred)
 }
@@ -145,6 +153,7 @@ func (t *page) sample(x *exchange, r chrome.Response) {
 		mediaType == "text/plain"
 	isWhole := r.Status >= 200 && r.Status/100 != 3 && length <= maxSampleSource
 	if x.id == 0 || !isData || !isWhole || r.Kind == "Document" || t.sampled+t.sampling*maxSample >= maxSampleTotal {
+		t.judgeAnswer(x)
 		r.Deliver()
 		return
 	}
@@ -157,6 +166,7 @@ func (t *page) sample(x *exchange, r chrome.Response) {
 		t.locked(func() {
 			x.sample, x.cut = string(body[:min(len(body), maxSample)]), len(body) > maxSample
 			t.sampling, t.sampled = t.sampling-1, t.sampled+len(x.sample)
+			t.judgeAnswer(x)
 		})
 	}()
 }

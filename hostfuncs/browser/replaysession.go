@@ -28,6 +28,7 @@ const (
 // replaySession is one call's replays: requests of the guest's making, which the signed-in browser sends.
 type replaySession struct {
 	*call
+	record *gate.Record
 	// spent counts the guest's requests, and sent all of them, with the host's own and each redirect.
 	spent, sent int
 	booted      bool
@@ -152,6 +153,11 @@ func (s *replaySession) finish(ctx context.Context, c *transfer, r *abi.Request)
 	if slices.Contains([]int{400, 401, 403, 409, 419}, c.answer.Status) { // how apps turn down a stale token
 		s.forgetFetchedTokens()
 	}
+	isSuspect := !c.answer.Redirected && s.effectOf(c.out) == effect.SafeMethod
+	if isSuspect && c.out.AnsweredAsWrite(c.answer.Status, "", c.answer.Body) {
+		c.answer.Acted = true
+		_ = s.record.Acts(gate.MarkOf(gate.Request{Request: c.out.Request})) // it holds in this process regardless
+	}
 	s.stamp(&c.answer)
 	return &c.answer, err
 }
@@ -269,7 +275,7 @@ func (s *replaySession) redirected(
 		return nil, verdict, err
 	}
 	next = &outgoing{Request: out.Request, tokens: credentials.HeaderTokens(s.site.Tokens, u.Origin()), omit: out.omit}
-	next.URL = u
+	next.URL, next.Cause = u, effect.Cause{}
 	if head.Status == http.StatusSeeOther && out.Method != http.MethodHead ||
 		head.Status <= http.StatusFound && out.Method == http.MethodPost {
 		next.Method, next.Body, next.Headers = http.MethodGet, "", map[string]string{}

@@ -70,7 +70,7 @@ func (b *Browser) Open(ctx context.Context, grant Grant) (*Session, error) {
 		return nil, grant.Trail.Fail("browser", "open", grant.Site.Origin, err)
 	}
 	if grant.Replays > 0 {
-		return &Session{call: c, replays: &replaySession{call: c}}, nil
+		return &Session{call: c, replays: &replaySession{call: c, record: c.run.record}}, nil
 	}
 	return &Session{call: c, pages: &pageSession{call: c}}, nil
 }

@@ -128,9 +128,23 @@ func (s *replaySession) spotsIn(ctx context.Context, where map[string]any) (spot
 	return spots, err
 }
 
+// tokenPage is the page to load for a token: the one on record, or the site's first if loading that could change
+// something.
+func (s *replaySession) tokenPage(page string) (*weburl.URL, error) {
+	u, err := s.grant.onSite(page)
+	if err == nil && (!credentials.MayReload(page) || !s.effectOf(&outgoing{Request: getPage(u)}).IsRead()) {
+		return weburl.Parse(u.Origin())
+	}
+	return u, err
+}
+
+func getPage(u *weburl.URL) effect.Request {
+	return effect.Request{Method: http.MethodGet, URL: u, Headers: map[string]string{"accept": acceptPage}}
+}
+
 // fetchSpots reads a page on record for its tokens, with those that are stored for its origin.
 func (s *replaySession) fetchSpots(ctx context.Context, page string, omit bool) ([]credentials.Spot, error) {
-	u, err := s.grant.onSite(page)
+	u, err := s.tokenPage(page)
 	if err != nil {
 		return nil, nil //nolint:nilerr // the origin is no longer authorised, so the token is missing
 	}
@@ -145,9 +159,10 @@ func (s *replaySession) fetchSpots(ctx context.Context, page string, omit bool) 
 func (s *replaySession) fetchPage(
 	ctx context.Context, u *weburl.URL, charset string, omit bool, carries func(abi.Token) bool,
 ) (*transfer, content, error) {
-	request := effect.Request{Method: http.MethodGet, URL: u, Headers: map[string]string{"accept": acceptPage}}
 	c := &transfer{
-		out:     &outgoing{Request: request, omit: omit, tokens: credentials.HeaderTokens(s.site.Tokens, u.Origin())},
+		out: &outgoing{
+			Request: getPage(u), omit: omit, tokens: credentials.HeaderTokens(s.site.Tokens, u.Origin()),
+		},
 		carries: carries,
 	}
 	verdict := s.decide(c.out, gate.Unanswered)
@@ -181,7 +196,7 @@ func (s *replaySession) boot(ctx context.Context, tokens []abi.Token) error {
 		return nil
 	}
 	s.booted = true
-	clear(s.run.known)
+	s.forgetFetchedTokens()
 	var pages []string
 	for _, token := range slices.Concat(tokens, s.site.Tokens) {
 		page := cmp.Or(token.Source.Page, s.site.Origin)
@@ -195,7 +210,7 @@ func (s *replaySession) boot(ctx context.Context, tokens []abi.Token) error {
 	}
 	for _, page := range pages[:min(len(pages), maxBootPages)] {
 		// Where the origin is no longer authorised, the token is missing.
-		if u, err := s.grant.onSite(page); err == nil {
+		if u, err := s.tokenPage(page); err == nil {
 			if err := s.runApp(ctx, u, "token-on-record"); err != nil {
 				return err
 			}
@@ -204,20 +219,18 @@ func (s *replaySession) boot(ctx context.Context, tokens []abi.Token) error {
 	return nil
 }
 
-// runApp loads a page until it is quiet. It may send what any load may, and nobody is asked.
+// runApp loads a page until it is quiet. Nobody is asked, so it may send only reads and renew its session.
 func (s *replaySession) runApp(ctx context.Context, u *weburl.URL, reason string) error {
 	if err := s.grant.Trail.Allow(hostfuncs.CDP, "load-app", s.vault.Target(u), reason); err != nil {
 		return err
 	}
-	grant := s.grant
-	grant.AllowWrite = false
-	t, err := s.newPage(ctx, &grant)
+	t, err := s.newPage(ctx, &s.grant)
 	if err != nil {
 		return err
 	}
 	defer t.close()
 	// The guest chose the URL that the provider leads back to, so that page must not run.
-	t.locked(func() { t.stopAtHome = grant.Site.signsInAt(u) })
+	t.locked(func() { t.moment, t.stopAtHome = gate.Booting, s.grant.Site.signsInAt(u) })
 	ctx = t.attend(ctx, nil)
 	// An app that leaves for its sign-in page has no tokens to show, which the replay will report.
 	if _, err := t.load(ctx, u); err != nil && !fault.Is(err, fault.OriginNotAuthorized) &&
@@ -234,8 +247,8 @@ func (s *replaySession) runApp(ctx context.Context, u *weburl.URL, reason string
 		s.posted = append(s.posted, t.posted...)
 		for _, token := range s.site.Tokens {
 			// A miss is kept too, or every read would wait for a boot.
-			if key := credentials.KeyOf(token); token.Source.Kind == abi.SourceApp && s.run.known[key] == "" {
-				s.run.known[key] = t.locator.Latest(token)
+			if key := credentials.KeyOf(token); token.Source.Kind == abi.SourceApp {
+				s.run.known[key] = cmp.Or(t.locator.Latest(token), s.run.known[key])
 			}
 		}
 	})

@@ -115,6 +115,8 @@ type Exchange struct {
 	// Outcome is what became of a write, and Reason the write gate's name for why. A read has neither.
 	Outcome string `msgpack:"outcome,omitempty"`
 	Reason  string `msgpack:"reason,omitempty"`
+	// Effect is why it counts as a read or a write: one of package effect's names.
+	Effect string `msgpack:"effect,omitempty"`
 	// Pending says that the answer has not come. A later capture gives the exchange again, under the same ID.
 	Pending bool `msgpack:"pending,omitempty"`
 	ID      int  `msgpack:"id,omitempty"`
@@ -139,6 +141,8 @@ type Request struct {
 	Body string `msgpack:"body,omitempty"`
 	// Tokens names the form fields and query keys to fill. Each must be on record for the origin.
 	Tokens []TokenUse `msgpack:"tokens,omitempty"`
+	// IsWrite has a GET treated as a write, as the playbook knows it to be. Nothing makes a write a read.
+	IsWrite bool `msgpack:"isWrite,omitempty"`
 	// OmitCredentials sends no cookies.
 	OmitCredentials bool `msgpack:"omitCredentials,omitempty"`
 	// Refresh loads the app first, so that it can renew its tokens. Once for each call.
@@ -181,6 +185,8 @@ type Answer struct {
 	// BasicAuth says that the server asked for an HTTP sign-in, which lasts only while the browser runs.
 	BasicAuth bool `msgpack:"basicAuth,omitempty"`
 	NowMs     int  `msgpack:"nowMs"`
+	// Acted says that a GET was sent as a read and answered as a write is. Its route is a write from now on.
+	Acted bool `msgpack:"acted,omitempty"`
 	// Requests counts all that the call has sent so far, with each redirect and the pages that the host read itself.
 	Requests int `msgpack:"requests,omitempty"`
 	// FileName is the name that the server suggests for the answer.

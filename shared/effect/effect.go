@@ -1,8 +1,12 @@
-// Package effect tells reads from writes. The guest uses it to describe endpoints and plan replays;
-// the host uses it to gate them. Whatever is not plainly a read is a write.
+// Package effect tells reads from writes: start at [Rules.Classify]. The host applies it to whatever leaves the
+// browser, and the guest uses it to describe endpoints and plan replays.
+//
+// A GET is a read unless there is evidence that it changes something (evidence.go). Anything else is a write unless
+// there is evidence that it only reads: it is a GraphQL query, a socket's routine message, or the user has said so.
 package effect
 
 import (
+	"cmp"
 	"encoding/hex"
 	"maps"
 	"net/url"
@@ -15,6 +19,9 @@ import (
 // The guest must not link net/http for its constants.
 const methodGet, methodHead, methodPost = "GET", "HEAD", "POST"
 
+// MethodSocket stands as the method of a WebSocket message, whose text is the body.
+const MethodSocket = "WS"
+
 // Request is what decides a request's effect.
 type Request struct {
 	Method string
@@ -22,87 +29,109 @@ type Request struct {
 	// Headers has lower-case names.
 	Headers map[string]string
 	Body    string
+	Cause   Cause
 }
+
+func (r Request) isGet() bool { return r.Method == methodGet || r.Method == methodHead }
 
 // Rules is what the host knows of a site that bears on its writes.
 type Rules struct {
 	GraphQL []GraphQLURL `msgpack:"graphql,omitempty"`
 	// Allowed holds the endpoint ids that have a standing approval.
 	Allowed []string `msgpack:"allowed,omitempty"`
-	// Reads holds the ids, each with its origin, of the POST endpoints that the user says only read.
+	// Reads holds the ids, each with its origin, of the endpoints that the user says only read. An operation may
+	// hold "*".
 	Reads []string `msgpack:"reads,omitempty"`
 }
 
 // Effect names what a request does and why it is thought to.
 type Effect string
 
-// The effects.
+// The effects of reads.
 const (
-	SafeMethod      Effect = "safe-method"
-	GraphQLQuery    Effect = "graphql-query"
-	DeclaredRead    Effect = "read-endpoint"
+	SafeMethod   Effect = "safe-method"
+	GraphQLQuery Effect = "graphql-query"
+	DeclaredRead Effect = "read-endpoint"
+	Routine      Effect = "routine-message"
+)
+
+// The effects of writes. Nothing but their method speaks against the first two.
+const (
 	UnsafeMethod    Effect = "unsafe-method"
+	SessionRenewal  Effect = "session-renewal"
 	MethodOverride  Effect = "method-override"
 	GraphQLMutation Effect = "graphql-mutation"
+	NamedChange     Effect = "names-a-change"
+	AfterBox        Effect = "after-confirm"
+	ControlActs     Effect = "control-names-a-change"
+	CarriesToken    Effect = "carries-form-token"
+	KnownWrite      Effect = "known-write"
+	SelfSubmitted   Effect = "form-submits-itself"
 )
 
 // IsRead reports whether the request may be sent without approval.
-func (e Effect) IsRead() bool { return e == SafeMethod || e == GraphQLQuery || e == DeclaredRead }
+func (e Effect) IsRead() bool {
+	return e == SafeMethod || e == GraphQLQuery || e == DeclaredRead || e == Routine
+}
 
 // Classify returns the effect of r.
 func (rules Rules) Classify(r Request) Effect {
-	if r.overridesMethod() {
+	switch {
+	case r.overridesMethod():
 		return MethodOverride
+	case !r.isGet() && r.Method != methodPost && r.Method != MethodSocket:
+		return UnsafeMethod
+	case rules.onlyQueries(r):
+		return GraphQLQuery
 	}
-	switch r.Method {
-	case methodGet, methodHead:
-		for _, query := range r.query()["query"] {
-			if document, ok := ParseGraphQL(query); ok && !document.OnlyQueries {
-				return GraphQLMutation
-			}
-		}
+	evidence := r.evidence("")
+	if r.mutates() {
+		evidence = GraphQLMutation
+	}
+	if evidence == "" && r.isGet() {
 		return SafeMethod
-	case methodPost:
-		if rules.lists(rules.Reads, "", r) {
-			return DeclaredRead
-		}
-		if document, ok := r.plainGraphQL(); ok && rules.graphQLAt(r) != nil {
-			if document.OnlyQueries {
-				return GraphQLQuery
-			}
-			return GraphQLMutation
-		}
 	}
-	return UnsafeMethod
+	switch grant := rules.listed(rules.Reads, "", r); {
+	case grant != "" && evidence != GraphQLMutation && r.evidence(grant) == "":
+		return DeclaredRead
+	case r.Method == methodPost && (r.Cause.SigningIn || r.renewsSession()):
+		return SessionRenewal
+	case r.Method == MethodSocket && r.named("") < opensForm && !r.mutates() && (r.Cause.Routine || r.IsBackground()):
+		return Routine
+	}
+	return cmp.Or(evidence, UnsafeMethod)
 }
 
 // Standing reports whether a standing approval covers r. origin is the site's.
 func (rules Rules) Standing(origin string, r Request) bool {
-	return rules.lists(rules.Allowed, origin, r)
+	id := rules.listed(rules.Allowed, origin, r)
+	return id != "" && !strings.Contains(id, "*")
 }
 
-// lists reports whether r is, to any server, a call of one of the endpoints.
-func (rules Rules) lists(ids []string, origin string, r Request) bool {
-	if len(ids) == 0 || r.overridesMethod() || !r.plainlyEncoded() {
-		return false
+// listed returns the id of the endpoint of which r is a call, to any server, or nothing.
+func (rules Rules) listed(ids []string, origin string, r Request) string {
+	// Binary messages cannot be told apart.
+	if len(ids) == 0 || r.overridesMethod() || !r.plainlyEncoded() || r.Method == MethodSocket && r.Body == "" {
+		return ""
 	}
 	// A GraphQL operation's name is the sender's to choose, so it counts only for the document that the page sent.
 	if rules.graphQLIndex(r) >= 0 || r.SpeaksGraphQL() {
 		known := rules.graphQLAt(r)
 		document, ok := r.plainGraphQL()
 		if !ok || known == nil || known.Mutations[document.Operation] != document.Digest {
-			return false
+			return ""
 		}
 	}
 	operation := r.Operation()
 	if operation != "" && !r.namesOnly(operation) {
-		return false
+		return ""
 	}
-	return slices.ContainsFunc(ids, func(text string) bool {
-		id, err := ParseID(origin, text)
-		return err == nil && id.Method == r.Method && id.Origin == r.URL.Origin() && id.Operation == operation &&
-			id.MatchesPath(r.URL.Path)
-	})
+	for _, text := range ids {
+		if id, err := ParseID(origin, text); err == nil && id.Matches(r.Method, r.URL, operation) {
+			return text
+		}
+	}
+	return ""
 }
 
 func (r Request) overridesMethod() bool {
@@ -148,7 +177,7 @@ func (r Request) query() url.Values { return parsePairs(r.URL.Query) }
 
 // form reads any body that is not declared JSON as a form, since some server will.
 func (r Request) form() url.Values {
-	if strings.HasSuffix(r.MediaType(), "json") {
+	if strings.HasSuffix(r.MediaType(), "json") || r.Method == MethodSocket {
 		return nil
 	}
 	return parsePairs(r.Body)

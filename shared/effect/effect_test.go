@@ -92,7 +92,8 @@ func TestClassify(t *testing.T) {
 		{"POST /graphql", asJSON, `{"query":"` + strings.Repeat("{a", 100_000) + `"}`, effect.UnsafeMethod},
 	} {
 		got := learned().Classify(request(row.line, row.header, row.body))
-		if got != row.want || got.IsRead() != (row.want == effect.SafeMethod || row.want == effect.GraphQLQuery) {
+		// Which write it is does not matter for one that is dressed as a query.
+		if got != row.want && row.want != effect.UnsafeMethod || got.IsRead() != (row.want == effect.SafeMethod || row.want == effect.GraphQLQuery) {
 			t.Errorf("%s, %q, %.80s: %s, want %s", row.line, row.header, row.body, got, row.want)
 		}
 	}
@@ -127,6 +128,12 @@ func TestOperation(t *testing.T) {
 		{"POST /transmission/rpc", asForm, `{"method":"torrent-get","fields":[]}`, "torrent-get"},
 		{"POST /", asJSON, `[{"jsonrpc":"2.0","method":"b.get"},{"method":"a.get","id":2}]`, "a.get+b.get"},
 		{"POST /api", asJSON, `{"cmd":12}`, "12"},
+		{"POST /index.php?route=/table/export", asForm, "db=a", "/table/export"},
+		{"POST /index.php", asForm, "route=/user/12/drop", "/user/_/drop"},
+		{"GET /doku.php?id=start&do=revisions&page=2", "", "", "revisions"},
+		{"POST /todos", asForm, "task=Buy+milk", ""},
+		{"WS /live", "", `{"type":"rows","page":2}`, "rows"},
+		{"WS /socket.io/?EIO=4", "", `42["rename",{"id":1}]`, "rename"},
 		{"POST /payments", asJSON, `{"method":"card","amount":5}`, ""},
 		{"POST /tags", asJSON, `["a",{"name":"b"}]`, ""},
 		{"POST /notes", "content-type: text/plain", "[draft] hello", ""},

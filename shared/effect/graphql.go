@@ -32,9 +32,10 @@ type GraphQLURL struct {
 // Document describes a GraphQL document.
 type Document struct {
 	// Operation is the operation's name or, where it has none, its first field.
-	Operation   string
-	OnlyQueries bool
-	Digest      string
+	Operation string
+	// A subscription is neither.
+	OnlyQueries, Mutates bool
+	Digest               string
 }
 
 // ParseGraphQL describes a document by its first operation; ok is false if text is none.
@@ -54,9 +55,11 @@ func ParseGraphQL(text string) (document Document, ok bool) {
 			document.Operation = field.Name
 		}
 	}
-	document.OnlyQueries = !slices.ContainsFunc(parsed.Operations, func(o *ast.OperationDefinition) bool {
-		return o.Operation != ast.Query
-	})
+	document.OnlyQueries = true
+	for _, o := range parsed.Operations {
+		document.OnlyQueries = document.OnlyQueries && o.Operation == ast.Query
+		document.Mutates = document.Mutates || o.Operation == ast.Mutation
+	}
 	return document, true
 }
 
@@ -105,6 +108,34 @@ func (r Request) documents() []Document {
 		}
 	}
 	return documents
+}
+
+// onlyQueries reports whether r is plainly a GraphQL query, to a URL where the page speaks GraphQL.
+func (rules Rules) onlyQueries(r Request) bool {
+	if r.Method != methodPost || rules.graphQLAt(r) == nil {
+		return false
+	}
+	document, ok := r.plainGraphQL()
+	return ok && document.OnlyQueries
+}
+
+// mutates reports whether r holds a GraphQL mutation: in its query, its body, or the payload of a socket's message.
+func (r Request) mutates() bool {
+	documents := r.documents()
+	for _, text := range r.query()["query"] {
+		if document, ok := ParseGraphQL(text); ok {
+			documents = append(documents, document)
+		}
+	}
+	var message struct {
+		Payload graphQLBody `json:"payload"`
+	}
+	if r.Method == MethodSocket && json.Unmarshal([]byte(r.Body), &message) == nil {
+		if document, ok := message.Payload.document(); ok && document.Mutates {
+			return true
+		}
+	}
+	return slices.ContainsFunc(documents, func(d Document) bool { return !d.OnlyQueries })
 }
 
 // SpeaksGraphQL reports whether r's body holds a GraphQL document.

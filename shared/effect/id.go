@@ -1,6 +1,8 @@
 package effect
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"airlock/shared/fault"
@@ -31,14 +33,14 @@ func ParseID(origin, text string) (ID, error) {
 		id.Operation = fields[2]
 	}
 	if scheme, rest, found := strings.Cut(id.Path, "://"); found && !strings.Contains(scheme, "/") {
-		authority, path, _ := strings.Cut(rest, "/")
+		authority, within, _ := strings.Cut(rest, "/")
 		u, err := weburl.Parse(scheme + "://" + authority)
 		if err != nil {
 			return invalid()
 		}
-		id.Origin, id.Path = u.Origin(), "/"+path
+		id.Origin, id.Path = u.Origin(), "/"+within
 	}
-	if !IsMethod(id.Method) || !strings.HasPrefix(id.Path, "/") || !isOperationName(id.Operation) {
+	if !IsMethod(id.Method) || !strings.HasPrefix(id.Path, "/") || !isOperationPattern(id.Operation) {
 		return invalid()
 	}
 	return id, nil
@@ -59,10 +61,35 @@ func (id ID) Text(origin string) string {
 	return strings.TrimSpace(text + id.Path + " " + id.Operation)
 }
 
-// MatchesPath reports whether path fits the id's template. A segment may hold one {parameter},
+// isOperationPattern wants some letters beside a "*", so that no pattern stands for every operation.
+func isOperationPattern(text string) bool {
+	const leastLetters = 3
+	name := strings.ReplaceAll(text, "*", "")
+	return isOperationName(name) && (name == text || len(strings.Join(splitName(name), "")) >= leastLetters)
+}
+
+// IsPattern reports whether the id stands for a family of operations, as "POST /rpc *.search" does.
+func (id ID) IsPattern() bool { return strings.Contains(id.Operation, "*") }
+
+// Matches reports whether a request is to this endpoint. A pattern must fit each operation of a batch.
+func (id ID) Matches(method string, u *weburl.URL, operation string) bool {
+	if id.Method != method || id.Origin != u.Origin() || !id.MatchesPath(u.Path) {
+		return false
+	}
+	if !id.IsPattern() {
+		return id.Operation == operation
+	}
+	flat := strings.NewReplacer("/", "|").Replace // so that "*" covers a route's slashes too
+	return !slices.ContainsFunc(strings.Split(operation, "+"), func(name string) bool {
+		fits, _ := path.Match(flat(id.Operation), flat(name)) // no other character of a name is special
+		return !fits || name == Unclear
+	})
+}
+
+// MatchesPath reports whether a URL's path fits the id's template. A segment may hold one {parameter},
 // which never stands for a value that a server could read as more than one segment.
-func (id ID) MatchesPath(path string) bool {
-	want, got := strings.Split(id.Path, "/"), strings.Split(path, "/")
+func (id ID) MatchesPath(address string) bool {
+	want, got := strings.Split(id.Path, "/"), strings.Split(address, "/")
 	if len(want) != len(got) {
 		return false
 	}

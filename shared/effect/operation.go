@@ -3,8 +3,10 @@ package effect
 import (
 	"maps"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -31,47 +33,71 @@ func isEnvelopeKey(key string) bool {
 	return isOperationKey(key)
 }
 
-// Operation names what r asks for where one URL serves several operations: a GraphQL operation, or
+// routingValue returns the route that a pair chooses, as in index.php?route=/sql, without its ids.
+func (r Request) routingValue(key, value string, inQuery bool) string {
+	keys := ""
+	isScript := among(path.Ext(r.URL.Path), scriptExtensions) || r.URL.Path == "/"
+	if inQuery || isScript {
+		keys = "route do act func fn"
+	}
+	if isScript {
+		keys += " task"
+	}
+	if isScript && inQuery {
+		keys += " r page controller module action2"
+	}
+	if !among(strings.ToLower(key), keys) || !strings.ContainsFunc(value, unicode.IsLetter) {
+		return ""
+	}
+	if strings.Contains(value, "/") {
+		return strings.ReplaceAll(PathShape(value), "*", "_")
+	}
+	return value
+}
+
+// Operation names what r asks for where one URL serves several operations: a GraphQL operation, a routing value, or
 // an RPC method in the query, a form or a JSON envelope. Several join with "+". It is empty for others.
-func (r Request) Operation() string { return r.operation(r.isEnvelope) }
+func (r Request) Operation() string { return joinNames(r.operationNames(r.isEnvelope, true)) }
+
+// RPCMethod is Operation without routing values.
+func (r Request) RPCMethod() string { return joinNames(r.operationNames(r.isEnvelope, false)) }
 
 // namesOnly reports whether no server can find another operation in r. The body must be of a kind that
 // this package reads, and every JSON object in it counts as an envelope.
 func (r Request) namesOnly(operation string) bool {
 	objects, _ := r.jsonObjects()
 	isForm := r.MediaType() == "application/x-www-form-urlencoded" || r.MediaType() == "multipart/form-data"
-	readable := r.Body == "" || len(objects) > 0 || isForm && strings.Trim(r.Body, formAlphabet) == ""
-	return readable && r.operation(func(object) bool { return true }) == operation
+	readable := r.Body == "" || r.socketEvent() != "" || len(objects) > 0 ||
+		isForm && strings.Trim(r.Body, formAlphabet) == ""
+	return readable && joinNames(r.operationNames(func(object) bool { return true }, true)) == operation
 }
 
 // formAlphabet is what URL-encoding leaves of a form.
 const formAlphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%&=+-_.~*!'()[],:/@$"
 
-func (r Request) operation(isEnvelope func(object) bool) string {
-	objects, ok := r.jsonObjects()
-	if !ok {
-		return Unclear
-	}
-	var names []string
+// operationNames lists them. isClear is false where servers may read r differently.
+func (r Request) operationNames(isEnvelope func(object) bool, withRoutes bool) (names []string, isClear bool) {
+	objects, isClear := r.jsonObjects()
+	names = append(names, r.socketEvent())
 	for _, document := range r.documents() {
 		names = append(names, document.Operation)
 	}
-	for _, values := range []url.Values{r.query(), r.form()} {
-		for key := range values {
-			// PHP and Rack read action[] as action.
-			if name, _, indexed := strings.Cut(key, "["); isOperationKey(name) && !indexed {
-				names = append(names, values[key]...)
-			} else if isOperationKey(name) {
-				return Unclear
+	for i, values := range []url.Values{r.query(), r.form()} {
+		for key, list := range values {
+			name, _, isIndexed := strings.Cut(key, "[") // PHP and Rack read action[] as action
+			for _, value := range list {
+				if isOperationKey(name) {
+					names, isClear = append(names, value), isClear && !isIndexed
+				} else if withRoutes {
+					names = append(names, r.routingValue(name, value, i == 0))
+				}
 			}
 		}
 	}
 	for _, members := range objects {
-		if !isEnvelope(members) {
-			continue
-		}
 		for key, member := range members {
-			if !isOperationKey(key) || member.Kind() == 'n' {
+			isKey := isOperationKey(key) || r.Method == MethodSocket && among(key, "type event msg command_type")
+			if !isKey || member.Kind() == 'n' || !isEnvelope(members) {
 				continue
 			}
 			name, err := jsontext.AppendUnquote(nil, member)
@@ -81,19 +107,32 @@ func (r Request) operation(isEnvelope func(object) bool) string {
 			names = append(names, string(name))
 		}
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" }), isClear
+}
+
+func joinNames(names []string, isClear bool) string {
 	slices.Sort(names)
-	operation := strings.Join(slices.Compact(names), "+")
-	if !isOperationName(operation) {
-		return Unclear
+	if operation := strings.Join(slices.Compact(names), "+"); isClear && isOperationName(operation) {
+		return operation
 	}
-	return operation
+	return Unclear
+}
+
+// socketEvent returns the name in a message such as 42["rename", …], as Socket.IO and many others write them.
+func (r Request) socketEvent() string {
+	rest, isList := strings.CutPrefix(strings.TrimLeft(r.Body, "0123456789"), `["`)
+	if r.Method != MethodSocket || !isList {
+		return ""
+	}
+	name, _, _ := strings.Cut(rest, `"`)
+	return name
 }
 
 // isEnvelope tells {"method":"torrent-get","arguments":{}} from a record that has a field named method.
 func (r Request) isEnvelope(members object) bool {
 	last := strings.ToLower(r.URL.Path[strings.LastIndexByte(strings.TrimSuffix(r.URL.Path, "/"), '/')+1:])
-	if strings.Contains(last, "rpc") || strings.Contains(last, "api") || strings.Contains(last, "ajax") {
+	if r.Method == MethodSocket || strings.Contains(last, "rpc") || strings.Contains(last, "api") ||
+		strings.Contains(last, "ajax") {
 		return true
 	}
 	for key := range members {

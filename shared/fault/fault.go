@@ -75,7 +75,9 @@ func (e *Error) Fix(format string, args ...any) *Error {
 }
 
 // AddFix returns a copy of e with more advice after its fix.
-func (e *Error) AddFix(advice string) *Error { return e.Fix("%s", strings.TrimSpace(e.Hint+" "+advice)) }
+func (e *Error) AddFix(advice string) *Error {
+	return e.Fix("%s", strings.TrimSpace(e.Hint+" "+advice))
+}
 
 // Error returns "CODE: what happened", then the fix on a line of its own.
 func (e *Error) Error() string {

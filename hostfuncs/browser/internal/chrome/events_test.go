@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"airlock/hostfuncs/browser/internal/cdp"
-	"airlock/hostfuncs/browser/internal/relay"
 	"airlock/hostfuncs/browser/internal/gate"
+	"airlock/hostfuncs/browser/internal/relay"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
 )

@@ -17,6 +17,7 @@ const (
 	// maxNews bounds the dialogs and the errors that are kept for one look, and maxNewsBytes each.
 	maxNews      = 10
 	maxNewsBytes = 64 << 10
+	maxBoxBytes  = 1000
 )
 
 var errNotAttached = errors.New("the browser does not let its pages be driven")
@@ -32,8 +33,9 @@ type Tab struct {
 	order time.Time
 	gone  chan struct{}
 
-	// news and chooser are a root's, under the browser's lock.
+	// news, box and chooser are a root's, under the browser's lock.
 	news    News
+	box     string
 	chooser chan chosenInput
 }
 
@@ -118,7 +120,7 @@ func (c *Chrome) ended(event cdp.Event) {
 
 func (c *Chrome) happened(event cdp.Event) {
 	var what struct {
-		Message          string
+		Message, Type    string
 		BackendNodeID    int
 		ExceptionDetails struct {
 			Text      string
@@ -143,6 +145,9 @@ func (c *Chrome) happened(event cdp.Event) {
 		// "Really delete?" is accepted so that the write shows itself; the write gate still holds it.
 		t.post("Page.handleJavaScriptDialog", cdp.Params{"accept": true})
 		add(&t.root.news.Dialogs, what.Message)
+		if what.Type == "confirm" || what.Type == "prompt" {
+			t.root.box = cmp.Or(what.Message[:min(len(what.Message), maxBoxBytes)], "(a box with no text)")
+		}
 	case "Runtime.exceptionThrown":
 		add(&t.root.news.Errors, cmp.Or(what.ExceptionDetails.Exception.Description, what.ExceptionDetails.Text))
 	case "Page.fileChooserOpened":
@@ -159,6 +164,20 @@ func (t *Tab) TakeNews() (news News) {
 	defer t.chrome.mu.Unlock()
 	news, t.news = t.news, News{}
 	return news
+}
+
+// Box is the text of the last confirm or prompt box since ForgetBox, in any of the page's frames and popups.
+func (t *Tab) Box() string {
+	t.chrome.mu.Lock()
+	defer t.chrome.mu.Unlock()
+	return t.box
+}
+
+// ForgetBox is for the start of a step.
+func (t *Tab) ForgetBox() {
+	t.chrome.mu.Lock()
+	defer t.chrome.mu.Unlock()
+	t.box = ""
 }
 
 // find returns the targets that match, the oldest first.

@@ -66,8 +66,8 @@ func Places(r gate.Request) (all []Placed) {
 	return all
 }
 
-// Sent notes a request of the page.
-func (l *Locator) Sent(r gate.Request) {
+// Sent notes a request of the page. A token in the query of a GET that writes belongs to that path, as a form's does.
+func (l *Locator) Sent(r gate.Request, isWrite bool) {
 	if l.sightings == nil {
 		l.sightings = map[Key]*sighting{}
 	}
@@ -76,7 +76,7 @@ func (l *Locator) Sent(r gate.Request) {
 			continue
 		}
 		token := abi.Token{Origin: r.URL.Origin(), In: v.In, Name: strings.Clone(v.Name)}
-		if v.In == abi.InForm {
+		if v.In == abi.InForm || v.In == abi.InQuery && isWrite && r.Method == http.MethodGet {
 			token.Path = r.URL.Path
 		}
 		seen := l.sightings[KeyOf(token)]
@@ -142,6 +142,12 @@ func (l *Locator) Keeps(value string) bool {
 	return len(value) >= secret.MinLength && slices.ContainsFunc(l.spots[value], func(p Spot) bool {
 		return p.isNamed()
 	})
+}
+
+// IsFormToken reports whether value is the hidden token of one of the site's forms.
+func (l *Locator) IsFormToken(value string) bool {
+	return slices.ContainsFunc(l.spots[value], func(p Spot) bool { return p.Kind == abi.SourceInput && p.isNamed() }) &&
+		len(value) >= secret.MinLength
 }
 
 func (v Placed) looksSecret() bool { return secret.Named(v.Name) || secret.Opaque(v.Value) }

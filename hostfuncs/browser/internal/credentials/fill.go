@@ -36,6 +36,13 @@ func TokenFor(tokens []abi.Token, u *weburl.URL, use abi.TokenUse) (found abi.To
 	return found, ok
 }
 
+// GuardsChange reports whether a query's token has been seen only in forms and in links that write.
+func GuardsChange(tokens []abi.Token, token abi.Token) bool {
+	return token.In == abi.InQuery && !slices.ContainsFunc(tokens, func(t abi.Token) bool {
+		return t.Origin == token.Origin && t.In == token.In && t.Name == token.Name && t.Path == ""
+	})
+}
+
 // HeaderTokens returns those that go with every request to origin.
 func HeaderTokens(tokens []abi.Token, origin string) []abi.Token {
 	return slices.DeleteFunc(slices.Clone(tokens), func(t abi.Token) bool {

@@ -6,7 +6,9 @@ import (
 
 	"airlock/hostfuncs/browser/internal/mask"
 	"airlock/shared/abi"
+	"airlock/shared/effect"
 	"airlock/shared/secret"
+	"airlock/shared/weburl"
 )
 
 const (
@@ -100,6 +102,7 @@ func Merge(vault *mask.Vault, site abi.Site, page string, found []abi.Token) []a
 		switch at := indexOf(tokens, token); {
 		case vault.Holds(token.Origin+" "+token.Name) ||
 			len(token.Name+token.Path+source.Key+source.Page) > maxRecordBytes:
+		case at >= 0 && !MayReload(source.Page) && MayReload(tokens[at].Source.Page):
 		case at >= 0:
 			tokens[at] = token
 		case len(tokens) < maxTokens:
@@ -107,6 +110,12 @@ func Merge(vault *mask.Vault, site abi.Site, page string, found []abi.Token) []a
 		}
 	}
 	return tokens
+}
+
+// MayReload reports whether the host may load a page again for its token. A record's form may lock the record.
+func MayReload(page string) bool {
+	u, err := weburl.Parse(page)
+	return err == nil && !effect.URLOpensForm(u)
 }
 
 func indexOf(tokens []abi.Token, token abi.Token) int {

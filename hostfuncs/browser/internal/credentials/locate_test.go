@@ -29,7 +29,7 @@ func FuzzLocating(f *testing.F) {
 		Hide(&vault, spots, nil)
 		locator.Saw(spots)
 		headers := map[string]string{header: value, "content-type": gate.FormType}
-		locator.Sent(gate.Request{Request: effect.Request{Method: "POST", URL: u, Headers: headers, Body: value}})
+		locator.Sent(gate.Request{Request: effect.Request{Method: "POST", URL: u, Headers: headers, Body: value}}, true)
 		tokens := Merge(&vault, abi.Site{Origin: u.Origin()}, u.Href(), locator.Locate(&vault, nil))
 		if record, _ := json.Marshal(tokens); strings.Contains(string(record), cookie) {
 			t.Errorf("the record is %s", record)

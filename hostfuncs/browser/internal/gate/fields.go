@@ -34,6 +34,8 @@ type Request struct {
 	Files []Field
 	// Binary says that the body is not text, or is too long to be read.
 	Binary bool
+	// Bytes is such a body, where it is known whole.
+	Bytes []byte
 }
 
 // Field is a decoded name and value.
@@ -48,6 +50,8 @@ func (r *Request) SetBody(body []byte, whole bool) {
 	r.Body, r.Files, r.Binary = "", nil, !whole || !utf8.Valid(body)
 	if !r.Binary {
 		r.Body = string(body)
+	} else if whole {
+		r.Bytes = body
 	}
 }
 

@@ -35,7 +35,12 @@ const (
 	Frozen
 	// Waking lasts from the start of a later call until its first step.
 	Waking
+	// Booting is a load that nobody asked for, by which the host learns an app's tokens.
+	Booting
 )
+
+// IsLoad reports whether the page is starting.
+func (m Moment) IsLoad() bool { return m == Loading || m == Booting }
 
 // Answer is what the user said to this very request.
 type Answer int
@@ -60,6 +65,8 @@ type Facts struct {
 	AllowWrite, Standing bool
 	// HeldBefore says that the [Record] has this request.
 	HeldBefore bool
+	// Uncaused says that no step caused it, as with a heartbeat, so it is not worth a question.
+	Uncaused bool
 	// HasFile says that the body holds a file. Unshowable says that no question could tell what it holds.
 	HasFile, Unshowable bool
 	Answer              Answer
@@ -79,10 +86,12 @@ const (
 
 // The reasons that other code looks for.
 const (
-	PageLoad = "page-load"
-	Approved = "approved"
-	Denied   = "user-denied"
-	NoFlag   = "no-write-flag"
+	PageLoad   = "page-load"
+	Approved   = "approved"
+	Denied     = "user-denied"
+	NoFlag     = "no-write-flag"
+	Uncaused   = "not-caused-by-a-step"
+	Unattended = "unattended-load"
 )
 
 // Verdict is what to do with a request.
@@ -94,8 +103,9 @@ type Verdict struct {
 	Permit *Permit
 }
 
-// bootMethods are those with which apps start: POST, and the methods that the IANA registry calls safe.
-var bootMethods = []string{"POST", "GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY"}
+// bootMethods are those with which apps start: POST, a socket's messages, and the methods that the IANA registry
+// calls safe.
+var bootMethods = []string{"POST", "OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY", effect.MethodSocket}
 
 // Decide is the write gate.
 func Decide(r Request, f Facts) Verdict {
@@ -109,7 +119,10 @@ func Decide(r Request, f Facts) Verdict {
 
 // judge is the gate's table. The first row that fits decides.
 func judge(method string, f Facts) (action Action, reason string) {
-	loading := f.Source == Page && f.Moment == Loading
+	loading := f.Source == Page && f.Moment.IsLoad()
+	// Apps start with requests that only read. A load that the user did not ask for may only renew its session.
+	starts := f.Effect == effect.SessionRenewal ||
+		f.Moment == Loading && f.Effect == effect.UnsafeMethod && slices.Contains(bootMethods, method)
 	// Nobody has asked for anything yet, so this is the page's own retry.
 	retry := f.HeldBefore && (loading || f.Moment == Waking || f.Source == Window)
 	switch {
@@ -119,8 +132,10 @@ func judge(method string, f Facts) (action Action, reason string) {
 		return Send, string(f.Effect)
 	case f.Source == Window && !retry:
 		return Send, "sign-in-window"
-	case loading && !retry && slices.Contains(bootMethods, method) && f.Effect != effect.MethodOverride:
+	case loading && starts && !retry:
 		return Send, PageLoad
+	case f.Moment == Booting:
+		return Hold, Unattended
 	case retry && (!f.AllowWrite || f.Source == Window):
 		return Hold, "held-before"
 	case loading && !f.AllowWrite:
@@ -135,6 +150,8 @@ func judge(method string, f Facts) (action Action, reason string) {
 		return Hold, Denied
 	case f.Standing && !f.HasFile && !retry:
 		return Send, "standing-approval"
+	case f.Uncaused:
+		return Hold, Uncaused
 	case f.Answer == Yes:
 		return Send, Approved
 	case f.Answer == Unasked:

@@ -24,18 +24,19 @@ func (s sending) decide() Verdict { return Decide(requestOf(s.Method), s.Facts) 
 // everyCase visits each combination of source, moment, method, effect, history, flags and answer.
 func everyCase(visit func(sending)) {
 	effects := map[string][]effect.Effect{
-		"GET":  {effect.SafeMethod, effect.MethodOverride, effect.GraphQLMutation},
-		"POST": {effect.UnsafeMethod, effect.MethodOverride, effect.GraphQLMutation, effect.GraphQLQuery},
+		"WS":   {effect.UnsafeMethod, effect.Routine, effect.NamedChange},
+		"GET":  {effect.SafeMethod, effect.AfterBox, effect.MethodOverride, effect.GraphQLMutation},
+		"POST": {effect.UnsafeMethod, effect.SessionRenewal, effect.NamedChange, effect.MethodOverride, effect.GraphQLMutation, effect.GraphQLQuery},
 	}
 	for _, method := range []string{"PUT", "PATCH", "DELETE", "PROPFIND", "MKCOL"} {
 		effects[method] = []effect.Effect{effect.UnsafeMethod}
 	}
 	for method, kinds := range effects {
 		for _, kind := range kinds {
-			for n := range 3 * 4 * 4 << 6 {
+			for n := range 3 * 5 * 4 << 7 {
 				bit := func(at int) bool { return n>>at&1 == 1 }
 				visit(sending{method, Facts{
-					Effect: kind, Source: Source(n >> 6 % 3), Moment: Moment(n >> 6 / 3 % 4), Answer: Answer(n >> 6 / 12),
+					Effect: kind, Source: Source(n >> 7 % 3), Moment: Moment(n >> 7 / 3 % 5), Answer: Answer(n >> 7 / 15), Uncaused: bit(6),
 					OnSite: bit(0), AllowWrite: bit(1), Standing: bit(2), HeldBefore: bit(3), HasFile: bit(4), Unshowable: bit(5),
 				}})
 			}
@@ -44,7 +45,7 @@ func everyCase(visit func(sending)) {
 }
 
 func TestPromises(t *testing.T) {
-	isLoad := func(f sending) bool { return f.Source == Page && f.Moment == Loading }
+	isLoad := func(f sending) bool { return f.Source == Page && f.Moment.IsLoad() }
 	agreed := func(f sending) bool {
 		return f.AllowWrite && f.OnSite && (f.Answer == Yes || f.Standing && f.Answer != No)
 	}
@@ -54,8 +55,9 @@ func TestPromises(t *testing.T) {
 		"only the user's own hand and a load need no consent": func(f sending) bool {
 			return f.Source == Window || isLoad(f) || agreed(f)
 		},
-		"no PUT, PATCH, DELETE or override passes unasked": func(f sending) bool {
-			boots := f.Effect != effect.MethodOverride && (f.Method == http.MethodPost || f.Method == http.MethodGet || f.Method == "PROPFIND")
+		"nothing that shows a change passes unasked, and a load of the host's own only renews its session": func(f sending) bool {
+			boots := f.Effect == effect.SessionRenewal ||
+				f.Effect == effect.UnsafeMethod && f.Moment == Loading && (f.Method == http.MethodPost || f.Method == "WS" || f.Method == "PROPFIND")
 			return f.Source == Window || boots || agreed(f)
 		},
 		"before any step, a held write is sent only after a yes of its own": func(f sending) bool {
@@ -78,7 +80,7 @@ func TestPromises(t *testing.T) {
 			t.Fatalf("no reason for %+v", f)
 		case f.Effect.IsRead() && f.Moment != Frozen && verdict.Action != Send:
 			t.Fatalf("a read is not sent: %+v", f)
-		case verdict.Action == Ask && (!f.AllowWrite || !f.OnSite || f.Answer != Unasked):
+		case verdict.Action == Ask && (!f.AllowWrite || !f.OnSite || f.Answer != Unasked || f.Uncaused):
 			t.Fatalf("the user is asked in vain: %+v", f)
 		}
 		for promise, holds := range promises {

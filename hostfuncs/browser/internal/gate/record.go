@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"airlock/shared/effect"
 	"airlock/shared/secret"
@@ -23,6 +24,7 @@ const (
 	heldRoute = "route"
 	heldBody  = "body"
 	loadRoute = "load"
+	writeLink = "get"
 )
 
 // Record remembers a site's held and declined writes, so that its pages cannot send them at a later load.
@@ -49,24 +51,42 @@ func OpenRecord(path string) (*Record, error) {
 
 // Mark is what a record keeps of a request.
 type Mark struct {
-	// Route is the method, the origin, the path without its ids, and the operation.
+	// Route is the method, the origin, the path without its ids, and any RPC method.
 	Route string
 	// Body is a hash of the route, the whole path and the fields, less the tokens, which change between tries.
 	Body string
+	// Content is a hash of all of a write, and Pattern the same without the numbers that a heartbeat counts up.
+	Content, Pattern string
+	// link and linkShape are a GET's entries: for its own record, and for any.
+	link, linkShape string
 }
 
 // MarkOf returns the mark of r.
 func MarkOf(r Request) Mark {
-	route := strings.Join([]string{r.Method, r.URL.Origin(), effect.PathShape(r.URL.Path), r.Operation()}, " ")
+	route := strings.Join([]string{r.Method, r.URL.Origin(), effect.PathShape(r.URL.Path), r.RPCMethod()}, " ")
+	m := Mark{Route: route}
+	if r.Method == http.MethodGet {
+		m.link, m.linkShape = entry(writeLink, r.Link()), entry(writeLink, r.LinkShape())
+	} else {
+		// A message's first characters may be its operation.
+		body, kept := r.Body+string(r.Bytes), min(len(r.Body), len("[10,"))
+		m.Content = entry("content", fmt.Sprint(r.Method, r.Link(), body))
+		m.Pattern = entry("pattern", fmt.Sprint(route, r.LinkShape(), body[:kept], withoutNumbers(r.Body), r.Bytes))
+	}
 	if r.Method == http.MethodGet && r.URL.Query == "" {
-		return Mark{Route: route}
+		return m
 	}
 	fields := r.BodyFields()
 	if len(fields) == 0 { // beside a body, a query is often only a cache-buster
 		fields = r.QueryFields()
 	}
 	fields = slices.DeleteFunc(fields, func(f Field) bool { return secret.Named(f.Name) })
-	return Mark{route, entry(heldBody, fmt.Sprintf("%s %s %q", route, r.URL.Path, fields))}
+	m.Body = entry(heldBody, fmt.Sprintf("%s %s %q", route, r.URL.Path, fields))
+	return m
+}
+
+func withoutNumbers(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "0")
 }
 
 func entry(kind, text string) string {
@@ -90,8 +110,21 @@ func (r *Record) HasExactly(m Mark) bool {
 	return r.entries[m.Body]
 }
 
-// Held records a write before the page learns that it was held.
+// KnowsAsWrite reports whether a GET was a write before, or its route has answered as writes do.
+func (r *Record) KnowsAsWrite(m Mark) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.entries[m.link] || r.entries[m.linkShape]
+}
+
+// Acts records that a GET's route changes something, whatever its ids.
+func (r *Record) Acts(m Mark) error { return r.add(m.linkShape) }
+
+// Held records a write before the page learns that it was held. Of a GET, only that very link is then a write.
 func (r *Record) Held(m Mark) error {
+	if m.link != "" {
+		return r.add(m.link)
+	}
 	return errors.Join(r.add(entry(heldRoute, m.Route)), r.add(m.Body))
 }
 

@@ -1,0 +1,42 @@
+/**
+ * Describes the control that a step is about to use, for the write gate and the user's question.
+ * @param {Element | ""} element empty for the one that has the focus
+ */
+function describeControl(element) {
+  const target = element || document.activeElement || document.documentElement;
+  const control = target.closest("a[href], button, input, select, textarea, [role=button], [role=menuitem]") ?? target;
+  /** @type {(text: string | null | undefined, most?: number) => string} */
+  const tidy = (text, most = 100) => (text ?? "").replace(/[\s\p{Co}]+/gu, " ").trim().slice(0, most);
+  /** @type {(node: Element | null | undefined, most?: number) => string} */
+  const textOf = (node, most) => tidy(node instanceof HTMLElement ? node.innerText : node?.textContent, most);
+  /** @type {(node: Element) => string} */
+  const labelOf = (node) => {
+    const own = node.matches("input[type=submit], input[type=button]") ? node.getAttribute("value") : "";
+    const isField = node.matches("input, select, textarea, body, [contenteditable]");
+    const inner = node.querySelector("[alt], [title], [aria-label]") ?? node;
+    const text = isField ? own || textOf(Reflect.get(node, "labels")?.[0]) : textOf(node);
+    const stated = [node, inner].flatMap((n) => ["aria-label", "title", "alt"].map((name) => n.getAttribute(name)));
+    return tidy(text || stated.find(Boolean));
+  };
+  /** @type {(row: Element | null) => string} */
+  const nameOf = (row) => {
+    const parts = Array.from(row?.querySelectorAll("a, h1, h2, h3, h4, b, strong, td, th, [role=gridcell]") ?? []);
+    const part = parts.find((p) => !p.contains(control) && !p.querySelector("a, input") && /\p{L}/u.test(textOf(p)));
+    return textOf(part ?? row);
+  };
+
+  const rows = "tr, li, article, [role=row], [role=listitem]";
+  const row = control.closest("nav, menu, [role=menu], [role=toolbar]") ? null : control.closest(rows);
+  const ticked = Array.from(document.querySelectorAll(":is(tbody > tr, [role=row]):has([type=checkbox]:checked)"));
+  const dialog = textOf(control.closest("dialog, [role=dialog], [role=alertdialog], .modal"), 301);
+  const links = control.closest("a[href], form") ? Array.from(document.querySelectorAll("a[href]")).slice(0, 300) : [];
+  return {
+    page: tidy(Reflect.get(Document.prototype, "title", document)),
+    heading: textOf(document.querySelector("h1")),
+    label: labelOf(control),
+    classes: [control, ...control.querySelectorAll("i, svg, span")].slice(0, 4).flatMap((n) => [n.id, ...n.classList]),
+    records: (row ? [row] : ticked.slice(0, 200)).map(nameOf),
+    box: dialog.length <= 300 && /[?？]/.test(dialog) ? dialog : "",
+    links: links.map((link) => ({ url: String(Reflect.get(link, "href")), label: tidy(link.textContent) })),
+  };
+}

@@ -1,0 +1,148 @@
+package effect
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"airlock/shared/weburl"
+)
+
+const (
+	scriptExtensions = ".php .asp .aspx .jsp .do .cgi .pl .action .ashx"
+	fileExtensions   = ".js .mjs .css .map .html .htm .png .gif .jpg .jpeg .webp .svg .ico .woff .woff2 .ttf .pdf .md"
+)
+
+// URLNamesChange reports whether a link's path, a routing value or a query key names a change: /vm/1/restart,
+// ?action=delete, ?remove=7. Other values, such as a search's text, say nothing.
+func URLNamesChange(u *weburl.URL) bool {
+	return Request{Method: methodGet, URL: u}.named("") >= mayAct
+}
+
+// URLOpensForm reports whether a page is named like a record's form, or like a change. To open a form may lock its
+// record or start a draft, so Airlock does not do it of its own accord.
+func URLOpensForm(u *weburl.URL) bool {
+	return Request{Method: methodGet, URL: u}.named("") >= opensForm
+}
+
+// named is the strongest word by which r says what it does. Words of excused are passed over, but for the strongest.
+func (r Request) named(excused string) strength {
+	strongest := r.namedByValues()
+	for _, route := range r.routes() {
+		parts := routeParts(route)
+		for i, part := range slices.Backward(parts) {
+			kind, isLast := strengthOfPart(part), i == len(parts)-1
+			if kind == reads && isLast {
+				break
+			}
+			isWholePath := route == r.URL.Path && len(parts) == 1 && !r.hasValues() // such as /trash or /start
+			switch {
+			case kind == mayAct && isWholePath && r.isGet(), kind < acts && !isLast:
+			case slices.Contains(routeParts(strings.ReplaceAll(excused, " ", "/")), part) && (kind < acts || r.isGet()):
+			case r.Method == MethodSocket && among(strings.ToLower(part), "subscribe unsubscribe start stop resume"):
+			default:
+				strongest = max(strongest, kind)
+			}
+		}
+	}
+	return strongest
+}
+
+// routes returns the path and the operations, less a socket's path, which is the same for all of its messages.
+func (r Request) routes() []string {
+	names, _ := r.operationNames(r.isEnvelope, true)
+	if r.Method == MethodSocket {
+		return names
+	}
+	return append(names, r.URL.Path)
+}
+
+// strengthOfPart lets a method's name be longer than a label: set_default_value_for_user.
+func strengthOfPart(part string) strength {
+	if words := splitName(part); len(words) > maxNameWords && !strings.Contains(part, "-") {
+		part = words[0] + " " + words[len(words)-1]
+	}
+	return strengthOfName(part)
+}
+
+// namedByValues finds a key that is itself the command, as in ?delete=7, and a statement of SQL that writes.
+func (r Request) namedByValues() strength {
+	for _, values := range []url.Values{r.query(), r.form()} {
+		for key, list := range values {
+			words := splitName(key)
+			isShort := len(words) == 1 || len(words) == 2 && anyAmong(words, "id ids all item selected btn do submit")
+			isCommand := isShort && strengthOfName(key) == acts && !among(list[0], "0 false")
+			if isCommand || anyAmong(words, "sql statement") && slices.ContainsFunc(list, writesSQL) {
+				return acts
+			}
+		}
+	}
+	return 0
+}
+
+func writesSQL(text string) bool {
+	return slices.ContainsFunc(strings.Split(text, ";"), func(statement string) bool {
+		words := splitName(statement)
+		return len(words) > 1 && among(words[0], "delete drop truncate insert update alter replace rename create grant")
+	})
+}
+
+// routeParts returns the named parts of a path or an operation: no ids, files, or titles such as Delete_old_backups.
+func routeParts(route string) (parts []string) {
+	for segment := range strings.SplitSeq(route, "/") {
+		segment = unescape(segment)
+		first, _ := utf8.DecodeRuneInString(segment)
+		extension := path.Ext(segment)
+		if unicode.IsUpper(first) && strings.ContainsAny(segment, "_ ") && segment != strings.ToUpper(segment) ||
+			among(extension, fileExtensions) {
+			continue
+		}
+		if among(extension, scriptExtensions+" .json") {
+			segment = strings.TrimSuffix(segment, extension)
+		}
+		for part := range strings.FieldsFuncSeq(segment, func(r rune) bool { return r == '.' || r == ':' }) {
+			if strings.ContainsFunc(part, unicode.IsLetter) {
+				parts = append(parts, part)
+			}
+		}
+	}
+	return parts
+}
+
+// lastWords returns the words of the last so many parts of each of r's routes.
+func (r Request) lastWords(count int) (words []string) {
+	for _, route := range r.routes() {
+		parts := routeParts(route)
+		words = append(words, splitName(strings.Join(parts[max(0, len(parts)-count):], " "))...)
+	}
+	return words
+}
+
+func (r Request) hasValues() bool { return r.URL.Query != "" || PathShape(r.URL.Path) != r.URL.Path }
+
+// renewsSession reports whether r is named like a sign-in or a token's renewal, and like nothing else.
+func (r Request) renewsSession() bool {
+	words, named := r.lastWords(2), r.named("")
+	if form := r.form(); form.Has("SAMLResponse") || form.Has("id_token") {
+		return true
+	}
+	return anyAmong(words, "session login signin") && named < acts ||
+		anyAmong(words, "token auth oauth authenticate csrf sso saml oidc jwt") && named < opensForm
+}
+
+// IsBackground reports whether r is named like what a page sends by itself: a heartbeat, a check of typed text.
+// The control that was used does not make it that: a button "Ping" does send a ping.
+func (r Request) IsBackground() bool {
+	const names = "heartbeat ping pong keepalive lint autocomplete suggest suggestions typeahead presence telemetry"
+	words := r.lastWords(1)
+	if r.Method == MethodSocket && len(r.Body) < len("heartbeats") {
+		if r.query().Has("EIO") && among(r.Body, "2 3") { // Socket.IO's ping and pong
+			return true
+		}
+		words = append(words, splitName(r.Body)...)
+	}
+	return anyAmong(words, names) && !anyAmong(splitName(r.Cause.Control), names) && r.named("") < opensForm
+}
