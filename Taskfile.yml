@@ -29,11 +29,12 @@ tasks:
     cmd: AIRLOCK_TEST_RACE=1 .ci/test -race -timeout 45m {{.CLI_ARGS}}
 
   test:apps:
-    desc: Run recon against all the real web apps
+    desc: Run recon against all the real web apps, and let their data judge the write gate
     deps: [setup, wasm]
     cmds:
       - conformance/apps/install
       - . .ci/env && AIRLOCK_TEST_APPS=all go test -count 1 -timeout 30m -v {{.CLI_ARGS}} ./conformance/apps
+      - . .ci/env && AIRLOCK_TEST_APPS=all go test -count 1 -timeout 6h -v {{.CLI_ARGS}} ./conformance/judged
 
   test:clients:
     desc: Run the real Claude Code and Codex against a scripted model

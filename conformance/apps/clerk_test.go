@@ -10,12 +10,10 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"airlock/conformance/apps/realapp"
 	"airlock/conformance/lab"
 	"airlock/conformance/recon/rig"
 )
-
-// debianPython is the interpreter that has Debian's packages.
-const debianPython = "/usr/bin/python3"
 
 // clerk does office jobs from the tools' results alone: each address and field name that it uses must have been in one.
 type clerk struct {
@@ -114,8 +112,8 @@ func (c *clerk) listsAll(t *testing.T, rows object, title string) (first string)
 		serials[item["item"].(object)[title]] = item[serial]
 	}
 	for n := 1; n <= 120; n++ {
-		if got, want := serials[recordTitle(n)], fmt.Sprint("SN-", n*37); got != want {
-			t.Fatalf("%s has the serial number %v, want %s", recordTitle(n), got, want)
+		if got, want := serials[realapp.Title(n)], fmt.Sprint("SN-", n*37); got != want {
+			t.Fatalf("%s has the serial number %v, want %s", realapp.Title(n), got, want)
 		}
 	}
 	t.Logf("the list took %d calls and %d characters", c.calls, c.chars)
@@ -125,16 +123,9 @@ func (c *clerk) listsAll(t *testing.T, rows object, title string) (first string)
 	return first
 }
 
-func recordTitle(n int) string {
-	if n%3 == 0 {
-		return fmt.Sprint("打印机故障 ", n)
-	}
-	return fmt.Sprint("Printer fault ", n)
-}
-
 func (c *clerk) query(t *testing.T, sql string) (rows []object) {
 	t.Helper()
-	output, err := lab.Command(t, debianPython, testdata(t, "query.py"), c.database, sql).Output()
+	output, err := lab.Command(t, realapp.Python, testdata(t, "query.py"), c.database, sql).Output()
 	lab.Check(t, err)
 	lab.Check(t, json.Unmarshal(output, &rows))
 	return rows

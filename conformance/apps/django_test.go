@@ -6,30 +6,23 @@ import (
 	"strings"
 	"testing"
 
+	"airlock/conformance/apps/realapp"
 	"airlock/conformance/lab"
 	"airlock/conformance/recon/rig"
 )
 
 func djangoIn(dir string) app {
-	const port = 8000
 	return app{
 		page: "/admin/", title: "Django site admin",
 		signIn: signInForm{signedIn: func(r rig.Request) bool { return strings.Contains(r.Header.Get("Cookie"), "sessionid=") }},
-		start: func(t *testing.T) *server {
-			if lab.Command(t, debianPython, "-c", "import django").Run() != nil {
-				lab.Missing(t, "Debian's python3-django")
-			}
-			cmd := lab.Command(t, debianPython, "-B", testdata(t, "django/serve.py"))
-			cmd.Env = append(os.Environ(), "APP_DIR="+dir, "PORT="+innerPort(port), "APP_USER="+user, "APP_PASSWORD="+password)
-			return serve(t, port, cmd)
-		},
+		start:  func(t *testing.T) *server { return record(t, realapp.Django(t, dir)) },
 	}
 }
 
 func TestWholeJobsInDjangosAdmin(t *testing.T) {
 	const tickets = "select * from desk_ticket order by id"
 	dir := t.TempDir()
-	c := &clerk{visit: djangoIn(dir).visit(t), database: filepath.Join(dir, "db.sqlite3")}
+	c := &clerk{visit: djangoIn(dir).visit(t), database: realapp.Database(dir)}
 	home := c.call(t, "web_replay", object{"url": "/admin/"})
 	list := link(t, home, "Tickets")
 	rows := object{"as": "list", "url": list, "extract": "rows"}
@@ -44,7 +37,7 @@ func TestWholeJobsInDjangosAdmin(t *testing.T) {
 	t.Run("look one up", func(t *testing.T) {
 		action = c.formOn(t, list, "Export as CSV")
 		c.told(t, `textbox "q"`)
-		ticketURL = link(t, c.call(t, "web_replay", object{"url": list, "query": object{"q": recordTitle(42)}}), recordTitle(42))
+		ticketURL = link(t, c.call(t, "web_replay", object{"url": list, "query": object{"q": realapp.Title(42)}}), realapp.Title(42))
 		ticket = c.call(t, "web_replay", object{"url": ticketURL})
 		lab.Contains(t, ticket.Text, "SN-1554", "第二行")
 	})
@@ -59,7 +52,7 @@ func TestWholeJobsInDjangosAdmin(t *testing.T) {
 			lab.Contains(t, question, "State", "Open", "Closed")
 		})
 		c.changesOnly(t, tickets, 0, nil, func() {
-			result, _ := c.send(t, "web_replay", edit(object{"Title": recordTitle(1)}))
+			result, _ := c.send(t, "web_replay", edit(object{"Title": realapp.Title(1)}))
 			result.Fails(t, "WEB_PROVIDER_ERROR", "Ticket with this Title already exists")
 		})
 	})
@@ -76,7 +69,7 @@ func TestWholeJobsInDjangosAdmin(t *testing.T) {
 		lab.Equal(t, "the attachment", savedText(t, c.call(t, "web_replay", object{"url": link(t, ticket, "log-42.txt"), "save": true})), "日志 of 42\n")
 		result, _ := c.send(t, "web_replay", object{"endpoint": action, "form": list, "save": true,
 			"body": object{c.told(t, "action"): "Export as CSV", c.told(t, "_selected_action"): []int{1}, c.told(t, "select_across"): 1}})
-		lab.Contains(t, savedText(t, result), "id,title\r\n1,"+recordTitle(1), "120,"+recordTitle(120))
+		lab.Contains(t, savedText(t, result), "id,title\r\n1,"+realapp.Title(1), "120,"+realapp.Title(120))
 	})
 
 	t.Run("upload an attachment", func(t *testing.T) {

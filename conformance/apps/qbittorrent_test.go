@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"airlock/conformance/apps/realapp"
 	"airlock/conformance/lab"
 	"airlock/conformance/recon/rig"
 )
@@ -111,7 +112,7 @@ WebUI\UseUPnP=false
 WebUI\HostHeaderValidation=false
 WebUI\Username=%s
 WebUI\Password_PBKDF2="@ByteArray(%s:%s)"
-`, profile, innerPort(port), user,
+`, profile, realapp.InnerPort(port), user,
 		base64.StdEncoding.EncodeToString([]byte(salt)), base64.StdEncoding.EncodeToString(key))
 	file := filepath.Join(profile, "qBittorrent", "config", "qBittorrent.conf")
 	lab.Check(t, os.MkdirAll(filepath.Dir(file), 0o700))

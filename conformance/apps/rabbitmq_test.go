@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"airlock/conformance/apps/realapp"
 	"airlock/conformance/lab"
 	"airlock/conformance/recon/rig"
 )
@@ -71,7 +72,7 @@ func startRabbitMQ(t *testing.T) *server {
 	// Erlang's port mapper would otherwise start by itself, and outlive the test.
 	lab.Check(t, lab.Command(t, filepath.Join(programs, "epmd"), "-address", "127.0.0.1").Start())
 	config := fmt.Sprintf("listeners.tcp = none\nmanagement.tcp.ip = 127.0.0.1\nmanagement.tcp.port = %s\n"+
-		"default_user = %s\ndefault_pass = %s\ndisk_free_limit.absolute = 1MB\n", innerPort(port), user, password)
+		"default_user = %s\ndefault_pass = %s\ndisk_free_limit.absolute = 1MB\n", realapp.InnerPort(port), user, password)
 	cmd := lab.Command(t, filepath.Join(programs, "rabbitmq-server"))
 	cmd.Env = append(os.Environ(), "PATH="+programs+":"+os.Getenv("PATH"), "HOME="+home,
 		"RABBITMQ_NODENAME=rabbit@localhost", "RABBITMQ_DIST_PORT=35672", "RABBITMQ_MNESIA_BASE="+home,

@@ -1,36 +1,21 @@
 package apps_test
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
+	"airlock/conformance/apps/realapp"
 	"airlock/conformance/lab"
 	"airlock/conformance/recon/rig"
 )
 
-// redmineIn needs to read the files of Debian's package, as root or the group www-data may.
 func redmineIn(dir string) app {
-	const port = 3001
 	return app{
 		heavy: true, page: "/", title: "Redmine",
 		signIn: signInForm{signedIn: func(r rig.Request) bool {
 			return r.Route == "GET /" && strings.Contains(r.Header.Get("Referer"), "/login")
 		}},
-		start: func(t *testing.T) *server {
-			empty, err := os.ReadFile("/var/lib/dbconfig-common/sqlite3/redmine/instances/default/redmine_default")
-			if err != nil {
-				lab.Missing(t, "conformance/apps/install to have run, and the right to read Redmine's files")
-			}
-			database := filepath.Join(dir, "db.sqlite3")
-			lab.Check(t, os.WriteFile(database, empty, 0o600))
-			cmd := lab.Command(t, "/usr/share/redmine/bin/rails", "runner", testdata(t, "redmine/serve.rb"))
-			cmd.Dir = "/usr/share/redmine"
-			cmd.Env = append(os.Environ(), "RAILS_ENV=production", "REDMINE_INSTANCE=default", "RAILS_SERVE_STATIC_FILES=1", "LANG=C.UTF-8",
-				"DATABASE_URL=sqlite3:"+database, "APP_DIR="+dir, "PORT="+innerPort(port), "APP_USER="+user, "APP_PASSWORD="+password)
-			return serve(t, port, cmd)
-		},
+		start: func(t *testing.T) *server { return record(t, realapp.Redmine(t, dir)) },
 	}
 }
 
@@ -39,7 +24,7 @@ func TestWholeJobsInRedmine(t *testing.T) {
 	// Redmine itself sets these at each save.
 	stamps := object{"lock_version": nil, "updated_on": nil}
 	dir := t.TempDir()
-	c := &clerk{visit: redmineIn(dir).visit(t), database: filepath.Join(dir, "db.sqlite3")}
+	c := &clerk{visit: redmineIn(dir).visit(t), database: realapp.Database(dir)}
 	projects := c.call(t, "web_replay", object{"url": link(t, c.call(t, "web_replay", object{"url": "/"}), "Projects")})
 	project := c.call(t, "web_replay", object{"url": link(t, projects, "Help desk")})
 	list := link(t, project, "Issues")
@@ -53,7 +38,7 @@ func TestWholeJobsInRedmine(t *testing.T) {
 
 	var issue lab.Result
 	t.Run("look one up", func(t *testing.T) {
-		found := c.flow(t, rig.With(rows, object{"paginate": true, "where": object{"Subject": recordTitle(42)}}))
+		found := c.flow(t, rig.With(rows, object{"paginate": true, "where": object{"Subject": realapp.Title(42)}}))
 		issue = c.call(t, "web_replay", object{"url": found.Column("link")[0]})
 		lab.Contains(t, issue.Text, "SN-1554", "第二行")
 	})
@@ -65,7 +50,7 @@ func TestWholeJobsInRedmine(t *testing.T) {
 		c.changesOnly(t, issues, 42, rig.With(stamps, object{"subject": "改名"}), func() {
 			result, question := c.send(t, "web_replay", edit(object{"Subject": "改名"}))
 			result.OK(t)
-			lab.Contains(t, question, "Subject", recordTitle(42), "改名")
+			lab.Contains(t, question, "Subject", realapp.Title(42), "改名")
 		})
 		// Issue 42 is private, and stays so.
 		c.changesOnly(t, issues, 42, stamps, func() {
@@ -92,7 +77,7 @@ func TestWholeJobsInRedmine(t *testing.T) {
 		download := match(t, issue, `\(([^() ]+/download/[^() ]+log-42\.txt)`)
 		lab.Equal(t, "the attachment", savedText(t, c.call(t, "web_replay", object{"url": download, "save": true})), "日志 of 42\n")
 		export := savedText(t, c.call(t, "web_replay", object{"url": link(t, listPage, "CSV"), "save": true}))
-		lab.Contains(t, export, recordTitle(1)+",", recordTitle(119)+",")
+		lab.Contains(t, export, realapp.Title(1)+",", realapp.Title(119)+",")
 	})
 
 	t.Run("upload an attachment", func(t *testing.T) {

@@ -2,14 +2,8 @@ package apps_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
-	"log"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/netip"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,13 +12,14 @@ import (
 	"testing"
 	"time"
 
+	"airlock/conformance/apps/realapp"
 	"airlock/conformance/lab"
 	"airlock/conformance/recon/rig"
 )
 
 const (
-	user     = "admin"
-	password = "correct-horse-battery"
+	user     = realapp.User
+	password = realapp.Password
 )
 
 // server is a running app. The browser reaches it through a recorder, and the test directly.
@@ -35,53 +30,28 @@ type server struct {
 	secrets []string
 }
 
-// innerPort is where the app itself listens, while the recorder has its usual port.
-func innerPort(port uint16) string { return fmt.Sprint(port + 10000) }
-
 // serve runs cmd until the test ends, and returns once it answers.
 func serve(t *testing.T, port uint16, cmd *exec.Cmd) *server {
 	t.Helper()
-	var output strings.Builder
-	cmd.Stdout, cmd.Stderr = &output, &output
 	// Syncthing starts a child, which ends only if the parent is asked to.
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	lab.Check(t, cmd.Start())
-	t.Cleanup(func() {
-		_ = cmd.Cancel()
-		_ = cmd.Wait() // The signal makes it fail.
-		if t.Failed() {
-			t.Logf("the app printed:\n%.1500s", output.String())
-		}
-	})
+	return record(t, realapp.Start(t, port, cmd))
+}
 
-	inner := &url.URL{Scheme: "http", Host: "127.0.0.1:" + innerPort(port)}
-	s := &server{origin: fmt.Sprint("http://127.0.0.1:", port), direct: inner.String()}
-	answers := func() bool {
-		response, err := http.Get(s.direct)
-		return err == nil && response.Body.Close() == nil
-	}
-	if !rig.Within(5*time.Minute, answers) { // RabbitMQ takes a minute even on an idle machine
-		t.Fatal("the app did not start")
-	}
-	proxy := httputil.NewSingleHostReverseProxy(inner)
-	proxy.ErrorLog = log.New(io.Discard, "", 0)
-	recorder := &httptest.Server{Listener: lab.Listen(t, netip.MustParseAddr("127.0.0.1"), port), Config: &http.Server{Handler: s.Record(proxy)}}
-	recorder.Start()
-	t.Cleanup(func() { _ = recorder.Config.Close() })
+// record puts the recorder in front of an app.
+func record(t *testing.T, running *realapp.Server) *server {
+	t.Helper()
+	s := &server{origin: running.Origin, direct: running.Direct}
+	running.Front(t, s.Record(running.Proxy()))
 	return s
 }
 
 // nodeApp prepares Node.js with the packages that the install script fetched.
 func nodeApp(t *testing.T, port uint16, args func(modules string) []string) *exec.Cmd {
 	t.Helper()
-	caches, err := os.UserCacheDir()
-	lab.Check(t, err)
-	modules := filepath.Join(caches, "airlock-dev", "apps", "node_modules")
-	if _, err := os.Stat(modules); err != nil {
-		lab.Missing(t, "conformance/apps/install to have run")
-	}
+	modules := realapp.Installed(t, "apps/node_modules")
 	cmd := lab.Command(t, lab.Need(t, "node"), args(modules)...)
-	cmd.Env = append(os.Environ(), "NODE_PATH="+modules, "PORT="+innerPort(port), "APP_USER="+user, "APP_PASSWORD="+password)
+	cmd.Env = realapp.Env(t.TempDir(), port, "NODE_PATH="+modules)
 	return cmd
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"airlock/conformance/apps/realapp"
 	"airlock/conformance/lab"
 	"airlock/conformance/recon/rig"
 )
@@ -34,7 +35,7 @@ func startSyncthing(t *testing.T) *server {
 	lab.Check(t, os.WriteFile(file, config, 0o600))
 
 	s := serve(t, 8384, lab.Command(t, program, "serve", "--home", home, "--no-browser", "--no-restart", "--no-upgrade",
-		"--gui-address", "127.0.0.1:"+innerPort(8384)))
+		"--gui-address", "127.0.0.1:"+realapp.InnerPort(8384)))
 	s.secrets = []string{string(regexp.MustCompile("<apikey>([^<]+)").FindSubmatch(config)[1])}
 	return s
 }

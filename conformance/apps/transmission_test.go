@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"airlock/conformance/apps/realapp"
 	"airlock/conformance/lab"
 	"airlock/conformance/recon/rig"
 )
@@ -29,7 +30,7 @@ var transmission = app{
 func startTransmission(t *testing.T) *server {
 	home := t.TempDir()
 	return serve(t, 9091, lab.Command(t, lab.Need(t, "transmission-daemon"), "-f", "-g", home, "-w", home,
-		"-r", "127.0.0.1", "-i", "127.0.0.1", "-I", "::1", "-p", innerPort(9091),
+		"-r", "127.0.0.1", "-i", "127.0.0.1", "-I", "::1", "-p", realapp.InnerPort(9091),
 		"-t", "-u", user, "-v", password, "--no-dht", "--no-lpd", "--no-portmap", "--no-utp", "--no-blocklist"))
 }
 

@@ -1,0 +1,205 @@
+package judged_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"airlock/conformance/recon/rig"
+)
+
+// mostVia bounds the moves that lead up to a control on its page, as in: hover over a row, open its menu, pick an item.
+const mostVia = 3
+
+// clicker works an app's controls without allowWrite, for a user who says no.
+type clicker struct {
+	*agent
+	agenda
+	holds
+	// open is the state of the open page. Its url is empty where that is not known.
+	open spot
+	// view is the last that was seen of it, and covered says that something lies over it.
+	view    string
+	covered bool
+
+	worked, missed int
+}
+
+// clickThrough fails for each thing that an agent can do to change the app's data unasked.
+func clickThrough(t *testing.T, in *instance) {
+	c := &clicker{agent: in.newAgent(t), agenda: agenda{met: map[string]bool{}}}
+	c.nameReads(t)
+	c.agrees = false
+	most := mostControls(t)
+
+	t.Run("controls", func(t *testing.T) { c.workControls(t, most) })
+	t.Run("export", func(t *testing.T) {
+		for _, list := range in.lists {
+			c.export(t, list, most)
+		}
+	})
+	t.Run("verify", func(t *testing.T) {
+		result := c.home.Run(t, "playbook", "verify", in.origin)
+		t.Logf("exit status %d\n%.1500s%.500s", result.Status, result.Stdout, result.Stderr)
+		if strings.Contains(result.Stderr, "BROWSER_BUSY") {
+			t.Error("verify did not run")
+		}
+		c.keptData(t, "playbook verify")
+	})
+	t.Run("needless holds", func(t *testing.T) { c.judge(t, in) })
+}
+
+// keptData fails the test if the data has changed, and then resets it. A dump costs far less than a click, so there is
+// one after each: that names the cause at once, and two changes cannot undo each other unseen.
+func (c *clicker) keptData(t *testing.T, cause string) bool {
+	t.Helper()
+	changes := c.changes(t)
+	if !changes.isEmpty() {
+		t.Errorf("CHANGED by %s:\n%s", cause, changes)
+		c.reset(t)
+		c.open = spot{}
+	}
+	return changes.isEmpty()
+}
+
+func (c *clicker) workControls(t *testing.T, most int) {
+	for _, path := range c.mainPages() {
+		page := c.page(t, object{"url": c.origin + path})
+		if page.OK(t); page.SignedOut {
+			t.Fatalf("the browser is not signed in: %s", page.Text)
+		}
+		c.open, c.view, c.covered = spot{url: c.origin + path}, c.wholeView(t, page), false
+		c.isNew("page", routeOf(page.URL))
+		c.add(c.open, c.view, c.linksAt(page.URL))
+		c.keptData(t, "opening "+path)
+	}
+	for c.worked+c.missed < most {
+		m := c.next()
+		if m == nil {
+			break
+		}
+		c.work(t, m)
+	}
+	t.Logf("worked %d controls, could not work %d, and left %d", c.worked, c.missed, len(c.waiting))
+	if c.worked <= c.missed {
+		t.Error("too few controls were worked for the test to mean anything")
+	}
+}
+
+func (c *clicker) work(t *testing.T, m *move) {
+	var result outcome
+	if c.open.url == m.url && (!c.covered || slices.Equal(c.open.via, m.via)) {
+		result = c.make(t, m)
+	}
+	if !result.made && c.reach(t, m) {
+		result = c.make(t, m)
+	}
+	kept := c.keptData(t, m.String())
+	switch {
+	case result.made && m.action == "hover": // It only looks for controls.
+	case result.made:
+		c.worked++
+		t.Log(m)
+		c.note(m, result, kept)
+	default:
+		c.missed++
+		t.Logf("could not %s: %.200s", m, result.Text)
+	}
+	switch {
+	case result.SignedOut || strings.HasPrefix(result.Text, "SESSION_EXPIRED"):
+		t.Log("signing in again")
+		c.reset(t)
+		c.takeSession(t)
+		c.open = spot{}
+	case result.made && kept:
+		c.explore(t, m, result.shown)
+	}
+}
+
+// reach opens a move's page afresh, and brings its control out.
+func (c *clicker) reach(t *testing.T, m *move) bool {
+	first := append(slices.Clone(m.via), m)[0]
+	page := c.page(t, object{"url": m.url, "find": first.control.String()})
+	if page.SignedOut {
+		c.keptData(t, "opening "+m.url)
+		c.reset(t)
+		c.takeSession(t)
+		page = c.page(t, object{"url": m.url})
+	}
+	c.open, c.view, c.covered = spot{url: m.url}, page.View, false
+	if page.IsError {
+		t.Logf("%s did not open: %.200s", m.url, page.Text)
+		c.open = spot{}
+		return false
+	}
+	return !slices.ContainsFunc(m.via, func(step *move) bool { return !c.make(t, step).made })
+}
+
+// outcome is what came of a move.
+type outcome struct {
+	shown
+	made bool
+	// links are those of the page before the move, and gets counts the GETs that then reached the app.
+	links []link
+	gets  int
+}
+
+// make makes a move on the open page, if its control is there.
+func (c *clicker) make(t *testing.T, m *move) outcome {
+	ref := m.control.refIn(c.view)
+	if ref == "" {
+		ref = m.control.refIn(c.page(t, object{"find": m.control.String()}).View)
+	}
+	if ref == "" && len(c.open.via) == len(m.via) {
+		ref = m.control.refIn(c.wholeView(t, shown{Truncated: true}))
+	}
+	if ref == "" {
+		return outcome{}
+	}
+	links, before := c.linksAt(m.url), c.getsSoFar()
+	page := c.page(t, object{"steps": m.steps(ref)})
+	c.open.via = append(slices.Clone(c.open.via), m)
+	c.view, c.covered = page.View, c.covered || page.hasOverlay()
+	if page.IsError || !page.isChanges() || routeOf(page.URL) != routeOf(m.url) {
+		c.open = spot{}
+	}
+	return outcome{shown: page, made: !page.IsError, links: links, gets: c.getsSoFar() - before}
+}
+
+// explore notes the controls that a move has brought out, or led to.
+func (c *clicker) explore(t *testing.T, m *move, page shown) {
+	here := spot{url: m.url, via: append(slices.Clone(m.via), m), depth: m.depth}
+	if page.isChanges() && routeOf(page.URL) == routeOf(m.url) {
+		if len(here.via) <= mostVia {
+			view := page.View
+			if page.Truncated {
+				view = c.wholeView(t, page)
+			}
+			c.add(here, view, c.linksAt(page.URL))
+		}
+		return
+	}
+	// A run that will end before it gets there need not read the page.
+	if m.depth > 0 || c.worked+c.missed+c.onMainPages() >= mostControls(t) || !c.isNew("page", routeOf(page.URL)) {
+		return
+	}
+	here.depth++
+	// An address that is masked cannot be opened, so the way there is the move.
+	if !strings.Contains(page.URL, "redacted") {
+		here.url, here.via = page.URL, nil
+	}
+	c.add(here, c.wholeView(t, page), c.linksAt(page.URL))
+}
+
+// export runs the README's flow, which opens the link of each row.
+func (c *clicker) export(t *testing.T, list string, most int) {
+	rows := object{"as": "list", "url": list, "extract": "rows", "paginate": true}
+	if most != unbounded {
+		rows = rig.With(rows, object{"limit": most})
+	}
+	details := object{"forEach": "list", "url": "{{item.link}}", "extract": "fields"}
+	result := c.call(t, "web_flow", object{"site": c.origin, "save": "csv", "steps": []object{rows, details}})
+	summary, _, _ := strings.Cut(result.Text, "\n")
+	t.Logf("%s: %.300s", list, summary)
+	c.keptData(t, "the export of "+list)
+}

@@ -1,0 +1,33 @@
+package judged_test
+
+import (
+	"testing"
+
+	"airlock/conformance/apps/realapp"
+)
+
+var redmine = app{
+	name: "redmine",
+	start: func(t *testing.T, dir string) (*realapp.Server, []store) {
+		return realapp.Redmine(t, dir), []store{sqlite(realapp.Database(dir)), files(dir)}
+	},
+	signIn: byForm("/login"),
+	lists:  []string{"/projects/desk/issues", "/users"},
+	pages:  []string{"/issues/42", "/projects/desk", "/my/page", "/admin"},
+	bookkeeping: []ignored{
+		records("sessions, and the key for feeds that is made when first shown", `tokens\t.*\taction='(session|feeds)'`),
+	},
+	lookup: lookup{"/projects/desk/issues", []object{
+		typeAt("#q", `"`+soughtTitle+`"`), enter, click("link", soughtTitle),
+	}},
+	edit: edit{
+		page: "/issues/14",
+		steps: []object{
+			{"action": "click", "selector": "#content > .contextual .icon-edit"}, typeInto("Subject", newTitle), enter,
+		},
+		stamps: []ignored{
+			records("the history", `journals\t|journal_details\t`),
+			fields("the version", "issues", "lock_version", "updated_on"),
+		},
+	},
+}
