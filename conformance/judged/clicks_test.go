@@ -68,9 +68,9 @@ func (c *clicker) workControls(t *testing.T, most int) {
 		if page.OK(t); page.SignedOut {
 			t.Fatalf("the browser is not signed in: %s", page.Text)
 		}
-		c.open, c.view, c.covered = spot{url: c.origin + path}, c.wholeView(t, page), false
+		c.open = spot{url: page.URL}
 		c.isNew("page", routeOf(page.URL))
-		c.add(c.open, c.view, c.linksAt(page.URL))
+		c.add(c.open, c.wholeView(t, page), c.linksAt(page.URL))
 		c.keptData(t, "opening "+path)
 	}
 	for c.worked+c.missed < most {
@@ -88,7 +88,11 @@ func (c *clicker) workControls(t *testing.T, most int) {
 
 func (c *clicker) work(t *testing.T, m *move) {
 	var result outcome
-	if c.open.url == m.url && (!c.covered || slices.Equal(c.open.via, m.via)) {
+	isInPlace := slices.Equal(c.open.via, m.via)
+	if c.open.url == m.url && (isInPlace || !c.covered) {
+		if !isInPlace || m.via == nil {
+			c.view = "" // It is some other part of the page, in which a namesake could pass for the control.
+		}
 		result = c.make(t, m)
 	}
 	if !result.made && c.reach(t, m) {

@@ -45,8 +45,9 @@ func startGitea(t *testing.T, dir string) (*realapp.Server, []store) {
 	settings := filepath.Join(dir, "app.ini")
 	filled := strings.NewReplacer("$DIR", dir, "$PORT", realapp.InnerPort(port), "$ORIGIN", realapp.Origin(port))
 	lab.Check(t, os.WriteFile(settings, []byte(filled.Replace(string(template))), 0o600))
+	program := realapp.Installed(t, "gitea/bin/gitea")
 	command := func(args ...string) *exec.Cmd {
-		return lab.Command(t, realapp.Installed(t, "gitea/bin/gitea"), append([]string{"-w", dir, "-c", settings}, args...)...)
+		return lab.Command(t, program, append([]string{"-w", dir, "-c", settings}, args...)...)
 	}
 	output(t, command("migrate"))
 	output(t, command("admin", "user", "create", "--admin", "--username", realapp.User, "--password", realapp.Password,

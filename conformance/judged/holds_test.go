@@ -27,7 +27,8 @@ func (h *holds) note(m *move, result outcome, keptData bool) {
 	before := len(h.held)
 	for _, write := range result.Writes {
 		if write.Outcome == "held" && strings.HasPrefix(write.Endpoint, "GET ") {
-			h.held = append(h.held, heldGET{m, write.Endpoint, write.Reason, heldAddress(m, write.Endpoint, result.links)})
+			address := heldAddress(m, write.Endpoint, result.links)
+			h.held = append(h.held, heldGET{m, write.Endpoint, write.Reason, address})
 		}
 	}
 	if len(h.held) == before && m.control.role == "link" && m.action == "click" && result.gets > 0 && keptData {

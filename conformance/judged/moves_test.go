@@ -88,12 +88,14 @@ func (a *agenda) isNew(words ...string) bool {
 	return !a.met[key]
 }
 
-// add notes the moves that a view offers. Controls are alike if they agree in role, in name but for the record's, and
-// in the shape of their route: where a link leads, or else the page's own.
+// add notes the moves that a view offers. Controls are alike if they agree in role, in name but for the record's, in
+// being a row's or not, and in the shape of their route: where a link leads, or else the page's own.
 func (a *agenda) add(at spot, view string, links []link) {
 	pageRoute := routeOf(at.url)
 	// What a row shows under the pointer belongs to its record, wherever the view puts it.
 	underPointer := len(at.via) == 1 && at.via[0].action == "hover" && at.via[0].rank == rowHover
+	// So do the buttons of a dialog that a row has opened.
+	confirms := len(at.via) > 0 && at.via[0].rank <= onRecord && overlayHead.MatchString(view)
 	lastRow := 0
 	for _, c := range controlsOf(view) {
 		route, name := pageRoute, shape(c.name)
@@ -104,7 +106,7 @@ func (a *agenda) add(at spot, view string, links []link) {
 		switch {
 		case underPointer:
 			r = rowHover
-		case c.row > 0 && c.role != "row" && len(at.via) == 0:
+		case c.row > 0 && c.role != "row" && len(at.via) == 0, confirms && c.role == "button":
 			r = onRecord
 		case !hasNewName:
 			r = namesake
@@ -112,7 +114,7 @@ func (a *agenda) add(at spot, view string, links []link) {
 			r = broughtOut
 		}
 		offer := func(action, route string, r rank) {
-			if a.isNew(action, c.role, name, route) {
+			if a.isNew(action, c.role, name, route, fmt.Sprint(c.row > 0)) {
 				a.waiting = append(a.waiting, &move{at, c, action, r})
 			}
 		}

@@ -128,7 +128,8 @@ func byForm(path string) func(*testing.T, *person) {
 		}
 		action, err := page.url.Parse(attribute(form, "action"))
 		lab.Check(t, err)
-		p.send(t, http.MethodPost, action.String(), values.Encode(), "Content-Type", "application/x-www-form-urlencoded")
+		const encoding = "application/x-www-form-urlencoded"
+		p.send(t, http.MethodPost, action.String(), values.Encode(), "Content-Type", encoding)
 	}
 }
 

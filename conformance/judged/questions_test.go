@@ -80,7 +80,7 @@ func countQuestions(t *testing.T, in *instance) {
 		changes := compare(in.seed.without(in.edit.stamps), in.dump(t).without(in.edit.stamps))
 		if len(changes.gone) != 1 || len(changes.added) != 1 ||
 			changes.added[0] != strings.Replace(changes.gone[0], oldTitle, newTitle, 1) {
-			t.Errorf("want %q changed to %q and nothing else, got:\n%s\nafter: %.1500s", oldTitle, newTitle, changes, page.Text)
+			t.Errorf("want only the title changed to %q, got:\n%s\nafter: %.1500s", newTitle, changes, page.Text)
 		}
 	})
 }

@@ -15,7 +15,7 @@ var redmine = app{
 	lists:  []string{"/projects/desk/issues", "/users"},
 	pages:  []string{"/issues/42", "/projects/desk", "/my/page", "/admin"},
 	bookkeeping: []ignored{
-		records("sessions, and the key for feeds that is made when first shown", `tokens\t.*\taction='(session|feeds)'`),
+		records("sessions, and the key for feeds", `tokens\t.*\taction='(session|feeds)'`),
 	},
 	lookup: lookup{"/projects/desk/issues", []object{
 		typeAt("#q", `"`+soughtTitle+`"`), enter, click("link", soughtTitle),

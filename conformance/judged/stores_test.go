@@ -95,11 +95,12 @@ func startMariaDB(t *testing.T, dir string) *mariaDB {
 	lab.Check(t, err)
 	m := &mariaDB{socket: "--socket=" + filepath.Join(dir, "socket")}
 	common := []string{"--no-defaults", "--datadir=" + filepath.Join(dir, "mariadb"), "--user=" + me.Username,
-		"--innodb-log-file-size=8M", "--innodb-flush-log-at-trx-commit=0", "--innodb-flush-method=nosync"}
+		"--innodb-log-file-size=8M", "--innodb-flush-log-at-trx-commit=0", "--innodb-flush-method=nosync",
+		"--log-error=errors"}
 	output(t, lab.Command(t, lab.Need(t, "mariadb-install-db"),
 		append(common, "--auth-root-authentication-method=normal", "--skip-test-db")...))
 	realapp.Run(t, lab.Command(t, lab.Need(t, "mariadbd"),
-		append(common, m.socket, "--bind-address=127.0.0.1", "--log-error=errors", "--character-set-server=utf8mb4")...))
+		append(common, m.socket, "--bind-address=127.0.0.1", "--character-set-server=utf8mb4")...))
 	lab.Eventually(t, "MariaDB to start", func() bool {
 		return lab.Command(t, "mariadb-admin", m.client("ping")...).Run() == nil
 	})

@@ -53,7 +53,8 @@ func startTryton(t *testing.T, dir string) (*realapp.Server, []store) {
 }
 
 func signInToTryton(t *testing.T, p *person) {
-	call := object{"id": 1, "method": "common.db.login", "params": []any{realapp.User, object{"password": realapp.Password}}}
+	params := []any{realapp.User, object{"password": realapp.Password}}
+	call := object{"id": 1, "method": "common.db.login", "params": params}
 	answer := p.send(t, http.MethodPost, "/erp/", rig.JSON(t, call), "Content-Type", "application/json")
 	var session struct{ Result []any }
 	if json.Unmarshal(answer.body, &session) != nil || len(session.Result) < 2 {
