@@ -55,7 +55,7 @@ var layers = map[string][]string{
 		"flow replay infer view form paging openapi sheet route",
 		"playbook",
 		"page dom extract markdown reading",
-		"tree shape prose redact charset mdtext tex symbolfont module",
+		"tree shape prose redact charset mdtext tex symbolfont linkheader module",
 	},
 }
 
@@ -153,22 +153,22 @@ func TestImportRules(t *testing.T) {
 
 func TestABrokenRuleIsFound(t *testing.T) {
 	for file, imported := range map[string]string{
-		"host/proxy_windows.go":              "airlock/guest/internal/fetch",
-		"cmd/shim/main.go":                   "airlock/hostfuncs",
-		"guest/main.go":                      "airlock/hostfuncs/egress",
-		"hostfuncs/fetch.go":                 "airlock/host",
-		"shared/abi/abi.go":                  "airlock/conformance/testkit",
-		"wasm/wasm.go":                       "airlock/shared/abi",
-		"guest/internal/site/store.go":       "os",
-		"host/internal/approvals/ask.go":     "airlock/host/internal/browsing",
-		"host/internal/unlisted/new.go":      "airlock/host/internal/store",
-		"guest/internal/playbook/file.go":    "airlock/guest/internal/replay",
-		"guest/modules/pdf/main.go":          "airlock/guest/internal/playbook",
-		"host/host.go":                       "net/http",
-		"hostfuncs/native.go":                "C",
-		browser + "/page.go":                 "airlock/" + browser + "/internal/cdp",
+		"host/proxy_windows.go":            "airlock/guest/internal/fetch",
+		"cmd/shim/main.go":                 "airlock/hostfuncs",
+		"guest/main.go":                    "airlock/hostfuncs/egress",
+		"hostfuncs/fetch.go":               "airlock/host",
+		"shared/abi/abi.go":                "airlock/conformance/testkit",
+		"wasm/wasm.go":                     "airlock/shared/abi",
+		"guest/internal/site/store.go":     "os",
+		"host/internal/approvals/ask.go":   "airlock/host/internal/browsing",
+		"host/internal/unlisted/new.go":    "airlock/host/internal/store",
+		"guest/internal/playbook/file.go":  "airlock/guest/internal/replay",
+		"guest/modules/pdf/main.go":        "airlock/guest/internal/playbook",
+		"host/host.go":                     "net/http",
+		"hostfuncs/native.go":              "C",
+		browser + "/page.go":               "airlock/" + browser + "/internal/cdp",
 		browser + "/internal/gate/gate.go": "airlock/" + browser + "/internal/chrome",
-		"internal/util.go":                   "strings",
+		"internal/util.go":                 "strings",
 	} {
 		tree := fstest.MapFS{file: {Data: []byte("//go:build wasip1\n\npackage p\n\nimport _ " + strconv.Quote(imported))}}
 		if len(violations(t, tree)) != 1 {

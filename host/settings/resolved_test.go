@@ -29,7 +29,7 @@ func TestAResponseLimitThatWasSetBindsDocuments(t *testing.T) {
 	}
 }
 
-func TestZeroMeansTheDefaultOnlyInAProgram(t *testing.T) {
+func TestDefaultsAndWrongValuesOfTheFileSettings(t *testing.T) {
 	s := settings.Default()
 	if err := s.Check(); err != nil {
 		t.Fatal(err)
