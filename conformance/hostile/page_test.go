@@ -20,9 +20,9 @@ func elementWith(t *testing.T, document abi.Document, id string) *abi.Element {
 	t.Helper()
 	for node := range strings.SplitSeq(document.Nodes, string(abi.NodeEnd)) {
 		if strings.Contains(node+string(abi.FieldEnd), strings.Join([]string{"", "id", id, ""}, string(abi.FieldEnd))) {
-			number, err := strconv.Atoi(strings.Split(node, string(abi.FieldEnd))[1])
+			number, err := strconv.ParseInt(strings.Split(node, string(abi.FieldEnd))[1], abi.NumberBase, 0)
 			lab.Check(t, err)
-			return &abi.Element{Document: document.ID, Node: number}
+			return &abi.Element{Document: document.ID, Node: int(number)}
 		}
 	}
 	t.Fatalf("no #%s in %q", id, document.Nodes)

@@ -54,8 +54,8 @@ var layers = map[string][]string{
 		"fetch site",
 		"flow replay infer view form paging openapi sheet route",
 		"playbook",
-		"page dom extract markdown reading",
-		"tree shape prose redact charset mdtext tex symbolfont linkheader module",
+		"page extract markdown reading",
+		"tree shape prose redact charset mdtext markup tex symbolfont linkheader module",
 	},
 }
 

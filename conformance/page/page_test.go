@@ -54,6 +54,7 @@ type shown struct {
 	Text             string `json:"-"`
 	URL, Title, View string
 	Truncated        bool
+	SignedOut        bool
 	NextOffset       int
 	NewEndpoints     []string
 	Writes           []write

@@ -157,15 +157,16 @@ func (s *pageSession) snapshot(ctx context.Context, _ abi.Command) (*abi.Result,
 	numbers := s.number(frames)
 	result := &abi.Result{}
 	for _, f := range frames {
-		document := abi.Document{ID: numbers[f.Loader], URL: f.Origin, Popup: f.Popup}
+		document := abi.Document{URL: f.Origin}
 		if at := slices.Index(own, f); at >= 0 {
 			content := contents[at]
-			document.URL, document.Title, document.Nodes, document.Cut = f.URL, content.Title,
-				content.Nodes, content.Cut
-			if content.Owner != 0 {
-				document.Owner = &abi.Element{Document: numbers[own[content.Parent].Loader], Node: content.Owner}
+			document = content.Document
+			document.URL = f.URL
+			if content.OwnerNode != 0 {
+				document.Owner = &abi.Element{Document: numbers[own[content.Parent].Loader], Node: content.OwnerNode}
 			}
 		}
+		document.ID, document.Popup = numbers[f.Loader], f.Popup
 		result.Documents = append(result.Documents, document)
 	}
 	return result, nil

@@ -27,11 +27,18 @@ type Document struct {
 	// Owner is the element that holds a frame, where that is known.
 	Owner *Element `msgpack:"owner,omitempty"`
 	Popup bool     `msgpack:"popup,omitempty"`
-	// Nodes lists the elements and visible texts in the page's order, with shadow roots flattened. Each ends
-	// with [NodeEnd], and has these fields, apart by [FieldEnd]: its depth, its id, its flags, its lower-case
-	// tag (empty for a text), its text or value, and then the name and the value of each attribute.
-	// It is one string because the guest would take seconds to decode a large page's maps.
+	// Nodes lists the elements and the texts that have a box, in the page's order, with shadow roots flattened. Each
+	// ends with [NodeEnd], and has these fields, apart by [FieldEnd]: eight numbers in [NumberBase] (its depth, id,
+	// flags, style, x, y, width and height), its lower-case tag (empty for a text), its text or value, and then the
+	// name and the value of each attribute. It is one string because the guest would take seconds to decode a large
+	// page's maps.
 	Nodes string `msgpack:"nodes,omitempty" mask:"long"`
+	// Styles holds the values of [SnapshotStyles], apart by semicolons. A node's style counts these from 1, and is zero
+	// where it has no box.
+	Styles []string `msgpack:"styles,omitempty"`
+	// WindowHeight and ContentHeight are in CSS pixels, as boxes are.
+	WindowHeight  int `msgpack:"windowHeight,omitempty"`
+	ContentHeight int `msgpack:"contentHeight,omitempty"`
 	// Cut says that the document has more nodes than the host hands over.
 	Cut bool `msgpack:"cut,omitempty"`
 }
@@ -42,20 +49,18 @@ const (
 	FieldEnd = '\x1f'
 )
 
-// The flags of a node, which add up to a decimal number.
+// NumberBase keeps the numbers of Document.Nodes too short to be masked as a secret.
+const NumberBase = 36
+
+// SnapshotStyles are the computed styles of a box, in order.
+const SnapshotStyles = "display visibility cursor position opacity overflow-y"
+
+// The flags of a node, which add up.
 const (
-	NodeVisible = 1 << iota // it has a box, and its visibility is visible
-	NodeInline              // it flows within a line
-	// Chrome says that it answers clicks: a link, a control, or one with a listener of its own.
-	NodeClickable
-	NodePointer  // its cursor is the pointer, which its children inherit
-	NodeFloating // its position is fixed or absolute
-	NodeChecked  // a checked box or a selected option
-	NodeSecret   // a password field, whose value is left out
-	// Its box has no area, is transparent, or lies wholly left of or above the page, or inside one that hides it.
-	NodeEmpty
-	NodeShadow  // it is inside an open shadow root
-	NodeUndrawn // it scrolls over a blank stretch, as a list does that draws only the rows on screen
+	NodeClickable = 1 << iota // Chrome says that it answers clicks: a link, a control, or one with a listener
+	NodeChecked               // a checked box or a selected option
+	NodeSecret                // a password field, or text that is drawn as dots, whose value is left out
+	NodeShadow                // it is inside an open shadow root
 )
 
 // Element names a node of a [Document].

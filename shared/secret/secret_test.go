@@ -16,8 +16,10 @@ import (
 func TestNamed(t *testing.T) {
 	for want, names := range map[bool]string{
 		true: "apiKey API_KEY x-api-key password user[passwd] client_secret Authorization X-CSRF-Token _xsrf authenticity_token accessToken " +
-			"refresh_token token _wpnonce PHPSESSID connect.sid X-Amz-Signature X-Transmission-Session-Id next-auth.session-token page_access_token",
-		false: "id key name author authors passenger compass design sessions tokenCount maxTokens pageToken nextPageToken next_token $skiptoken 123",
+			"refresh_token token _wpnonce PHPSESSID connect.sid X-Amz-Signature X-Transmission-Session-Id next-auth.session-token page_access_token " +
+			"psk otp_seed PIN recovery_codes 密码 Passwort",
+		false: "id key name author authors passenger compass design sessions tokenCount maxTokens pageToken nextPageToken next_token $skiptoken 123 " +
+			"pinned spin tokens_used secretary seed",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			if secret.Named(name) != want {

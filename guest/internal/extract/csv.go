@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/tree"
 	"airlock/shared/fault"
@@ -130,7 +131,7 @@ func headerLine(lines [][]string) int {
 		widest = max(widest, filled(line))
 	}
 	isTitle := func(line []string) bool {
-		return filled(line)*2 <= widest || len(line) < widest && endsInColon(line[0])
+		return filled(line)*2 <= widest || len(line) < widest && page.EndsInColon(line[0])
 	}
 	return max(slices.IndexFunc(lines, func(line []string) bool { return !isTitle(line) }), 0)
 }

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
-
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/tree"
 	"airlock/shared/fault"
@@ -15,14 +14,14 @@ import (
 
 // Rule says by CSS which elements are the items, and where in each its fields are.
 type Rule struct {
-	each   selector
+	each   page.Selector
 	fields []fieldRule
 }
 
 type fieldRule struct {
 	name string
 	// where is nil for the item itself, and attribute empty for its text.
-	where     selector
+	where     page.Selector
 	attribute string
 }
 
@@ -47,7 +46,7 @@ func NewRule(written *tree.Value) (_ *Rule, err error) {
 	}
 	rule := &Rule{}
 	if each != nil {
-		rule.each, err = parseSelector(each.Text)
+		rule.each, err = page.ParseSelector(each.Text)
 		if err != nil {
 			return nil, err
 		}
@@ -59,7 +58,7 @@ func NewRule(written *tree.Value) (_ *Rule, err error) {
 		}
 		css = strings.TrimSpace(strings.TrimPrefix(css, ":scope"))
 		if css != "" {
-			field.where, err = parseSelector(css)
+			field.where, err = page.ParseSelector(css)
 			if err != nil {
 				return nil, err
 			}
@@ -72,38 +71,41 @@ func NewRule(written *tree.Value) (_ *Rule, err error) {
 // Apply returns an item for each element that the rule picks; with no each, the page is the only one.
 // A field is its first match, or null. With no fields, a table gives its rows.
 func (p *Page) Apply(rule *Rule) (items []*tree.Value) {
-	elements := []*html.Node{p.root}
+	elements := []*node{p.Root()}
 	if rule.each != nil {
-		elements = rule.each.find(p.root)
+		elements = rule.each.Find(p.Root())
+	}
+	if len(rule.fields) == 0 && !slices.ContainsFunc(elements, (*node).IsTable) {
+		return p.listItems(elements) // together, since a row's link is judged beside the others
 	}
 	for _, n := range elements {
 		switch {
 		case len(rule.fields) > 0:
 			items = append(items, p.pick(n, rule.fields))
-		case isTable(n):
-			items = append(items, p.tableItems(readTable(n))...)
+		case n.IsTable():
+			items = append(items, p.tableItems(n.Table())...)
 		default:
-			items = append(items, p.listItems([]*html.Node{n})...)
+			items = append(items, p.listItems([]*node{n})...)
 		}
 	}
 	return items
 }
 
-func (p *Page) pick(element *html.Node, fields []fieldRule) *tree.Value {
+func (p *Page) pick(element *node, fields []fieldRule) *tree.Value {
 	item := newRecord()
 	for _, field := range fields {
-		found := []*html.Node{element}
+		found := []*node{element}
 		if field.where != nil {
-			found = field.where.find(element)
+			found = field.where.Find(element)
 		}
 		switch {
 		case len(found) == 0, field.attribute != "" &&
-			!has(found[0], field.attribute), inputType(found[0]) == "password":
+			!found[0].Has(field.attribute), found[0].IsPassword():
 			item.add(field.name, &tree.Value{})
-		case field.attribute == "" && inputType(found[0]) != "hidden":
+		case field.attribute == "" && found[0].Type() != "hidden":
 			item.add(field.name, valueOf(found[0]))
 		case prose.OneOf(field.attribute, "href src action"):
-			item.add(field.name, tree.Text(p.absolute(attribute(found[0], field.attribute))))
+			item.add(field.name, tree.Text(p.Absolute(found[0].Attr(field.attribute))))
 		default:
 			item.add(field.name, tree.Text(attributeValue(found[0], field.attribute)))
 		}
@@ -112,9 +114,9 @@ func (p *Page) pick(element *html.Node, fields []fieldRule) *tree.Value {
 }
 
 // attributeValue masks a value by the name that the page gives it, which the caller's name for it would hide.
-func attributeValue(n *html.Node, name string) string {
-	value := attribute(n, cmp.Or(name, "value"))
-	if value != "" && (secret.Named(name) || name != "name" && secret.Named(attribute(n, "name"))) {
+func attributeValue(n *node, name string) string {
+	value := n.Attr(cmp.Or(name, "value"))
+	if value != "" && (secret.Named(name) || name != "name" && secret.Named(n.Attr("name"))) {
 		return secret.Mask
 	}
 	return value

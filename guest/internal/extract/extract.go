@@ -1,5 +1,5 @@
-// Package extract reads pages and CSV files as data. [Parse] gives a [Page], which has rows, labelled
-// fields and a link to the next page; [CSV] gives a file's rows. Values are text, as a person sees them.
+// Package extract reads pages and CSV files as data. A [Page] has rows, labelled fields and a link
+// to the next page; [CSV] gives a file's rows. Values are text, as a person sees them.
 package extract
 
 import (
@@ -8,85 +8,43 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
-
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/tree"
-	"airlock/shared/fault"
-	"airlock/shared/weburl"
 )
 
-// maxTags keeps a page's tree within the guest's memory.
-const maxTags = 400_000
+// Page is a page to read as data, served or running.
+type Page struct{ *page.Page }
 
-// Page is a parsed HTML page.
-type Page struct {
-	root *html.Node
-	// url is the page's address, and base what its links are relative to. Both are nil where it is unknown.
-	url, base *weburl.URL
-}
+type node = page.Node
 
-// Parse reads HTML as a browser does.
-func Parse(source, address string) (*Page, error) {
-	tooLarge := fault.New(fault.ProviderError, "page-too-large",
-		"the page has over %d tags, or nests them too deeply, to be read as data", maxTags).
-		Fix("Ask the site for fewer rows on a page, or use its export.")
-	if strings.Count(source, "<") > maxTags {
-		return nil, tooLarge
+// valueOf is the value of a cell, or of what follows a label: its text, or else the state of its box.
+func valueOf(n *node) *tree.Value {
+	if n.HoldsValue() {
+		return n.Value()
 	}
-	root, err := html.Parse(strings.NewReader(source))
-	if err != nil {
-		return nil, tooLarge
-	}
-	p := &Page{root: root}
-	p.url, _ = weburl.Parse(address) // without one, links stay as they are written
-	p.base = p.url
-	if base := first(root, func(n *html.Node) bool { return n.DataAtom == atom.Base && has(n, "href") }); base != nil &&
-		p.url != nil {
-		joined, _ := p.url.Join(attribute(base, "href"))
-		p.base = cmp.Or(joined, p.url)
-	}
-	return p, nil
-}
-
-// WithoutMenus returns a page's HTML less what stands around its content, or all of it if it cannot be read.
-func WithoutMenus(source string) string {
-	p, err := Parse(source, "")
-	if err != nil {
-		return source
-	}
-	var menus []*html.Node
-	walk(p.root, func(n *html.Node) bool {
-		isMenu := isSurrounding(n) && !isControl(n)
-		if isMenu {
-			menus = append(menus, n)
+	// A form that repeats the text beside it is that text's editor.
+	if editor := n.Find(func(inner *node) bool { return inner.Tag == "form" }); editor != nil {
+		beside := page.Writer{Breaks: true, Values: true, Omit: editor}.Inside(n)
+		if beside != "" && strings.HasPrefix(editor.Lines(), beside) {
+			return tree.Text(beside)
 		}
-		return !isMenu
-	})
-	for _, menu := range menus {
-		menu.Parent.RemoveChild(menu)
 	}
-	var out strings.Builder
-	if html.Render(&out, p.root) != nil {
-		return source
+	text := n.Lines()
+	if box := n.Find((*node).IsBox); text == "" && box != nil {
+		return box.Value()
 	}
-	return out.String()
+	return tree.Text(text)
 }
 
-// absolute resolves a link. Most need no parser, which is slow in Wasm.
-func (p *Page) absolute(href string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/-_?=&"
-	if p.base == nil {
-		return href
+// withLinks gives each item the link to its record's page, where its row has one.
+func (p *Page) withLinks(items []*record, rows []*node) (values []*tree.Value) {
+	for i, link := range p.RecordLinks(rows) {
+		if link != nil {
+			items[i].add("link", tree.Text(p.Absolute(link.Attr("href"))))
+		}
+		values = append(values, &items[i].Value)
 	}
-	if strings.HasPrefix(href, "/") && !strings.HasPrefix(href, "//") && strings.Trim(href, plain) == "" {
-		return p.base.Origin() + href
-	}
-	target, err := p.base.Join(href)
-	if err != nil {
-		return href
-	}
-	return target.Href()
+	return values
 }
 
 // record builds one item, whose members keep their order.

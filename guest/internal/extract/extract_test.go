@@ -5,16 +5,17 @@ import (
 	"testing"
 
 	"airlock/guest/internal/extract"
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/tree"
 )
 
 func parse(t *testing.T, source, address string) *extract.Page {
 	t.Helper()
-	page, err := extract.Parse(source, "https://app.test"+address)
+	parsed, err := page.FromHTML(source, "https://app.test"+address)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return page
+	return &extract.Page{Page: parsed}
 }
 
 func text(items []*tree.Value) string {
@@ -102,6 +103,8 @@ func TestTheNextPageIsFoundInAnyLanguage(t *testing.T) {
 		`<a href=?p=1>1</a> | 2 | <a href=?p=3>3</a>`:                                                        "/l?p=3",
 		`<a href=?p=1>上一页</a><a href=?p=3>下一页 &gt;</a>`:                                                      "/l?p=3",
 		`<a href=?p=3 class=pageNext>ቀጣይ</a>`:                                                                "/l?p=3",
+		`<a rel=next href=?p=3 data-method=post>Next</a>`:                                                    "script",
+		`<a href="?p=3&nonce=9f86d081">Next</a>`:                                                             "script",
 		`<a href=?p=3>›</a><a href=?p=9>»</a>`:                                                               "/l?p=3",
 		`<a href=?p=1>1</a> <b>2</b> <span>Next</span>`:                                                      "",
 		`<li class=disabled><a href=?p=3>Next</a><li><a href="#">Next</a>`:                                   "",
@@ -181,10 +184,13 @@ func FuzzExtract(f *testing.F) {
 	f.Add("a;b\n\"1\";2", `[a="b"]:has(+ p)`)
 	f.Fuzz(func(_ *testing.T, source, css string) {
 		_, _, _ = extract.CSV(source, len(css)%2 == 0) // only a panic fails
-		page, err := extract.Parse(source, "https://app.test/")
+		parsed, err := page.FromHTML(source, "https://app.test/")
 		if err != nil {
 			return
 		}
+		page := extract.Page{Page: parsed}
+		page.AsksForSignIn()
+		page.HTML(extract.IsSurrounding)
 		page.Rows("")
 		page.Fields()
 		page.Pager()

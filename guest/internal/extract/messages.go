@@ -4,9 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
-
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/prose"
 )
 
@@ -19,17 +17,17 @@ type Messages struct {
 
 // Messages finds them by role, class and colour.
 func (p *Page) Messages() (m Messages) {
-	walk(p.root, func(n *html.Node) bool {
-		if isUnseen(n) || n.DataAtom == atom.A || n.DataAtom == atom.Button ||
-			isTable(n) && len(readTable(n).head) > 0 {
+	p.Root().Walk(func(n *node) bool {
+		if !n.Shows || n.Tag == "a" || n.Tag == "button" ||
+			isList(n) {
 			return false
 		}
 		isError := marksError(n)
-		if !isError && !marksSuccess(n) || n.DataAtom == atom.Body || n.DataAtom == atom.Html ||
-			first(n, marksError) != nil {
+		if !isError && !marksSuccess(n) || n.Tag == "body" || n.Tag == "html" ||
+			n.Find(marksError) != nil {
 			return true
 		}
-		text := strings.TrimSpace(strings.Trim(lineOf(n), "*×"))
+		text := strings.TrimSpace(strings.Trim(n.Line(), "*×"))
 		switch {
 		case text == "":
 		case !isError:
@@ -44,30 +42,29 @@ func (p *Page) Messages() (m Messages) {
 	return m
 }
 
-func marksSuccess(n *html.Node) bool {
-	return hinted(n, "success succeed ok saved") || hinted(n, "notice") && hinted(n, "flash")
+func marksSuccess(n *node) bool {
+	return n.Hinted("success succeed ok saved") || n.Hinted("notice") && n.Hinted("flash")
 }
 
-func marksError(n *html.Node) bool {
-	style := strings.ReplaceAll(strings.ToLower(attribute(n, "style")), " ", "")
-	isRed := prose.OneOf(strings.ToLower(attribute(n, "color")), "red #f00 #ff0000") ||
+func marksError(n *node) bool {
+	style := strings.ReplaceAll(strings.ToLower(n.Attr("style")), " ", "")
+	isRed := prose.OneOf(strings.ToLower(n.Attr("color")), "red #f00 #ff0000") ||
 		strings.HasPrefix(style, "color:red") || strings.Contains(style, ";color:red")
-	return !isControl(n) &&
-		(isRed || hinted(n,
-			"error errors err errorlist errornote errorbox errormsg danger invalid conflict fail failed failure"))
+	return !n.HoldsValue() &&
+		(isRed || n.Hinted("error errors err errorlist errornote errorbox errormsg danger invalid conflict fail failed failure"))
 }
 
-func isAnnounced(n *html.Node) bool {
-	return attribute(n, "role") == "alert" ||
-		hinted(n, "alert flash toast notification message messages messagelist msg")
+func isAnnounced(n *node) bool {
+	return n.Attr("role") == "alert" ||
+		n.Hinted("alert flash toast notification message messages messagelist msg")
 }
 
 // fieldOf names the one field that stands beside a message.
-func fieldOf(message *html.Node) string {
+func fieldOf(message *node) string {
 	var names []string
-	walk(message.Parent, func(n *html.Node) bool {
-		if isControl(n) {
-			names = append(names, attribute(n, "name"))
+	message.Parent.Walk(func(n *node) bool {
+		if n.HoldsValue() {
+			names = append(names, n.Attr("name"))
 		}
 		return len(names) < 2
 	})
@@ -79,15 +76,13 @@ func fieldOf(message *html.Node) string {
 
 // Lines returns the page's text, without the values of its fields.
 func (p *Page) Lines() []string {
-	w := textWriter{skipsControls: true}
-	w.inside(p.root)
-	return strings.Split(w.String(), "\n")
+	return strings.Split(page.Writer{Breaks: true}.Inside(p.Root()), "\n")
 }
 
 // HasField reports whether a form on the page has a field of that name.
 func (p *Page) HasField(name string) bool {
-	return first(p.root, func(n *html.Node) bool {
-		return slices.Contains([]atom.Atom{atom.Input, atom.Select, atom.Textarea}, n.DataAtom) &&
-			attribute(n, "name") == name
+	return p.Root().Find(func(n *node) bool {
+		return slices.Contains([]string{"input", "select", "textarea"}, n.Tag) &&
+			n.Attr("name") == name
 	}) != nil
 }

@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
-
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/tree"
 )
@@ -28,8 +26,8 @@ type candidate struct {
 	layout string
 	// selector is how a caller could ask for it.
 	selector string
-	table    *table
-	elements []*html.Node
+	table    *page.Table
+	elements []*node
 	count    int
 	// size is the bytes of text in the elements.
 	size  int
@@ -40,7 +38,7 @@ type candidate struct {
 // page, it reads only that: on a last page of one row, something else may look more like a list.
 func (p *Page) Rows(layout string) Rows {
 	var s search
-	s.visit(p.root, "")
+	s.visit(p.Root(), "")
 	candidates := slices.DeleteFunc(slices.Clone(s.found), func(c *candidate) bool {
 		return layout != "" && c.layout != layout || layout == "" && c.score == 0
 	})
@@ -62,7 +60,7 @@ func (p *Page) Rows(layout string) Rows {
 	for _, c := range candidates {
 		switch {
 		case c.layout == best.layout && c.table != nil:
-			rows.Items, banners = append(rows.Items, p.tableItems(c.table)...), banners+c.table.banners
+			rows.Items, banners = append(rows.Items, p.tableItems(c.table)...), banners+c.table.Banners
 		case c.layout == best.layout:
 			rows.Items = append(rows.Items, p.listItems(c.elements)...)
 		case c.table != nil && c.count > 0 && len(others) < 3:
@@ -81,23 +79,22 @@ func (p *Page) Rows(layout string) Rows {
 }
 
 type search struct {
-	found []*candidate
-	// loneHead is a table that has only a head: grids that scroll keep their body in the next one.
-	loneHead *table
+	found     []*candidate
+	lastTable *page.Table
 }
 
 // cardsIn looks into a run that may only be the lines of a grid. It returns one of the runs inside
 // it, if those are alike, hold nearly all its text, and each of their elements has a link.
 func (s *search) cardsIn(outer *candidate) *candidate {
 	sizes, counts := map[string]int{}, map[string]int{}
-	isOuter := map[*html.Node]bool{}
+	isOuter := map[*node]bool{}
 	for _, n := range outer.elements {
 		isOuter[n] = true
 	}
-	lacksLink := func(n *html.Node) bool { return !leadsToPage(n) && first(n, leadsToPage) == nil }
+	lacksLink := func(n *node) bool { return !n.Holds((*node).IsLink) }
 	for _, c := range s.found {
 		if c.table != nil || outer.table != nil || !isOuter[c.elements[0].Parent] ||
-			c.elements[0].DataAtom == atom.P || slices.ContainsFunc(c.elements, lacksLink) {
+			c.elements[0].Tag == "p" || slices.ContainsFunc(c.elements, lacksLink) {
 			continue
 		}
 		sizes[c.layout] += c.size
@@ -109,35 +106,35 @@ func (s *search) cardsIn(outer *candidate) *candidate {
 	return nil
 }
 
-// isSurrounding recognises what stands around a page's content.
-func isSurrounding(n *html.Node) bool {
-	switch n.DataAtom {
-	case atom.Nav, atom.Aside, atom.Header, atom.Footer, atom.Select, atom.Svg:
+// IsSurrounding recognises what stands around a page's content, such as its menus.
+func IsSurrounding(n *node) bool {
+	switch n.Tag {
+	case "nav", "aside", "header", "footer", "svg":
 		return true
-	case atom.Html, atom.Body, atom.Main:
+	case "html", "body", "main", "input", "select", "textarea":
 		return false
 	}
-	if prose.OneOf(attribute(n, "role"), "navigation menu menubar tablist banner contentinfo complementary") {
+	if prose.OneOf(n.Attr("role"), "navigation menu menubar tablist banner contentinfo complementary") {
 		return true
 	}
 	// A wrapper may be named after what it also holds, as in "with-sidebar".
 	const hints = "nav navbar navigation menu sidebar breadcrumb breadcrumbs pagination paginator pager tabs " +
 		"toolbar footer header filter filters"
-	return hinted(n, hints) && !hinted(n, "with has no content main wrapper") &&
-		first(n, isContent) == nil && !hasMuchText(n)
+	return n.Hinted(hints) && !n.Hinted("with has no content main wrapper") &&
+		n.Find(isContent) == nil && !hasMuchText(n)
 }
 
 // hasMuchText tells a list that is named after its pager or filter from those, which are nearly all links and fields.
-func hasMuchText(n *html.Node) bool {
+func hasMuchText(n *node) bool {
 	left := 500
-	walk(n, func(inner *html.Node) bool {
-		if left < 0 || isUnseen(inner) ||
-			slices.Contains([]atom.Atom{atom.A, atom.Label, atom.Select, atom.Button}, inner.DataAtom) {
+	n.Walk(func(inner *node) bool {
+		if left < 0 || !inner.Shows ||
+			slices.Contains([]string{"a", "label", "select", "button"}, inner.Tag) {
 			return false
 		}
-		for child := range inner.ChildNodes() {
-			if child.Type == html.TextNode {
-				left -= len(strings.TrimSpace(child.Data))
+		for child := inner.First; child != nil; child = child.Next {
+			if child.Tag == "" {
+				left -= len(strings.TrimSpace(child.Text))
 			}
 		}
 		return true
@@ -145,33 +142,33 @@ func hasMuchText(n *html.Node) bool {
 	return left < 0
 }
 
-func isContent(n *html.Node) bool {
-	return n.DataAtom == atom.Main || n.DataAtom == atom.Thead || n.DataAtom == atom.Textarea ||
-		attribute(n, "id") == "content"
+func isContent(n *node) bool {
+	return n.Tag == "main" || n.Tag == "thead" || n.Tag == "textarea" ||
+		n.Attr("id") == "content"
 }
 
 // visit collects the candidates inside n. It returns the bytes of text there, and whether a table of data is among
 // them.
-func (s *search) visit(n *html.Node, path string) (size int, holdsTable bool) {
+func (s *search) visit(n *node, path string) (size int, holdsTable bool) {
 	runs := map[string]*candidate{}
 	var order []*candidate
-	for child := n.FirstChild; child != nil; child = child.NextSibling {
-		if child.Type == html.TextNode {
-			size += len(strings.TrimSpace(child.Data))
+	for child := n.First; child != nil; child = child.Next {
+		if child.Tag == "" {
+			size += len(strings.TrimSpace(child.Text))
 		}
-		if child.Type != html.ElementNode || isUnseen(child) && !isRow(child) || isSurrounding(child) {
+		if child.Tag == "" || !child.Shows && !child.IsRow() || child.Tag == "select" || IsSurrounding(child) {
 			continue
 		}
 		before := len(s.found)
-		inner, innerTable := s.visit(child, path+" "+child.Data)
-		if isTable(child) && s.addTable(child, inner, before) {
+		inner, innerTable := s.visit(child, path+" "+child.Tag)
+		if child.IsTable() && s.addTable(child, inner, before) {
 			innerTable = true
 		}
 		size, holdsTable = size+inner, holdsTable || innerTable
 		if inner == 0 || innerTable || !mayBeItem(child) {
 			continue
 		}
-		kind := child.Data + firstClass(child)
+		kind := child.Tag + firstClass(child)
 		if runs[kind] == nil {
 			runs[kind] = &candidate{layout: path + firstClass(n) + " " + kind,
 				selector: selectorOf(n) + " > " + strings.TrimSuffix(kind, ".")}
@@ -186,29 +183,29 @@ func (s *search) visit(n *html.Node, path string) (size int, holdsTable bool) {
 	return size, holdsTable
 }
 
-func mayBeItem(n *html.Node) bool {
-	switch n.DataAtom {
-	case atom.Li, atom.Article, atom.Dt:
+func mayBeItem(n *node) bool {
+	switch n.Tag {
+	case "li", "article", "dt":
 		return true
-	case atom.Div, atom.Section, atom.A, atom.P, atom.Form:
+	case "div", "section", "a", "p", "form":
 		return firstClass(n) != "" ||
-			n.DataAtom == atom.A && first(n, func(inner *html.Node) bool { return !isInline(inner) }) != nil
+			n.Tag == "a" && n.Find((*node).IsBlock) != nil
 	}
 	return false
 }
 
 // firstClass passes over the classes that differ from one row to the next.
-func firstClass(n *html.Node) string {
-	if n.DataAtom == atom.Li || n.DataAtom == atom.Dt {
+func firstClass(n *node) string {
+	if n.Tag == "li" || n.Tag == "dt" {
 		return ""
 	}
-	for class := range strings.FieldsSeq(attribute(n, "class")) {
+	for class := range strings.FieldsSeq(n.Attr("class")) {
 		if !prose.OneOf(class, "odd even first last active selected alt") &&
 			!strings.ContainsAny(class, "0123456789:[/") {
 			return "." + class
 		}
 	}
-	if has(n, "class") {
+	if n.Has("class") {
 		return "."
 	}
 	return ""
@@ -219,16 +216,16 @@ func firstClass(n *html.Node) string {
 func (s *search) addRun(run *candidate) {
 	run.count, run.score = len(run.elements), run.size
 	head := run.elements[0]
-	isMarked := head.DataAtom == atom.Li || head.DataAtom == atom.Article || head.DataAtom == atom.Dt
-	holdsForm := func(n *html.Node) bool {
-		return first(n, func(inner *html.Node) bool { return isControl(inner) && !isBox(inner) }) != nil
+	isMarked := head.Tag == "li" || head.Tag == "article" || head.Tag == "dt"
+	holdsForm := func(n *node) bool {
+		return n.Find(func(inner *node) bool { return inner.HoldsValue() && !inner.IsBox() }) != nil
 	}
 	switch {
 	case run.count == 1, !isMarked && outline(head) != outline(run.elements[1]) && run.count < 4,
 		!isMarked && holdsForm(head),
 		jumpsWithinPage(head):
 		run.score = 0
-	case !leadsToPage(head) && first(head, leadsToPage) == nil:
+	case !head.Holds((*node).IsLink):
 		run.score = (run.score + 1) / 2
 	}
 	run.score *= min(run.count, 5)
@@ -236,49 +233,43 @@ func (s *search) addRun(run *candidate) {
 }
 
 // jumpsWithinPage recognises a link such as "skip to content". A script's rows have "#" or a route.
-func jumpsWithinPage(n *html.Node) bool {
-	id, isFragment := strings.CutPrefix(attribute(n, "href"), "#")
-	return isFragment && id != "" && !strings.ContainsAny(id, "/!=") && len(children(n)) == 0
+func jumpsWithinPage(n *node) bool {
+	id, isFragment := strings.CutPrefix(n.Attr("href"), "#")
+	return isFragment && id != "" && !strings.ContainsAny(id, "/!=") && len(n.Children()) == 0
 }
 
-func selectorOf(n *html.Node) string {
-	if id := attribute(n, "id"); id != "" {
+func selectorOf(n *node) string {
+	if id := n.Attr("id"); id != "" {
 		return "#" + id
 	}
-	return n.Data + strings.TrimSuffix(firstClass(n), ".")
+	return n.Tag + strings.TrimSuffix(firstClass(n), ".")
 }
 
-func outline(n *html.Node) (tags string) {
-	for _, child := range children(n) {
-		tags += child.Data + firstClass(child) + " "
+func outline(n *node) (tags string) {
+	for _, child := range n.Children() {
+		tags += child.Tag + firstClass(child) + " "
 	}
 	return tags
 }
 
 // addTable reports whether n is a table of data. The candidates from inside on lie within it.
-func (s *search) addTable(n *html.Node, size, inside int) bool {
-	t := readTable(n)
-	if len(t.head) == 0 && s.loneHead != nil && s.loneHead.width() == t.width() {
-		t.head = s.loneHead.head
-	}
-	s.loneHead = nil
-	if len(t.body) == 0 && len(t.head) > 0 {
-		s.loneHead = t
-	}
+func (s *search) addTable(n *node, size, inside int) bool {
+	t := n.Table().Continue(s.lastTable)
+	s.lastTable = t
 	holdsTable := slices.ContainsFunc(s.found[inside:], func(c *candidate) bool { return c.table != nil })
-	if len(t.head) == 0 && (holdsTable || t.width() < 2 || t.isLabelled()) {
+	if len(t.Head) == 0 && (holdsTable || t.Width() < 2 || isLabelled(t)) {
 		return false // it lays out the page, or one record
 	}
-	c := &candidate{table: t, count: len(t.body), selector: selectorOf(n)}
-	c.layout = strings.Join(distinct(t.headers()), "\n")
+	c := &candidate{table: t, count: len(t.Body), selector: selectorOf(n)}
+	c.layout = strings.Join(distinct(headersOf(t)), "\n")
 	// A head says that these are rows, even if there are none now.
 	const headWeight, emptyTable = 20, 100
-	if len(t.head) > 0 {
+	if len(t.Head) > 0 {
 		c.score = (size + emptyTable) * headWeight
 	} else if c.layout += c.selector; c.count > 1 {
 		c.score = size * min(c.count, 5)
 	}
-	if len(t.head) > 0 {
+	if len(t.Head) > 0 {
 		s.found = s.found[:inside] // what is in its cells is part of its rows
 	}
 	s.found = append(s.found, c)
@@ -286,47 +277,43 @@ func (s *search) addTable(n *html.Node, size, inside int) bool {
 }
 
 // listItems gives each element's text, the parts of it that a class names, and its link.
-func (p *Page) listItems(elements []*html.Node) (items []*tree.Value) {
+func (p *Page) listItems(elements []*node) []*tree.Value {
 	const maxParts = 20
+	var items []*record
 	for _, n := range elements {
-		item, text := newRecord(), textOf(n)
-		parts := []*html.Node{n}
-		for next := nextElement(n); n.DataAtom == atom.Dt && next != nil &&
-			next.DataAtom == atom.Dd; next = nextElement(next) {
-			parts, text = append(parts, next), text+"\n"+textOf(next)
+		item, text := newRecord(), n.Lines()
+		parts := []*node{n}
+		for next := n.NextElement(); n.Tag == "dt" && next != nil &&
+			next.Tag == "dd"; next = next.NextElement() {
+			parts, text = append(parts, next), text+"\n"+next.Lines()
 		}
 		item.add("text", tree.Text(text))
 		for _, part := range parts {
-			walk(part, func(inner *html.Node) bool {
+			part.Walk(func(inner *node) bool {
 				name := partName(inner)
 				isLeaf := name != "" &&
-					first(inner, func(deeper *html.Node) bool { return partName(deeper) != "" }) == nil
-				if isLeaf && len(item.Keys) < maxParts && textOf(inner) != "" {
+					inner.Find(func(deeper *node) bool { return partName(deeper) != "" }) == nil
+				if isLeaf && len(item.Keys) < maxParts && inner.Lines() != "" {
 					item.add(name, valueOf(inner))
 				}
-				return !isLeaf && !isUnseen(inner)
+				return !isLeaf && inner.Shows
 			})
 		}
-		p.addLink(item, n)
-		items = append(items, &item.Value)
+		items = append(items, item)
 	}
-	return items
+	return p.withLinks(items, elements)
 }
 
 // partName is "title" for a heading, or else an element's only class. Several classes are styling.
-func partName(n *html.Node) string {
-	class := strings.TrimSpace(attribute(n, "class"))
+func partName(n *node) string {
+	class := strings.TrimSpace(n.Attr("class"))
 	switch {
-	case isUnseen(n):
+	case !n.Shows:
 		return ""
-	case isHeading(n):
+	case n.Role == "heading":
 		return "title"
 	case strings.ContainsAny(class, " .[:0123456789") || class == "link":
 		return ""
 	}
 	return class
-}
-
-func isHeading(n *html.Node) bool {
-	return len(n.Data) == 2 && n.Data[0] == 'h' && prose.IsDigits(n.Data[1:])
 }

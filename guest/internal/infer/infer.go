@@ -45,7 +45,7 @@ type Findings struct {
 	Sightings []*Sighting
 	// APICalls tells an app from a site of pages.
 	APICalls int
-	// SignedOut says that the page asked for a sign-in, or that its API did.
+	// SignedOut says that the page's API asked for a sign-in.
 	SignedOut bool
 }
 
@@ -96,7 +96,6 @@ func Endpoints(pass Pass) Findings {
 	l := learner{Pass: pass, site: pass.Capture.Site, members: map[string]bool{}}
 	sightings := parse(pass.Capture.Exchanges)
 	var requests, pages []*Sighting
-	signedOut := slices.ContainsFunc(pass.Forms[pass.FormsGone:], isSignIn)
 	for _, c := range sightings {
 		switch {
 		case l.isNoise(c):
@@ -114,12 +113,11 @@ func Endpoints(pass Pass) Findings {
 	for _, c := range requests {
 		l.addCall(c, playbook.FromRequest)
 	}
-	if len(requests)+pass.EarlierCalls > 0 {
-		// An app keeps its sign-in form in the page even when signed in, so its API's word counts for more.
-		signedOut = slices.ContainsFunc(requests, func(c *Sighting) bool {
-			return c.Status == 401 || signedOut && c.Status == 403
-		})
-	}
+	// An app keeps its sign-in form in the page even when signed in, so that alone says nothing.
+	hasSignInForm := slices.ContainsFunc(pass.Forms[pass.FormsGone:], isSignIn)
+	signedOut := slices.ContainsFunc(requests, func(c *Sighting) bool {
+		return c.Status == 401 || hasSignInForm && c.Status == 403
+	})
 	apiCalls := max(len(l.found.Endpoints), pass.EarlierCalls)
 	l.addMarkup(pages, apiCalls)
 	found := Findings{Endpoints: l.found.Endpoints, APICalls: apiCalls, SignedOut: signedOut}

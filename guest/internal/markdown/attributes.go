@@ -1,6 +1,6 @@
 package markdown
 
-import "bytes"
+import "airlock/guest/internal/markup"
 
 // startTag is a start tag with what its attributes mean.
 type startTag struct {
@@ -73,9 +73,11 @@ func (s *scanner) attribute(start *startTag, key []byte, at span) {
 			start.tag == tagTemplate && (isStreamID(value, 'B') || isStreamID(value, 'P'))
 		start.shown = start.shown || start.isStreamed
 	case "style":
-		start.readStyle(value)
+		style := markup.ReadStyle(asString(value))
+		start.hidden, start.unselectable = start.hidden || style.Hidden, style.Unselectable
+		start.isLine = start.tag == tagSpan && style.Block
 	case "hidden":
-		start.hidden = start.hidden || !equalFold(value, "until-found")
+		start.hidden = start.hidden || markup.AttributeHides(asString(value))
 	case "role":
 		start.role = roleOf(value)
 	case "aria-hidden":
@@ -193,30 +195,4 @@ func (s *scanner) matchFragment(start *startTag, id []byte) {
 	if s.fragment != "" && s.target == 0 && string(s.decoder.decode(id, true)) == s.fragment {
 		start.holds |= holdsTarget
 	}
-}
-
-// readStyle notes what an inline style hides or makes a line. The last declaration of a property wins.
-func (start *startTag) readStyle(style []byte) {
-	var none, invisible bool
-	for len(style) > 0 {
-		end := find(style, 0, ';')
-		declaration := trim(style[:end])
-		style = style[min(end+1, len(style)):]
-		if len(declaration) == 0 ||
-			declaration[0]|0x20 != 'd' && declaration[0]|0x20 != 'v' && declaration[0]|0x20 != 'u' {
-			continue
-		}
-		property, value, _ := bytes.Cut(declaration, []byte(":"))
-		property, value = trim(property), trim(value)
-		switch {
-		case equalFold(property, "display"):
-			none = hasPrefixFold(value, "none")
-			start.isLine = start.tag == tagSpan && (hasPrefixFold(value, "block") || hasPrefixFold(value, "flex"))
-		case equalFold(property, "user-select"):
-			start.unselectable = hasPrefixFold(value, "none")
-		case equalFold(property, "visibility"):
-			invisible = hasPrefixFold(value, "hidden") || hasPrefixFold(value, "collapse")
-		}
-	}
-	start.hidden = start.hidden || none || invisible
 }

@@ -3,7 +3,11 @@ package markdown
 import (
 	"encoding/binary"
 	"math/bits"
+	"unsafe"
 )
+
+// asString is s without a copy, for a function that does not keep it.
+func asString(s []byte) string { return unsafe.String(unsafe.SliceData(s), len(s)) }
 
 // find returns the index of the first c at or after from, or len(s). It reads 16 bytes a turn:
 // in Wasm, bytes.IndexByte reads one.

@@ -128,7 +128,6 @@ func TestFields(t *testing.T) {
 		`<input name=q value="a]*"><input placeholder=Name><input type=radio name=r>`:              `q: [a\]\*] Name: [] [ ] r`,
 		`<select><option>a<option>b</select><select multiple><option selected>c<option selected>d`: "[a] [c, d]",
 		`<input value=s3cret type=password><input type=hidden value=token>`:                        "[not shown]",
-		`<input name=Password type=text value=s3cret>`:                                             "Password: [not shown]",
 		`<input name=password_set type=checkbox checked>`:                                          "[x] password_set",
 		`<table><tr><th>a<th>b<tr><td><input value=1><td><input value=2></table>`:                  "| a | b |\n| --- | --- |\n| [1] | [2] |",
 	} {

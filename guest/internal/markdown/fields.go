@@ -1,7 +1,5 @@
 package markdown
 
-import "bytes"
-
 // field is the kind of an <input>.
 type field uint8
 
@@ -38,12 +36,8 @@ func (s *scanner) fieldAttribute(start *startTag, key []byte, at span) {
 		start.value = at
 	case "for":
 		s.labelled[string(value)] = true
-	case "name", "autocomplete", "placeholder", "title":
-		// A page that shows a password on request keeps it in a plain field.
-		if start.field == fieldText && bytes.Contains(bytes.ToLower(value), []byte("passw")) {
-			start.field = fieldPassword
-		}
-		if start.label.empty() && string(key) != "autocomplete" {
+	case "name", "placeholder", "title":
+		if start.label.empty() {
 			start.label = at
 		}
 	}

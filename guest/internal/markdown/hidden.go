@@ -1,5 +1,7 @@
 package markdown
 
+import "airlock/guest/internal/markup"
+
 // A page hides two things that are content: what a control opens, such as a tab's panel or an accordion's
 // answer, and a whole text that waits for a script to show it. All else that is hidden stays out.
 
@@ -130,6 +132,44 @@ func (b *builder) settleHiddenTexts() {
 			*b.node(j) = node{tag: tagVoid, parent: parent, end: j + 1, b: b.node(parent).b}
 		}
 	}
+}
+
+// enterSpan reports whether a span is read, and sets it apart from its neighbours if need be.
+func (r *renderer) enterSpan(i int32, n *node) bool {
+	attrs := r.attributes(n)
+	audience := markup.AudienceOf(asString(r.bytes(attrs.class)), r.inCell)
+	if audience == markup.Nobody || audience == markup.ScreenReaders && r.hasVisibleTwin(i, n) {
+		return false
+	}
+	if audience == markup.ScreenReaders || attrs.isLine {
+		r.separate(gapSpace)
+		r.spacedSpan = i
+	}
+	return true
+}
+
+// hasVisibleTwin says whether an aria-hidden element with words stands beside element i.
+func (r *renderer) hasVisibleTwin(i int32, n *node) bool {
+	const mostNodes = 32
+	isBlank := func(j int32) bool {
+		return r.node(j).tag == tagText && r.node(j).text == 0 && r.node(j).parent == n.parent
+	}
+	isTwin := func(j int32) bool {
+		twin := r.node(j)
+		return j != n.parent && twin.parent == n.parent && twin.tag != tagText && twin.tag != tagStop &&
+			twin.end-j <= mostNodes && r.attributes(twin).ariaHidden && markup.HasWords(string(r.appendPlain(nil, j)))
+	}
+	before, after := i-1, n.end
+	if before > n.parent && isBlank(before) {
+		before--
+	}
+	for before > n.parent && r.node(before).parent != n.parent && i-before < mostNodes {
+		before = r.node(before).parent
+	}
+	if after < r.nodes.count && isBlank(after) {
+		after++
+	}
+	return isTwin(before) || after < r.nodes.count && isTwin(after)
 }
 
 // writeTabLabel starts a panel with the text of its tab.

@@ -51,8 +51,8 @@ const (
 	ordinary class = iota
 	blank
 	control
-	markup   // may mean something in Markdown
-	wideLead // may start a space, a control or an invisible character
+	meaningful // may mean something in Markdown
+	wideLead   // may start a space, a control or an invisible character
 )
 
 var classes = func() (table [256]class) {
@@ -64,7 +64,7 @@ var classes = func() (table [256]class) {
 		table[c] = blank
 	}
 	for _, c := range []byte("\\*_[]<`~&$") {
-		table[c] = markup
+		table[c] = meaningful
 	}
 	table[0xc2], table[0xe2], table[0xef] = wideLead, wideLead, wideLead
 	return table
@@ -101,7 +101,7 @@ func (w *writer) text(s []byte) {
 			i += size
 			continue
 		}
-		if kind == markup && (s[i] == '\\' || s[i] == '$') && w.wanted != code {
+		if kind == meaningful && (s[i] == '\\' || s[i] == '$') && w.wanted != code {
 			if length := texLength(s[i:], &unclosed); length > 0 {
 				w.writeCode(s[i : i+length])
 				i += length
@@ -112,7 +112,7 @@ func (w *writer) text(s []byte) {
 			first, _ := utf8.DecodeRune(s[i:])
 			w.prepare(first, w.wanted)
 		}
-		if kind == markup && w.needsEscape(s, i) {
+		if kind == meaningful && w.needsEscape(s, i) {
 			w.out = append(w.out, '\\')
 		}
 		end := ordinaryEnd(s, i+size)

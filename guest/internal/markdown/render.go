@@ -25,6 +25,8 @@ type renderer struct {
 	// lastImage is the address of the image that ends at lastImageEnd.
 	lastImage    []byte
 	lastImageEnd int
+	// spacedSpan is the open span that stands apart from its neighbours, or zero.
+	spacedSpan int32
 	// linkEnd is the node after the last link that had text.
 	linkEnd int32
 	// formulaEnd is the node after the last formula.
@@ -170,7 +172,7 @@ func (r *renderer) enter(i int32, n *node) bool {
 	if n.a != 0 && n.tag != tagStop {
 		r.markAnchor(i, n)
 	}
-	if n.tag == tagSpan && r.repeatsFormula(i, n) {
+	if n.tag == tagSpan && (r.repeatsFormula(i, n) || n.a != 0 && !r.enterSpan(i, n)) {
 		return false
 	}
 	if r.table.element != 0 && r.enterTablePart(i, n) {
@@ -252,8 +254,8 @@ func (r *renderer) leave(i int32, n *node) {
 	if !n.tag.is(block) {
 		r.endInline(i, n)
 		r.leaveInline(i, n)
-		if n.tag.is(spaced) {
-			r.edge(n)
+		if n.tag.is(spaced) || i == r.spacedSpan {
+			r.separate(gapSpace)
 		}
 		return
 	}

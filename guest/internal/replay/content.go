@@ -12,6 +12,7 @@ import (
 	"airlock/guest/internal/extract"
 	"airlock/guest/internal/infer"
 	"airlock/guest/internal/markdown"
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/redact"
 	"airlock/guest/internal/tree"
@@ -65,13 +66,21 @@ func (r *Reply) text(main bool) string {
 	case r.Binary:
 		return fmt.Sprintf("(binary: %s, %d bytes)", r.MediaType, r.Size)
 	case r.IsHTML():
-		source := r.Body
-		if main { // the converter's own rule is made for articles, and may take an app's menu for one
-			source = extract.WithoutMenus(source)
-		}
-		return markdown.Convert([]byte(source), markdown.Options{URL: r.URL, Main: main, Fields: true}).Text
+		return r.markdown(main)
 	}
 	return r.withoutSecretColumns()
+}
+
+// markdown converts the page as the page model has it, with its secrets masked. The converter's own rule for the main
+// content is made for articles, and may take an app's menu for one.
+func (r *Reply) markdown(main bool) string {
+	source := []byte(r.Body)
+	parsed, err := r.Page()
+	if err == nil {
+		source = parsed.HTML(func(n *page.Node) bool { return main && extract.IsSurrounding(n) })
+	}
+	// A page that is too large for the model has not been masked, so its fields' values are left out.
+	return markdown.Convert(source, markdown.Options{URL: r.URL, Main: main, Fields: err == nil}).Text
 }
 
 func clean(text string) string {

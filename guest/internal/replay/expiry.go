@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"airlock/guest/internal/infer"
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
@@ -92,20 +93,18 @@ func isSignInURL(address string) bool {
 	return prose.OneOf(label, "login signin sso auth idp")
 }
 
-// showsSignIn tells a sign-in page from a page that merely has a password field somewhere.
+// showsSignIn reports whether a sign-in page came in place of what was asked for.
 func showsSignIn(c *Call, r *Reply) bool {
-	if !strings.Contains(r.Body, "assword") && !strings.Contains(r.Body, "PASSWORD") {
-		return false // most pages, without the cost of folding them
-	}
-	page := strings.NewReplacer(`"`, "", "'", "").Replace(strings.ToLower(r.Body))
-	passwords := strings.Count(page, "type=password")
-	if passwords == 0 || isSignInURL(c.Request.URL) {
+	// Most pages end here, without the cost of parsing them.
+	if !strings.Contains(r.Body, "assword") && !strings.Contains(r.Body, "PASSWORD") || isSignInURL(c.Request.URL) {
 		return false
 	}
-	if known := c.Endpoint.Response; known != nil && known.ContentType != "" &&
-		!strings.Contains(known.ContentType, "html") {
-		return true
+	parsed, err := r.Page()
+	if err != nil {
+		return false
 	}
-	return passwords == 1 && prose.Mentions(page, "log in", "login", "sign in", "signin", "登录") &&
-		!prose.Mentions(page, "log out", "logout", "sign out", "signout", "退出")
+	// Where data was expected, any page with a password field is one.
+	known := c.Endpoint.Response
+	expectsData := known != nil && known.ContentType != "" && !strings.Contains(known.ContentType, "html")
+	return parsed.AsksForSignIn() || expectsData && parsed.Root().Holds((*page.Node).IsPassword)
 }

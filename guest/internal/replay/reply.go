@@ -8,6 +8,7 @@ import (
 
 	"airlock/guest/internal/extract"
 	"airlock/guest/internal/infer"
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/paging"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/redact"
@@ -112,11 +113,15 @@ func (r *Reply) IsTable() bool {
 }
 
 // Page parses an answer that is HTML, once.
-func (r *Reply) Page() (_ *extract.Page, err error) {
+func (r *Reply) Page() (*extract.Page, error) {
 	if r.page == nil {
-		r.page, err = extract.Parse(r.Body, r.URL)
+		parsed, err := page.FromHTML(r.Body, r.URL)
+		if err != nil {
+			return nil, err
+		}
+		r.page = &extract.Page{Page: parsed}
 	}
-	return r.page, err
+	return r.page, nil
 }
 
 // Unread says what part of a document was not converted, and how to get it. It is empty if there is none.

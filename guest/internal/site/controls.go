@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"airlock/guest/internal/dom"
 	"airlock/guest/internal/infer"
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/redact"
@@ -17,8 +17,6 @@ type survey struct {
 	controls []playbook.Control
 	// nodeCount counts what a person can perceive of the page.
 	nodeCount int
-	// showsSignIn says that the page's visible controls ask for a password.
-	showsSignIn bool
 }
 
 // control is an element that recon may list. ID is its place among the page's.
@@ -29,7 +27,7 @@ type control struct {
 }
 
 // surveySnapshot lists the controls of the pass's last snapshot.
-func (p *pass) surveySnapshot(elements []*dom.Node) (s survey) {
+func (p *pass) surveySnapshot(elements []*page.Node) (s survey) {
 	// Only a long table has more, and its further rows add nothing. The page's foot may.
 	const fromStart, fromEnd = 2000, 500
 	if len(elements) > fromStart+fromEnd {
@@ -39,7 +37,7 @@ func (p *pass) surveySnapshot(elements []*dom.Node) (s survey) {
 	for i, n := range elements {
 		nodes[i] = control{ID: i, Role: n.Role, Name: n.Name(), Disabled: n.IsDisabled()}
 		if rank(nodes[i]) < 0 { // a row or a heading that listens for clicks
-			nodes[i].Role = dom.Clickable
+			nodes[i].Role = page.Clickable
 		}
 	}
 	for n := range p.page.All {
@@ -47,8 +45,7 @@ func (p *pass) surveySnapshot(elements []*dom.Node) (s survey) {
 			s.nodeCount++
 		}
 	}
-	s.showsSignIn = isSignInScreen(nodes)
-	selectors := dom.NewSelectors(p.page)
+	selectors := page.NewLocator(p.page)
 	for _, node := range usable(nodes) {
 		node.Role = elements[node.ID].Role
 		s.add(p.Capture.URL, node, selectors.For(elements[node.ID]))
@@ -65,19 +62,6 @@ func (s *survey) add(address string, node control, selector string) {
 	}
 }
 
-// isSignInScreen recognises an app that draws its sign-in with script, while its API answers 200.
-func isSignInScreen(nodes []control) bool {
-	var passwords int
-	var hasButton bool
-	for _, node := range nodes {
-		if node.Role == "textbox" && prose.Mentions(node.Name, "password", "密码") {
-			passwords++
-		}
-		hasButton = hasButton || node.Role == "button" && prose.OneOf(prose.Fold(node.Name), "login signin logon 登录")
-	}
-	return passwords == 1 && hasButton
-}
-
 // rank orders controls by how likely they are to cause a call; it is negative for a node that is none.
 func rank(node control) int {
 	isField := prose.OneOf(node.Role, "searchbox textbox combobox listbox spinbutton slider file")
@@ -91,7 +75,7 @@ func rank(node control) int {
 	case prose.OneOf(node.Role,
 		"checkbox radio switch menuitem menuitemcheckbox menuitemradio treeitem DisclosureTriangle"):
 		return 1
-	case node.Role == "link" || node.Role == dom.Clickable:
+	case node.Role == "link" || node.Role == page.Clickable:
 		return 2
 	}
 	return -1

@@ -3,14 +3,15 @@ package site_test
 import (
 	"bytes"
 	"cmp"
+	"html"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 
+	"airlock/guest/internal/page/pagetest"
 	"airlock/guest/internal/site"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
@@ -68,19 +69,18 @@ func button(text string) element { return element{tag: "button", text: text} }
 
 func link(text, target string) element { return element{"a", text, []string{"href", target}} }
 
-// snapshot is the only place that knows the snapshot's format.
 func snapshot(address string, elements []element) abi.Document {
-	var nodes strings.Builder
-	add := func(depth int, fields ...string) {
-		head := []string{strconv.Itoa(depth), strconv.Itoa(nodes.Len() + 1), strconv.Itoa(abi.NodeVisible)}
-		nodes.WriteString(strings.Join(append(head, fields...), string(abi.FieldEnd)) + string(abi.NodeEnd))
-	}
-	add(0, "body", "")
+	markup := "<body>"
 	for _, e := range elements {
-		add(1, append([]string{e.tag, ""}, e.attributes...)...)
-		add(2, "", e.text)
+		markup += "<" + e.tag
+		for pair := range slices.Chunk(e.attributes, 2) {
+			markup += " " + pair[0] + `="` + html.EscapeString(pair[1]) + `"`
+		}
+		markup += ">" + html.EscapeString(e.text) + "</" + e.tag + ">"
 	}
-	return abi.Document{ID: 1, URL: address, Nodes: nodes.String()}
+	document := pagetest.Snapshot(1, markup)
+	document.URL = address
+	return document
 }
 
 func newWorld(t *testing.T, exchanges ...abi.Exchange) *world {

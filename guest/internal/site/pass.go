@@ -7,8 +7,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"airlock/guest/internal/dom"
 	"airlock/guest/internal/infer"
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/view"
@@ -30,7 +30,7 @@ type pass struct {
 	// status is that of the page that was opened.
 	status int
 	// page is the latest snapshot, or nil once the page may have changed.
-	page *dom.Page
+	page *page.Page
 	// unfinished says that the page was still at work when the last wait ended.
 	unfinished bool
 	// taken counts the steps that were taken, and stepError is why the next was not. What the pass saw until then
@@ -120,13 +120,13 @@ func (p *pass) waitAfter(i int) waiting {
 	return briefly
 }
 
-func (p *pass) snapshot() (*dom.Page, error) {
+func (p *pass) snapshot() (*page.Page, error) {
 	if p.page == nil {
 		taken, err := p.browser.Call(abi.Command{Name: abi.CommandSnapshot})
 		if err != nil {
 			return nil, err
 		}
-		p.page = dom.Parse(taken.Documents)
+		p.page = page.FromSnapshot(taken.Documents)
 	}
 	return p.page, nil
 }
@@ -199,6 +199,7 @@ func (p *pass) capture() error {
 func (p *pass) learn(controls []playbook.Control) (abi.Output, error) {
 	p.Links = p.links()
 	p.found = infer.Endpoints(p.Pass)
+	p.found.SignedOut = p.found.SignedOut || p.page != nil && p.page.AsksForSignIn()
 	for _, e := range p.found.Endpoints {
 		if p.Known.Lookup(e.Route()) == nil {
 			p.newEndpoints = append(p.newEndpoints, e.ID)

@@ -46,7 +46,6 @@ func Recon(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	isFirst, tokensBefore := len(known.Endpoints)+len(known.Controls) == 0, len(known.Tokens)
 	newControls := known.NewControls(found.controls)
 	out, storeError := p.learn(found.controls)
-	p.found.SignedOut = p.found.SignedOut || found.showsSignIn
 	if err := cmp.Or(err, storeError, p.stepError); err != nil {
 		return out, p.failure(err, "")
 	}

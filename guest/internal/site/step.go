@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"airlock/guest/internal/dom"
 	"airlock/guest/internal/infer"
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/view"
 	"airlock/shared/abi"
@@ -24,7 +24,9 @@ const (
 // take has the host take the step with that index, on the element that it means.
 func (p *pass) take(i int) error {
 	step, command := p.Steps[i], abi.Command{Name: abi.CommandStep, Step: i + 1}
-	if step.Ref == "" && (step.Selector != "" || step.Role+step.Name == "") {
+	// The browser knows all of CSS, and the attributes that a snapshot leaves out, but not :contains().
+	isPlainCSS := step.Selector != "" && !page.SelectsByText(step.Selector)
+	if step.Ref == "" && (isPlainCSS || step.Selector+step.Role+step.Name == "") {
 		_, err := p.browser.Call(command)
 		if err == nil {
 			p.noteInput(i, step.Name)
@@ -59,21 +61,23 @@ type missed struct {
 	// mayPass says that the page may just not be ready.
 	mayPass bool
 	// candidates are the elements that fit equally well.
-	candidates []*dom.Node
+	candidates []*page.Node
 }
 
 func (m *missed) Error() string { return m.message }
 
 func (p *pass) takeOnElement(i int, command abi.Command) error {
-	page, err := p.snapshot()
+	now, err := p.snapshot()
 	if err != nil {
 		return err
 	}
 	find := p.byName
 	if p.Steps[i].Ref != "" {
 		find = p.byRef
+	} else if p.Steps[i].Selector != "" {
+		find = bySelector
 	}
-	target, err := find(page, p.Steps[i])
+	target, err := find(now, p.Steps[i])
 	if err != nil {
 		return err
 	}
@@ -112,14 +116,14 @@ func (p *pass) noteInput(i int, label string) {
 	}
 }
 
-func (p *pass) byRef(page *dom.Page, step abi.Step) (*dom.Node, error) {
+func (p *pass) byRef(now *page.Page, step abi.Step) (*page.Node, error) {
 	if p.refs == nil {
 		return nil, &missed{
 			reason: "ref-in-recon", message: "a ref belongs to the open page of web_page, and recon loads its own",
 			fix: "Call web_page with site, or name the element by role and name.",
 		}
 	}
-	target, isHidden := p.refs.Resolve(page, step.Ref)
+	target, isHidden := p.refs.Resolve(now, step.Ref)
 	switch {
 	case target != nil:
 		return target, nil
@@ -136,15 +140,28 @@ func (p *pass) byRef(page *dom.Page, step abi.Step) (*dom.Node, error) {
 	}
 }
 
-func (p *pass) byName(page *dom.Page, step abi.Step) (*dom.Node, error) {
-	best, exact := page.Match(step)
+func bySelector(now *page.Page, step abi.Step) (*page.Node, error) {
+	selector, err := page.ParseSelector(step.Selector)
+	if err != nil {
+		return nil, err
+	}
+	if found := now.MatchSelector(selector); len(found) > 0 {
+		return found[0], nil
+	}
+	return nil, &missed{
+		reason: "no-element", message: fmt.Sprintf("no element matches %.200q", step.Selector), mayPass: true,
+	}
+}
+
+func (p *pass) byName(now *page.Page, step abi.Step) (*page.Node, error) {
+	best, exact := now.Match(step)
 	subject := strings.TrimSpace(step.Role + " " + step.Name)
 	if len(best) == 0 {
 		return nil, &missed{
 			reason: "no-element", message: fmt.Sprintf("no element matches %.200q", subject), mayPass: true,
 		}
 	}
-	leadsElsewhere := func(n *dom.Node) bool {
+	leadsElsewhere := func(n *page.Node) bool {
 		return len(n.Attr("href")) <= 1 || n.Attr("href") != best[0].Attr("href")
 	}
 	// Recon takes the first of several with that very name, since one row teaches what all do.
@@ -170,11 +187,11 @@ func (p *pass) explain(miss *missed, i int) error {
 
 func (p *pass) withNearest(failure *fault.Error, step abi.Step) error {
 	p.page = nil
-	page, err := p.snapshot()
+	now, err := p.snapshot()
 	if err != nil {
 		return failure
 	}
-	nearest := page.Nearest(step, suggestions)
+	nearest := now.Nearest(step, suggestions)
 	if len(nearest) == 0 {
 		return failure.Fix("The page shows nothing that can be acted on.")
 	}
@@ -182,10 +199,10 @@ func (p *pass) withNearest(failure *fault.Error, step abi.Step) error {
 }
 
 // offer lists elements with their selectors too, since a command's refs end with its process.
-func (p *pass) offer(heading string, elements []*dom.Node) string {
+func (p *pass) offer(heading string, elements []*page.Node) string {
 	const size = 1000
 	p.refs.Bind(p.page)
-	selectors := dom.NewSelectors(p.page)
+	selectors := page.NewLocator(p.page)
 	var lines []string
 	for _, n := range elements {
 		lines = append(lines, view.Describe(n, p.refs)+" "+selectors.For(n))

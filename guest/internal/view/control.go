@@ -5,19 +5,18 @@ import (
 	"strings"
 	"unicode"
 
-	"airlock/guest/internal/dom"
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/redact"
 	"airlock/shared/abi"
-	"airlock/shared/secret"
 )
 
-func (r *renderer) ref(n *dom.Node) string {
+func (r *renderer) ref(n *page.Node) string {
 	r.Controls = append(r.Controls, n)
 	return r.refs.prefix(n)
 }
 
-func (r *renderer) control(n *dom.Node) {
+func (r *renderer) control(n *page.Node) {
 	// What is inside a control often listens too, and means the same.
 	if r.inControl > 0 && !n.IsControl() && (n.Size > 0 || n.IsCell()) {
 		r.children(n)
@@ -25,9 +24,6 @@ func (r *renderer) control(n *dom.Node) {
 	}
 	if n.IsField() || n.Size <= maxNameText && !hasOwnControl(n) {
 		name := n.Name()
-		if r.isSecret(name) {
-			name = secret.Mask
-		}
 		if name == "" && !n.IsControl() {
 			return
 		}
@@ -44,18 +40,18 @@ func (r *renderer) control(n *dom.Node) {
 	r.inControl--
 }
 
-func hasOwnControl(n *dom.Node) bool {
-	return n.HasControl && n.Find(func(inner *dom.Node) bool { return inner.Acts && inner.IsControl() }) != nil
+func hasOwnControl(n *page.Node) bool {
+	return n.HasControl && n.Find(func(inner *page.Node) bool { return inner.Acts && inner.IsControl() }) != nil
 }
 
 // Describe names one element as a view does, with the start of the row that it is in.
-func Describe(n *dom.Node, refs *Refs) string {
+func Describe(n *page.Node, refs *Refs) string {
 	const size = 80
 	if !n.Acts {
-		if outer := n.Closest(func(at *dom.Node) bool { return at.Acts }); outer != nil {
+		if outer := n.Closest(func(at *page.Node) bool { return at.Acts }); outer != nil {
 			return Describe(outer, refs)
 		}
-		return "text " + quote(prose.Clip(redact.Text(n.Content()), size))
+		return "text " + quote(prose.Clip(redact.Text(n.Line()), size))
 	}
 	text := refs.prefix(n) + n.Role + " " + quote(prose.Clip(redact.Text(n.Name()), size)) + states(n)
 	if row := rowOf(n); row != nil && row != n && row.Size > n.Size {
@@ -65,14 +61,14 @@ func Describe(n *dom.Node, refs *Refs) string {
 }
 
 // rowKey is the text that most likely names a row's record.
-func rowKey(row *dom.Node) string {
-	first := row.Find(func(n *dom.Node) bool {
+func rowKey(row *page.Node) string {
+	first := row.Find(func(n *page.Node) bool {
 		return n.Tag == "" && n.Size > 0 && strings.ContainsFunc(n.Text, unicode.IsLetter)
 	})
 	if first == nil {
-		return row.Content()
+		return row.Line()
 	}
-	return dom.Tidy(first.Text)
+	return page.Tidy(first.Text)
 }
 
 func quote(text string) string {
@@ -84,7 +80,7 @@ func quote(text string) string {
 	return `"` + text + `"`
 }
 
-func describe(n *dom.Node, name string) string {
+func describe(n *page.Node, name string) string {
 	text := n.Role
 	if name != "" {
 		text += " " + quote(name)
@@ -93,39 +89,14 @@ func describe(n *dom.Node, name string) string {
 	case n.Tag == "select":
 		return text + describeOptions(n)
 	case n.IsField() && !n.IsSwitch() && !n.Is(abi.NodeSecret):
-		text += describeValue(n, name)
+		if value := n.Value().Text; value != "" {
+			text += " = " + quote(redact.Text(value))
+		}
 	}
 	return text + states(n)
 }
 
-func describeValue(n *dom.Node, name string) string {
-	value := n.Text
-	if n.Tag != "input" && n.Tag != "textarea" {
-		value = editorText(n)
-	}
-	switch {
-	case value == "":
-		return ""
-	case secret.Named(name) || secret.Named(n.Attr("name")) || secret.Opaque(value) && redact.Pair(name, value):
-		value = secret.Mask
-	}
-	return " = " + quote(redact.Text(value))
-}
-
-func editorText(n *dom.Node) string {
-	var text []byte
-	n.Find(func(inner *dom.Node) bool {
-		if inner.Tag == "" && inner.Shows {
-			text = dom.AppendText(text, inner.Text)
-		} else if !inner.Is(abi.NodeInline) || inner.IsGap() {
-			text = dom.AppendText(text, " ")
-		}
-		return false
-	})
-	return strings.TrimSpace(string(text))
-}
-
-func describeOptions(n *dom.Node) string {
+func describeOptions(n *page.Node) string {
 	var chosen, others []string
 	for _, option := range n.Options() {
 		switch text := option.OptionText(); {
@@ -147,7 +118,7 @@ func describeOptions(n *dom.Node) string {
 }
 
 // isSelected also asks the wrappers of a row, where a grid makes each row a table.
-func isSelected(n *dom.Node) bool {
+func isSelected(n *page.Node) bool {
 	for at := n; at != nil && at.Size == n.Size && (at == n || n.Role == "row"); at = at.Parent {
 		if at.Attr("aria-selected") == "true" || at.Attr("aria-pressed") == "true" || at.HasClass("selected") {
 			return true
@@ -156,7 +127,7 @@ func isSelected(n *dom.Node) bool {
 	return false
 }
 
-func states(n *dom.Node) string {
+func states(n *page.Node) string {
 	var all []string
 	add := func(applies bool, state string) {
 		if applies {

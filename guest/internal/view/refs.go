@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"airlock/guest/internal/dom"
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/prose"
 	"airlock/shared/abi"
 )
@@ -20,8 +20,8 @@ const maxKeptRefs = 30_000
 type Refs struct {
 	last    int
 	entries []entry
-	page    *dom.Page
-	byNode  map[*dom.Node]int
+	page    *page.Page
+	byNode  map[*page.Node]int
 }
 
 type entry struct {
@@ -31,24 +31,24 @@ type entry struct {
 	meaning hash
 	// twin finds the control again once the page has drawn it anew. It is zero where nothing could prove it the same.
 	twin hash
-	node *dom.Node
+	node *page.Node
 }
 
-func rowOf(n *dom.Node) *dom.Node {
-	return n.Closest(func(at *dom.Node) bool { return at.Role == "row" || at.Role == "listitem" })
+func rowOf(n *page.Node) *page.Node {
+	return n.Closest(func(at *page.Node) bool { return at.Role == "row" || at.Role == "listitem" })
 }
 
 // rowHashes covers what tells a row's record, and all its text.
 type rowHashes struct {
-	row           *dom.Node
+	row           *page.Node
 	record, whole hash
 }
 
 // hashRow leaves out of the record its buttons, which come and go, and the figures after its first words, which may
 // be live. The first words alone will not do: they may be a state that many records share.
-func hashRow(row *dom.Node) rowHashes {
+func hashRow(row *page.Node) rowHashes {
 	hashes, hasWords := rowHashes{row, newHash(), addText(newHash(), row)}, false
-	row.Find(func(n *dom.Node) bool {
+	row.Find(func(n *page.Node) bool {
 		if n.Tag != "" || n.Size == 0 {
 			return false
 		}
@@ -63,7 +63,7 @@ func hashRow(row *dom.Node) rowHashes {
 	return hashes
 }
 
-func addText(h hash, n *dom.Node) hash {
+func addText(h hash, n *page.Node) hash {
 	if n.Tag == "" {
 		return h.add(n.Text)
 	}
@@ -75,7 +75,7 @@ func addText(h hash, n *dom.Node) hash {
 	return h
 }
 
-func newEntry(n *dom.Node, last *rowHashes) entry {
+func newEntry(n *page.Node, last *rowHashes) entry {
 	e := entry{element: n.Element(), node: n, meaning: newHash().add(n.Role)}
 	if n.IsField() {
 		e.meaning = e.meaning.add(n.Attr("name"))
@@ -92,7 +92,10 @@ func newEntry(n *dom.Node, last *rowHashes) entry {
 		}
 		e.meaning ^= last.record
 		if e.twin == 0 {
-			e.twin = (e.meaning ^ last.whole<<1).add(n.Caption()).add(n.Attr("value"))
+			e.twin = (e.meaning ^ last.whole<<1).add(n.Caption())
+			if !n.IsField() || n.IsSwitch() { // what is typed into a field does not make it another
+				e.twin = e.twin.add(n.Attr("value"))
+			}
 			if n.Size == 0 && !n.IsField() { // a row's icons differ only by their names
 				e.twin = e.twin.add(n.Name())
 			}
@@ -102,13 +105,13 @@ func newEntry(n *dom.Node, last *rowHashes) entry {
 }
 
 // Bind gives each control of a snapshot its old number, or a new one.
-func (r *Refs) Bind(page *dom.Page) {
-	if r == nil || r.page == page {
+func (r *Refs) Bind(p *page.Page) {
+	if r == nil || r.page == p {
 		return
 	}
 	var entries []entry
 	var row rowHashes
-	for n := range page.All {
+	for n := range p.All {
 		if n.Acts {
 			entries = append(entries, newEntry(n, &row))
 		}
@@ -126,7 +129,7 @@ func (r *Refs) Bind(page *dom.Page) {
 	if len(old) > 0 {
 		r.followTwins(entries, old)
 	}
-	r.byNode = make(map[*dom.Node]int, len(entries))
+	r.byNode = make(map[*page.Node]int, len(entries))
 	for i := range entries {
 		if entries[i].number == 0 {
 			r.last++
@@ -136,14 +139,14 @@ func (r *Refs) Bind(page *dom.Page) {
 	}
 	// A control that is only hidden, as in a closed menu, keeps its ref for when it shows again.
 	if len(old) > 0 {
-		for n := range page.All {
+		for n := range p.All {
 			if known := old[n.Element()]; known != nil && !n.Acts {
 				known.node = nil
 				entries = append(entries, *known)
 			}
 		}
 	}
-	r.page, r.entries = page, entries
+	r.page, r.entries = p, entries
 }
 
 // followTwins passes a lost control's number on to its twin, where each is the only one of its kind.
@@ -173,16 +176,18 @@ func (r *Refs) followTwins(entries []entry, lost map[abi.Element]*entry) {
 	}
 }
 
-func (r *Refs) prefix(n *dom.Node) string {
-	if r == nil || r.byNode[n] == 0 {
-		return ""
+func (r *Refs) prefix(n *page.Node) string {
+	if r != nil {
+		if number := r.byNode[n]; number != 0 {
+			return "[e" + strconv.Itoa(number) + "] "
+		}
 	}
-	return "[e" + strconv.Itoa(r.byNode[n]) + "] "
+	return ""
 }
 
 // Resolve returns the control of a page that has the ref, or nil. isHidden says that it is there, and does not show.
-func (r *Refs) Resolve(page *dom.Page, ref string) (control *dom.Node, isHidden bool) {
-	r.Bind(page)
+func (r *Refs) Resolve(p *page.Page, ref string) (control *page.Node, isHidden bool) {
+	r.Bind(p)
 	number, _ := strconv.Atoi(strings.TrimPrefix(strings.Trim(ref, "[] "), "e")) // no control has the number zero
 	at := slices.IndexFunc(r.entries, func(e entry) bool { return e.number == number })
 	if at < 0 {

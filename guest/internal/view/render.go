@@ -8,10 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"airlock/guest/internal/dom"
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/redact"
-	"airlock/shared/abi"
-	"airlock/shared/secret"
 )
 
 // The most text, in bytes, of a control that is written as its name, and of a row that is written as one line.
@@ -27,7 +25,7 @@ type View struct {
 	// isPartial says that a list has rows that the page has not drawn.
 	isPartial bool
 	// Controls lists what can be acted on, in the order of the lines.
-	Controls []*dom.Node
+	Controls []*page.Node
 }
 
 type line struct {
@@ -54,7 +52,7 @@ type renderer struct {
 	View
 	refs *Refs
 	// hoisted holds the dialogs and alerts, which have been written, and labels the texts that their fields will say.
-	hoisted, labels map[*dom.Node]bool
+	hoisted, labels map[*page.Node]bool
 
 	buffer  []byte
 	current line
@@ -63,18 +61,17 @@ type renderer struct {
 	leastRows          int
 	// rows counts those of lists so far.
 	rows int
-	// lastText and column say what a text is the value of.
-	lastText, column string
-	columns          []string
+	// underHead says that the table around has had its head.
+	underHead bool
 }
 
 // Render writes the page. With nil refs, its controls have none.
-func Render(page *dom.Page, refs *Refs) *View {
-	r := &renderer{refs: refs, hoisted: map[*dom.Node]bool{}, labels: map[*dom.Node]bool{}}
-	r.document = page.Main()
-	refs.Bind(page)
-	var alerts, dialogs []*dom.Node
-	for root := range page.Roots() {
+func Render(p *page.Page, refs *Refs) *View {
+	r := &renderer{refs: refs, hoisted: map[*page.Node]bool{}, labels: map[*page.Node]bool{}}
+	r.document = p.Main()
+	refs.Bind(p)
+	var alerts, dialogs []*page.Node
+	for root := range p.Roots() {
 		r.survey(root, &alerts, &dialogs)
 	}
 	for _, alert := range alerts {
@@ -89,7 +86,7 @@ func Render(page *dom.Page, refs *Refs) *View {
 		r.say("Behind that, the page:")
 		r.current.header = len(r.lines)
 	}
-	for root := range page.Roots() {
+	for root := range p.Roots() {
 		r.node(root)
 	}
 	r.endLine()
@@ -97,7 +94,7 @@ func Render(page *dom.Page, refs *Refs) *View {
 }
 
 // survey finds what is written out of its place. dialogs is nil inside one.
-func (r *renderer) survey(n *dom.Node, alerts, dialogs *[]*dom.Node) {
+func (r *renderer) survey(n *page.Node, alerts, dialogs *[]*page.Node) {
 	switch {
 	case !n.Shows || n.Tag == "":
 		return
@@ -123,11 +120,11 @@ func (r *renderer) survey(n *dom.Node, alerts, dialogs *[]*dom.Node) {
 // maxAlerts keeps a list in which every row is marked as an error in its place.
 const maxAlerts = 8
 
-func (r *renderer) dialog(n *dom.Node) {
+func (r *renderer) dialog(n *page.Node) {
 	title := "dialog"
 	switch {
 	case n.IsRoot():
-		title = "popup " + strconv.Quote(dom.Tidy(n.Document.Title))
+		title = "popup " + strconv.Quote(page.Tidy(n.Document.Title))
 	case n.Has("aria-label") || n.Has("aria-labelledby"):
 		title += " " + strconv.Quote(n.Name())
 	case n.Role == "menu" || n.HasClass("contextmenu"):
@@ -141,10 +138,10 @@ func (r *renderer) dialog(n *dom.Node) {
 	r.current.header, r.leastRows = 0, 0
 }
 
-func (r *renderer) node(n *dom.Node) {
+func (r *renderer) node(n *page.Node) {
 	switch {
 	case n.IsRoot() && n.Document.Nodes == "" && n.Document.ID != r.document:
-		r.say("(a frame or popup of " + dom.Tidy(n.Document.URL) + ", which is not shown)")
+		r.say("(a frame or popup of " + page.Tidy(n.Document.URL) + ", which is not shown)")
 	case n.Tag == "br" && n.IsGap():
 		r.endLine()
 	case !n.Shows:
@@ -161,17 +158,17 @@ func (r *renderer) node(n *dom.Node) {
 	}
 }
 
-func (r *renderer) element(n *dom.Node) {
-	isBlock := !n.Is(abi.NodeInline) && n.Is(abi.NodeVisible) || n.IsFrame()
+func (r *renderer) element(n *page.Node) {
+	isBlock := n.IsBlock() || n.IsFrame()
 	if isBlock {
 		r.endLine()
 		defer r.endLine()
 	}
-	if n.Is(abi.NodeUndrawn) {
+	if n.Is(page.Undrawn) {
 		defer r.warnOfUndrawn(r.rows)
 	}
 	switch {
-	case len(r.labels) > 0 && r.labels[n], n.Role == "row" && r.columns == nil && n.IsWrapper():
+	case len(r.labels) > 0 && r.labels[n], n.Role == "row" && !r.underHead && n.IsWrapper():
 		r.controlsIn(n)
 	case n.Role == "row" && !hasTable(n) && n.Size <= maxRowText:
 		r.row(n)
@@ -185,10 +182,10 @@ func (r *renderer) element(n *dom.Node) {
 		if caption := n.Caption(); caption != "" && (r.oneLine > 0 || len(caption) > 20) {
 			r.text(" (" + caption + ") ")
 		}
-	case n.Role == "table" || n.Role == "grid":
-		header, columns := r.current.header, r.columns
+	case n.IsTable():
+		header, underHead := r.current.header, r.underHead
 		r.children(n)
-		r.current.header, r.columns = header, columns
+		r.current.header, r.underHead = header, underHead
 	default:
 		r.children(n)
 	}
@@ -206,13 +203,13 @@ func (r *renderer) warnOfUndrawn(rowsBefore int) {
 	}
 }
 
-func hasTable(n *dom.Node) bool {
-	return n.HasStructure && n.Find(func(inner *dom.Node) bool {
+func hasTable(n *page.Node) bool {
+	return n.HasStructure && n.Find(func(inner *page.Node) bool {
 		return inner.Shows && (inner.Tag == "table" || inner.Tag == "form" && inner.HasField || inner.IsFrame())
 	}) != nil
 }
 
-func (r *renderer) controlsIn(label *dom.Node) {
+func (r *renderer) controlsIn(label *page.Node) {
 	for child := label.First; child != nil; child = child.Next {
 		if child.Acts {
 			r.control(child)
@@ -222,7 +219,7 @@ func (r *renderer) controlsIn(label *dom.Node) {
 	}
 }
 
-func (r *renderer) heading(n *dom.Node) {
+func (r *renderer) heading(n *page.Node) {
 	level := 2
 	if len(n.Tag) == 2 && n.Tag[0] == 'h' && n.Tag[1] >= '1' && n.Tag[1] <= '6' {
 		level = int(n.Tag[1] - '0')
@@ -241,12 +238,11 @@ func (r *renderer) heading(n *dom.Node) {
 	})
 }
 
-func (r *renderer) row(n *dom.Node) {
+func (r *renderer) row(n *page.Node) {
 	if n.Size == 0 && !n.HasControl {
 		return
 	}
-	isHead := n.Parent.Tag == "thead" || isAllHeaders(n)
-	var titles []string
+	isHead := n.IsHead()
 	r.inOneLine(func() {
 		if n.Acts && !isHead {
 			r.write(r.ref(n) + "row" + states(n) + " ")
@@ -255,51 +251,22 @@ func (r *renderer) row(n *dom.Node) {
 		} else if isSelected(n) {
 			r.write("(selected) ")
 		}
-		column := 0
 		for cell := n.First; cell != nil; cell = cell.Next {
-			if !cell.Shows || cell.Tag == "" && cell.Size == 0 || r.labels[cell] {
-				continue
+			if cell.Shows && (cell.Tag != "" || cell.Size > 0) && !r.labels[cell] {
+				r.write("| ")
+				r.node(cell)
+				r.text(" ")
 			}
-			r.column = ""
-			if column < len(r.columns) {
-				r.column = r.columns[column]
-			}
-			if isHead {
-				titles = append(titles, cell.Content())
-			}
-			r.write("| ")
-			r.node(cell)
-			r.text(" ")
-			column++
 		}
-		r.column = ""
 	})
 	if isHead && r.oneLine == 0 {
-		r.current.header, r.columns = len(r.lines), titles
+		r.current.header, r.underHead = len(r.lines), true
 	}
 }
 
-func isAllHeaders(row *dom.Node) bool {
-	for cell := row.First; cell != nil; cell = cell.Next {
-		if cell.Tag != "" && cell.Role != "columnheader" {
-			return false
-		}
-	}
-	return true
-}
-
-func (r *renderer) preformatted(n *dom.Node) {
-	var whole strings.Builder
-	n.Find(func(inner *dom.Node) bool {
-		if inner.Tag == "br" {
-			whole.WriteByte('\n')
-		} else if inner.Tag == "" && (inner.Shows || inner.IsGap()) {
-			whole.WriteString(inner.Text)
-		}
-		return false
-	})
+func (r *renderer) preformatted(n *page.Node) {
 	// A private key spans lines, so it is masked first.
-	for text := range strings.Lines(redact.Text(whole.String())) {
+	for text := range strings.Lines(redact.Text(page.Writer{Breaks: true}.Inside(n))) {
 		r.text(text)
 		r.endLine()
 	}
@@ -315,19 +282,15 @@ func (r *renderer) inOneLine(write func()) {
 // text adds words of the page's.
 func (r *renderer) text(text string) {
 	start := len(r.buffer)
-	r.buffer = dom.AppendText(r.buffer, text)
+	r.buffer = page.AppendText(r.buffer, text)
 	added := bytes.TrimSpace(r.buffer[start:])
 	if len(added) == 0 {
 		return
 	}
 	r.current.hasText = true
-	if r.isSecret(text) {
-		r.buffer = r.buffer[:start]
-		r.write(secret.Mask + " ")
-	} else if around := r.buffer[max(start-1, 0):]; bytes.IndexByte(around, '[') >= 0 {
+	if around := r.buffer[max(start-1, 0):]; bytes.IndexByte(around, '[') >= 0 {
 		r.buffer = append(r.buffer[:max(start-1, 0)], disarm(string(around))...)
 	}
-	r.lastText = text
 }
 
 // disarm keeps a page's words from passing for a ref.
@@ -339,18 +302,6 @@ func disarm(text string) string {
 		}
 	}
 	return strings.Join(parts, "[e")
-}
-
-// isSecret recognises a value by the words before it or above it, as in a table of API keys.
-func (r *renderer) isSecret(text string) bool {
-	const shortest, longestName = 12, 40
-	if len(text) < shortest {
-		return false
-	}
-	text = strings.TrimSpace(text)
-	isNamed := func(name string) bool { return len(name) <= longestName && redact.Pair(name, text) }
-	return len(text) >= shortest && strings.IndexByte(text, ' ') < 0 && secret.Opaque(text) &&
-		(isNamed(strings.TrimSpace(r.lastText)) || isNamed(r.column))
 }
 
 // write adds words of ours.
@@ -370,7 +321,7 @@ func (r *renderer) say(text string) {
 
 func (r *renderer) endLine() {
 	if r.oneLine > 0 {
-		r.buffer = dom.AppendText(r.buffer, " ")
+		r.buffer = page.AppendText(r.buffer, " ")
 		return
 	}
 	if len(r.buffer) == 0 {

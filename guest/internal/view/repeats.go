@@ -3,8 +3,7 @@ package view
 import (
 	"strings"
 
-	"airlock/guest/internal/dom"
-	"airlock/shared/abi"
+	"airlock/guest/internal/page"
 )
 
 // So many siblings that look alike are rows: blocks; things within a line; and blocks with fields, which in smaller
@@ -22,7 +21,7 @@ const (
 // look is equal for siblings that are rows of one list.
 type look struct{ tag, class string }
 
-func lookOf(n *dom.Node) (look, bool) {
+func lookOf(n *page.Node) (look, bool) {
 	switch {
 	case n.Tag == "" || !n.Shows || n.Size == 0 && !n.HasControl && !n.Acts || n.Role == "heading":
 		return look{}, false
@@ -30,13 +29,13 @@ func lookOf(n *dom.Node) (look, bool) {
 		return look{tag: n.Tag}, true
 	}
 	// Paragraphs and the words inside them are prose, unless they are only there for their controls.
-	isProse := (n.Tag == "p" || n.Is(abi.NodeInline)) && !n.Acts && (!n.HasControl || n.Size > maxNameText)
+	isProse := (n.Tag == "p" || n.Is(page.Inline)) && !n.Acts && (!n.HasControl || n.Size > maxNameText)
 	class, _, _ := strings.Cut(n.Attr("class"), " ")
 	return look{n.Tag, class}, !isProse
 }
 
 // countRows returns how many children there are of each look that repeats.
-func countRows(parent *dom.Node) map[look]int {
+func countRows(parent *page.Node) map[look]int {
 	children, ownText := 0, int32(0)
 	for child := parent.First; child != nil; child = child.Next {
 		if child.Tag == "" {
@@ -52,13 +51,13 @@ func countRows(parent *dom.Node) map[look]int {
 	for child := parent.First; child != nil; child = child.Next {
 		l, isRow := lookOf(child)
 		// Links with sentences between them are prose too.
-		if !isRow || child.Is(abi.NodeInline) && ownText > parent.Size/2 {
+		if !isRow || child.Is(page.Inline) && ownText > parent.Size/2 {
 			continue
 		}
 		counts[l]++
 		if child.HasField || child.IsField() {
 			needed[l] = minFieldRows
-		} else if child.Is(abi.NodeInline) && needed[l] == 0 {
+		} else if child.Is(page.Inline) && needed[l] == 0 {
 			needed[l] = minInlineRows
 		}
 	}
@@ -71,7 +70,7 @@ func countRows(parent *dom.Node) map[look]int {
 }
 
 // children writes what is inside a node, and notes which lines belong to which row.
-func (r *renderer) children(parent *dom.Node) {
+func (r *renderer) children(parent *page.Node) {
 	if r.oneLine > 0 {
 		for child := parent.First; child != nil; child = child.Next {
 			r.node(child)
@@ -110,7 +109,7 @@ func (r *renderer) children(parent *dom.Node) {
 }
 
 // placeOf is the same for an element and for the one that a script puts in its place.
-func placeOf(n *dom.Node) uint32 {
+func placeOf(n *page.Node) uint32 {
 	h := newHash()
 	for ; n != nil; n = n.Parent {
 		h = h.add(n.Tag).add(n.Attr("id"))

@@ -11,7 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"airlock/conformance/testkit"
-	"airlock/guest/internal/dom"
+	"airlock/guest/internal/page"
+	"airlock/guest/internal/page/pagetest"
 	"airlock/guest/internal/view"
 	"airlock/shared/abi"
 )
@@ -36,17 +37,17 @@ func TestWhatAViewSays(t *testing.T) {
 		`<dl><dt>Token<dd>a8Xk29fLq0Zp7Tw3m1<dt>Id<dd>a8Xk29fLq0Zp7Tw3m2</dl>`:      "Token\n[redacted]\nId\na8Xk29fLq0Zp7Tw3m2",
 		`<table><tr><th>Name<th>Secret<tr><td>ci<td>a8Xk29fLq0Zp7Tw3m1</table>`:     "| Name | Secret\n| ci | [redacted]",
 	} {
-		if got := view.Render(page(t, markup), view.DecodeRefs(nil)).Summary(anySize).Text; got != want {
+		if got := view.Render(running(markup), view.DecodeRefs(nil)).Summary(anySize).Text; got != want {
 			t.Errorf("%s gives\n%s\nwant\n%s", markup, got, want)
 		}
 	}
 }
 
 func TestFramesStandInTheirPlaceAndPopupsFirst(t *testing.T) {
-	frame, popup := snapshot(t, 2, "<button>Inside</button>"), snapshot(t, 3, "<p>Pick one")
+	frame, popup := pagetest.Snapshot(2, "<button>Inside</button>"), pagetest.Snapshot(3, "<p>Pick one")
 	frame.Owner, popup.Popup, popup.Title = &abi.Element{Document: 1, Node: 5}, true, "Picker"
 	foreign := abi.Document{ID: 4, URL: "https://ads.test"}
-	whole := dom.Parse([]abi.Document{snapshot(t, 1, "<p>Above</p><iframe n=5></iframe><p>Below"), frame, popup, foreign})
+	whole := page.FromSnapshot([]abi.Document{pagetest.Snapshot(1, "<p>Above</p><iframe n=5></iframe><p>Below"), frame, popup, foreign})
 	mustHave(t, view.Render(whole, view.DecodeRefs(nil)).Summary(anySize).Text,
 		"popup \"Picker\":\nPick one\nBehind that, the page:\nAbove\n[e1] button \"Inside\"\nBelow\n", "https://ads.test")
 }
@@ -56,7 +57,7 @@ func TestRowsAreFoldedAndAllCanBeReached(t *testing.T) {
 		`<a href=/%[1]d>账单 number %[1]d.</a><br>`, `<li><a href=/%[1]d>账单 number %[1]d.</a>`,
 		`<div class=card><h3>账单 number %[1]d.</h3><button>Pay</button></div>`,
 	} {
-		v := view.Render(page(t, "<div>"+repeat(400, row)+"</div><input name=note><button disabled>Save</button>"), view.DecodeRefs(nil))
+		v := view.Render(running("<div>"+repeat(400, row)+"</div><input name=note><button disabled>Save</button>"), view.DecodeRefs(nil))
 		first := v.Summary(anySize)
 		mustHave(t, first.Text, "number 1.", "more like these", `textbox "note"`, `"Save" (disabled)`)
 		all := first.Text
@@ -80,7 +81,7 @@ func TestRowsAreFoldedAndAllCanBeReached(t *testing.T) {
 }
 
 func TestWidgetsThatAreMadeOfTables(t *testing.T) {
-	got := view.Render(page(t, `<table onclick><tr><td><tr><td><td><button>Add</button><td></table>
+	got := view.Render(running(`<table onclick><tr><td><tr><td><td><button>Add</button><td></table>
 		<div class=row-selected><table><tr><td>Ann<td>Sales</table></div><div><table><tr><td>Bob<td>Stores</table></div>
 		<button class=btn-icon-only></button><div floats class=x-window>Sure?</div>`), view.DecodeRefs(nil)).Summary(anySize).Text
 	want := "dialog:\nSure?\nBehind that, the page:\n[e1] button \"Add\"\n(selected) | Ann | Sales\n| Bob | Stores\n[e2] button"
@@ -92,8 +93,8 @@ func TestWidgetsThatAreMadeOfTables(t *testing.T) {
 func TestChanges(t *testing.T) {
 	const form = `<h1>Notes</h1><input n=1 name=title value=%s><button n=2>Save</button>`
 	refs := view.DecodeRefs(nil)
-	seen := view.Render(page(t, strings.Replace(form, "%s", "a", 1)+"<p>Unsaved draft"), refs).Seen()
-	after := view.Render(page(t, strings.Replace(form, "%s", "b", 1)+"<p role=alert>Saved"), refs)
+	seen := view.Render(running(strings.Replace(form, "%s", "a", 1)+"<p>Unsaved draft"), refs).Seen()
+	after := view.Render(running(strings.Replace(form, "%s", "b", 1)+"<p role=alert>Saved"), refs)
 	want := "Changed or new:\nalert: Saved\n[e1] textbox \"title\" = \"b\" [e2] button \"Save\"\nGone (1 line): Unsaved draft"
 	if got := after.Changes(seen, anySize).Text; got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
@@ -101,16 +102,16 @@ func TestChanges(t *testing.T) {
 	mustHave(t, after.Changes(after.Seen(), anySize).Text, "Nothing")
 
 	// Neither a label that gets its value nor a field that is drawn anew has gone.
-	seen = view.Render(page(t, `<table><tr><td>Size:<td></table><input n=8 aria-label=page value=1>`), refs).Seen()
-	after = view.Render(page(t, `<table><tr><td>Size:<td>7 B</table><input n=9 aria-label=page value=2>`), refs)
+	seen = view.Render(running(`<table><tr><td>Size:<td></table><input n=8 aria-label=page value=1>`), refs).Seen()
+	after = view.Render(running(`<table><tr><td>Size:<td>7 B</table><input n=9 aria-label=page value=2>`), refs)
 	want = "Changed or new:\n| Size: | 7 B\n[e4] textbox \"page\" = \"2\""
 	if got := after.Changes(seen, anySize).Text; got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 
 	const head = "<table><thead><tr><th>Name<tbody>"
-	seen = view.Render(page(t, head+repeat(500, "<tr><td>row %d")), nil).Seen()
-	mustHave(t, view.Render(page(t, head+"<tr><td>row 377"), nil).Changes(seen, anySize).Text, "| Name\n| row 377\nGone (499 lines)")
+	seen = view.Render(running(head+repeat(500, "<tr><td>row %d")), nil).Seen()
+	mustHave(t, view.Render(running(head+"<tr><td>row 377"), nil).Changes(seen, anySize).Text, "| Name\n| row 377\nGone (499 lines)")
 }
 
 func TestARefStaysWithWhatItMeant(t *testing.T) {
@@ -139,8 +140,8 @@ func TestARefStaysWithWhatItMeant(t *testing.T) {
 		"the same, after a reload":  {ann, ann, 2, 0},
 	} {
 		refs := view.DecodeRefs(nil)
-		view.Render(page(t, c.before), refs)
-		after, got := dom.Parse([]abi.Document{snapshot(t, c.document, c.after)}), 0
+		view.Render(running(c.before), refs)
+		after, got := page.FromSnapshot([]abi.Document{pagetest.Snapshot(c.document, c.after)}), 0
 		if control, _ := view.DecodeRefs(refs.Encode("")).Resolve(after, "e1"); control != nil {
 			got = control.Element().Node
 		}
@@ -152,7 +153,7 @@ func TestARefStaysWithWhatItMeant(t *testing.T) {
 
 func TestAHugePageFitsTheHostsMemory(t *testing.T) {
 	refs := view.DecodeRefs(nil)
-	huge := page(t, "<ul>"+repeat(50_000, "<li><a href=/%[1]d>A record with a name that is long enough to be cut, number %[1]d</a>"))
+	huge := running("<ul>" + repeat(50_000, "<li><a href=/%[1]d>A record with a name that is long enough to be cut, number %[1]d</a>"))
 	seen := view.Render(huge, refs).Seen()
 	kept := refs.Encode("[e49999] link")
 	if size := len(kept) + len(seen.Lines); size > abi.MaxMemoryBytes-64<<10 {
@@ -164,7 +165,7 @@ func TestAHugePageFitsTheHostsMemory(t *testing.T) {
 }
 
 func TestWhichElementAStepMeans(t *testing.T) {
-	p := page(t, `<a n=1 href=/s>Save draft</a><button n=2>Save</button><label>Title <input n=3></label><h2 n=4>Add a queue</h2>
+	p := running(`<a n=1 href=/s>Save draft</a><button n=2>Save</button><label>Title <input n=3></label><h2 n=4>Add a queue</h2>
 		<button n=5>Close</button><dialog open><button n=6>Close</button></dialog><button n=7>Edit</button><button n=8>Edit</button>
 		<a n=9 href=/ann><b onclick>Ann</b></a>`)
 	for step, want := range map[abi.Step][]int{
@@ -199,8 +200,8 @@ func TestSelectorsLast(t *testing.T) {
 		`<div id=menu><a href=#></a><a n=1 href=# id=x7></a>`: `#menu > a:nth-of-type(2)`,
 		`<p><button n=1 id=qzxkrtvw>`:                         `body > p > button`,
 	} {
-		p := page(t, markup)
-		if got := dom.NewSelectors(p).For(p.Node(abi.Element{Document: 1, Node: 1})); got != want {
+		p := running(markup)
+		if got := page.NewLocator(p).For(p.Node(abi.Element{Document: 1, Node: 1})); got != want {
 			t.Errorf("%s gives %s, want %s", markup, got, want)
 		}
 	}
@@ -210,8 +211,8 @@ func TestAnyPageGivesABoundedView(t *testing.T) {
 	pieces := strings.Split(`<table>,<tr onclick>,<td>,</table>,<li>,<div pointer>,</div>,<dialog floats>,<label>,<input>,<a href=/a>,`+
 		`<select><option>,<pre>,<h2>,<p role=alert>,<iframe>,<p role=row>,words ,[e,1],`+strings.Repeat("长", 900), ",")
 	testkit.Check(t, func(r *rapid.T) {
-		draw := func() *dom.Page {
-			return page(t, "<body>"+strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 120).Draw(r, "pieces"), ""))
+		draw := func() *page.Page {
+			return running("<body>" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 120).Draw(r, "pieces"), ""))
 		}
 		refs, maxBytes := view.DecodeRefs(nil), rapid.IntRange(800, 20_000).Draw(r, "maxBytes")
 		seen := view.Render(draw(), refs).Seen()
@@ -226,10 +227,10 @@ func TestAnyPageGivesABoundedView(t *testing.T) {
 }
 
 func BenchmarkTenThousandRows(b *testing.B) {
-	document := snapshot(b, 1, "<table>"+repeat(10_000, "<tr><td>%[1]d<td><a href=/%[1]d>Record %[1]d</a><td>open<td><button>Edit</button>"))
+	document := pagetest.Snapshot(1, "<table>"+repeat(10_000, "<tr><td>%[1]d<td><a href=/%[1]d>Record %[1]d</a><td>open<td><button>Edit</button>"))
 	for b.Loop() {
 		refs := view.DecodeRefs(nil)
-		v := view.Render(dom.Parse([]abi.Document{document}), refs)
+		v := view.Render(page.FromSnapshot([]abi.Document{document}), refs)
 		refs.Encode(v.Summary(anySize).Text)
 		v.Seen()
 	}

@@ -57,11 +57,13 @@ func FuzzSnapshot(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		nodes, _ := s.write(&d, maxSnapshotBytes)
+		var written abi.Document
+		s.write(&d, maxSnapshotBytes, &written)
+		nodes := written.Nodes
 		if bytes.Count([]byte(nodes), []byte{abi.NodeEnd}) > 2 {
 			t.Errorf("the page has forged a node: %q", nodes)
 		}
-		if tag == "INPUT" && name == "type" && value == "password" && strings.Split(nodes, string(abi.FieldEnd))[4] != "" {
+		if tag == "INPUT" && name == "type" && value == "password" && strings.Split(nodes, string(abi.FieldEnd))[9] != "" {
 			t.Errorf("a password shows: %q", nodes)
 		}
 	})

@@ -2,6 +2,7 @@ package chrome
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,27 +19,15 @@ const (
 
 const elementNode, textNode = 1, 3
 
-// These flags are not the ABI's. Nothing shows inside a box that conceals. Inside one that scrolls, what lies
-// left of the page or above it is only scrolled away.
-const (
-	conceals = 1 << (20 + iota)
-	scrolls
-	leftOfPage
-	abovePage
-)
+// askedStyles ends with the one that the host reads itself.
+var askedStyles = append(strings.Fields(abi.SnapshotStyles), "-webkit-text-security")
 
-// snapshotStyles are asked for in this order.
-var snapshotStyles = []string{
-	"display", "visibility", "cursor", "position", "opacity", "-webkit-text-security", "overflow-y",
-}
-
-// Content is a frame's nodes, in the form of [abi.Document].
+// Content is a frame's part of an [abi.Document].
 type Content struct {
-	Title, Nodes string
-	Cut          bool
-	// Parent is the place among the frames of the one whose node Owner holds this one.
-	// Owner is zero if that is not known.
-	Parent, Owner int
+	abi.Document
+	// Parent is the place among the frames of the one whose node OwnerNode holds this one.
+	// OwnerNode is zero if that is not known.
+	Parent, OwnerNode int
 }
 
 // sparse is a value for some of a document's nodes.
@@ -81,8 +70,8 @@ func (s *snapshot) text(at int) string {
 	return s.Strings[at]
 }
 
-// Snapshot returns the content of each frame. It turns the layout into flags, and leaves out only scripts, styles
-// and the values of hidden and password fields.
+// Snapshot returns the content of each frame. It leaves out scripts, style sheets, the values of hidden and password
+// fields, and text that is drawn as dots. What the layout means is for the guest to say.
 func Snapshot(ctx context.Context, frames []Frame) ([]Content, error) {
 	contents, room := make([]Content, len(frames)), maxSnapshotBytes
 	for i, first := range frames {
@@ -90,7 +79,7 @@ func Snapshot(ctx context.Context, frames []Frame) ([]Content, error) {
 			continue
 		}
 		var s snapshot
-		err := first.tab.call(ctx, "DOMSnapshot.captureSnapshot", cdp.Params{"computedStyles": snapshotStyles}, &s)
+		err := first.tab.call(ctx, "DOMSnapshot.captureSnapshot", cdp.Params{"computedStyles": askedStyles}, &s)
 		if err != nil && (first.tab == first.tab.root || !first.tab.Gone()) {
 			return nil, err
 		}
@@ -105,11 +94,11 @@ func Snapshot(ctx context.Context, frames []Frame) ([]Content, error) {
 				continue
 			}
 			contents[at].Title = s.text(d.Title)
-			contents[at].Nodes, contents[at].Cut = s.write(&d, room)
+			s.write(&d, room, &contents[at].Document)
 			room -= len(contents[at].Nodes)
 			for j, owner := range d.Nodes.ContentDocumentIndex.Index {
 				if child := place(d.Nodes.ContentDocumentIndex.Value[j]); child >= 0 {
-					contents[child].Parent, contents[child].Owner = at, d.Nodes.BackendNodeID[owner]
+					contents[child].Parent, contents[child].OwnerNode = at, d.Nodes.BackendNodeID[owner]
 				}
 			}
 		}
@@ -117,80 +106,84 @@ func Snapshot(ctx context.Context, frames []Frame) ([]Content, error) {
 	return contents, nil
 }
 
-func (s *snapshot) write(d *snapshotDocument, room int) (text string, cut bool) {
+// write fills in a document's nodes, in at most room bytes.
+func (s *snapshot) write(d *snapshotDocument, room int, to *abi.Document) {
 	const dropped = -1 << 30
-	nodes := &d.Nodes
+	nodes, boxes := &d.Nodes, s.boxes(d, to)
 	depths, flags := make([]int, len(nodes.ParentIndex)), make([]int, len(nodes.ParentIndex))
-	for box, node := range slices.Backward(d.Layout.NodeIndex) {
-		flags[node] = s.boxFlags(d.Layout.Styles[box], d.Layout.Bounds[box])
-		if tag := s.text(nodes.NodeName[node]); tag == "HTML" || tag == "BODY" { // their overflow is the window's
-			flags[node] &^= conceals
-		}
-	}
-	s.markUndrawn(d, flags)
 	var out []byte
 	for node, parent := range nodes.ParentIndex {
 		if parent < 0 {
-			depths[node], flags[node] = -1, 0
+			depths[node] = -1
 			continue
 		}
-		tag, kind := strings.ToLower(s.text(nodes.NodeName[node])), nodes.NodeType[node]
+		tag, kind, b := strings.ToLower(s.text(nodes.NodeName[node])), nodes.NodeType[node], boxes[node]
 		_, isPseudo := nodes.PseudoType.at(node)
 		depths[node] = depths[parent] + 1
 		if isPseudo || slices.Contains([]string{"head", "script", "style", "noscript", "template"}, tag) {
 			depths[node] = dropped
 		}
-		flags[node] = inside(flags[parent], flags[node])
 		shadow, _ := nodes.ShadowRootType.at(node)
-		flags[node] |= flag(s.text(shadow) == "open", abi.NodeShadow)
+		flags[node] = flag(s.text(shadow) == "open", abi.NodeShadow) | flag(b.isSecret, abi.NodeSecret)
 		var fields []string
 		switch {
 		case depths[node] < 0:
 			continue
 		case kind == elementNode:
 			fields, flags[node] = s.element(d, node, tag, flags[node])
-		case kind == textNode && flags[parent]&abi.NodeSecret == 0 &&
-			(flags[node]&abi.NodeVisible != 0 || strings.EqualFold(s.text(nodes.NodeName[parent]), "option")):
+		case kind == textNode && (flags[parent]|flags[node])&abi.NodeSecret == 0 &&
+			(b.style != 0 || strings.EqualFold(s.text(nodes.NodeName[parent]), "option")):
 			fields = []string{"", s.text(nodes.NodeValue[node])}
 		default:
 			continue
 		}
-		before := len(out)
-		out = appendNode(out, [3]int{depths[node], nodes.BackendNodeID[node], flags[node] % conceals}, fields)
+		before, id := len(out), nodes.BackendNodeID[node]
+		out = appendNode(out, [8]int{depths[node], id, flags[node], b.style, b.x, b.y, b.width, b.height}, fields)
 		if len(out) > room {
-			return string(out[:before]), true
+			out, to.Cut = out[:before], true
+			break
 		}
 	}
-	return string(out), false
+	to.Nodes, to.ContentHeight = string(out), int(d.ContentHeight)
+	if len(boxes) > 0 {
+		to.WindowHeight = boxes[0].height
+	}
 }
 
-// inside returns a box's flags, given its parent's.
-func inside(parent, own int) int {
-	const movedAside = leftOfPage | abi.NodeFloating
-	switch {
-	case parent&conceals != 0, parent&scrolls != 0 && own&movedAside == movedAside:
-		return own | conceals | abi.NodeEmpty
-	case parent&scrolls == 0 && own&(leftOfPage|abovePage) != 0:
-		return own&^scrolls | abi.NodeEmpty
-	}
-	return own | parent&scrolls
+// box is where a node is laid out. Its style is zero if it is not.
+type box struct {
+	style, x, y, width, height int
+	isSecret                   bool
 }
 
-func (s *snapshot) boxFlags(styles []int, box [4]float64) int {
-	if len(styles) < len(snapshotStyles) {
-		return 0
+// boxes returns each node's first box, and lists the distinct styles in the document.
+func (s *snapshot) boxes(d *snapshotDocument, to *abi.Document) []box {
+	const styleCount = 7
+	boxes, numbers := make([]box, len(d.Nodes.ParentIndex)), map[[styleCount]int]int{}
+	for i, node := range slices.Backward(d.Layout.NodeIndex) {
+		bounds, b := d.Layout.Bounds[i], &boxes[node]
+		*b = box{x: int(bounds[0]), y: int(bounds[1]), width: int(math.Ceil(bounds[2])), height: int(math.Ceil(bounds[3]))}
+		if len(d.Layout.Styles[i]) < styleCount {
+			continue
+		}
+		style := [styleCount]int(d.Layout.Styles[i])
+		if numbers[style] == 0 {
+			var values []string
+			for _, value := range style[:styleCount-1] {
+				values = append(values, keyword(s.text(value)))
+			}
+			to.Styles = append(to.Styles, strings.Join(values, ";"))
+			numbers[style] = len(to.Styles)
+		}
+		security := s.text(style[styleCount-1])
+		b.style, b.isSecret = numbers[style], security != "none" && security != ""
 	}
-	display, position, security := s.text(styles[0]), s.text(styles[3]), s.text(styles[5])
-	x, y, width, height := box[0], box[1], box[2], box[3]
-	return flag(s.text(styles[1]) == "visible", abi.NodeVisible) |
-		flag(strings.HasPrefix(display, "inline"), abi.NodeInline) |
-		flag(s.text(styles[2]) == "pointer", abi.NodePointer) |
-		flag(position == "fixed" || position == "absolute", abi.NodeFloating) |
-		flag(security != "none" && security != "", abi.NodeSecret) |
-		flag(s.text(styles[4]) == "0" || width*height == 0 && s.text(styles[6]) != "visible", conceals) |
-		flag(s.text(styles[6]) == "auto" || s.text(styles[6]) == "scroll", scrolls) |
-		flag(x < 0 && x+width <= 0, leftOfPage) | flag(y < 0 && y+height <= 0, abovePage) |
-		flag(width == 0 || height == 0 || s.text(styles[4]) == "0", abi.NodeEmpty)
+	return boxes
+}
+
+// keyword leaves out the pictures that a cursor may list first, which are the page's own text.
+func keyword(value string) string {
+	return strings.TrimSpace(value[strings.LastIndexByte(value, ',')+1:])
 }
 
 // element returns the tag, the value and the attributes.
@@ -233,9 +226,9 @@ func flag(is bool, value int) int {
 
 var withoutSeparators = strings.NewReplacer(string(abi.NodeEnd), " ", string(abi.FieldEnd), " ")
 
-func appendNode(out []byte, numbers [3]int, fields []string) []byte {
+func appendNode(out []byte, numbers [8]int, fields []string) []byte {
 	for _, number := range numbers {
-		out = append(strconv.AppendInt(out, int64(number), 10), abi.FieldEnd)
+		out = append(strconv.AppendInt(out, int64(number), abi.NumberBase), abi.FieldEnd)
 	}
 	for _, field := range fields {
 		out = append(append(out, withoutSeparators.Replace(field)...), abi.FieldEnd)

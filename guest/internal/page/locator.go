@@ -1,4 +1,4 @@
-package dom
+package page
 
 import (
 	"slices"
@@ -15,13 +15,13 @@ const namingAttributes = "id data-testid data-test name aria-label href title pl
 // mark is one attribute's value, or one class, on one kind of element.
 type mark struct{ tag, attribute, value string }
 
-// Selectors writes CSS selectors that will find the same elements at the page's next load.
-type Selectors struct{ counts map[mark]int }
+// Locator writes CSS selectors that will find the same elements at the page's next load.
+type Locator struct{ counts map[mark]int }
 
-// NewSelectors counts the marks of a page, in all its frames, since the host searches them all.
-func NewSelectors(page *Page) Selectors {
-	s := Selectors{map[mark]int{}}
-	for n := range page.All {
+// NewLocator counts the marks of a page, in all its frames, since the host searches them all.
+func NewLocator(p *Page) Locator {
+	s := Locator{map[mark]int{}}
+	for n := range p.All {
 		for _, m := range n.marks() {
 			s.counts[m]++
 		}
@@ -49,7 +49,7 @@ func (n *Node) marks() (marks []mark) {
 }
 
 // For returns the selector of an element, or nothing where none would reach it alone.
-func (s Selectors) For(n *Node) string {
+func (s Locator) For(n *Node) string {
 	below := ""
 	for at := n; !at.IsRoot(); {
 		parent, crossesShadow := at.markupParent()
@@ -72,7 +72,7 @@ func (s Selectors) For(n *Node) string {
 	return ""
 }
 
-func (s Selectors) inShadow(n *Node, selector string) string {
+func (s Locator) inShadow(n *Node, selector string) string {
 	for crossesShadow := false; !crossesShadow && !n.IsRoot(); {
 		n, crossesShadow = n.markupParent()
 	}
@@ -109,7 +109,7 @@ func (n *Node) place() string {
 	return n.Tag + ":nth-of-type(" + strconv.Itoa(before+1) + ")"
 }
 
-func (s Selectors) unique(n *Node) string {
+func (s Locator) unique(n *Node) string {
 	marks := slices.DeleteFunc(n.marks(), func(m mark) bool { return s.counts[m] != 1 || !m.lasts() })
 	if len(marks) == 0 {
 		return ""

@@ -1,4 +1,4 @@
-package dom
+package page
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 	"airlock/shared/abi"
 )
 
-func fold(name string) string { return strings.ToLower(strings.TrimRight(Tidy(name), ":：* ")) }
+func fold(name string) string { return strings.ToLower(TrimLabel(Tidy(name))) }
 
 // sameRole also knows the names that Chrome's accessibility tree gives, which stored steps use.
 func sameRole(n *Node, wanted string) bool {
@@ -58,7 +58,7 @@ func (n *Node) fit(name string) fit {
 	switch {
 	case own == name || name == "":
 		return wholeName
-	case n.Acts && (fold(n.content(true)) == name || fold(n.Attr("placeholder")) == name ||
+	case n.Acts && (fold(Writer{Pictures: true, Limit: maxName}.Inside(n)) == name || fold(n.Attr("placeholder")) == name ||
 		fold(n.Attr("title")) == name):
 		return otherName
 	case strings.Contains(own, name):
@@ -96,14 +96,32 @@ func (p *Page) Match(step abi.Step) (best []*Node, exact bool) {
 			best = append(best, n)
 		}
 	}
-	// What lies over the page is what a person would reach for.
-	if inDialog := slices.DeleteFunc(slices.Clone(best), isOutsideDialogs); len(inDialog) > 0 {
-		best = inDialog
-	}
-	return best, top >= wholeText
+	return preferDialogs(best), top >= wholeText
 }
 
-func isOutsideDialogs(n *Node) bool { return n.Closest((*Node).IsDialog) == nil }
+// preferDialogs keeps what lies over the page, if anything does, since that is what a person would reach for.
+func preferDialogs(found []*Node) []*Node {
+	isOutside := func(n *Node) bool { return n.Closest((*Node).IsDialog) == nil }
+	if inside := slices.DeleteFunc(slices.Clone(found), isOutside); len(inside) > 0 {
+		return inside
+	}
+	return found
+}
+
+// MatchSelector returns the visible elements that a selector finds. Of one inside another it keeps the inner, since
+// all around a text contain it too.
+func (p *Page) MatchSelector(s Selector) (found []*Node) {
+	for root := range p.Roots() {
+		for _, n := range s.Find(root) {
+			if last := len(found) - 1; n.Shows && last >= 0 && found[last].Contains(n) {
+				found[last] = n
+			} else if n.Shows {
+				found = append(found, n)
+			}
+		}
+	}
+	return preferDialogs(found)
+}
 
 // Nearest returns up to count controls that a step which found nothing may have meant.
 func (p *Page) Nearest(step abi.Step, count int) []*Node {

@@ -1,8 +1,10 @@
-package dom
+package page
 
 import (
 	"strings"
 
+	"airlock/guest/internal/markup"
+	"airlock/guest/internal/prose"
 	"airlock/shared/abi"
 )
 
@@ -17,7 +19,7 @@ const (
 
 // judge fills in what follows from a node and all inside it.
 func (n *Node) judge() {
-	isSeen := n.flags&(abi.NodeVisible|abi.NodeEmpty) == abi.NodeVisible
+	isSeen := n.flags&(Visible|empty) == Visible
 	if n.Tag == "" {
 		if isSeen {
 			n.Size = int32(len(strings.TrimSpace(n.Text)))
@@ -27,27 +29,50 @@ func (n *Node) judge() {
 	}
 	n.Role = n.role()
 	n.Shows = isSeen
-	if n.IsFrame() && !isSeen { // a hidden frame still lays its document out
+	if n.IsFrame() && !isSeen || n.isRawText() { // a hidden frame still lays its document out
 		return
 	}
 	for child := n.First; child != nil; child = child.Next {
 		child.judge()
+	}
+	for child := n.First; child != nil; child = child.Next {
+		if child.Tag == "span" && child.attributes != "" {
+			child.judgeSpoken()
+		}
 		if !child.Shows {
 			continue
 		}
-		n.Shows = true
+		n.Shows = !n.Is(withheld)
 		n.Size += child.Size
 		n.HasControl = n.HasControl || child.HasControl || child.Acts
 		n.HasField = n.HasField || child.HasField || child.IsField() && !child.IsSwitch()
 		n.HasStructure = n.HasStructure || child.HasStructure || child.isStructure()
 	}
 	// A styled checkbox or file field is transparent, and lies over its picture.
-	if n.Tag == "input" && n.Is(abi.NodeVisible) && (n.IsSwitch() || n.Role == "file") {
-		n.Shows = n.Shows || n.Parent.flags&(abi.NodeVisible|abi.NodeEmpty) == abi.NodeVisible
+	if n.Tag == "input" && n.Is(Visible) && (n.IsSwitch() || n.Role == "file") {
+		n.Shows = n.Shows || n.Parent.flags&(Visible|empty) == Visible
 	}
 	n.Acts = n.Shows && (n.IsControl() || n.answersClicks())
 	if n.Acts && n.Role == "" {
 		n.Role = Clickable
+	}
+}
+
+// judgeSpoken hides a span for screen readers that only repeats what stands beside it.
+func (n *Node) judgeSpoken() {
+	if markup.AudienceOf(n.Attr("class"), false) != markup.ScreenReaders {
+		return
+	}
+	n.flags |= spoken
+	for _, after := range [...]bool{false, true} {
+		twin := n.sibling(after, func(other *Node) bool { return other.Tag != "" || other.Size > 0 })
+		if twin != nil && twin.Shows && twin.Attr("aria-hidden") == "true" && markup.HasWords(twin.start()) {
+			n.Shows, n.Size = false, 0
+			n.Find(func(inner *Node) bool {
+				inner.Shows, inner.Size = false, 0
+				return false
+			})
+		}
 	}
 }
 
@@ -91,7 +116,7 @@ func (n *Node) role() string {
 		}
 		return "combobox"
 	case "input":
-		return inputRole(strings.ToLower(n.Attr("type")))
+		return inputRole(n.Type())
 	}
 	return ""
 }
@@ -132,6 +157,23 @@ func (n *Node) IsField() bool {
 	return n.Tag == "select" || n.IsSwitch()
 }
 
+// isTextField reports whether the element is a field that is typed into.
+func (n *Node) isTextField() bool {
+	return n.IsField() && !n.IsSwitch() && n.Tag != "select" && n.Role != "file"
+}
+
+// IsBox reports whether the element is an input that is ticked: a checkbox or a radio button.
+func (n *Node) IsBox() bool { return n.Tag == "input" && n.IsSwitch() }
+
+// HoldsValue reports whether the element is an input, a select or a textarea whose value can be read.
+func (n *Node) HoldsValue() bool {
+	return n.Tag == "select" || n.Tag == "textarea" ||
+		n.Tag == "input" && n.IsField() && n.Role != "file" && !n.IsPassword()
+}
+
+// IsBlock reports whether the element takes lines of its own.
+func (n *Node) IsBlock() bool { return n.Is(Visible) && !n.Is(Inline) }
+
 // IsControl reports whether the element's role says that it can be worked.
 func (n *Node) IsControl() bool {
 	switch n.Role {
@@ -145,12 +187,7 @@ func (n *Node) IsControl() bool {
 
 // IsGap reports whether the node is a line break or a space, which parts words even where it has no area.
 func (n *Node) IsGap() bool {
-	return n.Is(abi.NodeVisible) && (n.Tag == "br" || n.Tag == "" && strings.TrimSpace(n.Text) == "")
-}
-
-// IsCell reports whether the element is a cell of a table or a grid.
-func (n *Node) IsCell() bool {
-	return n.Role == "cell" || n.Role == "columnheader" || n.Role == "gridcell" || n.Role == "rowheader"
+	return n.Is(Visible) && (n.Tag == "br" || n.Tag == "" && strings.TrimSpace(n.Text) == "")
 }
 
 // IsFrame reports whether the element holds a document.
@@ -165,14 +202,14 @@ func (n *Node) isStructure() bool {
 }
 
 func (n *Node) answersClicks() bool {
-	pointerStarts := n.Is(abi.NodePointer) && !n.Parent.Is(abi.NodePointer)
+	pointerStarts := n.Is(pointer) && !n.Parent.Is(pointer)
 	if n.Role == "row" {
 		if n.IsWrapper() || n.Size == 0 && !n.HasControl {
 			return false
 		}
 		// Tables often listen for their rows.
 		table := n.Parent.Parent
-		return n.Is(abi.NodeClickable|abi.NodePointer) || n.Parent.Is(abi.NodeClickable) ||
+		return n.Is(abi.NodeClickable|pointer) || n.Parent.Is(abi.NodeClickable) ||
 			table != nil && table.Tag == "table" && table.Is(abi.NodeClickable)
 	}
 	if !pointerStarts && !n.Is(abi.NodeClickable) {
@@ -182,15 +219,15 @@ func (n *Node) answersClicks() bool {
 	case "html", "body", "form", "table", "thead", "tbody", "iframe", "frame", "option":
 		return false
 	case "label":
-		control := n.Control()
-		return control == nil && n.Size > 0 && !n.HasControl || control != nil && !control.Is(abi.NodeVisible)
+		control := n.control()
+		return control == nil && n.Size > 0 && !n.HasControl || control != nil && !control.Is(Visible)
 	}
 	if n.HasControl {
 		// A card is clicked beside its buttons; a wrapper has nothing but its link.
 		return pointerStarts && n.Size <= maxCardText && !n.HasStructure && n.Size > n.controlText()
 	}
 	if n.Size == 0 {
-		return pointerStarts || n.Is(abi.NodeInline) || n.Has("title") || n.Has("aria-label")
+		return pointerStarts || n.Is(Inline) || n.Has("title") || n.Has("aria-label")
 	}
 	return n.Size <= maxListenerText || pointerStarts && n.Size <= maxCardText
 }
@@ -242,6 +279,29 @@ func (n *Node) HasClass(words ...string) bool {
 	return false
 }
 
+// Hinted reports whether the element's class or id has one of the words anywhere: "nav" is in "top-nav" and "navBar".
+func (n *Node) Hinted(words string) bool {
+	if n.attributes == "" {
+		return false
+	}
+	isUpper := func(c byte) bool { return c >= 'A' && c <= 'Z' }
+	for name := range strings.FieldsSeq(n.Attr("class") + " " + n.Attr("id")) {
+		if strings.Contains(name, ":") && name != n.Attr("id") { // as in HasClass
+			continue
+		}
+		for start, i := 0, 1; i <= len(name); i++ {
+			if i < len(name) && (name[i] >= 'a' && name[i] <= 'z' || isUpper(name[i]) && isUpper(name[i-1])) {
+				continue
+			}
+			if word := prose.Fold(name[start:i]); word != "" && prose.OneOf(word, words) {
+				return true
+			}
+			start = i
+		}
+	}
+	return false
+}
+
 // IsDialog reports whether the element lies over the page and wants an answer first.
 func (n *Node) IsDialog() bool {
 	if n.IsRoot() {
@@ -253,7 +313,7 @@ func (n *Node) IsDialog() bool {
 	if n.Role == "dialog" || n.Role == "alertdialog" {
 		return true
 	}
-	if !n.Is(abi.NodeFloating) || n.Acts {
+	if !n.Is(floating) || n.Acts {
 		return false
 	}
 	return n.Role == "menu" || n.HasClass("modal", "dialog", "popup", "contextmenu", "window") || n.isWindow()

@@ -1,18 +1,18 @@
-package extract
+package page
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/net/html"
-
+	"airlock/shared/abi"
 	"airlock/shared/fault"
 )
 
-// selector is a CSS selector: alternatives, each a chain of steps. The usual library would add
-// 650 KB and a regular-expression engine to every call's module.
-type selector [][]step
+// Selector is a CSS selector: alternatives, each a chain of steps. The usual library would add 778 KB to every call's
+// module, and reads only the nodes of package html, which a snapshot does not have.
+type Selector [][]step
 
 // step goes from the elements found so far, by its combinator, to those that pass its tests.
 type step struct {
@@ -21,61 +21,47 @@ type step struct {
 }
 
 // test says whether an element matches. It may cache what it learns of one document.
-type test func(*html.Node) bool
+type test func(*Node) bool
 
 const maxSelector = 500
 
-func parseSelector(text string) (selector, error) {
-	p := selectorParser{rest: text}
+// SelectsByText reports whether a selector has :contains(), which browsers do not know.
+func SelectsByText(selector string) bool {
+	return strings.Contains(selector, ":contains(") || strings.Contains(selector, ":has-text(")
+}
+
+// ParseSelector reads a selector. Shadow roots are flattened, so " >>> " is as a space.
+func ParseSelector(text string) (Selector, error) {
+	p := selectorParser{rest: strings.ReplaceAll(text, " >>> ", " ")}
 	s := p.alternatives()
 	if p.failed || p.rest != "" || len(text) > maxSelector {
 		return nil, fault.New(fault.InvalidArgs, "bad-selector",
-			"%.200q is not a CSS selector that extract knows", text).
+			"%.200q is not a CSS selector that Airlock knows", text).
 			Fix(`It knows tags, #id, .class, [attribute] with = ~= ^= $= *=, the combinators, :first-child, ` +
-				`:last-child, ` +
-				`:nth-child(N), :nth-last-child(N), :nth-of-type(N), :checked, :not(), :has() and :contains("text").`)
+				`:last-child, the :nth- classes, :checked, :is(), :not(), :has() and :contains("text").`)
 	}
 	return s, nil
 }
 
-// find returns the elements that s leads to from scope, in the document's order. Each step takes linear time.
-func (s selector) find(scope *html.Node) (found []*html.Node) {
-	matched := map[*html.Node]bool{}
+// Find returns the elements that s leads to from scope, in the document's order. Each step takes linear time.
+func (s Selector) Find(scope *Node) (found []*Node) {
 	for _, chain := range s {
-		current := []*html.Node{scope}
+		current := []*Node{scope}
 		for _, step := range chain {
 			current = step.from(current)
 		}
-		for _, n := range current {
-			matched[n] = true
-		}
-		found = current
+		found = append(found, current...)
 	}
-	if len(matched) < 2 {
-		for n := range matched {
-			return []*html.Node{n}
-		}
-		return nil
-	}
-	if scope.Parent != nil && slices.ContainsFunc(s, func(chain []step) bool {
-		return chain[0].combinator == '+' || chain[0].combinator == '~'
-	}) {
-		scope = scope.Parent
-	}
-	found = found[:0]
-	walk(scope, func(n *html.Node) bool {
-		if matched[n] {
-			found = append(found, n)
-		}
-		return true
+	slices.SortFunc(found, func(a, b *Node) int {
+		return cmp.Or(cmp.Compare(a.Document.ID, b.Document.ID), cmp.Compare(a.order, b.order))
 	})
-	return found
+	return slices.Compact(found)
 }
 
-func (s step) from(current []*html.Node) (next []*html.Node) {
-	seen := map[*html.Node]bool{}
+func (s step) from(current []*Node) (next []*Node) {
+	seen := map[*Node]bool{}
 	// visit reports whether n is new. What lies beyond one that is not has been visited too.
-	visit := func(n *html.Node) bool {
+	visit := func(n *Node) bool {
 		if n == nil || seen[n] {
 			return false
 		}
@@ -88,20 +74,20 @@ func (s step) from(current []*html.Node) (next []*html.Node) {
 	for _, n := range current {
 		switch s.combinator {
 		case '+':
-			visit(nextElement(n))
+			visit(n.NextElement())
 		case '~':
-			for sibling := nextElement(n); visit(sibling); {
-				sibling = nextElement(sibling)
+			for sibling := n.NextElement(); visit(sibling); {
+				sibling = sibling.NextElement()
 			}
 		default:
-			walk(n, func(inner *html.Node) bool { return visit(inner) && s.combinator == ' ' })
+			n.Walk(func(inner *Node) bool { return visit(inner) && s.combinator == ' ' })
 		}
 	}
 	return next
 }
 
-func (s step) accepts(n *html.Node) bool {
-	return !slices.ContainsFunc(s.tests, func(passes test) bool { return !passes(n) })
+func (s step) accepts(n *Node) bool {
+	return !n.IsRoot() && !slices.ContainsFunc(s.tests, func(passes test) bool { return !passes(n) })
 }
 
 type selectorParser struct {
@@ -121,7 +107,7 @@ func (p *selectorParser) expect(prefix string) {
 
 func (p *selectorParser) skipSpace() { p.rest = strings.TrimLeft(p.rest, " \t\r\n") }
 
-func (p *selectorParser) alternatives() (s selector) {
+func (p *selectorParser) alternatives() (s Selector) {
 	for more := true; more; more = p.take(",") {
 		var chain []step
 		for p.skipSpace(); !p.failed && p.rest != "" && p.rest[0] != ',' && p.rest[0] != ')'; p.skipSpace() {
@@ -171,7 +157,7 @@ func (p *selectorParser) value(end string) (text string) {
 func (p *selectorParser) compound() (tests []test) {
 	if !p.take("*") && (p.rest == "" || strings.IndexByte("#.[:", p.rest[0]) < 0) {
 		tag := strings.ToLower(p.name())
-		tests = append(tests, func(n *html.Node) bool { return n.Data == tag })
+		tests = append(tests, func(n *Node) bool { return n.Tag == tag })
 	}
 	for !p.failed {
 		switch {
@@ -200,7 +186,7 @@ func (p *selectorParser) attribute() test {
 		}
 	}
 	p.expect("]")
-	return func(n *html.Node) bool { return has(n, name) }
+	return func(n *Node) bool { return n.Has(name) }
 }
 
 func attributeTest(name, operator, want string) test {
@@ -209,7 +195,7 @@ func attributeTest(name, operator, want string) test {
 		"~=": func(value, want string) bool { return slices.Contains(strings.Fields(value), want) },
 		"^=": strings.HasPrefix, "$=": strings.HasSuffix, "*=": strings.Contains,
 	}[operator]
-	return func(n *html.Node) bool { return has(n, name) && compare(attribute(n, name), want) }
+	return func(n *Node) bool { return n.Has(name) && compare(n.Attr(name), want) }
 }
 
 func (p *selectorParser) pseudoClass() test {
@@ -218,7 +204,7 @@ func (p *selectorParser) pseudoClass() test {
 	case "first-child", "last-child", "first-of-type", "last-of-type":
 		return positionTest(name, func(position int) bool { return position == 1 })
 	case "checked":
-		return func(n *html.Node) bool { return has(n, "checked") || has(n, "selected") }
+		return func(n *Node) bool { return n.Is(abi.NodeChecked) }
 	}
 	p.expect("(")
 	switch name {
@@ -226,18 +212,23 @@ func (p *selectorParser) pseudoClass() test {
 		return positionTest(name, p.formula())
 	case "contains", "has-text":
 		want := p.value(")")
-		return func(n *html.Node) bool { return strings.Contains(textOf(n), want) }
+		return func(n *Node) bool { return strings.Contains(n.Lines(), want) }
 	case "has":
 		inner := p.alternatives()
 		p.expect(")")
-		return func(n *html.Node) bool { return len(inner.find(n)) > 0 }
-	case "not":
+		return func(n *Node) bool { return len(inner.Find(n)) > 0 }
+	case "is", "where", "not":
 		inner := p.alternatives()
 		p.expect(")")
-		p.failed = p.failed || slices.ContainsFunc(inner, func(chain []step) bool { return len(chain) != 1 })
-		return func(n *html.Node) bool {
-			return !slices.ContainsFunc(inner, func(chain []step) bool { return chain[0].accepts(n) })
-		}
+		matches := perDocument(func(n *Node, known map[*Node]int) {
+			if len(known) == 0 {
+				known[n.Document.Root] = 0
+				for _, match := range inner.Find(n.Document.Root) {
+					known[match] = 1
+				}
+			}
+		})
+		return func(n *Node) bool { return (matches(n) == 1) != (name == "not") }
 	}
 	p.failed = true
 	return nil
@@ -264,24 +255,36 @@ func (p *selectorParser) formula() func(position int) bool {
 	}
 }
 
+// perDocument caches the numbers that learn gives to nodes, and keeps no earlier page of a flow alive.
+func perDocument(learn func(n *Node, known map[*Node]int)) func(*Node) int {
+	var document *Document
+	var known map[*Node]int
+	return func(n *Node) int {
+		if n.Document != document {
+			document, known = n.Document, map[*Node]int{}
+		}
+		if known[n] == 0 {
+			learn(n, known)
+		}
+		return known[n]
+	}
+}
+
 // positionTest numbers all of an element's siblings at once, so that a long list stays linear.
 func positionTest(name string, accept func(position int) bool) test {
-	positions := map[*html.Node]int{}
-	return func(n *html.Node) bool {
-		if positions[n] == 0 {
-			siblings, counts := children(n.Parent), map[string]int{}
-			if strings.Contains(name, "last") {
-				slices.Reverse(siblings)
-			}
-			for _, sibling := range siblings {
-				kind := ""
-				if strings.HasSuffix(name, "type") {
-					kind = sibling.Data
-				}
-				counts[kind]++
-				positions[sibling] = counts[kind]
-			}
+	positionOf := perDocument(func(n *Node, positions map[*Node]int) {
+		siblings, counts := n.Parent.Children(), map[string]int{}
+		if strings.Contains(name, "last") {
+			slices.Reverse(siblings)
 		}
-		return accept(positions[n])
-	}
+		for _, sibling := range siblings {
+			kind := ""
+			if strings.HasSuffix(name, "type") {
+				kind = sibling.Tag
+			}
+			counts[kind]++
+			positions[sibling] = counts[kind]
+		}
+	})
+	return func(n *Node) bool { return accept(positionOf(n)) }
 }
