@@ -114,8 +114,8 @@ func cipherSuites() []uint16 {
 	return ids
 }
 
-// secure does the TLS handshake with the named peer, and closes conn if that fails.
-func (n *Network) secure(ctx context.Context, conn net.Conn, name string, protocols ...string) (net.Conn, error) {
+// Secure does the TLS handshake with the named peer, and closes conn if that fails.
+func (n *Network) Secure(ctx context.Context, conn net.Conn, name string, protocols ...string) (net.Conn, error) {
 	Doing(ctx, "in the TLS handshake with "+name)
 	secured := tls.Client(conn, &tls.Config{
 		ServerName: name, RootCAs: n.roots(), NextProtos: protocols, MinVersion: tls.VersionTLS12,

@@ -28,7 +28,7 @@ func (n *Network) DialProxy(ctx context.Context, proxy proxyconf.Proxy) (net.Con
 		return conn, nil
 	}
 	name, _, _ := net.SplitHostPort(proxy.HostPort)
-	conn, err = n.secure(ctx, conn, name)
+	conn, err = n.Secure(ctx, conn, name)
 	if err != nil {
 		return nil, proxyconf.TLSFailed(proxy, err)
 	}

@@ -120,7 +120,7 @@ func (n *Network) newTransport(path Path) *http.Transport {
 		if err != nil || path.url.Scheme == "http" {
 			return conn, err
 		}
-		return n.secure(ctx, conn, strings.Trim(path.url.Name(), "[]"), "h2", "http/1.1")
+		return n.Secure(ctx, conn, strings.Trim(path.url.Name(), "[]"), "h2", "http/1.1")
 	}
 	transport := &http.Transport{
 		DialContext: dial, DialTLSContext: dial, ForceAttemptHTTP2: true, DisableCompression: true,

@@ -55,7 +55,7 @@ func (c *Chrome) authenticate(params []byte) {
 	c.mu.Lock()
 	switch {
 	case challenge.Source == "Proxy":
-		if challenge.Origin == "http://"+c.Relay.Address {
+		if challenge.Origin == "http://"+c.Relay.Address || challenge.Origin == "http://"+c.Relay.TunnelAddress {
 			answer = cdp.Params{"response": "ProvideCredentials", "username": relay.User, "password": c.Relay.Secret}
 		}
 	case c.options.Visible:

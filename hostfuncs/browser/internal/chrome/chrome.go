@@ -35,7 +35,8 @@ type Options struct {
 	Logins     *Logins
 	// Visible is for the sign-in window.
 	Visible bool
-	// Watch decides each paused request. It runs on the goroutine that reads the browser, so it must not wait for it.
+	// Watch decides each paused request. It runs on the goroutine that reads the browser, so it must not wait for it,
+	// and at the same time on those that read WebSockets.
 	Watch func(*Paused)
 }
 
@@ -68,19 +69,36 @@ func newChrome(conn *cdp.Conn, proxy *relay.Relay, options Options) *Chrome {
 	}
 }
 
+// unpaused names the features whose requests Chrome does not pause, and so must not have. Of the other such ways to
+// send, the profile's preferences stop prefetching, and the relay carries neither WebRTC nor WebTransport.
+func unpaused(visible bool) string {
+	names := "BackgroundFetch,Prerender2,Reporting,NetworkErrorLogging,DeviceBoundSessions,PushMessaging," +
+		"ConversionMeasurement,AttributionReporting,InterestGroupStorage,Fledge,SharedStorageAPI,BrowsingTopics," +
+		"WebPayments,PaymentRequest,ServiceWorkerPaymentApps"
+	if visible { // the user may sign in with these
+		return names
+	}
+	return names + ",FedCm,EmailVerificationProtocol"
+}
+
 func arguments(options Options, proxy *relay.Relay) []string {
 	args := []string{
 		"--user-data-dir=" + options.Profile.Dir, "--no-startup-window", "--restore-last-session", "--no-first-run",
 		"--no-default-browser-check",
 		// Everything goes through the relay: loopback too, and nothing by UDP. Chrome itself can resolve no name.
-		"--proxy-server=http://" + proxy.Address, "--proxy-bypass-list=<-loopback>", "--disable-quic",
+		// WebSockets take the proxy that is listed for socks.
+		"--proxy-server=http=" + proxy.Address + ";https=" + proxy.TunnelAddress + ";socks=http://" + proxy.Address,
+		"--proxy-bypass-list=<-loopback>", "--disable-quic",
 		"--webrtc-ip-handling-policy=disable_non_proxied_udp",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--ignore-certificate-errors-spki-list=" + proxy.KeyHash(),
+		// Each list ignores the names that are the other's.
+		"--disable-blink-features=" + unpaused(options.Visible),
 		"--disable-features=" + strings.Join([]string{
+			unpaused(options.Visible),
 			// The relay judges addresses; this would only block a site's approved API origins.
 			"LocalNetworkAccessChecks",
 			"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", // an origin is authorised with its scheme
-			"Prerender2", "Reporting", // requests that are not paused
 			// A page that is left must die, and a frozen one must freeze no other.
 			"BackForwardCache", "ProcessPerSiteUpToMainFrameThreshold",
 			"MediaRouter", "Translate", "OptimizationHints", "AutofillServerCommunication", // calls to the vendor
@@ -102,9 +120,6 @@ func arguments(options Options, proxy *relay.Relay) []string {
 			"--disable-background-timer-throttling", "--disable-renderer-backgrounding",
 			"--disable-backgrounding-occluded-windows")
 	}
-	if key := proxy.KeyHash(); key != "" {
-		args = append(args, "--ignore-certificate-errors-spki-list="+key)
-	}
 	if os.Geteuid() == 0 { // Chrome refuses to run its sandbox as root
 		args = append(args, "--no-sandbox")
 	}
@@ -112,7 +127,8 @@ func arguments(options Options, proxy *relay.Relay) []string {
 }
 
 func start(ctx context.Context, options Options) (*Chrome, error) {
-	proxy, err := relay.Listen(ctx, options.Network, options.Trusted)
+	c := newChrome(nil, nil, options)
+	proxy, err := relay.Listen(ctx, options.Network, options.Trusted, c.pausedOnSocket)
 	if err != nil {
 		return nil, err
 	}
@@ -122,8 +138,7 @@ func start(ctx context.Context, options Options) (*Chrome, error) {
 		return nil, fault.New(fault.BrowserNotFound, "browser-exited", "the browser cannot be run: %v", err).
 			Fix("Name one that runs in the chromePath setting.")
 	}
-	c := newChrome(process.Conn, proxy, options)
-	c.process = process
+	c.Relay, c.process, c.conn = proxy, process, process.Conn
 	process.Listen(maxMessageBytes, c.handle)
 	return c, nil
 }

@@ -25,6 +25,8 @@ const (
 type Paused struct {
 	chrome *Chrome
 	id     string
+	// message is set in place of id for a WebSocket's handshake (a GET) or message (method WS), which the relay holds.
+	message *relay.Message
 
 	// Kind is Chrome's resource type. Fragment is the URL's, with its #.
 	Frame, Kind, Fragment string
@@ -118,6 +120,10 @@ func (p *Paused) PassPreflight() bool {
 }
 
 func (p *Paused) post(method string, params cdp.Params) {
+	if p.message != nil { // nobody can answer in a socket's place, and what was sent has no response to hold
+		p.message.Drop()
+		return
+	}
 	params["requestId"] = p.id
 	p.chrome.conn.Post("", method, params)
 }
@@ -135,6 +141,10 @@ func (p *Paused) Send(permit *gate.Permit, answered func(Response)) {
 }
 
 func (p *Paused) release(answered func(Response)) {
+	if p.message != nil {
+		p.releaseOnSocket(answered)
+		return
+	}
 	if answered == nil {
 		p.resume()
 		return

@@ -214,6 +214,9 @@ func (c *Chrome) NewPrivateTab(ctx context.Context) (t *Tab, dispose func(), err
 	if err == nil {
 		t, err = c.newTab(ctx, cdp.Params{"browserContextId": created.BrowserContextID})
 	}
+	if err == nil { // each context must learn the relay's secret before its first WebSocket
+		_, err = t.Navigate(ctx, c.Relay.CheckURL())
+	}
 	return t, func() {
 		c.conn.Post("", "Target.disposeBrowserContext", cdp.Params{"browserContextId": created.BrowserContextID})
 	}, err

@@ -19,9 +19,9 @@ import (
 	"airlock/shared/weburl"
 )
 
-// pins serves the origins whose certificate the user trusts. Chrome can be told to accept a key, but only
-// for every origin at once. So it is told a key that is made for this launch, and the relay shows it that
-// key only after the real server has shown the trusted certificate.
+// pins serves WebSockets, and the origins whose certificate the user trusts. Chrome can be told to accept a key, but
+// only for every origin at once. So it is told a key that is made for this launch, and the relay shows it that
+// key only after the real server has shown a valid certificate, or the trusted one.
 type pins struct {
 	trusted map[string]string
 	own     tls.Certificate
@@ -29,9 +29,6 @@ type pins struct {
 }
 
 func newPins(trusted map[string]string) (*pins, error) {
-	if len(trusted) == 0 {
-		return &pins{}, nil
-	}
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err
@@ -39,7 +36,7 @@ func newPins(trusted map[string]string) (*pins, error) {
 	template := &x509.Certificate{
 		DNSNames: []string{"airlock.invalid"}, NotBefore: time.Now(), NotAfter: time.Now().AddDate(0, 1, 0),
 	}
-	template.Subject.CommonName = "Airlock, for a certificate that you trust"
+	template.Subject.CommonName = "Airlock, which has checked the real certificate"
 	certificate, certificateErr := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	public, err := x509.MarshalPKIXPublicKey(key.Public())
 	hash := sha256.Sum256(public)
@@ -47,7 +44,7 @@ func newPins(trusted map[string]string) (*pins, error) {
 	return &pins{trusted, own, base64.StdEncoding.EncodeToString(hash[:])}, errors.Join(certificateErr, err)
 }
 
-// KeyHash names the relay's own key to the browser. It is empty where no certificate is trusted.
+// KeyHash names the relay's own key to the browser.
 func (y *Relay) KeyHash() string { return y.pins.keyHash }
 
 // Fingerprint is a certificate's SHA-256, as browsers show it.
@@ -65,29 +62,46 @@ func Greet(ctx context.Context, u *weburl.URL, server net.Conn, protocols []stri
 	return conn, nil
 }
 
-// bridge returns the two ends to copy between, which are those given unless u has a trusted certificate.
-func (p *pins) bridge(ctx context.Context, u *weburl.URL, client, server net.Conn) (near, far net.Conn, err error) {
-	trusted := p.trusted[u.Origin()]
-	if trusted == "" {
+// bridge returns the two ends to copy between. They are those given, unless the relay must end TLS itself: to read a
+// WebSocket, or because u has a trusted certificate.
+func (y *Relay) bridge(
+	ctx context.Context, u *weburl.URL, client, server net.Conn, isSocket bool,
+) (near, far net.Conn, err error) {
+	trusted := y.pins.trusted[u.Origin()]
+	if u.Scheme == "http" || trusted == "" && !isSocket {
 		return client, server, nil
 	}
-	secured := tls.Server(client,
-		&tls.Config{GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
-			greeted, err := Greet(ctx, u, server, hello.SupportedProtos)
-			if err != nil {
-				return nil, err
+	secured := tls.Server(client, &tls.Config{
+		GetConfigForClient: func(hello *tls.ClientHelloInfo) (config *tls.Config, err error) {
+			config = &tls.Config{Certificates: []tls.Certificate{y.pins.own}}
+			switch {
+			case trusted == "":
+				far, err = y.network.Secure(ctx, server, u.Name())
+			case isSocket: // with no protocol agreed, neither end speaks HTTP/2
+				far, _, err = greetTrusted(ctx, u, server, trusted, nil)
+			default:
+				far, config.NextProtos, err = greetTrusted(ctx, u, server, trusted, hello.SupportedProtos)
 			}
-			state := greeted.ConnectionState()
-			if Fingerprint(state.PeerCertificates[0]) != trusted {
-				return nil, fault.New(fault.TLSFailed, "certificate-changed",
-					"%s shows another certificate than the one that the user trusts", u.Origin()).
-					Fix("If the user expects that, call web_site_authorize with trustCertificate: true again.")
-			}
-			far = greeted
-			return &tls.Config{
-				Certificates: []tls.Certificate{p.own}, NextProtos: strings.Fields(state.NegotiatedProtocol),
-			}, nil
-		}})
+			return config, err
+		},
+	})
 	err = secured.HandshakeContext(ctx)
 	return secured, far, err
+}
+
+// greetTrusted shakes hands with a server that must show the trusted certificate.
+func greetTrusted(
+	ctx context.Context, u *weburl.URL, server net.Conn, trusted string, protocols []string,
+) (far net.Conn, agreed []string, err error) {
+	greeted, err := Greet(ctx, u, server, protocols)
+	if err != nil {
+		return nil, nil, err
+	}
+	state := greeted.ConnectionState()
+	if Fingerprint(state.PeerCertificates[0]) != trusted {
+		return nil, nil, fault.New(fault.TLSFailed, "certificate-changed",
+			"%s shows another certificate than the one that the user trusts", u.Origin()).
+			Fix("If the user expects that, call web_site_authorize with trustCertificate: true again.")
+	}
+	return greeted, strings.Fields(state.NegotiatedProtocol), nil
 }

@@ -1,5 +1,8 @@
 // Package relay is the loopback proxy through which all of the browser's traffic leaves. It serves
 // only a client that knows its secret, and only while a call has it open under that call's rules.
+//
+// It has two ports, since a CONNECT does not say what it is for. One carries https, which it does not read. The other
+// carries plain http and all WebSockets, whose messages it holds for a verdict (socket.go).
 package relay
 
 import (
@@ -38,12 +41,13 @@ const (
 
 // Relay is the proxy. It is safe for concurrent use. Close it when done.
 type Relay struct {
-	// Address is where it listens.
-	Address, Secret string
+	// Address is where it listens for http and WebSockets, and TunnelAddress for https.
+	Address, TunnelAddress, Secret string
 
 	network *egress.Network
 	server  *http.Server
 	pins    *pins
+	watch   func(*Message)
 	checked atomic.Bool
 
 	mu      sync.Mutex
@@ -62,8 +66,10 @@ type opening struct {
 }
 
 // Listen starts a relay that is shut. trusted maps an origin to the [Fingerprint] of the one
-// certificate that it may show.
-func Listen(ctx context.Context, network *egress.Network, trusted map[string]string) (*Relay, error) {
+// certificate that it may show. watch decides what WebSockets send, and runs on each one's goroutine.
+func Listen(
+	ctx context.Context, network *egress.Network, trusted map[string]string, watch func(*Message),
+) (*Relay, error) {
 	pins, err := newPins(trusted)
 	if err != nil {
 		return nil, err
@@ -72,10 +78,17 @@ func Listen(ctx context.Context, network *egress.Network, trusted map[string]str
 	if err != nil {
 		return nil, err
 	}
-	y := &Relay{Address: listener.Addr().String(), Secret: rand.Text(), network: network, pins: pins,
-		tunnels: map[*tunnel]bool{}, rations: map[string]int{}}
+	forTunnels, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	y := &Relay{
+		Address: listener.Addr().String(), TunnelAddress: forTunnels.Addr().String(), Secret: rand.Text(),
+		network: network, pins: pins, watch: watch, tunnels: map[*tunnel]bool{}, rations: map[string]int{},
+	}
 	y.server = &http.Server{Handler: y, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
-	go y.server.Serve(listener) //nolint:errcheck // it ends with Close
+	go y.server.Serve(listener)   //nolint:errcheck // it ends with Close
+	go y.server.Serve(forTunnels) //nolint:errcheck // likewise
 	return y, nil
 }
 
@@ -97,6 +110,7 @@ func (y *Relay) SetRules(rules egress.Rules) {
 }
 
 // CheckURL is a page for a new browser to load. [Relay.Checked] then says whether it came through the relay.
+// Loading it also gives Chrome the secret for WebSockets, on which it answers no challenge.
 func (y *Relay) CheckURL() string {
 	return "http://" + strings.Replace(y.Address, "127.0.0.1", checkHost, 1) + "/"
 }

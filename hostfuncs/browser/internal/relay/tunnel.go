@@ -1,10 +1,13 @@
 package relay
 
 import (
+	"bytes"
 	"context"
+	"crypto/tls"
 	"io"
 	"net"
 	"net/http"
+	"slices"
 
 	"airlock/shared/weburl"
 )
@@ -12,6 +15,7 @@ import (
 const tlsHandshake = 0x16
 
 type tunnel struct {
+	// hostPort is empty for a WebSocket, which Chrome never repeats, and which only a cut of everything ends.
 	hostPort string
 	cut      context.CancelFunc
 }
@@ -26,7 +30,11 @@ func (y *Relay) connect(w http.ResponseWriter, r *http.Request, o *opening) {
 	ctx, cut := context.WithCancel(context.WithoutCancel(r.Context()))
 	defer cut()
 	context.AfterFunc(ctx, func() { _ = client.Close() })
-	t := &tunnel{r.Host, func() { cut(); _ = client.Close() }}
+	t := &tunnel{cut: func() { cut(); _ = client.Close() }}
+	isSocket := client.LocalAddr().String() == y.Address
+	if !isSocket {
+		t.hostPort = r.Host
+	}
 	if !y.enter(t, o) {
 		return
 	}
@@ -43,8 +51,9 @@ func (y *Relay) connect(w http.ResponseWriter, r *http.Request, o *opening) {
 	if first[0] == tlsHandshake {
 		scheme = "https://"
 	}
+	var hello bytes.Buffer
 	u, err := weburl.Parse(scheme + r.Host)
-	if err != nil {
+	if err != nil || !isSocket && !offersHTTP(ctx, io.TeeReader(buffered, &hello)) {
 		return
 	}
 	path, err := y.admit(ctx, o, u)
@@ -57,9 +66,13 @@ func (y *Relay) connect(w http.ResponseWriter, r *http.Request, o *opening) {
 		return
 	}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
-	near, far, err := y.pins.bridge(ctx, u, peeked{client, buffered}, server)
+	near, far, err := y.bridge(ctx, u, peeked{client, io.MultiReader(&hello, buffered)}, server, isSocket)
 	if err != nil {
 		_ = y.failed(ctx, o, u, err)
+		return
+	}
+	if isSocket {
+		carrySocket(ctx, u, near, far, y.watch)
 		return
 	}
 	go func() {
@@ -67,6 +80,19 @@ func (y *Relay) connect(w http.ResponseWriter, r *http.Request, o *opening) {
 		_, _ = io.Copy(far, near)
 	}()
 	_, _ = io.Copy(near, far)
+}
+
+// offersHTTP reports whether a client begins with a TLS hello that offers HTTP. WebRTC, which also reaches its TURN
+// servers and peers through the proxy, and which nothing pauses, never does.
+func offersHTTP(ctx context.Context, client io.Reader) (offers bool) {
+	nobody, _ := net.Pipe()
+	_ = nobody.Close()
+	config := &tls.Config{GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+		offers = slices.Contains(hello.SupportedProtos, "http/1.1")
+		return nil, io.EOF
+	}}
+	_ = tls.Server(peeked{nobody, client}, config).HandshakeContext(ctx) // it only reads the hello
+	return offers
 }
 
 // peeked is a connection whose first bytes are in a buffer.
@@ -97,7 +123,7 @@ func (y *Relay) leave(t *tunnel) {
 	delete(y.tunnels, t)
 }
 
-// Cut closes the tunnels to a host and port, or all if that is empty.
+// Cut closes the https tunnels to a host and port. If that is empty it closes all, and the WebSockets.
 func (y *Relay) Cut(hostPort string) {
 	y.mu.Lock()
 	defer y.mu.Unlock()
