@@ -24,6 +24,8 @@ type Document struct {
 	// URL is only the origin, and there are no Nodes, where the document is not the site's.
 	URL   string `msgpack:"url"`
 	Title string `msgpack:"title,omitempty"`
+	// Base is the URL against which the document's links resolve.
+	Base string `msgpack:"base,omitempty"`
 	// Owner is the element that holds a frame, where that is known.
 	Owner *Element `msgpack:"owner,omitempty"`
 	Popup bool     `msgpack:"popup,omitempty"`

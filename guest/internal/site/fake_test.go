@@ -79,7 +79,7 @@ func snapshot(address string, elements []element) abi.Document {
 		markup += ">" + html.EscapeString(e.text) + "</" + e.tag + ">"
 	}
 	document := pagetest.Snapshot(1, markup)
-	document.URL = address
+	document.URL, document.Base = address, address
 	return document
 }
 

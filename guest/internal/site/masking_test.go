@@ -16,8 +16,9 @@ func TestReplayAndFlowMaskTheSameThings(t *testing.T) {
 		return abi.Answer{Status: 200, Headers: typed(mediaType), Body: body}
 	}
 	for name, answer := range map[string]abi.Answer{
-		"JSON":            jsonAnswer(200, `[{"user":"ann","password":"MARKER","note":"`+jwt+`"}]`),
+		"JSON":            jsonAnswer(200, `[{"user":"ann","password":"MARKER","psk":"MARKER","otp_seed":"MARKER","note":"`+jwt+`"}]`),
 		"CSV":             text("text/csv", "user,password\r\nann,MARKER\r\nbo,\"MARKER,\nMARKER\"\r\n"),
+		"other names":     text("text/csv", "user,psk,otp_seed,PIN,密码\nann,MARKER,MARKER,MARKER,MARKER\n"),
 		"a long CSV":      text("text/csv", "\ufeff\"API key\",user\n"+strings.Repeat("MARKER,ann\n", 2000)),
 		"under a title":   text("text/plain", "Accounts\nuser;team;Password\nann;a;MARKER\nbo;b;MARKER"),
 		"tabs, by look":   text("text/plain", "user\tkey\nann\tMARKERa8Xk29fLq0Zp7Tw3\nbo\tPROJ-1\n"),

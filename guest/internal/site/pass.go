@@ -226,7 +226,7 @@ func (p *pass) links() (addresses []string) {
 	for n := range p.page.All {
 		nodes++
 		if n.Tag == "a" && n.Has("href") && len(addresses) < most {
-			if address, ok := weburl.Resolve(n.Document.URL, n.Attr("href")); ok {
+			if address, ok := weburl.Resolve(n.Document.Base, n.Attr("href")); ok {
 				addresses = append(addresses, address)
 			}
 		}

@@ -49,6 +49,7 @@ type snapshot struct {
 
 type snapshotDocument struct {
 	Title, FrameID int
+	BaseURL        int
 	ContentHeight  float64
 	Nodes          struct {
 		ParentIndex, NodeType, NodeName, NodeValue, BackendNodeID                    []int
@@ -93,7 +94,7 @@ func Snapshot(ctx context.Context, frames []Frame) ([]Content, error) {
 			if at < 0 {
 				continue
 			}
-			contents[at].Title = s.text(d.Title)
+			contents[at].Title, contents[at].Base = s.text(d.Title), s.text(d.BaseURL)
 			s.write(&d, room, &contents[at].Document)
 			room -= len(contents[at].Nodes)
 			for j, owner := range d.Nodes.ContentDocumentIndex.Index {
