@@ -65,12 +65,12 @@ const (
 	Visible  = 1 << (8 + iota) // it has a box, and its visibility is visible
 	Inline                     // it flows within a line
 	Undrawn                    // it scrolls over a blank stretch, as a list does that draws only the rows on screen
+	Spoken                     // it is meant for screen readers, and read as a word of its own
 	pointer                    // its cursor is the pointer, which its children inherit
 	floating                   // its position is fixed or absolute
 	empty                      // it has no area, is transparent or off the page, or is inside one that conceals
 	conceals                   // nothing shows inside it
 	scrolls                    // it scrolls its content, or is inside one that does
-	spoken                     // it is meant for screen readers
 	withheld                   // its markup hides it, and all inside it
 )
 

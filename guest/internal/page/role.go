@@ -63,7 +63,7 @@ func (n *Node) judgeSpoken() {
 	if markup.AudienceOf(n.Attr("class"), false) != markup.ScreenReaders {
 		return
 	}
-	n.flags |= spoken
+	n.flags |= Spoken | Inline
 	for _, after := range [...]bool{false, true} {
 		twin := n.sibling(after, func(other *Node) bool { return other.Tag != "" || other.Size > 0 })
 		if twin != nil && twin.Shows && twin.Attr("aria-hidden") == "true" && markup.HasWords(twin.start()) {

@@ -103,7 +103,7 @@ func (w *Writer) Add(n *Node) {
 		if w.Values {
 			w.addValue(n.Value())
 		}
-	case n.IsCell() || n.Tag == "button" || n.Is(spoken):
+	case n.IsCell() || n.Tag == "button" || n.Is(Spoken):
 		w.text = AppendText(w.text, " ")
 		w.children(n)
 		w.text = AppendText(w.text, " ")

@@ -164,6 +164,10 @@ func (r *renderer) element(n *page.Node) {
 		r.endLine()
 		defer r.endLine()
 	}
+	if n.Is(page.Spoken) {
+		r.text(" ")
+		defer r.text(" ")
+	}
 	if n.Is(page.Undrawn) {
 		defer r.warnOfUndrawn(r.rows)
 	}
