@@ -8,7 +8,8 @@ func (c *cli) site() *cobra.Command {
 			"Authorise a site, once you approve it at the terminal", "web_site_authorize", "origin").
 			list("api-origin", "apiOrigins", "another `ORIGIN` that replay may call for the site", asIs).
 			list("sign-in-origin", "signInOrigins", "an `ORIGIN` of the site's sign-in provider", asIs).
-			list("read-endpoint", "readEndpoints", "the `ID` of a POST endpoint that only reads", asIs).
+			list("read-endpoint", "readEndpoints", "the `ID` of an endpoint that only reads; * in its operation", asIs).
+			list("withdraw", "withdraw", "the `ID` of a read endpoint or standing approval to end", asIs).
 			toggle("trust-certificate", "trustCertificate", "trust the certificate that the origin shows now").
 			text("note", "note", "`TEXT` to keep with the record", asIs).Command,
 		c.tool("revoke ORIGIN",

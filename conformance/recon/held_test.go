@@ -98,9 +98,8 @@ func TestWhatALoadMaySend(t *testing.T) {
 		search := rig.Target(a.origin, "POST /api/search", object{"body": object{"words": "pot"}})
 		agent.Call(t, "web_site_authorize", reads("PUT /api/seen")).Fails(t, "INVALID_ARGS")
 		agent.Call(t, "web_site_authorize", reads("POST /api/never")).Fails(t, "ENDPOINT_NOT_FOUND")
-		agent.Refuse(t, "web_site_authorize", reads("POST /api/delete-all")).Fails(t, "APPROVAL_DENIED")
-		asked := agent.Session.Questions()
-		lab.Contains(t, asked[len(asked)-1], "WARNING")
+		agent.Call(t, "web_site_authorize", reads("POST /api/delete-all")).Fails(t, "INVALID_ARGS")
+		agent.Refuse(t, "web_site_authorize", reads("POST /api/search")).Fails(t, "APPROVAL_DENIED")
 		agent.Call(t, "web_replay", search).Fails(t, "APPROVAL_REQUIRED")
 
 		_, question := agent.Approve(t, "web_site_authorize", reads("POST /api/search"))

@@ -94,17 +94,17 @@ func (s *pageSession) keepExamples(t *page, exchanges []exchange) {
 	})
 }
 
-// Example returns a request to the endpoint that one of the site's pages has made while this process ran.
-func (b *Browser) Example(site string, id effect.ID) (shown Write, ok bool) {
-	notes := b.notesOf(site)
+// Examples returns, by operation, the requests to an endpoint that the site's pages have made while this process ran.
+func (b *Browser) Examples(site string, id effect.ID) map[string]Write {
+	notes, shown := b.notesOf(site), map[string]Write{}
 	notes.locked(func() {
 		for _, e := range notes.examples {
 			if r := e.request; id.Matches(r.Method, r.URL, r.Operation()) {
-				shown, ok = e.shown, true
+				shown[r.Operation()] = e.shown
 			}
 		}
 	})
-	return shown, ok
+	return shown
 }
 
 // SignInAdvice says why signing in to a site again may not help, if a cause is known.

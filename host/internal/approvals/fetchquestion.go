@@ -66,6 +66,20 @@ func UnknownProxy(proxy proxyconf.Proxy, place *Place) Extra {
 	}
 }
 
+// SignedInText asks to let out a run of site's text, in a fetch's URL or in its proxy argument.
+func SignedInText(target *weburl.URL, proxy, run, site string) Question {
+	lines := []string{"Let text from your signed-in " + site + " leave in a public fetch?", "GET " + escape(target.Href())}
+	if proxy != "" {
+		lines = append(lines, "through the proxy "+escape(proxy))
+	}
+	lines = append(lines, `It holds "`+escape(run)+`", perhaps encoded, which the agent read there.`)
+	return Question{
+		action: "send-signed-in-text", target: site, what: "a fetch that holds text from " + site,
+		text:      strings.Join(lines, "\n"),
+		otherwise: "Leave that text out, or the user can run `airlock fetch` with this URL.",
+	}
+}
+
 // Render asks to run the scripts of target's host.
 func Render(target *weburl.URL) Question {
 	return Question{

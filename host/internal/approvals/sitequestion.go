@@ -3,7 +3,6 @@ package approvals
 import (
 	"crypto/x509"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -23,13 +22,17 @@ type Authorization struct {
 	Reads       []ReadEndpoint
 }
 
-// ReadEndpoint is a POST that is said to only read, with an example for the user to judge it by.
+// ReadEndpoint is an endpoint, or a family of them, that is said to only read, with an example for the user to judge it by.
 type ReadEndpoint struct {
 	ID effect.ID
 	// Seen is a request that a page made. Values are never stored, so it is nil if another process saw that.
 	Seen *browser.Write
-	// Described is what the playbook says of it, where Seen is nil.
+	// Operations are those that it covers, of all that pages were seen to send.
+	Operations []string
+	// Described is what the playbook says of it, if anything, where Seen is nil.
 	Described string
+	// SaysChange says that its name suggests a change.
+	SaysChange bool
 }
 
 // Authorize shows all the origins that will be authorised, and what else is new.
@@ -51,8 +54,8 @@ func Authorize(a *Authorization) Question {
 		lines = append(lines, certificateLines(a.Certificate, a.Site.Certificates[site])...)
 		command += " --trust-certificate"
 	}
+	lines = append(lines, readsLines(site, a.Reads)...)
 	for _, read := range a.Reads {
-		lines = append(lines, readLines(read)...)
 		command += " --read-endpoint " + ShellWord(read.ID.Text(site))
 	}
 	return Question{
@@ -71,26 +74,58 @@ func certificateLines(certificate *x509.Certificate, fingerprint string) []strin
 	}
 }
 
-// changingWord finds a name that suggests a change, also inside camel case.
-var changingWord = regexp.MustCompile(`(?i)creat|add|new|insert|updat|edit|modif|chang|save|set|put|patch|` +
-	`delet|remov|destroy|drop|clear|purge|send|submit|publish|upload|import|move|renam|approv|cancel|clos|` +
-	`start|stop|restart|run|exec|pay|order|assign|mark|toggle|logout|mutation|删|改|增|存`)
+// readsLines asks about all the read endpoints at once.
+func readsLines(site string, reads []ReadEndpoint) []string {
+	if len(reads) == 0 {
+		return nil
+	}
+	lines := []string{"Do these only read? If you agree, they are sent with any values and without asking you."}
+	hasPattern := false
+	for i, read := range reads {
+		lines = append(append(lines, fmt.Sprintf("%d. %s ;", i+1, escape(read.ID.Text(site)))), readLines(read)...)
+		hasPattern = hasPattern || read.ID.IsPattern()
+	}
+	if hasPattern {
+		lines = append(lines, "A * stands for any text, so it covers every operation at that address whose name fits, "+
+			"also those that no page has sent yet.")
+	}
+	return append(lines, "Never covered: a request with a further word of change in its name, such as delete or save, "+
+		"a GraphQL mutation, or a file. `airlock site authorize "+ShellWord(site)+" --withdraw ID` ends one.")
+}
 
-func readLines(read ReadEndpoint) []string {
-	lines := []string{
-		"Does " + escape(read.ID.Text("")) +
-			" only read? If you agree, it is sent with any values and without asking you.",
+func readLines(read ReadEndpoint) (lines []string) {
+	const exampleLines = 6
+	if read.SaysChange {
+		lines = append(lines, "   WARNING: its name suggests that it changes something.")
 	}
-	if word := changingWord.FindString(read.ID.Path + " " + read.ID.Operation); word != "" {
-		lines = append(lines,
-			fmt.Sprintf("   WARNING: its name has %q, which suggests that it changes something.", word))
+	if strings.HasSuffix(read.ID.Operation, ".*") || strings.HasSuffix(read.ID.Operation, "/*") {
+		lines = append(lines, "   WARNING: it leaves open what is done, so it may cover operations that write.")
 	}
-	if read.Seen == nil {
-		return append(lines, fmt.Sprintf("   This process has not seen it sent. The playbook describes it as %.2000s.",
-			escape(read.Described)))
+	switch {
+	case read.Seen == nil && read.Described == "":
+		return append(lines, "   No page was seen to send it.")
+	case read.Seen == nil:
+		return append(lines, "   The playbook describes it as "+clip(escape(read.Described), 600)+".")
+	case read.ID.IsPattern():
+		lines = append(lines, "   So far it covers "+clip(strings.Join(read.Operations, ", "), 200)+".")
 	}
-	lines = append(lines, "   A page sent it as "+requestLine(*read.Seen)+", with:")
-	return append(lines, detailLines(*read.Seen)...)
+	lines = append(lines, "   A page sent "+clip(requestLine(*read.Seen), 200)+", with:")
+	details := detailLines(*read.Seen)
+	for _, line := range details[:min(len(details), exampleLines)] {
+		lines = append(lines, clip(line, 100))
+	}
+	if len(details) > exampleLines {
+		lines = append(lines, fmt.Sprintf("   and %d more.", len(details)-exampleLines))
+	}
+	return lines
+}
+
+// clip shortens an example, so that one question has room for many.
+func clip(text string, most int) string {
+	if start := fmt.Sprintf("%.*s", most, text); start != text {
+		return start + "…"
+	}
+	return text
 }
 
 // StandingApproval asks to send one endpoint's writes with no question from now on.

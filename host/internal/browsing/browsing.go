@@ -7,6 +7,7 @@ package browsing
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -95,6 +96,7 @@ func (d *Driver) visit(
 	if err != nil {
 		return nil, err
 	}
+	c.Target = u.Href() // url wins over site
 	grant := d.grant(c, site)
 	grant.Steps, grant.KeepOpen, grant.AllowWrite = steps, keepOpen, arguments.AllowWrite
 	grant.Files = d.pageFiles(steps)
@@ -134,17 +136,29 @@ func (d *Driver) grant(c *call.Call, site *store.Site) browser.Grant {
 	return browser.Grant{
 		Site:  browser.Site{Site: site.Record(), Private: site.Private, Certificates: site.Certificates},
 		Rules: d.Router.Rules(c), Trail: c.Trail,
-		Check: func() error {
-			current, err := d.Store.Site(site.Origin)
-			if err == nil && !current.Active() {
-				return browser.Revoked(site.Origin)
-			}
-			return err
-		},
+		Check: func() error { return d.checkUnchanged(site) },
 		Approve: func(ctx context.Context, writes []browser.Write) error {
 			return approvals.Ask(ctx, c, approvals.Writes(site.Origin, site.Private, writes))
 		},
 	}
+}
+
+// checkUnchanged stops a running call once the user has taken back any of what it was granted.
+func (d *Driver) checkUnchanged(granted *store.Site) error {
+	current, err := d.Store.Site(granted.Origin)
+	if err != nil {
+		return err
+	}
+	if !current.Active() {
+		return browser.Revoked(granted.Origin)
+	}
+	for _, id := range slices.Concat(granted.ReadEndpoints, granted.AllowedEndpoints) {
+		if !slices.Contains(current.ReadEndpoints, id) && !slices.Contains(current.AllowedEndpoints, id) {
+			return fault.New(fault.ApprovalRequired, "withdrawn", "%s was withdrawn while this call ran", id).
+				Fix("Call again. It now counts as a write.")
+		}
+	}
+	return nil
 }
 
 // longLimit bounds the wait for the browser, and a call that makes many requests in it.

@@ -8,9 +8,7 @@ import (
 	"airlock/host/internal/call"
 	"airlock/host/internal/routing"
 	"airlock/host/internal/store"
-	"airlock/hostfuncs/browser"
 	"airlock/hostfuncs/egress"
-	"airlock/shared/effect"
 	"airlock/shared/fault"
 	"airlock/shared/weburl"
 )
@@ -85,12 +83,4 @@ func (d *Driver) Certificate(ctx context.Context, c *call.Call, site *store.Site
 	ctx, cancel := context.WithTimeout(ctx, routing.LookupTimeout)
 	defer cancel()
 	return d.Browser.Certificate(ctx, grant)
-}
-
-// Example returns a request to an endpoint that a page has made in this process, or nil.
-func (d *Driver) Example(site string, id effect.ID) *browser.Write {
-	if write, seen := d.Browser.Example(site, id); seen {
-		return &write
-	}
-	return nil
 }

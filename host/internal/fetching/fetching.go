@@ -14,6 +14,7 @@ import (
 	"airlock/host/internal/copies"
 	"airlock/host/internal/guests"
 	"airlock/host/internal/routing"
+	"airlock/host/internal/signedin"
 	"airlock/host/settings"
 	"airlock/hostfuncs"
 	"airlock/hostfuncs/browser"
@@ -33,6 +34,9 @@ const (
 
 // Fetcher runs fetches. It is safe for concurrent use. Close it when done.
 type Fetcher struct {
+	// SignedIn is what the browser tools have returned.
+	SignedIn signedin.Memory
+
 	settings *settings.Settings
 	router   *routing.Router
 	runner   *guests.Runner
@@ -137,6 +141,9 @@ func (f *Fetcher) fetchInput(c *call.Call, arguments Arguments) abi.FetchInput {
 func (f *Fetcher) fetch(
 	ctx context.Context, c *call.Call, arguments Arguments, input abi.FetchInput,
 ) (*fetched, error) {
+	if err := f.allowSignedInText(ctx, c, arguments); err != nil {
+		return nil, err
+	}
 	rules, err := f.fetchRules(ctx, c, arguments)
 	if err == nil && arguments.Render {
 		err = f.allowRender(ctx, c, &rules, arguments.URL)

@@ -20,6 +20,27 @@ import (
 	"airlock/shared/weburl"
 )
 
+// allowSignedInText gets the user's yes to a fetch that carries signed-in text. It must come before any lookup, since
+// a DNS query shows its name to whoever serves that name.
+func (f *Fetcher) allowSignedInText(ctx context.Context, c *call.Call, arguments Arguments) error {
+	target, err := weburl.Parse(arguments.URL)
+	if err != nil {
+		return err
+	}
+	if !arguments.Render { // only a page's scripts see it
+		target.Fragment = ""
+	}
+	found, carries := f.SignedIn.Find(target, arguments.Proxy)
+	if !carries {
+		return nil
+	}
+	err = approvals.Ask(ctx, c, approvals.SignedInText(target, arguments.Proxy, found.Run, found.Site))
+	if err == nil {
+		f.SignedIn.Allow(target)
+	}
+	return err
+}
+
 // fetchRules widens the settings' rules by what the proxy and allowPrivate arguments ask for, if the user agrees.
 func (f *Fetcher) fetchRules(ctx context.Context, c *call.Call, arguments Arguments) (egress.Rules, error) {
 	namesProxy := arguments.Proxy != "" && arguments.Proxy != settings.ProxyAuto

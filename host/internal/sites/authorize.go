@@ -3,14 +3,12 @@ package sites
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"net/netip"
 	"slices"
 
 	"airlock/host/internal/approvals"
 	"airlock/host/internal/call"
 	"airlock/host/internal/store"
-	"airlock/shared/effect"
 	"airlock/shared/fault"
 	"airlock/shared/weburl"
 )
@@ -21,8 +19,15 @@ const (
 	maxNoteBytes     = 2000
 )
 
-// Authorize is the web_site_authorize tool. It adds to a current authorisation.
+// Authorize is the web_site_authorize tool. It adds to a current authorisation. What it withdraws ends first,
+// whatever the user says to the rest.
 func (r *Registry) Authorize(ctx context.Context, c *call.Call, arguments Arguments) (*call.Result, error) {
+	if len(arguments.Withdraw) > 0 {
+		result, err := r.withdraw(c, arguments.Origin, arguments.Withdraw...)
+		if err != nil || !arguments.addsAnything() {
+			return result, err
+		}
+	}
 	asked, err := r.prepare(ctx, c, arguments)
 	if err != nil {
 		return nil, err
@@ -134,46 +139,4 @@ func (r *Registry) addCertificate(ctx context.Context, c *call.Call, a *approval
 	}
 	a.Certificate, a.Site.Certificates = certificate, map[string]string{u.Origin(): fingerprint}
 	return nil
-}
-
-func (r *Registry) addReadEndpoint(a *approvals.Authorization, site *weburl.URL, endpoint string) error {
-	id, err := effect.ParseID(site.Origin(), endpoint)
-	if err != nil {
-		return err
-	}
-	if id.Method != "POST" || !a.Site.Covers(id.Origin) { //nolint:usestdlibvars // only hostfuncs may import net/http
-		return fault.New(fault.InvalidArgs, "bad-read-endpoint",
-			"%.200q is not a POST to one of the site's origins", endpoint).
-			Fix("A GET needs no approval, and no other method can be called a read.")
-	}
-	read := approvals.ReadEndpoint{ID: id, Seen: r.Driver.Example(site.Origin(), id)}
-	if read.Seen == nil {
-		read.Described, err = r.describeEndpoint(site, id.Text(site.Origin()))
-	}
-	a.Reads = append(a.Reads, read)
-	return err
-}
-
-// describeEndpoint returns what the playbook has of an endpoint's query and body, as JSON.
-func (r *Registry) describeEndpoint(site *weburl.URL, id string) (string, error) {
-	file, err := r.Store.Playbook(site)
-	if err != nil {
-		return "", err
-	}
-	var playbook struct {
-		Endpoints []struct {
-			ID          string
-			Query, Body any
-		}
-	}
-	_ = json.Unmarshal(file.Content, &playbook) // without a playbook there is no such endpoint
-	for _, endpoint := range playbook.Endpoints {
-		if endpoint.ID == id {
-			described, err := json.Marshal(map[string]any{"query": endpoint.Query, "body": endpoint.Body})
-			return string(described), err
-		}
-	}
-	return "", fault.New(fault.EndpointNotFound, "never-seen",
-		"no page was seen to send %.200q, so the user cannot be shown a request", id).
-		Fix("Cause it once with web_page, where it is held, and give its id as the playbook lists it.")
 }

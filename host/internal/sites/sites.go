@@ -29,6 +29,7 @@ type Registry struct {
 type Arguments struct {
 	Origin                                   string
 	APIOrigins, SignInOrigins, ReadEndpoints []string
+	Withdraw                                 []string
 	TrustCertificate                         bool
 	Note                                     string
 	Endpoint                                 string
@@ -36,6 +37,10 @@ type Arguments struct {
 
 // Target is the site, for the audit log.
 func (a Arguments) Target() string { return a.Origin }
+
+func (a Arguments) addsAnything() bool {
+	return len(a.APIOrigins)+len(a.SignInOrigins)+len(a.ReadEndpoints) > 0 || a.TrustCertificate || a.Note != ""
+}
 
 // siteResult is what a caller may see of an authorisation.
 type siteResult struct {
@@ -73,7 +78,7 @@ func (s siteResult) String() string {
 		text += "; sign-in origins " + strings.Join(s.SignInOrigins, ", ")
 	}
 	if len(s.ReadEndpoints) > 0 {
-		text += "; POSTs that only read " + strings.Join(s.ReadEndpoints, ", ")
+		text += "; endpoints that only read " + strings.Join(s.ReadEndpoints, ", ")
 	}
 	if s.Certificate != "" {
 		text += "; trusted certificate " + s.Certificate
@@ -158,6 +163,11 @@ func (r *Registry) Allow(ctx context.Context, c *call.Call, arguments Arguments)
 	if err != nil {
 		return nil, err
 	}
+	if id.IsPattern() {
+		return nil, fault.New(fault.InvalidArgs, "pattern-approval",
+			"a standing approval is for one operation, and %.200q is a pattern", arguments.Endpoint).
+			Fix("Name the operation. If they all only read, give the pattern to `site authorize --read-endpoint`.")
+	}
 	if !site.Covers(id.Origin) {
 		return nil, fault.New(fault.OriginNotAuthorized, "unauthorised-origin",
 			"%s is not an API origin of %s", id.Origin, site.Origin).
@@ -182,27 +192,7 @@ func (r *Registry) Allow(ctx context.Context, c *call.Call, arguments Arguments)
 
 // Disallow ends an endpoint's standing approval, or makes a read endpoint a write again.
 func (r *Registry) Disallow(_ context.Context, c *call.Call, arguments Arguments) (*call.Result, error) {
-	u, err := weburl.Parse(arguments.Origin)
-	if err != nil {
-		return nil, err
-	}
-	id, err := effect.ParseID(u.Origin(), arguments.Endpoint)
-	if err != nil {
-		return nil, err
-	}
-	return r.change(c, u.Origin(), "disallow", func(site *store.Site) error {
-		before := len(site.AllowedEndpoints) + len(site.ReadEndpoints)
-		site.AllowedEndpoints = slices.DeleteFunc(site.AllowedEndpoints, func(e string) bool {
-			return e == id.Text(site.Origin)
-		})
-		site.ReadEndpoints = slices.DeleteFunc(site.ReadEndpoints, func(e string) bool { return e == id.Text("") })
-		if len(site.AllowedEndpoints)+len(site.ReadEndpoints) == before {
-			return fault.New(fault.EndpointNotFound, "no-standing-approval",
-				"%s has no standing approval for %q", site.Origin, id.Text(site.Origin)).
-				Fix("`airlock site list` gives those that it has.")
-		}
-		return nil
-	})
+	return r.withdraw(c, arguments.Origin, arguments.Endpoint)
 }
 
 func addSorted(list []string, item string) []string {

@@ -12,6 +12,7 @@ import (
 	"airlock/host/internal/call"
 	"airlock/host/internal/guests"
 	"airlock/hostfuncs/audit"
+	"airlock/shared/abi"
 	"airlock/shared/fault"
 	"airlock/shared/weburl"
 )
@@ -44,6 +45,8 @@ func (b *Toolbox) Call(ctx context.Context, request Request) (*call.Result, erro
 	result, err := tool.checkAndRun(ctx, c, request.Arguments)
 	if err == nil {
 		result.Text = tool.fit(result.Text, c.MaxResultBytes)
+		structured, _ := result.Structured.(json.RawMessage)
+		b.keepSignedIn(c, result.Text+"\n"+string(structured))
 		return result, nil
 	}
 	if ctx.Err() != nil && fault.From(err).Reason != "cancelled-after-writes" { // that one says what was sent
@@ -51,7 +54,15 @@ func (b *Toolbox) Call(ctx context.Context, request Request) (*call.Result, erro
 			Fix("Call again if the result is still wanted.")
 	}
 	recordFailure(c, err)
+	b.keepSignedIn(c, err.Error())
 	return nil, fitFailure(fault.From(err), c.MaxResultBytes)
+}
+
+// keepSignedIn takes fingerprints of what a browser tool returns, so that no fetch carries it out unasked.
+func (b *Toolbox) keepSignedIn(c *call.Call, text string) {
+	if site, err := weburl.Parse(c.Target); err == nil && slices.Contains(c.Functions, abi.FuncCDPCall) {
+		b.fetcher.SignedIn.Keep(site, c.Arguments, text)
+	}
 }
 
 func (t *Tool) checkAndRun(ctx context.Context, c *call.Call, arguments any) (result *call.Result, err error) {
