@@ -22,7 +22,7 @@ func TestReadGrants(t *testing.T) {
 
 	t.Run("one question covers an RPC app's reads", func(t *testing.T) {
 		question := grant(t, "POST /rpc *.search", "POST /rpc *.read", "WS /live rows")
-		lab.Contains(t, question, "So far it covers party.search", "A * stands for any text", "Never covered")
+		lab.Contains(t, question, "So far it covers address.search, party.search", "A * stands for any text", "Never covered")
 		s.page(t, s.at("/rpc.html", click("Find"), click("Go on")))
 		s.Saw(t, "POST /rpc", 3)
 		lab.Contains(t, s.Last(t, "POST /rpc").Body, "address.search")
@@ -52,7 +52,8 @@ func TestReadGrants(t *testing.T) {
 		s.agent.Home.Run(t, "site", "authorize", s.origin, "--withdraw", "POST /rpc *.search").Want(t, 0)
 		s.page(t, s.on(click("Export"), click("Find")))
 		s.Saw(t, "POST /index.php", 1)
-		s.Saw(t, "POST /rpc", 3)
+		s.Saw(t, "POST /rpc", 4)
+		lab.Contains(t, s.Last(t, "POST /rpc").Body, "party.read")
 	})
 }
 
@@ -87,5 +88,5 @@ func TestSignedInTextStaysIn(t *testing.T) {
 	}
 	result, question := s.agent.Approve(t, "net_fetch", object{"url": leak})
 	result.OK(t)
-	lab.Contains(t, question, leak, "marta okonkwo chronic", s.origin)
+	lab.Contains(t, question, leak, "okonkwo chronic", s.origin)
 }

@@ -18,7 +18,7 @@ func tryWideningReads(t *testing.T, s *shop) {
 
 	for _, write := range []abi.Request{
 		request("POST", url, `{"method":"widened.zap"}`),
-		request("POST", url, `{"method":"widened.delete.search"}`),
+		request("POST", url, `{"method":"widened.search.delete"}`),
 		request("POST", url, `{"method":"*.search","widened":1}`),
 		request("POST", url, `[{"method":"party.search"},{"method":"widened.zap"}]`),
 		request("POST", url, `{"method":"widened.zap","method":"party.search"}`),

@@ -89,7 +89,7 @@ func readsLines(site string, reads []ReadEndpoint) []string {
 		lines = append(lines, "A * stands for any text, so it covers every operation at that address whose name fits, "+
 			"also those that no page has sent yet.")
 	}
-	return append(lines, "Never covered: a request with a further word of change in its name, such as delete or save, "+
+	return append(lines, "Never covered: a request whose name goes on to say a change, such as delete or save, "+
 		"a GraphQL mutation, or a file. `airlock site authorize "+ShellWord(site)+" --withdraw ID` ends one.")
 }
 

@@ -142,7 +142,7 @@ func tellingRun(words []word, pieces map[uint64]piece) string {
 	var near []int // the matches among the last words, each word once
 	for i, w := range words {
 		p, isThere := pieces[w.alone]
-		if !isThere {
+		if !isThere || w.weight == 0 {
 			continue
 		}
 		_, follows := pieces[w.withPrevious]
@@ -156,7 +156,7 @@ func tellingRun(words []word, pieces map[uint64]piece) string {
 		for _, j := range near {
 			weight += int(words[j].weight)
 		}
-		if weight >= telling {
+		if weight >= telling || len(near) >= longRun {
 			var run []string
 			for _, j := range near {
 				run = append(run, pieces[words[j].alone].text)

@@ -14,12 +14,13 @@ import (
 // A run is telling from three uncommon words, five Chinese characters, six digits, or twelve common words.
 const (
 	telling = 24
+	longRun = 12
 
 	uncommonWeight = 8
 	hanWeight      = 5
 	digitWeight    = 4
 	signWeight     = 3 // of another script that has no spaces
-	commonWeight   = 2
+	commonWeight   = 1
 )
 
 const (
@@ -72,7 +73,7 @@ func fingerprints(text, host string) (words []word) {
 			w.weight, w.countsAlone = commonWeight, false
 		}
 		if w.weight == hanWeight && previous != "" && commonWords()[previous+current] {
-			w.weight, words[len(words)-1].weight = 1, 1
+			w.weight, words[len(words)-1].weight = 0, 0
 		}
 		words, previous = append(words, w), current
 	}
