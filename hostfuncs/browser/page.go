@@ -171,8 +171,8 @@ func (t *page) carryOut(x *exchange, verdict gate.Verdict) {
 
 func (t *page) send(x *exchange, verdict gate.Verdict) {
 	t.noteSent(x, verdict.Reason)
-	t.began(x)
 	x.Send(verdict.Permit, func(r chrome.Response) { t.locked(func() { t.answered(x, r) }) })
+	t.began(x) // only now, since it forgets a long body, to which the permit is tied
 }
 
 // hold puts a write on record before the page can hear of it, so that no later load can send it.

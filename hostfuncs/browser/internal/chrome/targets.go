@@ -87,6 +87,9 @@ func (c *Chrome) attached(event cdp.Event) {
 		t.post("Page.setInterceptFileChooserDialog", cdp.Params{"enabled": true})
 		t.post("Emulation.setFocusEmulationEnabled", cdp.Params{"enabled": true}) // or a popup would hide its opener
 		t.post("Runtime.enable", nil)
+		// For a navigation that a service worker serves, Chrome may ask the server too, and does not pause that.
+		t.post("Network.enable", cdp.Params{"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 1})
+		t.post("Network.setBypassServiceWorker", cdp.Params{"bypass": true})
 		t.post("Target.setAutoAttach", autoAttach([]cdp.Params{{"type": "iframe"}, {"type": "worker"}}))
 		if identity != nil {
 			t.post("Network.setUserAgentOverride", identity)
