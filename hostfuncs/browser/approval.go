@@ -145,7 +145,8 @@ func (o *outgoing) masked() effect.Request {
 func (o *outgoing) shown() Write {
 	w := show(gate.Request{Request: o.masked()}, "", func(abi.TokenUse, string) bool { return false })
 	if o.form != nil {
-		w.IsForm, w.Changes, w.Fields, w.Button = true, o.form.changes, o.form.unchanged, o.form.button
+		w.Before, w.Fields = gate.Unnest(o.form.before), gate.Unnest(o.form.after)
+		w.Controls, w.Context = o.form.controls, o.form.context
 	}
 	for _, file := range o.files {
 		w.Files = append(w.Files, file.File)
@@ -212,7 +213,7 @@ func (s *replaySession) approve(ctx context.Context, c abi.Command) (*abi.Result
 		case gate.Send:
 		case gate.Ask:
 			w := out.shown()
-			w.Effect, w.Partial = s.effectOf(out), c.Partial
+			w.Effect, w.Partial, w.Listed = s.effectOf(out), c.Partial, request.Name
 			shown = append(shown, w)
 			asked[out.digest()]++
 		default:

@@ -89,6 +89,7 @@ func (s *pageSession) exchangeForGuest(x exchange) abi.Exchange {
 		switch {
 		case isToken && !slices.Contains(shown.Tokens, v.TokenUse):
 			shown.Tokens = append(shown.Tokens, v.TokenUse)
+		case v.Name == "content-encoding": // the guest gets the body decoded
 		case !isToken && v.In == abi.InHeader && !secret.Named(v.Name):
 			shown.Headers[v.Name] = v.Value
 		}

@@ -32,15 +32,16 @@ type liveForm struct {
 	requested *weburl.URL
 	charset   string
 	page      content
+	context   Context
 }
 
 // filledForm is what the browser will submit, and how that differs from the form as it was served.
 type filledForm struct {
 	chrome.Form
-	action    *weburl.URL
-	changes   []Change
-	unchanged []Field
-	button    string
+	action        *weburl.URL
+	before, after []Field
+	controls      []abi.Control
+	context       Context
 }
 
 func (s *replaySession) readForms(ctx context.Context, c abi.Command) (*abi.Result, error) {
@@ -96,7 +97,8 @@ func (s *replaySession) fetchForms(
 	var forms []*liveForm
 	for i, form := range found.Forms {
 		s.markTokens(form)
-		forms = append(forms, &liveForm{Form: form, index: i, requested: u, charset: charset, page: page})
+		forms = append(forms, &liveForm{Form: form, index: i, requested: u, charset: charset, page: page,
+			context: Context{Page: found.Title, Heading: found.Heading}})
 	}
 	return forms, &c.answer, err
 }
@@ -176,7 +178,8 @@ func (s *replaySession) refill(ctx context.Context, r *abi.Request, approved *ou
 	if err != nil || out.Method != approved.Method || out.URL.String() != approved.URL.String() ||
 		out.Operation() != approved.Operation() ||
 		s.site.Rules.Classify(out.Request) != s.site.Rules.Classify(approved.Request) ||
-		out.form.button != approved.form.button || !slices.Equal(out.form.changes, approved.form.changes) {
+		out.form.context.Label != approved.form.context.Label ||
+		!slices.Equal(changesOf(out.form.before, out.form.after), changesOf(approved.form.before, approved.form.after)) {
 		return nil, cmp.Or(context.Cause(ctx), error(changed))
 	}
 	out.files = approved.files
@@ -221,15 +224,15 @@ func (s *replaySession) fillIn(ctx context.Context, form *liveForm, r *abi.Reque
 		}):
 		return nil, undeclaredCharset()
 	}
-	filled := &filledForm{action: action, Form: chrome.Form{
+	filled := &filledForm{action: action, controls: form.Controls, context: form.context, Form: chrome.Form{
 		Page: form.Page, Enctype: got.Enctype, Charset: got.Charset + " " + cmp.Or(form.page.charset, "utf-8"),
 		Entries: got.After,
 	}}
 	if r.Form.Submitter > 0 {
-		filled.button = form.Controls[r.Form.Submitter-1].Label
+		filled.context.Action, filled.context.Label = "click", form.Controls[r.Form.Submitter-1].Label
 	}
 	after := withoutSecrets(form.Controls, got.After)
-	filled.changes, filled.unchanged = compare(form.Controls, withoutSecrets(form.Controls, got.Before), after)
+	filled.before, filled.after = withoutSecrets(form.Controls, got.Before), after
 
 	// A token in the action differs at each reading.
 	judged, query := *action, gate.Decode(action.Query)

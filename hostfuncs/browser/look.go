@@ -23,9 +23,9 @@ const (
 
 // survey is what scripts/form.js returns.
 type survey struct {
-	URL, Title string
-	Forms      []abi.Form
-	Served     int
+	URL, Title, Heading string
+	Forms               []abi.Form
+	Served              int
 }
 
 // frames returns the page's documents, if its main one is the site's or an error page.

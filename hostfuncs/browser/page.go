@@ -44,6 +44,7 @@ type page struct {
 	mu sync.Mutex
 	recording
 	causes
+	originals
 	grant   *Grant
 	locator credentials.Locator
 	rules   effect.Rules
@@ -164,6 +165,7 @@ func (t *page) carryOut(x *exchange, verdict gate.Verdict) {
 		if x.Method == http.MethodGet { // so that it needs a yes the next time too, whatever causes it then
 			t.remember(x)
 		}
+		t.outdate(x)
 		x.outcome, x.reason = abi.OutcomeSent, verdict.Reason
 		t.send(x, verdict)
 	}

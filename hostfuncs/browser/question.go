@@ -1,7 +1,6 @@
 package browser
 
 import (
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -25,28 +24,28 @@ type Write struct {
 	Context Context
 	// Headers has lower-case names, and leaves out the content type and what the browser adds.
 	Headers map[string]string
-	// Query and Fields are the URL's query and the body, decoded. A form's Fields leave out its Changes.
+	// Query and Fields are the URL's query and the body, decoded.
 	Query, Fields []Field
-	// IsForm says that the host has read the form as it is now, and so knows the Changes.
-	IsForm  bool
-	Changes []Change
-	// Button is the label of the form's button that is pressed.
-	Button string
+	// Before has the record's fields as the host read them, and is nil where it did not. Controls are its form's.
+	Before   []Field
+	Controls []abi.Control
+	// Typed holds the texts that the caller has put into the page.
+	Typed []string
+	// Listed is the guest's name for the record, which the host has not checked.
+	Listed string
 	Files  []File
+	// Bytes is a socket's message that is not text.
+	Bytes []byte
 	// Binary says that the body is not text. HeldBefore says that the page tried this before, and was held.
 	Binary, HeldBefore bool
+	// FromPage says that a page made the request, and not the guest.
+	FromPage bool
 	// Partial says that the list from which the call made its writes is incomplete.
 	Partial bool
 }
 
-// Field is a decoded name and value. Label is what the page shows for it, where that is known.
-type Field struct{ Name, Label, Value string }
-
-// Change is a field of a form with its new value, and the one that it has now.
-type Change struct {
-	Field
-	Old string
-}
+// Field is a decoded name and value.
+type Field = gate.Field
 
 // File is one that a write sends. Of a file that a page made or was given, only Field and Name are known.
 type File struct {
@@ -77,7 +76,10 @@ func show(r gate.Request, pageCharset string, isToken func(abi.TokenUse, string)
 			shown = append(shown,
 				Field{Name: fromCharset(f.Name, pageCharset), Value: fromCharset(f.Value, pageCharset)})
 		}
-		return shown
+		return gate.Unnest(shown)
+	}
+	if r.Method == effect.MethodSocket {
+		w.Bytes = r.Bytes
 	}
 	w.Query, w.Fields = decode(abi.InQuery, r.QueryFields(), &w.URL), decode(abi.InForm, r.BodyFields(), &w.Body)
 	for _, f := range r.Files {
@@ -107,75 +109,48 @@ func (t *page) describe(onRecord []abi.Token, exchanges ...*exchange) (shown []W
 			}
 			return located && t.vault.Holds(value) || secret.Named(use.Name) && t.locator.Keeps(value)
 		})
-		w.Effect, w.Context = x.effect, x.context
+		w.Effect, w.Context, w.Typed, w.FromPage = x.effect, x.context, t.typedTexts, true
+		if !t.hasUpload { // the page has made these files itself
+			w.Fields = append(w.Fields, gate.Unnest(x.FileTexts)...)
+		}
+		x.original = t.originalOf(x, w.Fields)
+		if x.original != nil {
+			w.Before, w.Controls = maskedLike(w.Fields, gate.Unnest(x.original.fields)), x.original.controls
+		}
 		w.HeldBefore = x.heldBefore && t.moment != gate.Acting
 		shown = append(shown, w)
 	}
 	return shown
 }
 
-// compare lists what a filling changes in a form, and what it leaves as it is.
-func compare(controls []abi.Control, before, after []gate.Field) (changes []Change, unchanged []Field) {
-	old, next := map[string][]string{}, map[string][]string{}
-	named := map[string][]abi.Control{}
-	for _, c := range controls {
-		named[c.Name] = append(named[c.Name], c)
+// maskedLike masks the fields of before that are masked in sent.
+func maskedLike(sent, before []Field) []Field {
+	masked := map[string]bool{}
+	for _, f := range sent {
+		masked[f.Name] = f.Value == secret.Mask
 	}
-	order := map[string]int{}
-	for i, f := range slices.Backward(slices.Concat(after, before)) {
-		order[f.Name] = i
-	}
-	for _, f := range before {
-		old[f.Name] = append(old[f.Name], f.Value)
-	}
-	for _, f := range after {
-		next[f.Name] = append(next[f.Name], f.Value)
-	}
-	for _, name := range slices.SortedFunc(maps.Keys(order), func(a, b string) int { return order[a] - order[b] }) {
-		field := Field{Name: name, Value: inWords(named[name], next[name])}
-		if visible := slices.DeleteFunc(slices.Clone(named[name]), isHidden); len(visible) == 1 {
-			field.Label = visible[0].Label
+	before = append([]Field{}, before...)
+	for i, f := range before {
+		if isMasked, isSent := masked[f.Name]; isMasked || !isSent && secret.Named(f.Name) {
+			before[i].Value = secret.Mask
 		}
-		if slices.Equal(old[name], next[name]) {
-			unchanged = append(unchanged, field)
-			continue
-		}
-		change := Change{field, inWords(named[name], old[name])}
-		if change.Old == change.Value { // the words would hide it
-			change.Old, change.Value = strings.Join(old[name], ", "), strings.Join(next[name], ", ")
-		}
-		changes = append(changes, change)
 	}
-	return changes, unchanged
+	return before
+}
+
+// changesOf is the fields that differ, with their old values and then their new ones.
+func changesOf(before, after []Field) (changes []Field) {
+	values := map[string][2][]string{}
+	for side, fields := range [][]Field{before, after} {
+		for _, f := range fields {
+			both := values[f.Name]
+			both[side] = append(both[side], f.Value)
+			values[f.Name] = both
+		}
+	}
+	return slices.DeleteFunc(slices.Concat(before, after), func(f Field) bool {
+		return slices.Equal(values[f.Name][0], values[f.Name][1])
+	})
 }
 
 func isHidden(c abi.Control) bool { return c.Type == "hidden" }
-
-// inWords gives a field's values as the page shows them: an option by its label, a checkbox by its state.
-func inWords(controls []abi.Control, values []string) string {
-	visible := slices.DeleteFunc(slices.Clone(controls), isHidden)
-	labels := map[string]string{}
-	for _, c := range visible {
-		if c.Type == "checkbox" || c.Type == "radio" {
-			labels[c.Value] = c.Label
-		}
-		for _, option := range c.Options {
-			labels[option.Value] = option.Label
-		}
-	}
-	var words []string
-	for _, value := range values {
-		if label := labels[value]; label != "" && label != value {
-			value = strings.TrimSuffix(label+" ("+value+")", " ()")
-		}
-		words = append(words, value)
-	}
-	if len(visible) != 1 || visible[0].Type != "checkbox" {
-		return strings.Join(words, ", ")
-	}
-	state := "not checked"
-	if slices.Contains(values, visible[0].Value) {
-		state = "checked"
-	}
-	return strings.TrimSuffix(state+" ("+strings.Join(values, ", ")+")", " ()")
-}

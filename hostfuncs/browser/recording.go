@@ -55,6 +55,7 @@ type exchange struct {
 	id, step                      int
 	effect                        effect.Effect
 	context                       Context
+	original                      *original
 	isWrite, isCaused, heldBefore bool
 	outcome, reason               string
 
@@ -113,7 +114,7 @@ func (r *recording) ended(x *exchange) {
 func (x *exchange) route() string { return x.mark.Route + " " + x.operation }
 
 func (x *exchange) dropLongBody() {
-	x.Bytes = nil
+	x.Bytes, x.FileTexts = nil, nil
 	if len(x.Body) > maxRequestBody {
 		x.Body = ""
 	}
@@ -162,10 +163,11 @@ func (t *page) sample(x *exchange, r chrome.Response) {
 		defer r.Deliver()
 		ctx, cancel := context.WithTimeout(context.Background(), maxSampleTime)
 		defer cancel()
-		body := r.Peek(ctx, maxSample)
+		body := r.Peek(ctx, maxReadBytes)
 		t.locked(func() {
 			x.sample, x.cut = string(body[:min(len(body), maxSample)]), len(body) > maxSample
 			t.sampling, t.sampled = t.sampling-1, t.sampled+len(x.sample)
+			t.keepRead(x, body)
 			t.judgeAnswer(x)
 		})
 	}()

@@ -69,6 +69,9 @@ func (s *pageSession) perform(ctx context.Context, c abi.Command, step abi.Step)
 	if err != nil {
 		return err
 	}
+	if err := s.noteOriginals(ctx, step); err != nil {
+		return err
+	}
 	if err := t.beginStep(ctx, w, target, step.Action); err != nil {
 		return err
 	}

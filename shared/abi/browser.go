@@ -143,6 +143,8 @@ type Request struct {
 	Tokens []TokenUse `msgpack:"tokens,omitempty"`
 	// IsWrite has a GET treated as a write, as the playbook knows it to be. Nothing makes a write a read.
 	IsWrite bool `msgpack:"isWrite,omitempty"`
+	// Name is what the caller's list calls the record. The question shows it as the list's word.
+	Name string `msgpack:"name,omitempty"`
 	// OmitCredentials sends no cookies.
 	OmitCredentials bool `msgpack:"omitCredentials,omitempty"`
 	// Refresh loads the app first, so that it can renew its tokens. Once for each call.

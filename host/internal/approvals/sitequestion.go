@@ -109,8 +109,8 @@ func readLines(read ReadEndpoint) (lines []string) {
 	case read.ID.IsPattern():
 		lines = append(lines, "   So far it covers "+clip(strings.Join(read.Operations, ", "), 200)+".")
 	}
-	lines = append(lines, "   A page sent "+clip(requestLine(*read.Seen), 200)+", with:")
-	details := detailLines(*read.Seen)
+	lines = append(lines, "   A page sent "+clip(requestLine(read.Seen.Method, read.Seen.URL), 200)+", with:")
+	details := Record{Query: rowsOf(read.Seen.Query), Sent: rowsOf(read.Seen.Fields)}.restLines(inFull, true)
 	for _, line := range details[:min(len(details), exampleLines)] {
 		lines = append(lines, clip(line, 100))
 	}

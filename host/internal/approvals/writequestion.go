@@ -2,7 +2,6 @@ package approvals
 
 import (
 	"fmt"
-	"maps"
 	"net/netip"
 	"net/url"
 	"regexp"
@@ -12,6 +11,7 @@ import (
 
 	"airlock/hostfuncs/audit"
 	"airlock/hostfuncs/browser"
+	"airlock/shared/effect"
 	"airlock/shared/weburl"
 )
 
@@ -20,10 +20,27 @@ const (
 	manyWrites = 4
 	// contextChars is how much is shown of a long text's unchanged parts.
 	contextChars = 60
+	// fewKept is how many kept fields a question lists in full.
+	fewKept = 15
+	// fewNames is how many records are named where there is no room for all.
+	fewNames = 20
+	// pageBodyChars is how much is shown of a page's body that has no room and cannot be compared.
+	pageBodyChars = 3000
 )
 
-// Writes shows each write's fields, decoded, and what they all share only once. Every line ends
-// with a mark, since some clients join lines. private holds the site's non-public origins.
+// brevity is how much a question leaves out so as to fit. None leaves out a value that the caller supplies.
+type brevity int
+
+const (
+	inFull brevity = iota
+	// withoutBulk only counts kept fields, and cuts a page's long body short.
+	withoutBulk
+	// withoutNames also leaves out the names and old values of all but the first records.
+	withoutNames
+)
+
+// Writes asks about writes: first where they come from and what they change, last what they keep. What they all share
+// stands once. Every line ends with a mark, since some clients join lines. private holds the site's non-public origins.
 func Writes(site string, private map[string][]netip.Addr, writes []browser.Write) Question {
 	q := Question{action: "write", target: site, what: "a write to " + site}
 	q.otherwise = "The user can run the same command with --allow-write at a terminal, or give one endpoint a " +
@@ -40,37 +57,168 @@ func Writes(site string, private map[string][]netip.Addr, writes []browser.Write
 			fileLine(writes[0].Files[0])
 		return q
 	}
-	lines := []string{"Send " + q.what + whereItIs(private[site]) + " from your signed-in browser?"}
-	if writes[0].Partial {
-		lines = append(lines, "WARNING: they come from a list that is incomplete, so other records may match too.")
-	}
-	requests, details := make([]string, len(writes)), make([][]string, len(writes))
-	for i, write := range writes {
-		requests[i], details[i] = requestLine(write), detailLines(write)
-		if u, err := weburl.Parse(write.URL); err == nil && u.Origin() != site {
-			requests[i] += whereItIs(private[u.Origin()])
-		}
-	}
 	if u, err := weburl.Parse(writes[0].URL); err == nil {
 		q.target = audit.Target(u)
 	}
-	shared := takeShared(details)
+	review := newReview(site, writes)
+	for level := inFull; level <= withoutNames; level++ {
+		q.text = "Send " + q.what + whereItIs(private[site]) + " from your signed-in browser?\n" +
+			strings.Join(review.lines(private, level), "\n")
+		if utf8.RuneCountInString(q.text) <= maxQuestionChars {
+			break
+		}
+	}
+	return q
+}
+
+func (review *Review) lines(private map[string][]netip.Addr, level brevity) (lines []string) {
+	if review.Partial {
+		lines = append(lines, "WARNING: they come from a list that is incomplete, so other records may match too.")
+	}
+	count, kept := len(review.Records), 0
+	for _, r := range review.Records {
+		kept += len(r.Kept)
+	}
+	names, requests := make([]string, count), make([]string, count)
+	first, last := make([][]string, count), make([][]string, count)
+	for i, r := range review.Records {
+		if level < withoutNames || i < fewNames {
+			names[i] = r.name()
+		}
+		first[i], last[i] = r.changeLines(level < withoutNames), r.restLines(level, kept <= fewKept)
+		requests[i] = requestLine(r.Method, r.URL)
+		if u, err := weburl.Parse(r.URL); err == nil && u.Origin() != review.Site {
+			requests[i] += whereItIs(private[u.Origin()])
+		}
+	}
+	if count == 1 {
+		if names[0] != "" {
+			lines = append(lines, "   For"+names[0]+";")
+		}
+		return slices.Concat(lines, first[0], []string{"   by " + requests[0] + " ;"}, last[0])
+	}
+	sharedFirst, sharedLast := takeShared(first), takeShared(last)
+	if len(sharedFirst) > 0 {
+		lines = append(append(lines, "In all of them:"), sharedFirst...)
+	}
 	pattern, requests := takePattern(requests)
 	if pattern != "" {
 		lines = append(lines, "Each is "+pattern+", where … is:")
 	}
-	if pattern != "" && len(slices.Concat(details...)) == 0 {
+	for i := range requests {
+		requests[i] += names[i]
+	}
+	if pattern != "" && len(slices.Concat(first...))+len(slices.Concat(last...)) == 0 {
 		lines = append(lines, "   "+strings.Join(requests, ", ")+".")
 		requests = nil
 	}
 	for i, request := range requests {
-		lines = append(append(lines, fmt.Sprintf("%d. %s ;", i+1, request)), details[i]...)
+		lines = append(append(append(lines, fmt.Sprintf("%d. %s ;", i+1, request)), first[i]...), last[i]...)
 	}
-	if len(shared) > 0 {
-		lines = append(append(lines, "All of them have:"), shared...)
+	if len(sharedLast) > 0 {
+		lines = append(append(lines, "All of them have:"), sharedLast...)
 	}
-	q.text = strings.Join(lines, "\n")
-	return q
+	return lines
+}
+
+func (r Record) name() string {
+	switch {
+	case r.Name != "":
+		return " " + quoted(shorten(r.Name))
+	case r.Listed != "":
+		return " (listed as " + quoted(shorten(r.Listed)) + ")"
+	}
+	return ""
+}
+
+// lineList collects a record's lines.
+type lineList []string
+
+func (l *lineList) add(format string, args ...any) {
+	*l = append(*l, "   "+fmt.Sprintf(format, args...)+";")
+}
+
+// changeLines says where a write comes from and what it changes.
+func (r Record) changeLines(withOld bool) (lines lineList) {
+	page := r.Page
+	if !strings.Contains(page, r.Heading) {
+		page = strings.TrimSuffix(r.Heading+" – "+page, " – ")
+	}
+	if page != "" {
+		lines.add("On the page %s", quoted(page))
+	}
+	if r.Action != "" {
+		lines.add("Step: %s", strings.TrimSuffix(escape(r.Action)+" "+quoted(r.Label), ` ""`))
+	}
+	if len(r.Records) > 0 {
+		var names []string
+		for _, name := range r.Records {
+			names = append(names, quoted(name))
+		}
+		lines.add("For %s", strings.Join(names, ", "))
+	}
+	if r.Box != "" {
+		lines.add("The page asked %s", quoted(r.Box))
+	}
+	for _, row := range r.Changes {
+		old, next := withoutSharedEnds(row.Old, row.New)
+		switch {
+		case !withOld:
+			lines.add("SETS %s: %s", fieldName(row), plain(row.New))
+		case row.IsNew:
+			lines.add("ADDS %s: %s", fieldName(row), plain(row.New))
+		default:
+			lines.add("CHANGES %s: %s → %s", fieldName(row), plain(old), plain(next))
+		}
+	}
+	for _, row := range r.Typed {
+		lines.add("TYPED %s: %s", plain(row.Name), plain(row.New))
+	}
+	for _, file := range r.Files {
+		lines = append(lines, fileLine(file))
+	}
+	for _, note := range r.Notes {
+		lines.add("NOTE: %s", note)
+	}
+	return lines
+}
+
+// restLines has all else that a write sends.
+func (r Record) restLines(level brevity, isShort bool) (lines lineList) {
+	for _, row := range r.Query {
+		lines.add("in the URL, %s: %s", plain(row.Name), plain(row.New))
+	}
+	shown := 0
+	for i, row := range r.Sent {
+		if level > inFull && r.FromPage {
+			row.New = shorten(row.New)
+			if shown > pageBodyChars {
+				lines.add("WARNING: the page sends %d more fields, for which there is no room here", len(r.Sent)-i)
+				break
+			}
+		}
+		lines.add("%s: %s", plain(row.Name), plain(row.New))
+		shown += len(lines[len(lines)-1])
+	}
+	if len(r.LeftOut) > 0 {
+		lines.add("leaves out, so the site may empty: %s", plain(strings.Join(r.LeftOut, ", ")))
+	}
+	for _, row := range r.Headers {
+		lines.add("header %s: %s", plain(row.Name), plain(row.New))
+	}
+	// What a person cannot check on the page is listed while there is room.
+	folded := 0
+	for _, row := range r.Kept {
+		if isShort || level == inFull && (row.Hidden || len(r.Changes) == 0) {
+			lines.add("keeps %s: %s", fieldName(row), plain(shorten(row.New)))
+		} else {
+			folded++
+		}
+	}
+	if folded > 0 {
+		lines.add("keeps the values of other fields, %d in all", folded)
+	}
+	return lines
 }
 
 // takeShared removes the lines that several writes all have once, and returns them.
@@ -118,53 +266,18 @@ func takePattern(requests []string) (pattern string, rest []string) {
 // encodedText finds the escapes of characters beyond ASCII, which can be decoded without changing a path's parts.
 var encodedText = regexp.MustCompile(`(%[89A-Fa-f][0-9A-Fa-f])+`)
 
-// requestLine is the method and the URL without its query, which detailLines gives.
-func requestLine(write browser.Write) string {
-	address, _, _ := strings.Cut(write.URL, "?")
-	return escape(write.Method + " " + encodedText.ReplaceAllStringFunc(address, func(encoded string) string {
+// requestLine is the method and the URL without its query, which has lines of its own.
+func requestLine(method, address string) string {
+	address, _, _ = strings.Cut(address, "?")
+	if method == effect.MethodSocket {
+		method = "a WebSocket message to"
+	}
+	return escape(method + " " + encodedText.ReplaceAllStringFunc(address, func(encoded string) string {
 		if decoded, _ := url.PathUnescape(encoded); utf8.ValidString(decoded) {
 			return decoded
 		}
 		return encoded
 	}))
-}
-
-// detailLines has one line for each thing that a write sends, the changes first.
-func detailLines(write browser.Write) (lines []string) {
-	add := func(format string, args ...any) { lines = append(lines, "   "+fmt.Sprintf(format, args...)+";") }
-	if write.HeldBefore {
-		add("NOTE: the page tried this before and was held back, and now tries again by itself")
-	}
-	for _, change := range write.Changes {
-		old, next := withoutSharedEnds(change.Old, change.Value)
-		add("CHANGES %s: %s → %s", fieldName(change.Field), plain(old), plain(next))
-	}
-	for _, file := range write.Files {
-		lines = append(lines, fileLine(file))
-	}
-	if write.Button != "" {
-		add("by the button %s", plain(write.Button))
-	}
-	if write.Binary {
-		add("a body that cannot be shown, most likely the file that you gave to this page")
-	}
-	for _, field := range write.Query {
-		add("in the URL, %s: %s", plain(field.Name), plain(field.Value))
-	}
-	for _, field := range write.Fields {
-		if write.IsForm {
-			add("keeps %s: %s", fieldName(field), plain(shorten(field.Value)))
-		} else {
-			add("%s: %s", plain(field.Name), plain(field.Value))
-		}
-	}
-	if write.ContentType != "" && !write.IsForm {
-		add("header content-type: %s", plain(write.ContentType))
-	}
-	for _, name := range slices.Sorted(maps.Keys(write.Headers)) {
-		add("header %s: %s", plain(name), plain(write.Headers[name]))
-	}
-	return lines
 }
 
 func fileLine(file browser.File) string {
@@ -178,7 +291,7 @@ func fileLine(file browser.File) string {
 	return line + ";"
 }
 
-func fieldName(field browser.Field) string {
+func fieldName(field Row) string {
 	label := strings.TrimRight(field.Label, ":：* ")
 	if label == "" || label == field.Name {
 		return plain(field.Name)
@@ -188,13 +301,14 @@ func fieldName(field browser.Field) string {
 
 // plain is text on one line, in quotes where it could be taken for the question's own words.
 func plain(text string) string {
-	escaped := escape(text)
 	if text != "" && text == strings.TrimSpace(text) && !strings.ContainsAny(text, ";→") &&
 		!strings.Contains(text, ": ") {
-		return escaped
+		return escape(text)
 	}
-	return `"` + strings.ReplaceAll(escaped, `"`, `\"`) + `"`
+	return quoted(text)
 }
+
+func quoted(text string) string { return `"` + strings.ReplaceAll(escape(text), `"`, `\"`) + `"` }
 
 // shorten is for text that stays as it is.
 func shorten(text string) string {

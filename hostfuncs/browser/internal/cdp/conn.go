@@ -31,6 +31,7 @@ func Methods() []string {
 		"Input.dispatchKeyEvent", "Input.dispatchMouseEvent", "Input.insertText",
 		"Network.deleteCookies", "Network.disable", "Network.enable",
 		"Network.setBypassServiceWorker", "Network.setUserAgentOverride",
+		"Page.addScriptToEvaluateOnNewDocument",
 		"Page.createIsolatedWorld", "Page.enable", "Page.getFrameTree", "Page.handleJavaScriptDialog", "Page.navigate",
 		"Page.resetNavigationHistory", "Page.setInterceptFileChooserDialog",
 		"Runtime.callFunctionOn", "Runtime.enable", "Runtime.runIfWaitingForDebugger", "Runtime.terminateExecution",

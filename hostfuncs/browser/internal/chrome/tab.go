@@ -20,6 +20,9 @@ import (
 //go:embed scripts/*.js
 var scripts embed.FS
 
+//go:embed scripts/streams.js
+var streamsScript string
+
 const (
 	retryAfter = 100 * time.Millisecond
 	maxFrames  = 100

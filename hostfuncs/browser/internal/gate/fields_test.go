@@ -35,6 +35,7 @@ func FuzzBody(f *testing.F) {
 	f.Fuzz(func(t *testing.T, path, contentType, body string) {
 		r := request(t, "POST", path, contentType, body)
 		fields := r.BodyFields()
+		Unnest(fields)
 		effect.Rules{}.Learn(r.Request).Classify(r.Request)
 		if len(fields) > maxFields || MarkOf(r).Route == "" {
 			t.Fatalf("%d fields, marked %v", len(fields), MarkOf(r))

@@ -4,9 +4,11 @@
  * @param {string} [html] the fetched page
  * @param {string} [page] its URL
  * @param {{form: number, submitter: number, changes: {control: number, values: string[], checked: boolean}[]}} [filling]
+ * @param {string[]} [sent] asks for each form's entries as they first were, or are now if its key is among these
  */
-function readForms(html, page = location.href, filling) {
-  const isRunning = html === undefined;
+function readForms(html, page, filling, sent) {
+  const isRunning = typeof html !== "string";
+  page ??= location.href;
   const doc = isRunning ? document : new DOMParser().parseFromString(html, "text/html");
   // A page's elements can hide the properties of their document and their form by taking their names.
   /** @type {(selector: string) => Element[]} */
@@ -64,17 +66,28 @@ function readForms(html, page = location.href, filling) {
   };
 
   const forms = /** @type {HTMLFormElement[]} */ (all("form:not([method=dialog i])").slice(0, 200));
+  /** @type {(form: HTMLFormElement, button?: Control) => {name: string, value?: string, isFile?: boolean}[]} */
+  const entriesOf = (form, button) => Array.from(new FormData(form, button), ([name, value]) => (typeof value === "string" ? { name, value } : { name, isFile: true }));
+  /** @param {HTMLFormElement} form */
+  const originalOf = (form) => {
+    const slot = Symbol.for("original"); // in this world only
+    const kept = Reflect.get(form, slot);
+    // A dialog's form is filled in as it opens.
+    const isShown = controlsOf(form).some((control) => control.checkVisibility());
+    const original = kept?.isShown && isShown && !sent?.includes(kept.key) ? kept : { key: String(Math.random()), before: entriesOf(form), isShown };
+    Reflect.set(form, slot, original);
+    return original;
+  };
   const form = filling && forms[filling.form];
   if (!form) {
     const served = Reflect.get(performance.getEntriesByType("navigation")[0] ?? {}, "decodedBodySize");
-    const described = forms.map((each) => ({ ...target(each), page, controls: controlsOf(each).slice(0, isRunning ? 100 : Infinity).map(describe) }));
-    return { url: page, title: Reflect.get(Document.prototype, "title", doc), served, forms: described };
+    const described = forms.map((each) => ({ ...target(each), ...(sent && originalOf(each)), page, controls: controlsOf(each).slice(0, isRunning ? 100 : Infinity).map(describe) }));
+    return { url: page, title: Reflect.get(Document.prototype, "title", doc), heading: tidy(all("h1")[0]?.textContent).slice(0, 100), served, forms: described };
   }
 
   const controls = controlsOf(form);
   const button = controls[filling.submitter - 1];
-  const entries = () => Array.from(new FormData(form, button), ([name, value]) => (typeof value === "string" ? { name, value } : { name, isFile: true }));
-  const before = entries();
+  const before = entriesOf(form, button);
   const altered = filling.changes.filter(({ control: number, values, checked }) => {
     const control = controls[number - 1];
     if (control instanceof HTMLSelectElement) {
@@ -91,5 +104,5 @@ function readForms(html, page = location.href, filling) {
     }
     return false;
   });
-  return { ...target(form, button), before, after: entries(), unfit: altered[0]?.control ?? 0 };
+  return { ...target(form, button), before, after: entriesOf(form, button), unfit: altered[0]?.control ?? 0 };
 }
