@@ -162,6 +162,9 @@ func (cl *Client) finish(c *Call, request abi.Request, reply *Reply) (_ *Reply, 
 	if err != nil {
 		return nil, err
 	}
+	if !c.IsRead {
+		reply.Outcome, reply.Evidence = judgeAnswer(c, reply)
+	}
 	cl.judge(c, reply)
 	return reply, nil
 }

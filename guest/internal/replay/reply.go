@@ -29,6 +29,8 @@ type Reply struct {
 	Changes []string
 	// Notes are sentences for the caller.
 	Notes []string
+	// Outcome is a write's: [Done], [Failed] or [Unknown]. Evidence says in a few words what shows it.
+	Outcome, Evidence string
 
 	// charset is the caller's, and isRows says that a converted document is CSV.
 	charset string
@@ -93,7 +95,9 @@ func (r *Reply) withoutSecretColumns() string {
 }
 
 // Worked reports whether the site did what was asked.
-func (r *Reply) Worked() bool { return r.accepted || r.Status/100 == 2 && !infer.IsFailure(r.JSON) }
+func (r *Reply) Worked() bool {
+	return r.Outcome != Failed && (r.accepted || r.Status/100 == 2 && !infer.IsFailure(r.JSON))
+}
 
 // IsCut reports whether only the start of the answer was read.
 func (r *Reply) IsCut() bool { return r.Cut || r.JSON != nil && !r.Whole }

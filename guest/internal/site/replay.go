@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"airlock/guest/internal/infer"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/reading"
@@ -45,6 +46,9 @@ type replayResult struct {
 	Truncated   bool           `json:"truncated"`
 	NextOffset  int            `json:"nextOffset,omitzero"`
 	File        *abi.SavedFile `json:"file,omitzero"`
+	// Outcome and Evidence are a write's.
+	Outcome  string `json:"outcome,omitempty"`
+	Evidence string `json:"evidence,omitempty"`
 	// Failure is the error that an answer holds behind a status of success.
 	Failure string   `json:"failure,omitempty"`
 	Changes []string `json:"changes,omitempty"`
@@ -128,6 +132,7 @@ func (v *replayView) describe() {
 	v.replayResult = replayResult{
 		Status: r.Status, CredentialMode: r.CredentialMode, ContentType: r.MediaType, Size: r.Size, File: r.File,
 		Changes: r.Changes, Stale: replay.Gone(v.call, r), Truncated: r.IsCut() || r.Unread() != "",
+		Outcome: r.Outcome, Evidence: r.Evidence,
 	}
 	if r.Redirected {
 		v.URL = r.URL
@@ -138,7 +143,7 @@ func (v *replayView) describe() {
 	v.note(v.Stale != "", "Marked stale: "+v.Stale+". Run web_recon again to find what replaced it.")
 	v.note(v.Stale == "" && (r.Status == 404 || r.Status == 410),
 		"Either nothing matches these values, or the endpoint is gone.")
-	v.note(v.Failure != "", "The call failed: the answer holds errors and no data.")
+	v.note(v.Failure != "" && infer.IsFailure(r.JSON), "The call failed: the answer holds errors and no data.")
 	v.note(r.PartialFailure() != "", "Part of the call failed: "+r.PartialFailure())
 	v.note(r.Cut, "The answer is longer than maxResponseBytes, and only its start was read; save gets all of it.")
 	v.note(!r.Cut && r.IsCut(),
@@ -282,6 +287,9 @@ func (v *replayView) showPart(document reading.Document, offset *int) error {
 func (v *replayView) text() string {
 	text := fmt.Sprintf("[%d] %s (credentials: %s, %d bytes)\n", v.Status, prose.Line(v.call.Endpoint.ID, 300),
 		v.CredentialMode, v.Size)
+	if v.Outcome != "" {
+		text += "Outcome: " + v.Outcome + " (" + v.Evidence + ")\n"
+	}
 	if v.URL != "" {
 		text += "Led to " + prose.Line(v.URL, 300) + "\n"
 	}
