@@ -28,6 +28,7 @@ var redmine = app{
 		stamps: []ignored{
 			records("the history", `journals\t|journal_details\t`),
 			fields("the version", "issues", "lock_version", "updated_on"),
+			records("that whoever edits an issue watches it", `watchers\t`),
 		},
 	},
 }

@@ -18,6 +18,7 @@ var wordPress = app{
 	bookkeeping: []ignored{
 		records("caches and the timetable", `wp_options\t.*\toption_name=(_site_transient_|_transient_|cron\t)`),
 		records("sessions", `wp_usermeta\t.*\tmeta_key=session_tokens\t`),
+		records("how each screen was last shown", `wp_usermeta\t.*\tmeta_key=wp_user-settings`),
 		records("who has a post open", `wp_postmeta\t.*\tmeta_key=_edit_lock\t`),
 		records("the empty draft behind each new editor", `wp_posts\t.*\tpost_status=auto-draft\t`),
 	},
@@ -44,8 +45,10 @@ func startWordPress(t *testing.T, dir string) (*realapp.Server, []store) {
 	root := copyPHPApp(t, "wordpress", dir)
 	database := startMariaDB(t, dir)
 	place(t, "wordpress/wp-config.php", root, "wp-config.php")
-	seed := lab.Command(t, lab.Need(t, "php"), testdata(t, "wordpress/seed.php"), root)
-	seed.Env = realapp.Env(dir, port)
-	output(t, seed)
+	for _, script := range []string{"wordpress/seed.php", "wordpress/styles.php"} {
+		seed := lab.Command(t, lab.Need(t, "php"), testdata(t, script), root)
+		seed.Env = realapp.Env(dir, port)
+		output(t, seed)
+	}
 	return servePHP(t, dir, root, port), []store{database, files(root, "wp-content", "uploads")}
 }
