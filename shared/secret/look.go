@@ -19,7 +19,8 @@ var (
 	// secretEndings say so as a name's last word. Elsewhere they are a part of "pinned" or "secretary".
 	secretEndings = strings.Fields("secret secrets pin psk otp totp pwd cvv cvc senha")
 	// protocolWords and protocolEndings name a credential in a request. On a page they may mean anything.
-	protocolWords   = strings.Fields("csrf xsrf antiforgery authorization credential sessionid sessid sessionkey sesskey")
+	protocolWords = strings.Fields("csrf xsrf antiforgery authorization credential sessionid sessid " +
+		"sessionkey sesskey")
 	protocolEndings = strings.Fields("auth authentication jwt bearer cookie session sid pass signature sig")
 )
 
@@ -40,8 +41,9 @@ func Named(name string) bool {
 		strings.HasSuffix(last, "token") && !isCursor || strings.HasSuffix(last, "nonce")
 }
 
-// Label reports whether words on a page say that the value beside them is a secret, whatever it looks like: "Password:",
-// "Your API key", "Recovery codes". It is narrower than [Named]: "Password changed" and "Session" are no such labels.
+// Label reports whether words on a page say that the value beside them is a secret, whatever it looks like:
+// "Password:", "Your API key", "Recovery codes". It is narrower than [Named]: "Password changed" and "Session" are no
+// such labels.
 func Label(text string) bool {
 	const longest, mostWords = 60, 4
 	if text == "" || len(text) > longest {

@@ -41,7 +41,7 @@ func CSV(text string, cut bool) (rows Rows, whole bool, err error) {
 	} else if errors.Is(err, csv.ErrBareQuote) {
 		lines, whole, _ = readLines(text, separator, true) // as in 5" nail
 	} else if err != nil {
-		return underHeader(lines), false, nil //nolint:nilerr // the cut fell inside quotes, and that row is not among the lines
+		return underHeader(lines), false, nil //nolint:nilerr // the cut fell inside quotes, and lines lacks that row
 	}
 	if cut && len(lines) > 0 {
 		lines = lines[:len(lines)-1]

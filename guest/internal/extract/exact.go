@@ -99,8 +99,7 @@ func (p *Page) pick(element *node, fields []fieldRule) *tree.Value {
 			found = field.where.Find(element)
 		}
 		switch {
-		case len(found) == 0, field.attribute != "" &&
-			!found[0].Has(field.attribute), found[0].IsPassword():
+		case len(found) == 0, field.attribute != "" && !found[0].Has(field.attribute), found[0].IsPassword():
 			item.add(field.name, &tree.Value{})
 		case field.attribute == "" && found[0].Type() != "hidden":
 			item.add(field.name, valueOf(found[0]))

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"slices"
 	"strings"
 
 	"airlock/guest/internal/page"
@@ -18,13 +17,11 @@ type Messages struct {
 // Messages finds them by role, class and colour.
 func (p *Page) Messages() (m Messages) {
 	p.Root().Walk(func(n *node) bool {
-		if !n.Shows || n.Tag == "a" || n.Tag == "button" ||
-			isList(n) {
+		if !n.Shows || n.Tag == "a" || n.Tag == "button" || isList(n) {
 			return false
 		}
 		isError := marksError(n)
-		if !isError && !marksSuccess(n) || n.Tag == "body" || n.Tag == "html" ||
-			n.Find(marksError) != nil {
+		if !isError && !marksSuccess(n) || n.Tag == "body" || n.Tag == "html" || n.Find(marksError) != nil {
 			return true
 		}
 		text := strings.TrimSpace(strings.Trim(n.Line(), "*×"))
@@ -50,13 +47,12 @@ func marksError(n *node) bool {
 	style := strings.ReplaceAll(strings.ToLower(n.Attr("style")), " ", "")
 	isRed := prose.OneOf(strings.ToLower(n.Attr("color")), "red #f00 #ff0000") ||
 		strings.HasPrefix(style, "color:red") || strings.Contains(style, ";color:red")
-	return !n.HoldsValue() &&
-		(isRed || n.Hinted("error errors err errorlist errornote errorbox errormsg danger invalid conflict fail failed failure"))
+	const hints = "error errors err errorlist errornote errorbox errormsg danger invalid conflict fail failed failure"
+	return !n.HoldsValue() && (isRed || n.Hinted(hints))
 }
 
 func isAnnounced(n *node) bool {
-	return n.Attr("role") == "alert" ||
-		n.Hinted("alert flash toast notification message messages messagelist msg")
+	return n.Attr("role") == "alert" || n.Hinted("alert flash toast notification message messages messagelist msg")
 }
 
 // fieldOf names the one field that stands beside a message.
@@ -82,7 +78,6 @@ func (p *Page) Lines() []string {
 // HasField reports whether a form on the page has a field of that name.
 func (p *Page) HasField(name string) bool {
 	return p.Root().Find(func(n *node) bool {
-		return slices.Contains([]string{"input", "select", "textarea"}, n.Tag) &&
-			n.Attr("name") == name
+		return prose.OneOf(n.Tag, "input select textarea") && n.Attr("name") == name
 	}) != nil
 }

@@ -79,13 +79,9 @@ type pagerLinks struct {
 }
 
 func (l *pagerLinks) note(n *node) {
-	isButton := n.Tag == "button" ||
-		n.Tag == "input" && (n.Type() == "submit" || n.Type() == "button")
-	if n.Tag != "a" && n.Tag != "link" && !isButton ||
-		n.Tag == "a" && !n.Has("href") && !n.Has("onclick") {
-		return
-	}
-	if isDisabled(n) {
+	isButton := n.Tag == "button" || n.Tag == "input" && (n.Type() == "submit" || n.Type() == "button")
+	isLink := n.Tag == "link" || n.Tag == "a" && (n.Has("href") || n.Has("onclick"))
+	if !isLink && !isButton || isDisabled(n) {
 		return
 	}
 	text := strings.Trim(n.Line(), "[]")
@@ -99,8 +95,7 @@ func (l *pagerLinks) note(n *node) {
 	case prose.IsDigits(text):
 		l.numbered = append(l.numbered, n)
 	case prose.OneOf(prose.Fold(text), nextWords), prose.OneOf(prose.Fold(n.Description()), nextWords),
-		n.Hinted("next") || n.Parent.Hinted("next") && len(n.Parent.Children()) == 1, text == "›" ||
-			text == ">" || text == "→":
+		n.Hinted("next") || n.Parent.Hinted("next") && len(n.Parent.Children()) == 1, prose.OneOf(text, "› > →"):
 		l.named = append(l.named, n)
 	case text == "»" && len(l.named) == 0: // beside a single arrow, it means the last page
 		l.named = append(l.named, n)

@@ -128,8 +128,7 @@ func IsSurrounding(n *node) bool {
 func hasMuchText(n *node) bool {
 	left := 500
 	n.Walk(func(inner *node) bool {
-		if left < 0 || !inner.Shows ||
-			slices.Contains([]string{"a", "label", "select", "button"}, inner.Tag) {
+		if left < 0 || !inner.Shows || prose.OneOf(inner.Tag, "a label select button") {
 			return false
 		}
 		for child := inner.First; child != nil; child = child.Next {
@@ -143,8 +142,7 @@ func hasMuchText(n *node) bool {
 }
 
 func isContent(n *node) bool {
-	return n.Tag == "main" || n.Tag == "thead" || n.Tag == "textarea" ||
-		n.Attr("id") == "content"
+	return n.Tag == "main" || n.Tag == "thead" || n.Tag == "textarea" || n.Attr("id") == "content"
 }
 
 // visit collects the candidates inside n. It returns the bytes of text there, and whether a table of data is among
@@ -188,8 +186,7 @@ func mayBeItem(n *node) bool {
 	case "li", "article", "dt":
 		return true
 	case "div", "section", "a", "p", "form":
-		return firstClass(n) != "" ||
-			n.Tag == "a" && n.Find((*node).IsBlock) != nil
+		return firstClass(n) != "" || n.Tag == "a" && n.Find((*node).IsBlock) != nil
 	}
 	return false
 }
@@ -283,16 +280,14 @@ func (p *Page) listItems(elements []*node) []*tree.Value {
 	for _, n := range elements {
 		item, text := newRecord(), n.Lines()
 		parts := []*node{n}
-		for next := n.NextElement(); n.Tag == "dt" && next != nil &&
-			next.Tag == "dd"; next = next.NextElement() {
+		for next := n.NextElement(); n.Tag == "dt" && next != nil && next.Tag == "dd"; next = next.NextElement() {
 			parts, text = append(parts, next), text+"\n"+next.Lines()
 		}
 		item.add("text", tree.Text(text))
 		for _, part := range parts {
 			part.Walk(func(inner *node) bool {
 				name := partName(inner)
-				isLeaf := name != "" &&
-					inner.Find(func(deeper *node) bool { return partName(deeper) != "" }) == nil
+				isLeaf := name != "" && inner.Find(func(deeper *node) bool { return partName(deeper) != "" }) == nil
 				if isLeaf && len(item.Keys) < maxParts && inner.Lines() != "" {
 					item.add(name, valueOf(inner))
 				}

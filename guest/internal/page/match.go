@@ -58,8 +58,9 @@ func (n *Node) fit(name string) fit {
 	switch {
 	case own == name || name == "":
 		return wholeName
-	case n.Acts && (fold(Writer{Pictures: true, Limit: maxName}.Inside(n)) == name || fold(n.Attr("placeholder")) == name ||
-		fold(n.Attr("title")) == name):
+	case n.Acts &&
+		(fold(Writer{Pictures: true, Limit: maxName}.Inside(n)) == name || fold(n.Attr("placeholder")) == name ||
+			fold(n.Attr("title")) == name):
 		return otherName
 	case strings.Contains(own, name):
 		return partOfName

@@ -161,8 +161,8 @@ func (n *Node) IsRoot() bool { return n == n.Document.Root }
 
 // Lookup returns an attribute, and whether it is there. An input's value is its present one, never a password.
 func (n *Node) Lookup(name string) (value string, found bool) {
-	if n.Tag == "input" && name == "value" {
-		return n.Text, n.Text != ""
+	if n.Tag == "input" && name == "value" && n.Text != "" {
+		return n.Text, true
 	}
 	for rest := n.attributes; rest != ""; {
 		var key string

@@ -90,6 +90,15 @@ func TestSecretsAreMaskedByTheirLabels(t *testing.T) {
 	}, func(p *page.Page) string { return strings.ReplaceAll(allText(p), "[redacted]", "■") })
 }
 
+func TestHTMLIsWrittenAgainMasked(t *testing.T) {
+	p := served(t, `<nav>Menu</nav><p>a &lt; b<script>1<2</script><input name=pin value=1><input value=""><textarea>c</textarea>`)
+	const want = `<html><head></head><body><p>a &lt; b<script>1<2</script>` +
+		`<input name="pin" value="[redacted]"><input value=""><textarea>c</textarea></p></body></html>`
+	if got := string(p.HTML(func(n *page.Node) bool { return n.Tag == "nav" })); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
 func TestSignInPages(t *testing.T) {
 	const fields = `<input name=u><input type=password name=p>`
 	check(t, map[string]bool{

@@ -78,7 +78,8 @@ func (m *masker) followsKeyName(text string) bool {
 	return m.previous != nil && isKey(strings.TrimSpace(m.previous.Text), text) && !m.previous.isHeaderOrData()
 }
 
-// isHeaderOrData reports whether a node is in a table's head or in a wide record, where it is no label of the next cell.
+// isHeaderOrData reports whether a node is in a table's head or in a wide record, where it is no label of the next
+// cell.
 func (n *Node) isHeaderOrData() bool {
 	const widestPair = 3 // a name, a value and a button
 	row := n.Closest((*Node).IsRow)
@@ -113,7 +114,8 @@ func maskAfter(text *Node) {
 			value.mask()
 		}
 	case label.IsCell():
-		if value = label.NextElement(); value != nil && (isLabel || isOneWord(value.Line())) {
+		value = label.NextElement()
+		if value != nil && (isLabel || isOneWord(value.Line())) {
 			value.mask()
 		}
 	case value != nil && isLabel && isOneWord(value.Line()):

@@ -77,8 +77,7 @@ func (n *Node) copyElement(from *html.Node, inCell bool) {
 			n.flags |= flag(n.Tag == "input" && prose.Mentions(a.Val, "password"), abi.NodeSecret)
 		case "value":
 			if n.Tag == "input" {
-				n.Text = a.Val
-				continue
+				n.Text, a.Val = a.Val, "" // it stands once, so that it can be masked
 			}
 		}
 		for _, field := range [...]string{a.Key, a.Val} {
@@ -150,10 +149,13 @@ func (n *Node) appendStartTag(out []byte) []byte {
 		var name, value string
 		name, rest = cutField(rest)
 		value, rest = cutField(rest)
+		if n.Tag == "input" && name == "value" {
+			value = n.Text
+		}
 		out = append(out, " "+name+`="`+html.EscapeString(value)+`"`...)
 	}
-	if n.Tag == "input" {
-		return append(out, ` value="`+html.EscapeString(n.Text)+`">`...)
+	if n.Tag == "textarea" {
+		return append(out, ">"+html.EscapeString(n.Text)...)
 	}
-	return append(out, ">"+html.EscapeString(n.Text)...)
+	return append(out, '>')
 }

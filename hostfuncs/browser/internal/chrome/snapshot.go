@@ -163,7 +163,9 @@ func (s *snapshot) boxes(d *snapshotDocument, to *abi.Document) []box {
 	boxes, numbers := make([]box, len(d.Nodes.ParentIndex)), map[[styleCount]int]int{}
 	for i, node := range slices.Backward(d.Layout.NodeIndex) {
 		bounds, b := d.Layout.Bounds[i], &boxes[node]
-		*b = box{x: int(bounds[0]), y: int(bounds[1]), width: int(math.Ceil(bounds[2])), height: int(math.Ceil(bounds[3]))}
+		*b = box{
+			x: int(bounds[0]), y: int(bounds[1]), width: int(math.Ceil(bounds[2])), height: int(math.Ceil(bounds[3])),
+		}
 		if len(d.Layout.Styles[i]) < styleCount {
 			continue
 		}
