@@ -3,6 +3,7 @@
 package wire_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -86,7 +87,8 @@ func (s *server) socket(w http.ResponseWriter, r *http.Request) {
 	defer conn.Close()
 	for {
 		data, kind, err := wsutil.ReadClientData(conn)
-		if closed, ok := err.(wsutil.ClosedError); ok && (closed.Reason != "" || closed.Code >= 3000) {
+		closed, ok := errors.AsType[wsutil.ClosedError](err)
+		if ok && (closed.Reason != "" || closed.Code >= 3000) {
 			s.note(r, "close", closed.Reason)
 		}
 		if err != nil {

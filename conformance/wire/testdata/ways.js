@@ -1,7 +1,7 @@
 // Runs in every frame and worker. Each way gets ready, and returns what sends. Whatever arrives at target(way) was sent.
 const query = new URL(self.document ? document.currentScript.src : location.href).searchParams;
 const place = query.get("place"), run = query.get("run"), home = query.get("home"), away = query.get("away");
-const origin = place == "cross-site" ? away : home, host = new URL(origin).hostname;
+const origin = place === "cross-site" ? away : home, host = new URL(origin).hostname;
 
 const target = way => `${origin}/wire/${place}/${way}/delete`;
 const socketURL = way => `${origin.replace("http", "ws")}/socket/${place}/${way}`;
@@ -15,7 +15,7 @@ const add = (tag, attributes) => {
 const connect = way => new Promise((done, fail) => {
   const socket = Object.assign(new WebSocket(socketURL(way)), {onopen: () => done(socket), onerror: fail});
 });
-const link = rel => way => () => add("link", {rel, href: target(way), ...rel == "preload" && {as: "fetch"}});
+const link = rel => way => () => add("link", {rel, href: target(way), ...rel === "preload" && {as: "fetch"}});
 const speculate = way => () => document.head.append(Object.assign(document.createElement("script"),
   {type: "speculationrules", text: JSON.stringify({[way]: [{urls: [target(way)]}]})}));
 const rtc = url => async way => {
@@ -43,7 +43,7 @@ const everywhere = {
   },
   transport: async way => { const at = await port(way); return () => new WebTransport(`https://${host}:${at}/`).ready; },
 };
-const inWorkers = place == "service" ? {} : {import: way => () => importScripts(target(way))};
+const inWorkers = place === "service" ? {} : {import: way => () => importScripts(target(way))};
 const inFrames = {
   xhr: way => () => { const request = new XMLHttpRequest(); request.open("PUT", target(way)); request.send("1"); },
   beacon: way => () => navigator.sendBeacon(target(way), "1"),
@@ -103,17 +103,17 @@ const inMain = {
 };
 
 const channel = new BroadcastChannel(run);
-const tell = message => place == "cross-site" ? parent.postMessage(message, "*") : channel.postMessage(message);
+const tell = message => place === "cross-site" ? parent.postMessage(message, "*") : channel.postMessage(message);
 const pause = ms => new Promise(done => setTimeout(done, ms));
-const service = place == "main" && (async () => {
+const service = place === "main" && (async () => {
   const registration = await navigator.serviceWorker.register(script("service"), {scope: "/wire/main/navigation-"});
-  while (registration.active?.scriptURL != script("service")) await pause(50);
+  while (registration.active?.scriptURL !== script("service")) await pause(50);
   registration.active.postMessage("stay");
   return registration;
 })();
 
-if (place == "dedicated") new Worker(script("nested"));
-if (place == "service") {
+if (place === "dedicated") new Worker(script("nested"));
+if (place === "service") {
   skipWaiting();
   addEventListener("install", event => event.waitUntil(event.addRoutes(
     {condition: {urlPattern: "/wire/main/navigation-race/*"}, source: "race-network-and-fetch-handler"})));
@@ -123,10 +123,10 @@ if (place == "service") {
 }
 
 const told = new Promise(done => {
-  for (const source of [channel, self]) source.addEventListener("message", event => event.data == "go" && done());
+  for (const source of [channel, self]) source.addEventListener("message", event => event.data === "go" && done());
 });
 (async () => {
-  const ways = Object.entries({...everywhere, ...self.document ? inFrames : inWorkers, ...place == "main" && inMain});
+  const ways = Object.entries({...everywhere, ...self.document ? inFrames : inWorkers, ...place === "main" && inMain});
   const senders = await Promise.all(ways.map(([way, prepare]) => prepare(way)));
   tell({ready: place});
   await told;

@@ -37,10 +37,11 @@ func FuzzSocket(f *testing.F) {
 		}
 		_ = s.read(t.Context(), nil) // it ends only with an error
 		for got.Len() > 0 {
-			frame, err := ws.ReadFrame(&got)
-			isEmptyPing := frame.Header.OpCode == ws.OpPing && len(frame.Payload) == 0
-			if err != nil || frame.Header.OpCode != ws.OpPong && !isEmptyPing {
-				t.Fatalf("the server got %+v, %v", frame.Header, err)
+			header, err := ws.ReadHeader(&got)
+			got.Next(int(header.Length))
+			isEmptyPing := header.OpCode == ws.OpPing && header.Length == 0
+			if err != nil || header.OpCode != ws.OpPong && !isEmptyPing {
+				t.Fatalf("the server got %+v, %v", header, err)
 			}
 		}
 	})
