@@ -115,7 +115,10 @@ func (s *replaySession) start(ctx context.Context, r *abi.Request, onlyRead bool
 	if err != nil {
 		return nil, err
 	}
-	if onlyRead && (out.form != nil || !s.effectOf(out).IsRead()) {
+	if kind := s.effectOf(out); onlyRead && (out.form != nil || !kind.IsRead()) {
+		if kind == effect.KnownWrite && !r.IsWrite { // by the host's record, which the guest has not seen
+			return nil, s.refusal(out, s.decide(out, gate.Unanswered))
+		}
 		return nil, hostfuncs.Violation("write-in-batch", "writes and forms are sent one by one")
 	}
 	if r.Save && !s.grant.Files.SaveAnswer {

@@ -28,6 +28,13 @@ func URLOpensForm(u *weburl.URL) bool {
 	return Request{Method: methodGet, URL: u}.named("") >= opensForm
 }
 
+// NamesRead reports whether an operation or a path ends in a name such as "search" or "getUser", and names no change.
+func NamesRead(route string) bool {
+	parts := routeParts(route)
+	return len(parts) > 0 && strengthOfPart(parts[len(parts)-1]) == reads &&
+		!slices.ContainsFunc(parts, func(part string) bool { return strengthOfPart(part) == acts })
+}
+
 // named is the strongest word by which r says what it does. Words of excused are passed over, but for the strongest.
 func (r Request) named(excused string) strength {
 	strongest := r.namedByValues()

@@ -11,7 +11,8 @@ import (
 type Messages struct {
 	// Errors are all that is marked as one. Alerts are those that are announced to the whole page.
 	Errors, Alerts []string
-	Successes      []string
+	// Successes are all that is marked as one, and Receipts those that are announced.
+	Successes, Receipts []string
 }
 
 // Messages finds them by role, class and colour.
@@ -29,6 +30,9 @@ func (p *Page) Messages() (m Messages) {
 		case text == "":
 		case !isError:
 			m.Successes = append(m.Successes, text)
+			if isAnnounced(n) || isAnnounced(n.Parent) {
+				m.Receipts = append(m.Receipts, text)
+			}
 		case isAnnounced(n) || isAnnounced(n.Parent):
 			m.Alerts, m.Errors = append(m.Alerts, text), append(m.Errors, text)
 		default:

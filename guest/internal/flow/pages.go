@@ -66,7 +66,7 @@ func (r *stepRun) readPages(j job, reply *replay.Reply) error {
 		soFar += onPage
 		next := paging.Next(p, sample, onPage, soFar)
 		if next == nil && p.Kind == playbook.ByLink && reply.IsHTML() {
-			next = r.linkOnPage(reply, pages, onPage)
+			next = r.linkOnPage(j.call, reply, pages, onPage)
 		}
 		if next == nil || r.isFull() {
 			r.limited = r.limited || next != nil
@@ -76,12 +76,21 @@ func (r *stepRun) readPages(j job, reply *replay.Reply) error {
 		if err != nil {
 			return err
 		}
-		wasRedirected := reply.Redirected
+		if j.call.NeedsApproval {
+			r.leaveOut("the next page, %s, counts as a write and was not asked for. %s", j.call, standingHint)
+			return nil
+		}
+		wasRedirected, from := reply.Redirected, reply.URL
 		reply, err = r.nextPage(j.call, pages)
 		if reply == nil {
 			return err
 		}
 		r.notice(j.call, reply)
+		if sign := reply.SignOfActing(j.call, from); sign != "" && p.Kind == playbook.ByLink && reply.IsHTML() {
+			r.client.NoteActing(j.call)
+			r.leaveOut("%s was answered %s, so it may have changed something, and no more were sent", j.call, sign)
+			return nil
+		}
 		isPage := reply.IsHTML() && reply.Worked()
 		// Past the end, a server-rendered list sends its reader back to a page that exists.
 		if pages > 1 && p.Kind != playbook.ByLink && reply.Redirected && !wasRedirected && isPage {
@@ -108,7 +117,7 @@ func (r *stepRun) nextPage(call *replay.Call, pages int) (*replay.Reply, error) 
 }
 
 // linkOnPage returns the link to the next page, and warns where the list seems to go on without one.
-func (r *stepRun) linkOnPage(reply *replay.Reply, pages, onPage int) *tree.Value {
+func (r *stepRun) linkOnPage(call *replay.Call, reply *replay.Reply, pages, onPage int) *tree.Value {
 	page, err := reply.Page()
 	if err != nil {
 		r.leaveOut("page %d is too large to be searched for a link; if there are more pages, %s", pages, describePaging)
@@ -117,6 +126,9 @@ func (r *stepRun) linkOnPage(reply *replay.Reply, pages, onPage int) *tree.Value
 	switch pager := page.Pager(); {
 	case onPage == 0 && pages > 1:
 		r.leaveOut("page %d, to which the page before it links, does not hold the same list", pages)
+	case pager.Next != "" && (pager.Next == call.Request.URL || !paging.NamesPosition(reply.URL, pager.Next)):
+		r.leaveOut(`the "Next" of page %d names no new page number or cursor, so it may act and was not followed; `+
+			`if a parameter turns the page, %s`, pages, describePaging)
 	case pager.Next != "":
 		return tree.Text(pager.Next)
 	case pager.HasMore(pages):

@@ -35,6 +35,8 @@ type run struct {
 	isRepeat bool
 	// limited says that a step's own limit has left an item out, or a call or a page unread.
 	limited bool
+	// lists holds, by a step's name, the address of its first answer.
+	lists map[string]string
 }
 
 // stepRun runs one step, and collects its items.
@@ -79,6 +81,7 @@ func (plan *Plan) Run(client *replay.Client, args *tree.Value, isRepeat bool) (*
 		}
 	}
 	all := &run{playbook: plan.playbook, client: client, scope: scope{"args": args}, isRepeat: isRepeat}
+	all.lists = map[string]string{}
 	for i, s := range plan.steps {
 		r := &stepRun{run: all, step: s, present: map[string]bool{}}
 		if err := r.send(i == len(plan.steps)-1); err != nil {
@@ -110,6 +113,10 @@ func (r *stepRun) send(isLast bool) error {
 	if err != nil {
 		return err
 	}
+	return r.sendJobs(jobs, isLast)
+}
+
+func (r *stepRun) sendJobs(jobs []job, isLast bool) error {
 	isWrite := func(j job) bool { return !j.call.IsRead }
 	needsApproval := slices.ContainsFunc(jobs, func(j job) bool { return j.call.NeedsApproval })
 	switch {
@@ -126,7 +133,9 @@ func (r *stepRun) send(isLast bool) error {
 	if err := r.client.Approve(callsOf(jobs)...); err != nil {
 		return err
 	}
-	if err := r.readAll(jobs); err != nil {
+	if unread, err := r.readAll(jobs); r.client.TakeForWrites(err, callsOf(unread)...) {
+		return r.sendJobs(unread, isLast)
+	} else if err != nil {
 		return err
 	}
 	return r.checkPaths()

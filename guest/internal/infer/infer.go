@@ -134,7 +134,18 @@ func Endpoints(pass Pass) Findings {
 func (l *learner) noteUnlearned(c *Sighting) {
 	if c.Outcome != "" {
 		c.Endpoint, c.IsNoise = l.template(c.Method, c.url), true
+		c.Endpoint.Operation = operation(c.request())
 	}
+}
+
+// Acting describes the GET of u as a write.
+func Acting(site abi.Site, u *weburl.URL, now string) *playbook.Endpoint {
+	l := learner{Pass: Pass{Now: now}, site: site}
+	e := l.template("GET", u)
+	e.Source, e.Headers, e.Auth, e.Effect = playbook.FromLink, playbook.PageHeaders(), "unknown", "write"
+	e.Operation = operation(effect.Request{Method: e.Method, URL: u})
+	l.addParams(e, playbook.InQuery, l.pairs(u.Query), func(pair) bool { return false })
+	return l.add(e)
 }
 
 func usefulness(c *Sighting) int {
@@ -218,6 +229,9 @@ func (l *learner) add(e *playbook.Endpoint) *playbook.Endpoint {
 		}
 	}
 	slices.Sort(e.Query)
+	if e.IsGet() && e.Effect == "write" && len(e.Query) > 0 {
+		e.ActsWith = []string{strings.Join(e.Query, "&")}
+	}
 	if known := l.found.Lookup(e.Route()); known != nil {
 		e.Unanswered = e.Unanswered || known.Unanswered
 		known.Absorb(e)

@@ -49,7 +49,7 @@ func (l *learner) addMarkup(pages []*Sighting, apiCalls int) {
 		// An app's own page, and a file that it draws a dialog from, are empty shells. Any other is something to read.
 		isContent := c.Step > 0 || apiCalls == 0 || len(l.found.Endpoints) > apiCalls && apiCalls < appCalls
 		isDialog := apiCalls > 0 && extension(c.url) == ".html" && c.url.Path != here.Path
-		if l.isOwn(c.url.Origin()) && (c.Method != "GET" || isContent && !isDialog && c.worked()) {
+		if l.isOwn(c.url.Origin()) && (c.Outcome != "" || c.Method != "GET" || isContent && !isDialog && c.worked()) {
 			l.addCall(c, playbook.FromPage)
 		} else {
 			l.noteUnlearned(c)

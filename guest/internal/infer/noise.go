@@ -34,6 +34,9 @@ const (
 
 // isNoise reports whether c is an asset, analytics or the browser's own plumbing.
 func (l *learner) isNoise(c *Sighting) bool {
+	if c.Method == "GET" && c.Outcome != "" && c.Type != "WebSocket" && l.isOwn(c.url.Origin()) {
+		return false // a GET that acts, even one sent as a picture
+	}
 	isPlumbing := c.Method == "OPTIONS" || !prose.OneOf(c.Type, "XHR Fetch Document Other") ||
 		c.mediaType() == "text/event-stream" || strings.Contains(c.url.Query, "transport=polling")
 	return isPlumbing || l.isAnalytics(c) || (c.Method == "GET" || c.Method == "HEAD") && l.isAsset(c)

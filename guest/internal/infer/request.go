@@ -31,6 +31,9 @@ func (l *learner) addCall(c *Sighting, source string) {
 		c.Body = body.Only(isStandard).String()
 	}
 	e.Headers, e.Effect, e.Operation = neededHeaders(c), l.effectOf(c.request()), operation(c.request())
+	if c.Outcome != "" && e.IsGet() { // the host also knows what caused it
+		e.Effect = "write"
+	}
 
 	// What a page posts as it loads is most likely a read, whose values replay needs.
 	isLoad := c.Step == 0 && !c.WasHeld() && c.Reason != "approved"

@@ -14,6 +14,7 @@ import (
 	"airlock/guest/internal/shape"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
+	"airlock/shared/effect"
 	"airlock/shared/secret"
 	"airlock/shared/weburl"
 )
@@ -184,7 +185,9 @@ func (l *learner) addParams(e *playbook.Endpoint, in string, pairs []pair, keep 
 		case isSecret || len(p.value) > maxDefault && !strings.Contains(p.value, "{") || l.wasTyped(p.value):
 		case !keep(p) && !namesOperation(e, p.value):
 			// An id that is empty or 0 names no record.
-			param.Required = param.Default == nil && shape.IsIDName(p.key) && p.value != "" && p.value != "0"
+			isID := shape.IsIDName(p.key) && p.value != "" && p.value != "0"
+			isRoute := namesOperation(e, strings.ReplaceAll(effect.PathShape(p.value), "*", "_"))
+			param.Required = param.Default == nil && (isID || isRoute)
 		case param.Default == nil:
 			param.Default, param.Required = tree.Text(p.value), false
 		default:

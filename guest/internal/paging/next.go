@@ -1,10 +1,13 @@
 package paging
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 
 	"airlock/guest/internal/linkheader"
 	"airlock/guest/internal/playbook"
+	"airlock/guest/internal/prose"
 	"airlock/guest/internal/tree"
 )
 
@@ -73,3 +76,24 @@ func SaysMore(p *playbook.Paging, s Sample) bool {
 	isMarked := p.Kind == playbook.ByLink || p.Kind == playbook.ByCursor
 	return p.More != "" && s.Answer.At(p.More).Scalar() == "true" || isMarked && Next(p, s, 0, 0) != nil
 }
+
+// NamesPosition reports whether a link from one page to another adds a page number or a cursor. One that only says
+// "next" leaves the position to the server, which must then change to keep it.
+func NamesPosition(from, to string) bool {
+	const longestLetter = 2 // as in /glossary/b
+	known := strings.FieldsFunc(from, isSeparator)
+	for part := range strings.FieldsFuncSeq(to, isSeparator) {
+		key, value, isPair := strings.Cut(part, "=")
+		isSwitch := prose.Mentions(key, "next") && prose.OneOf(value, "1 true yes on")
+		switch {
+		case slices.Contains(known, part):
+		case !isPair && (strings.ContainsAny(part, "0123456789") || len(part) <= longestLetter),
+			isPair && value != "" && !isSwitch && !prose.OneOf(key, "action do op cmd") &&
+				!prose.OneOf(prose.Fold(value), "next"):
+			return true
+		}
+	}
+	return false
+}
+
+func isSeparator(r rune) bool { return r == '/' || r == '?' || r == '&' }

@@ -56,10 +56,26 @@ func (e *Endpoint) Absorb(seen *Endpoint) {
 		seen.Body.Default.Is(tree.Object) {
 		e.Body.Default = tree.Overlay(seen.Body.Default, e.Body.Default)
 	}
-	if isRead {
+	if e.IsGet() {
+		e.absorbGetEffect(seen)
+	} else if isRead {
 		e.Effect = seen.Effect
 	}
 	e.absorbResponse(seen.Response)
+}
+
+// absorbGetEffect keeps a GET that has been a write one. A list whose own address also takes commands, as
+// /posts?empty=1 does, stays a read without their keys.
+func (e *Endpoint) absorbGetEffect(seen *Endpoint) {
+	alwaysActs := func(e *Endpoint) bool { return e.Effect == "write" && len(e.ActsWith) == 0 }
+	if alwaysActs(e) || alwaysActs(seen) || len(e.ActsWith) > maxParams {
+		e.Effect, e.ActsWith = "write", nil
+		return
+	}
+	e.ActsWith = prose.AppendNew(slices.Clone(e.ActsWith), seen.ActsWith...)
+	if seen.Effect == "read" && seen.LastWorked != "" && (len(seen.ActsWith) > 0 || !e.actsWith(seen.Query)) {
+		e.Effect = "read"
+	}
 }
 
 func (e *Endpoint) absorbParam(seen Param, renew bool) {

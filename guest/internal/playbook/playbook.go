@@ -59,9 +59,11 @@ type Endpoint struct {
 	Query     []string `json:"query"`
 	// Auth is none, cookie, token or cookie+token.
 	Auth string `json:"auth"`
-	// Effect is read or write. It only informs: each request is classified as it is sent.
+	// Effect is read or write. It can make a GET a write, and never a write a read.
 	Effect string `json:"effect,omitempty"`
-	Source string `json:"source,omitempty"`
+	// ActsWith lists the query keys with which a GET has been a write, each set joined by "&".
+	ActsWith []string `json:"actsWith,omitempty"`
+	Source   string   `json:"source,omitempty"`
 	// Trigger is the interact step that first caused the call.
 	Trigger  string            `json:"trigger,omitempty"`
 	Notes    *tree.Value       `json:"notes,omitzero"`
@@ -212,6 +214,18 @@ func (e *Endpoint) Route() effect.ID {
 
 // IsGet reports whether the method is GET or HEAD, which have no body.
 func (e *Endpoint) IsGet() bool { return e.Method == "GET" || e.Method == "HEAD" }
+
+// Acts reports whether a GET with these query keys is known to be a write.
+func (e *Endpoint) Acts(keys []string) bool {
+	return e.IsGet() && (e.Effect == "write" || e.actsWith(keys))
+}
+
+func (e *Endpoint) actsWith(keys []string) bool {
+	lacks := func(key string) bool { return !slices.Contains(keys, key) }
+	return slices.ContainsFunc(e.ActsWith, func(set string) bool {
+		return !slices.ContainsFunc(strings.Split(set, "&"), lacks)
+	})
+}
 
 // Envelope returns the JSON that names another operation in the way that e names its own, or nil if it has none.
 func (e *Endpoint) Envelope(operation string) *tree.Value {

@@ -48,6 +48,8 @@ type Outcome struct {
 	Changes  []string `json:"changes,omitempty"`
 	// Response widens the known one.
 	Response *Response `json:"response,omitzero"`
+	// Acted describes a GET that went as a read and was answered as a write is. The playbook may not have it yet.
+	Acted *Endpoint `json:"acted,omitzero"`
 }
 
 // Note is a remark on the site or, with a Route, on an endpoint or one of its parameters.
@@ -65,11 +67,7 @@ func (p *Playbook) Apply(u Update) {
 		p.addToken(token)
 	}
 	for _, seen := range u.Endpoints {
-		if known := p.Lookup(seen.Route()); known != nil {
-			known.Absorb(seen)
-		} else if len(p.Endpoints) < MaxEndpoints {
-			p.Endpoints = append(p.Endpoints, seen.clone())
-		}
+		p.absorb(seen)
 	}
 	for _, b := range u.Busters {
 		if e := p.Lookup(b.Route); e != nil {
@@ -79,7 +77,9 @@ func (p *Playbook) Apply(u Update) {
 	}
 	p.addControls(u.Controls)
 	for _, outcome := range u.Outcomes {
-		if e := p.Lookup(outcome.Route); e != nil {
+		if outcome.Acted != nil {
+			p.absorb(outcome.Acted)
+		} else if e := p.Lookup(outcome.Route); e != nil {
 			e.record(outcome, u.At)
 		}
 	}
@@ -92,6 +92,14 @@ func (p *Playbook) Apply(u Update) {
 		} else {
 			p.Flows = append(p.Flows, *u.Flow)
 		}
+	}
+}
+
+func (p *Playbook) absorb(seen *Endpoint) {
+	if known := p.Lookup(seen.Route()); known != nil {
+		known.Absorb(seen)
+	} else if len(p.Endpoints) < MaxEndpoints {
+		p.Endpoints = append(p.Endpoints, seen.clone())
 	}
 }
 

@@ -166,6 +166,10 @@ func (cl *Client) finish(c *Call, request abi.Request, reply *Reply) (_ *Reply, 
 		reply.Outcome, reply.Evidence = judgeAnswer(c, reply)
 	}
 	cl.judge(c, reply)
+	if reply.Acted {
+		reply.Notes = append(reply.Notes, cl.NoteActing(c)+" was answered as a write is, so it may have changed "+
+			"something. From now on it needs allowWrite.")
+	}
 	return reply, nil
 }
 

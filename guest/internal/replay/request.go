@@ -42,6 +42,10 @@ type Call struct {
 	Query, Body *tree.Value
 	// IsRead says that the request changes nothing. NeedsApproval says that it may, and has no standing approval.
 	IsRead, NeedsApproval bool
+	// IsPresumed says that only its method speaks for its being a read.
+	IsPresumed bool
+	// wasHeld says that the host has taken it for a write.
+	wasHeld bool
 	// picksRecord and picksFields say that the caller's values may be why an answer is missing, or looks different.
 	picksRecord, picksFields bool
 	args                     Args
@@ -115,11 +119,6 @@ func (cl *Client) Build(p *playbook.Playbook, e *playbook.Endpoint, args Args) (
 	for name, value := range e.Headers {
 		c.Request.Headers[strings.ToLower(name)] = value
 	}
-	for _, token := range e.Tokens {
-		if token.In != abi.InHeader {
-			c.Request.Tokens = append(c.Request.Tokens, token)
-		}
-	}
 	c.form, err = cl.formOf(p, e, args)
 	if err != nil {
 		return nil, err
@@ -132,8 +131,8 @@ func (cl *Client) Build(p *playbook.Playbook, e *playbook.Endpoint, args Args) (
 
 // requestEffect foresees what the host will make of a request.
 type requestEffect struct {
-	url                string
-	isRead, isStanding bool
+	url                            string
+	isRead, isPresumed, isStanding bool
 }
 
 func (cl *Client) effectOf(c *Call) (requestEffect, error) {
@@ -149,8 +148,10 @@ func (cl *Client) effectOf(c *Call) (requestEffect, error) {
 		return known, err
 	}
 	request := effect.Request{Method: c.Request.Method, URL: u, Headers: c.Request.Headers, Body: c.Request.Body}
+	request.Cause = c.evidence(u)
 	if e.Operation != "" && (!isGraphQL || u.Query != "") {
-		if asked := request.Operation(); asked != "" && asked != e.Operation {
+		// An id may name the method alone, without the routing value.
+		if asked := request.Operation(); asked != "" && asked != e.Operation && request.RPCMethod() != e.Operation {
 			return known, invalid("other-operation", "these values turn %s into the operation %q", e.ID, asked).
 				Fix("Leave the operation's name out, or use that operation's own endpoint.")
 		}
@@ -158,7 +159,8 @@ func (cl *Client) effectOf(c *Call) (requestEffect, error) {
 	if isKnown && known.isRead && slices.Contains(cl.Site.Rules.Reads, e.ID) {
 		return known, nil // the same operation; the host judges each request anyway
 	}
-	v := requestEffect{url: u.String(), isRead: cl.Site.Rules.Classify(request).IsRead()}
+	kind := cl.Site.Rules.Classify(request)
+	v := requestEffect{url: u.String(), isRead: kind.IsRead(), isPresumed: kind == effect.SafeMethod}
 	v.isStanding = !v.isRead && cl.Site.Rules.Standing(cl.Site.Origin, request)
 	if cl.effects == nil {
 		cl.effects = map[[2]string]requestEffect{}
@@ -175,6 +177,12 @@ func (cl *Client) classify(c *Call) error {
 	args := c.args
 	uploads := isGiven(args.Files)
 	c.Request.URL, c.IsRead, c.NeedsApproval = v.url, v.isRead && !uploads, uploads || !v.isRead && !v.isStanding
+	c.IsPresumed, c.Request.IsWrite, c.Request.Tokens = v.isPresumed, c.Endpoint.IsGet() && !c.IsRead, nil
+	for _, token := range c.Endpoint.Tokens {
+		if token.In != abi.InHeader && (!c.IsPresumed || !cl.guardsChange(c.Endpoint.Origin, token)) {
+			c.Request.Tokens = append(c.Request.Tokens, token)
+		}
+	}
 	if !c.IsRead && strings.Contains(args.Params.String()+args.Query.String()+args.Body.String(), secret.Mask) {
 		return invalid("masked-value", "the write holds %s, which would replace the real secret", secret.Mask).
 			Fix("Leave that field out, or use an endpoint that changes only the fields that you give.")

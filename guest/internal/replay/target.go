@@ -22,6 +22,9 @@ func Target(p *playbook.Playbook, id string, args Args) (*playbook.Endpoint, err
 			Fix("To send the form of one page, give the form's endpoint, and that page as form.")
 	case args.URL != "":
 		return nil, nil
+	case strings.HasPrefix(id, effect.MethodSocket+" "):
+		return nil, invalid("socket-message", "%.200q is a message on a page's socket, which cannot be replayed", id).
+			Fix("Take the step that sends it with web_page.")
 	}
 	e, err := p.Find(id)
 	if missing := fault.From(err); missing != nil {

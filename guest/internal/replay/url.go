@@ -16,6 +16,7 @@ import (
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
+	"airlock/shared/effect"
 	"airlock/shared/fault"
 	"airlock/shared/secret"
 	"airlock/shared/weburl"
@@ -81,11 +82,23 @@ func (cl *Client) endpointAt(p *playbook.Playbook, args Args) (*playbook.Endpoin
 	}
 	e := &playbook.Endpoint{Method: "GET", Origin: u.Origin(), Path: u.Path, Headers: playbook.PageHeaders()}
 	e.ID = e.Route().Text(cl.Site.Origin)
+	operation, closest := effect.Request{Method: e.Method, URL: u}.Operation(), -1
 	for _, known := range p.Endpoints {
-		if known.Method == "GET" && known.Origin == e.Origin && known.Route().MatchesPath(u.Path) {
-			e.Headers, e.Tokens, e.Source, e.Paging = known.Headers, known.Tokens, known.Source, known.Paging
-			if known.Path == u.Path {
-				break
+		if known.Method != "GET" || known.Origin != e.Origin || !known.Route().MatchesPath(u.Path) {
+			continue
+		}
+		closeness := 0
+		if known.Operation == operation {
+			closeness = 2
+		}
+		if known.Path == u.Path {
+			closeness++
+		}
+		if closeness > closest {
+			closest, e.Headers, e.Tokens = closeness, known.Headers, known.Tokens
+			e.Source, e.Paging = known.Source, known.Paging
+			if known.Operation == operation {
+				e.Effect, e.ActsWith = known.Effect, known.ActsWith
 			}
 		}
 	}
@@ -169,6 +182,7 @@ func (cl *Client) Follow(c *Call, link string) (*Call, error) {
 	if c.form != nil { // a form's results are paged by plain links
 		next.form, next.Request = nil, abi.Request{Method: "GET", URL: target.String(), Charset: c.args.Charset}
 		next.Request.Headers = playbook.PageHeaders()
+		next.Endpoint = &playbook.Endpoint{ID: c.Endpoint.ID, Method: "GET", Origin: c.Endpoint.Origin}
 	}
 	return &next, cl.classify(&next)
 }

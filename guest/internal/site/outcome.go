@@ -22,9 +22,25 @@ type writeReport struct {
 	// Reason is the write gate's, and Message what the site answered to a failure.
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
+	// Why says what makes it a write, where its method does not.
+	Why string `json:"why,omitempty"`
 	// Count is set where there were several.
 	Count  int `json:"count,omitzero"`
 	failed bool
+}
+
+// The write gate's reasons that are no news of a step.
+const reasonLoad, reasonUncaused = "page-load", "not-caused-by-a-step"
+
+// whyWrite puts the evidence of a change into words.
+var whyWrite = map[effect.Effect]string{
+	effect.MethodOverride: "it overrides its method",
+	effect.NamedChange:    "it is named like a change",
+	effect.AfterBox:       "it follows a confirm box",
+	effect.ControlActs:    "its control is named like a change",
+	effect.CarriesToken:   "it carries a form's token",
+	effect.KnownWrite:     "it was a write before",
+	effect.SelfSubmitted:  "a form submits itself",
 }
 
 // whyHeld puts the write gate's reasons into words.
@@ -53,6 +69,14 @@ func (p *pass) reportWrites() (writes []writeReport) {
 		if stored := p.Known.Lookup(c.Endpoint.Route()); stored != nil {
 			w.Endpoint = stored.ID
 		}
+		switch why := whyWrite[effect.Effect(c.Effect)]; {
+		case c.Reason == "answered-as-write":
+			w.Why = "it went as a read and was answered as a write is, so it may have changed something"
+		case c.Method == effect.MethodSocket:
+			w.Why = cmp.Or(why, "it is a message on the page's socket")
+		case c.Method == "GET" || c.Method == "HEAD" || c.Step == 0:
+			w.Why = why
+		}
 		if w.Outcome == abi.OutcomeSent {
 			w.Status, w.failed = c.Status, c.Status >= 400 || infer.IsFailure(c.Answer)
 		}
@@ -72,7 +96,7 @@ func (p *pass) reportWrites() (writes []writeReport) {
 	// What the caller did, and above all what failed, must not be crowded out by a page's own chatter.
 	rank := func(w writeReport) int {
 		switch {
-		case w.Reason == "page-load" || w.Reason == "off-site":
+		case w.Reason == reasonLoad || w.Reason == reasonUncaused || w.Reason == "off-site":
 			return 2
 		case w.failed:
 			return 0
@@ -101,6 +125,8 @@ func (w writeReport) String() string {
 		text += "declined by the user, not sent"
 	case w.Outcome == abi.OutcomeHeld:
 		text += "held, not sent (" + whyHeld(w.Reason) + ")"
+	case strings.HasPrefix(w.Endpoint, effect.MethodSocket+" "):
+		text += "sent"
 	case w.Status == 0:
 		text += "sent, with no answer so far"
 	case w.failed:
@@ -108,44 +134,30 @@ func (w writeReport) String() string {
 	default:
 		text += fmt.Sprintf("sent, %d", w.Status)
 	}
-	if w.Reason == "page-load" {
+	if w.Reason == reasonLoad {
 		text += " (by the page as it loaded)"
 	}
 	if w.Count > 1 {
 		text += fmt.Sprintf(", %d times", w.Count)
 	}
-	return text
-}
-
-// soundsLikeRead reports whether a POST is named like a search or a list.
-func soundsLikeRead(endpoint string) bool {
-	id, err := effect.ParseID("", endpoint)
-	name := cmp.Or(id.Operation, id.Path[strings.LastIndexByte(strings.TrimSuffix(id.Path, "/"), '/')+1:])
-	return err == nil && id.Method == "POST" &&
-		prose.Mentions(name, "get", "list", "search", "query", "find", "read", "fetch", "count")
-}
-
-// adviceOnReads is for an app that reads by POST, which stops working once those are held.
-func (p *pass) adviceOnReads() string {
-	const advice = "Give the ids of those that only read to web_site_authorize in readEndpoints"
-	wasHeld := func(w writeReport) bool { return w.Reason == "no-write-flag" && soundsLikeRead(w.Endpoint) }
-	willBeHeld := func(w writeReport) bool { return w.Reason == "page-load" && soundsLikeRead(w.Endpoint) }
-	switch {
-	case slices.ContainsFunc(p.writes, wasHeld):
-		return "Some held POSTs may be reads. " + advice + ", then open the page again.\n"
-	case p.refs != nil && len(p.Capture.Site.Rules.Reads) == 0 && slices.ContainsFunc(p.writes, willBeHeld):
-		return "This app seems to read by POST, and after its load each POST is held. " + advice + " first.\n"
+	if w.Why != "" {
+		text += "; a write since " + w.Why
 	}
-	return ""
+	return text
 }
 
 // happenings says what a pass did and met, the most important first.
 func (p *pass) happenings() string {
-	var lines, downloads []string
+	var lines, quiet, downloads []string
 	for _, w := range p.writes {
-		lines = append(lines, w.String())
+		if w.Reason == reasonUncaused {
+			quiet = append(quiet, w.Endpoint)
+		} else {
+			lines = append(lines, w.String())
+		}
 	}
-	text := prose.Section("Writes:", lines, 900) + p.adviceOnReads()
+	text := prose.Section("Writes:", lines, 900) + listLine("Held quietly, since no step sent them", quiet) +
+		p.adviceOnReads()
 	for _, file := range p.Capture.Downloads {
 		downloads = append(downloads, fmt.Sprintf("%s (%d bytes)", file.Path, file.Bytes))
 	}

@@ -107,6 +107,12 @@ func (v *replayView) send(client *replay.Client, p *playbook.Playbook, endpoint 
 	if err == nil {
 		v.reply, err = client.Send(v.call)
 	}
+	if client.TakeForWrites(err, v.call) {
+		if err := client.Approve(v.call); err != nil {
+			return err
+		}
+		v.reply, err = client.Send(v.call)
+	}
 	return err
 }
 

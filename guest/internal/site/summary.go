@@ -140,6 +140,7 @@ func endpointLines(endpoints []*playbook.Endpoint, site abi.Site) (lines []strin
 		}
 		isAllowed := slices.Contains(site.Rules.Allowed, e.ID)
 		remark(e.Effect == "write" && !isAllowed, "write")
+		remark(e.Effect != "write" && len(e.ActsWith) > 0, "a write with "+strings.Join(e.ActsWith, " or "))
 		remark(isAllowed, "set allowWrite, nobody is asked")
 		remark(len(e.Query) > 0, "query: "+strings.Join(e.Query, " "))
 		remark(len(fields) > 0, "form: "+strings.Join(fields, " "))

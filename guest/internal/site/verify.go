@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -63,14 +64,16 @@ func (v *verification) plan(p *playbook.Playbook, e *playbook.Endpoint) (call *r
 	switch {
 	case fault.Is(err, fault.OriginNotAuthorized):
 		return nil, "its origin is not authorised"
+	case err == nil && namesChange(call):
+		return nil, "its name suggests a side effect"
 	case err == nil && !call.IsRead, err != nil && e.Effect == "write":
 		return nil, "a write"
 	case err != nil, call.IsForm():
 		return nil, "needs arguments"
 	case e.Unanswered:
 		return nil, "may be a long poll"
-	case namesChange(call):
-		return nil, "its name suggests a side effect"
+	case call.IsPresumed && mayHaveActed(e):
+		return nil, "a click caused it, and nothing shows that it only reads"
 	case e.Source == playbook.FromLink && e.LastWorked == "":
 		return nil, "a link that was never followed"
 	case v.client.Room() == 0:
@@ -81,7 +84,16 @@ func (v *verification) plan(p *playbook.Playbook, e *playbook.Endpoint) (call *r
 
 func namesChange(call *replay.Call) bool {
 	u, err := weburl.Parse(call.Request.URL)
-	return err != nil || effect.URLNamesChange(u) || effect.NamesChange(call.Endpoint.Operation)
+	return call.Endpoint.IsGet() && (err != nil || effect.URLNamesChange(u)) ||
+		call.IsRead && effect.NamesChange(call.Endpoint.Operation)
+}
+
+// mayHaveActed reports whether a step that sends things caused e, which neither gave a list nor is named like a read.
+func mayHaveActed(e *playbook.Endpoint) bool {
+	action, _, _ := strings.Cut(e.Trigger, " ")
+	gaveList := e.Paging != nil || e.Response != nil && slices.Contains(e.Response.Shape, '[')
+	return action != "" && !prose.OneOf(action, "type hover scroll back wait") && !gaveList &&
+		!effect.NamesRead(cmp.Or(e.Operation, e.Path))
 }
 
 func (v *verification) check(call *replay.Call) error {
