@@ -81,7 +81,11 @@ func (f *filler) isEndpoint() bool {
 		own = method
 	}
 	for operation := range strings.SplitSeq(own, "+") {
-		if operation != "" && operation != effect.Unclear && !slices.Contains(wanted, operation) {
+		// An id may lack its routing value, which is then among the endpoint's defaults.
+		isDefault := slices.ContainsFunc(f.want.Endpoint.Params, func(p playbook.Param) bool {
+			return p.Default.Scalar() == operation && len(wanted) == 0
+		})
+		if operation != "" && operation != effect.Unclear && !slices.Contains(wanted, operation) && !isDefault {
 			return false
 		}
 	}
