@@ -8,7 +8,7 @@
 //	playbooks, routing         a site's stored playbook; the rules for where a call may connect
 //	approvals                  words every question, and asks it
 //	guests                     runs the guest on a fresh instance, with that grant
-//	store, sandbox             the stored files; the Wasm runtime
+//	store, journal, sandbox    the stored files; the record of writes; the Wasm runtime
 //
 // The guest reaches the world only through package hostfuncs, which holds it to its grant.
 package host

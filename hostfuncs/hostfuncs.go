@@ -84,6 +84,8 @@ type Grant struct {
 	Reading *Reading
 
 	Browser Browser
+	// MoreUses is what a long job may make beyond [MaxUses].
+	MoreUses int
 }
 
 // Call is one guest call's use of its grant. Its handles die with it. It is not safe for concurrent use.
@@ -119,7 +121,7 @@ func (c *Call) Invoke(ctx context.Context, name string, message []byte) ([]byte,
 		}
 	}
 	c.uses++
-	if c.uses > MaxUses || c.refusals >= MaxRefusals {
+	if c.uses > MaxUses+c.grant.MoreUses || c.refusals >= MaxRefusals {
 		return nil, u.refuse("", Violation("call-budget", "it made too many host calls, or too many that were refused"))
 	}
 	value, err := u.run(ctx, message)

@@ -25,6 +25,7 @@ func (c *cli) flow() *cobra.Command {
 		"Run several replays in one call; NAME saves the steps, or runs saved ones", "web_flow", "site", "name").
 		text("steps", "steps", "the steps, as a `JSON` list", asJSON).
 		list("arg", "args", "an argument of the flow, as `K=V`", asPairs).
+		text("resume", "resume", "send only what `JOB` has not sent; give the same steps or name", asIs).
 		text("save", "save", "save all items in the download folder, as `csv` or jsonl", asIs).
 		number("offset", "offset", "leave out this many items at the start").allowWrite()
 }

@@ -47,7 +47,7 @@ var layers = map[string][]string{
 		"playbooks routing",
 		"approvals",
 		"guests proxyscript",
-		"call store sandbox modules copies signedin schema sysproxy",
+		"call store journal sandbox modules copies signedin schema sysproxy",
 		"engine files",
 	},
 	"guest/internal/": {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"airlock/host/internal/browsing"
 	"airlock/host/internal/modules"
 	"airlock/host/internal/sandbox"
 	"airlock/host/internal/tools"
@@ -60,6 +61,7 @@ func Describe(module []byte, separate map[string]func() ([]byte, error)) (*Capab
 		return nil, err
 	}
 	allowed := browser.Surface()
+	allowed.Commands = append(allowed.Commands, browsing.JobCommands...)
 	described := &Capabilities{
 		SHA256: fmt.Sprintf("%x", sha256.Sum256(module)), Bytes: len(module), Surface: surface,
 		HostFunctions: map[string]string{},

@@ -20,8 +20,8 @@ import (
 const (
 	// FormatVersion is the value of each line's v field.
 	FormatVersion = 1
-	// MaxFileBytes is the size at which the log replaces its one older file.
-	MaxFileBytes = 8 << 20
+	// MaxFileBytes is the size at which the log replaces its one older file. The longest job fits in one.
+	MaxFileBytes = 32 << 20
 	maxTarget    = 300
 )
 

@@ -31,12 +31,12 @@ func TestAFullLogReplacesTheOlderOne(t *testing.T) {
 	older, current := log.Files()[0], log.Files()[1]
 	check(t, os.WriteFile(older, []byte("oldest\n"), 0o600))
 	check(t, os.WriteFile(current, nil, 0o600))
-	check(t, os.Truncate(current, 8<<20))
+	check(t, os.Truncate(current, 32<<20))
 
 	check(t, log.Trail("tool").Allow("dial", "get", "", "newest"))
 	info, err := os.Stat(older)
 	check(t, err)
-	if reason := onlyEntry(t, current).Reason; info.Size() != 8<<20 || reason != "newest" {
+	if reason := onlyEntry(t, current).Reason; info.Size() != 32<<20 || reason != "newest" {
 		t.Errorf("the older file has %d bytes, and the current one %q", info.Size(), reason)
 	}
 }

@@ -47,6 +47,8 @@ type Grant struct {
 	AllowWrite bool
 	// Approve asks the user, and returns nil for yes. A nil Approve means that nobody can be asked.
 	Approve func(context.Context, []Write) error
+	// BeforeWrite, if set, hears each replayed write just before it leaves. An error keeps it from leaving.
+	BeforeWrite func(Write) error
 	// Check returns [Revoked] once the site is revoked. Any other error fails the command and closes nothing.
 	// It is called for each command, and from another goroutine while a sign-in window is open.
 	Check func() error

@@ -33,7 +33,9 @@ type Write struct {
 	Typed []string
 	// Listed is the guest's name for the record, which the host has not checked.
 	Listed string
-	Files  []File
+	// SentBefore says when the same request was sent, if the journal has it.
+	SentBefore string
+	Files      []File
 	// Bytes is a socket's message that is not text.
 	Bytes []byte
 	// Binary says that the body is not text. HeldBefore says that the page tried this before, and was held.

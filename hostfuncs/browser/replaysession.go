@@ -196,6 +196,11 @@ func (s *replaySession) send(ctx context.Context, c *transfer, permit *gate.Perm
 	if out.form != nil {
 		outgoing.Form = &out.form.Form
 	}
+	if isWrite && s.grant.BeforeWrite != nil {
+		if err := s.grant.BeforeWrite(out.shown()); err != nil {
+			return err
+		}
+	}
 	s.sent++
 	for _, file := range out.files {
 		outgoing.Files = append(outgoing.Files, gate.Field{Name: file.Field, Value: file.copyPath})

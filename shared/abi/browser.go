@@ -12,8 +12,8 @@ const (
 const (
 	MaxSteps = 20
 	// MaxFlowRequests bounds the replays of one flow or verification.
-	MaxFlowRequests = 1000
-	MaxFlowWrites   = 100
+	MaxFlowRequests = 25_000
+	MaxFlowWrites   = 2000
 	// MaxReplayRequests leaves one replay room for its retries, and to look for its form's page.
 	MaxReplayRequests = 8
 	MaxPlaybookBytes  = 8 << 20
@@ -30,11 +30,18 @@ type Command struct {
 	Element *Element `msgpack:"element,omitempty"`
 	// Partial tells approve that the writes come from a list that is incomplete.
 	Partial bool `msgpack:"partial,omitempty"`
-	// Data is what remember keeps, or a part of what save writes. More says that another part follows.
+	// Data is what remember keeps, or a part of what save writes. More says that another part follows, also of
+	// approve.
 	Data []byte `msgpack:"data,omitempty"`
 	More bool   `msgpack:"more,omitempty"`
 	// Charset is that of read_forms' page, where the page declares none.
 	Charset string `msgpack:"charset,omitempty"`
+	// Flow is a digest of a flow's steps and arguments, and Keys name the records that it will write.
+	Flow string   `msgpack:"flow,omitempty"`
+	Keys []string `msgpack:"keys,omitempty"`
+	// Key is the planned write that a replay or an Outcome is about.
+	Key     string `msgpack:"key,omitempty"`
+	Outcome string `msgpack:"outcome,omitempty"`
 }
 
 // Result is the reply of cdp_call. Each command fills its own fields.
@@ -46,6 +53,7 @@ type Result struct {
 	Answers   []Answer   `msgpack:"answers,omitempty"`
 	Documents []Document `msgpack:"documents,omitempty"`
 	File      *SavedFile `msgpack:"file,omitempty"`
+	Outcome   string     `msgpack:"outcome,omitempty"`
 	// Memory is what the site's last call on a page gave to remember.
 	Memory []byte `msgpack:"memory,omitempty" mask:"guest"`
 }

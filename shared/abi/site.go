@@ -13,6 +13,8 @@ type SiteInput struct {
 	Now string `msgpack:"now"`
 	// Update is an earlier call's Output.Update, for playbook_merge.
 	Update string `msgpack:"update,omitempty"`
+	// Job is set where the call replays, and the host keeps a journal.
+	Job *Job `msgpack:"job,omitempty"`
 	// MaxResultBytes, if set, bounds the result's text.
 	MaxResultBytes int `msgpack:"maxResultBytes,omitempty"`
 }

@@ -18,18 +18,18 @@ import (
 	"airlock/guest/internal/redact"
 	"airlock/guest/internal/replay"
 	"airlock/guest/internal/tree"
+	"airlock/shared/abi"
 	"airlock/shared/fault"
 )
 
 // Limits of a flow, beside the host's on requests, writes and time.
 const (
 	maxSteps    = 10
-	maxItems    = 10_000
-	maxPages    = 200
+	maxItems    = 25_000
+	maxPages    = 2000
 	maxWarnings = 20
-	// These stop the reads, and then the writes, in time to say what was done before the host's deadline.
-	maxMillis      = 100_000
-	maxWriteMillis = 110_000
+	// maxMillis stops the reads, and leaves the writes as long again.
+	maxMillis = abi.MaxJobMs / 2
 )
 
 // step is a step as the caller writes it, and what Compile makes of it.
@@ -89,6 +89,8 @@ type Plan struct {
 	steps    []*step
 	// args names the arguments that the steps use.
 	args []string
+	// written is the steps as the caller gave them.
+	written jsontext.Value
 }
 
 func invalid(reason, format string, args ...any) *fault.Error {
@@ -109,7 +111,7 @@ func Compile(p *playbook.Playbook, steps jsontext.Value) (*Plan, error) {
 		return nil, invalid("bad-steps", "steps must be a list of 1 to %d steps", maxSteps).
 			Fix(`The shortest flow is [{"endpoint": "GET /api/items"}].`)
 	}
-	plan := &Plan{playbook: p}
+	plan := &Plan{playbook: p, written: steps}
 	for i := range written {
 		s := &step{number: i + 1}
 		err := s.decode(written[i])

@@ -7,8 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
+	"airlock/guest/internal/redact"
 	"airlock/guest/internal/replay"
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
@@ -24,15 +27,31 @@ type Result struct {
 	Incomplete bool
 	// Writes is nil unless the user was asked.
 	Writes *Writes
+	// Outcomes has one for each write of the job, those of its earlier runs too.
+	Outcomes []replay.Written
+}
+
+// Options say why a flow runs again.
+type Options struct {
+	// IsRepeat says that only the rest of its items are wanted, so that it must not write.
+	IsRepeat bool
+	// IsResumed says that it goes on with the client's job.
+	IsResumed bool
 }
 
 // run is what the steps of a running flow share.
 type run struct {
 	Result
+	Options
+	plan     *Plan
 	playbook *playbook.Playbook
 	client   *replay.Client
 	scope    scope
-	isRepeat bool
+	// digest stands for the steps and their arguments. outcomeAt finds a key among the Outcomes.
+	digest    string
+	outcomeAt map[string]int
+	// hasPosted says that a step before the last has sent what counts as a write, under a standing approval.
+	hasPosted bool
 	// limited says that a step's own limit has left an item out, or a call or a page unread.
 	limited bool
 	// lists holds, by a step's name, the address of its first answer.
@@ -71,21 +90,47 @@ func callsOf(jobs []job) []*replay.Call {
 	return calls
 }
 
-// Run runs the flow. The user is asked once, when the last step's writes are known. isRepeat
-// says that it has run before and only the rest of its items are wanted, so that it must not write.
-func (plan *Plan) Run(client *replay.Client, args *tree.Value, isRepeat bool) (*Result, error) {
+// Run runs the flow. The user is asked once, when the last step's writes are known.
+func (plan *Plan) Run(client *replay.Client, args *tree.Value, options Options) (*Result, error) {
 	for _, name := range plan.args {
 		if args.Get(name) == nil {
 			return nil, invalid("missing-argument", "the flow needs the argument %.100q", name).
 				Fix("Give in args: %s.", prose.List(plan.args, 400))
 		}
 	}
-	all := &run{playbook: plan.playbook, client: client, scope: scope{"args": args}, isRepeat: isRepeat}
-	all.lists = map[string]string{}
-	for i, s := range plan.steps {
-		r := &stepRun{run: all, step: s, present: map[string]bool{}}
-		if err := r.send(i == len(plan.steps)-1); err != nil {
-			return nil, s.blame(err)
+	all := plan.start(client, args, options)
+	if options.IsResumed && (client.Job == nil || client.Job.Flow != all.digest) {
+		return nil, invalid("other-flow", "the steps or the args differ from those with which that job ran").
+			Fix("%s", ResumeHint)
+	}
+	return &all.Result, all.runSteps(plan.steps)
+}
+
+// ResumeHint says what resume needs beside the job.
+const ResumeHint = "The journal holds no values, so give resume with the same steps or name, and the same args."
+
+func (plan *Plan) start(client *replay.Client, args *tree.Value, options Options) *run {
+	given := []*tree.Value{tree.From(plan.written)}
+	for _, name := range slices.Sorted(slices.Values(plan.args)) {
+		given = append(given, new(tree.Value).With(name, args.Get(name)))
+	}
+	canonical := redact.Value(tree.List(given)).Raw()
+	_ = canonical.Format(jsontext.ReorderRawObjects(true)) // it is valid JSON
+	return &run{
+		Options: options, plan: plan, playbook: plan.playbook, client: client, scope: scope{"args": args},
+		digest: replay.Digest(string(canonical)), outcomeAt: map[string]int{}, lists: map[string]string{},
+	}
+}
+
+func (all *run) newStep(s *step) *stepRun {
+	return &stepRun{run: all, step: s, present: map[string]bool{}}
+}
+
+func (all *run) runSteps(steps []*step) error {
+	for _, s := range steps {
+		r := all.newStep(s)
+		if err := r.send(s.number == len(all.plan.steps)); err != nil {
+			return s.blame(err)
 		}
 		r.sort()
 		if len(r.items) > maxItems {
@@ -94,7 +139,7 @@ func (plan *Plan) Run(client *replay.Client, args *tree.Value, isRepeat bool) (*
 		}
 		all.Items, all.scope[s.As] = r.items, tree.List(r.items)
 	}
-	return &all.Result, nil
+	return nil
 }
 
 func (r *stepRun) warn(format string, args ...any) {
@@ -120,16 +165,17 @@ func (r *stepRun) sendJobs(jobs []job, isLast bool) error {
 	isWrite := func(j job) bool { return !j.call.IsRead }
 	needsApproval := slices.ContainsFunc(jobs, func(j job) bool { return j.call.NeedsApproval })
 	switch {
-	case needsApproval && r.isRepeat:
+	case needsApproval && r.IsRepeat:
 		return invalid("offset-on-write", "offset would send the writes again").
 			Fix("Read the records with a flow that does not write.")
 	case needsApproval && !isLast:
 		return invalid("write-before-last",
 			"%s counts as a write, and only the last step may write", jobs[0].call.Endpoint.ID).
 			Fix("Split the flow. %s", standingHint)
-	case needsApproval || isLast && !r.paginates() && slices.ContainsFunc(jobs, isWrite):
+	case needsApproval || isLast && (r.IsResumed || !r.paginates() && slices.ContainsFunc(jobs, isWrite)):
 		return r.write(jobs, needsApproval)
 	}
+	r.hasPosted = r.hasPosted || slices.ContainsFunc(jobs, isWrite)
 	if err := r.client.Approve(callsOf(jobs)...); err != nil {
 		return err
 	}
@@ -146,7 +192,7 @@ func (r *stepRun) limitReached() string {
 	case r.client.Room() == 0:
 		return prose.Count(abi.MaxFlowRequests, "request")
 	case r.client.Millis > maxMillis:
-		return prose.Count(maxMillis/1000, "second")
+		return prose.Count(maxMillis/60_000, "minute")
 	case len(r.items) >= maxItems:
 		return prose.Count(maxItems, "item")
 	}

@@ -3,8 +3,10 @@ package flow
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"airlock/guest/internal/prose"
 	"airlock/guest/internal/replay"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
@@ -12,56 +14,56 @@ import (
 
 const standingHint = "If the call only reads, the user can say so: name it in readEndpoints of web_site_authorize."
 
-// Writes lists the approved writes of a flow that ran to its end.
+const (
+	// maxWriteMillis stops the writes in time to say what was done before the host's deadline.
+	maxWriteMillis = abi.MaxJobMs - 60_000
+	// maxCollisions stops a job whose records someone else is working through.
+	maxCollisions = 50
+)
+
+// Writes lists the approved writes that were seen to be done.
 type Writes struct {
 	Done []string `json:"done"`
 }
 
-// write sends the last step's requests in order, each once, and stops at the first that fails.
-func (r *stepRun) write(jobs []job, needsApproval bool) error {
-	if r.Limit > 0 && len(jobs) > r.Limit {
-		jobs, r.limited = jobs[:r.Limit], true
-	}
-	switch {
-	case needsApproval && (r.paginates() || r.Where != nil):
+// write sends the last step's requests in order, each once, and stops at the first that is not seen to be done.
+func (r *stepRun) write(all []job, needsApproval bool) error {
+	if needsApproval && (r.paginates() || r.Where != nil) {
 		return invalid("filter-on-write",
-			"%s counts as a write, so it can have neither where nor paginate", jobs[0].call.Endpoint.ID).
+			"%s counts as a write, so it can have neither where nor paginate", all[0].call.Endpoint.ID).
 			Fix("Put where on the step that forEach names. %s", standingHint)
-	case needsApproval && len(jobs) > abi.MaxFlowWrites, requestsFor(jobs) > r.client.Room():
+	}
+	jobs := r.toSend(all)
+	calls, keys := make([]*replay.Call, len(jobs)), make([]string, len(jobs))
+	for i, j := range jobs {
+		j.call.Request.Name = nameOf(j.item)
+		calls[i], keys[i] = j.call, j.key
+	}
+	if len(jobs) > abi.MaxFlowWrites || requestsFor(calls) > r.client.Room() {
 		const problem = "%d writes are too many; a flow may have %d, and %d requests in all. None was sent"
 		return invalid("too-many-writes", problem, len(jobs), abi.MaxFlowWrites, abi.MaxFlowRequests).
 			Fix("Narrow the earlier step with where or limit, and run the flow more than once.")
 	}
-	calls := callsOf(jobs)
 	r.client.Partial = r.Incomplete || r.limited
 	if err := r.client.Approve(calls...); err != nil {
 		return err
 	}
-	writes := &Writes{}
-	// Under a standing approval they are most likely reads that are sent by POST.
-	if needsApproval {
-		r.Writes = writes
+	if err := r.client.Plan(r.digest, keys); err != nil {
+		return err
 	}
-	for i, j := range jobs {
-		if r.client.Millis > maxWriteMillis {
-			return stopped(calls[:i], nil, calls[i:],
-				fault.New(fault.Timeout, "flow-time", "the flow has used its %d seconds", maxWriteMillis/1000))
-		}
-		reply, err := r.client.Send(j.call)
-		if err == nil && !reply.Worked() {
-			err = refusal(j.call, reply).Fix("The site refused that write.")
-		}
-		if err != nil {
-			return stopped(calls[:i], calls[i:i+1], calls[i+1:], err)
-		}
-		writes.Done = append(writes.Done, j.call.String())
-		// Nothing may fail now: the caller has to learn that the write was done.
-		r.notice(j.call, reply)
-		items, err := r.itemsOf(j.call, reply, r.Select)
-		if err != nil {
-			r.warn("%s. %s", fault.From(err).Message, fault.From(err).Hint)
-		}
-		r.add(j, items)
+	// Under a standing approval they are most likely reads that are sent by POST.
+	if needsApproval || r.IsResumed {
+		r.Writes = &Writes{}
+	}
+	var err error
+	if needsApproval && len(jobs) > 0 {
+		jobs, err = r.stillListed(jobs)
+	}
+	if err == nil {
+		err = r.sendEach(jobs)
+	}
+	if err != nil {
+		return r.stopped(all, err)
 	}
 	if err := r.checkPaths(); err != nil {
 		r.warn("%s", fault.From(err).Message)
@@ -69,28 +71,183 @@ func (r *stepRun) write(jobs []job, needsApproval bool) error {
 	return nil
 }
 
-// requestsFor counts a form twice, since its page is read first.
-func requestsFor(jobs []job) (count int) {
+// toSend chooses the jobs, and starts the outcomes. A resumed job sends only what its journal has as not sent.
+func (r *stepRun) toSend(all []job) []keyedJob {
+	jobs, repeated := r.keyed(all)
+	if len(repeated) > 0 {
+		r.warn("what is listed twice is written once: %s", prose.List(repeated, 300))
+	}
+	if r.Limit > 0 && len(jobs) > r.Limit && !r.IsResumed {
+		jobs, r.limited = jobs[:r.Limit], true
+	}
+	if !r.IsResumed {
+		for _, j := range jobs {
+			if !j.call.IsRead {
+				r.settle(replay.Written{Key: j.key, Outcome: abi.WriteNotSent})
+			}
+		}
+		return jobs
+	}
+	listed, strangers := keysOf(jobs), []string(nil)
+	for _, w := range r.client.Job.Writes {
+		earlier := replay.Written{Key: w.Key, Outcome: w.Outcome}
+		if w.Outcome != abi.WriteNotSent {
+			earlier.Evidence = "the journal of an earlier run"
+		} else if !listed[w.Key] {
+			earlier.Evidence = noLongerListed
+		}
+		r.settle(earlier)
+	}
+	jobs = slices.DeleteFunc(jobs, func(j keyedJob) bool {
+		at, isPlanned := r.outcomeAt[j.key]
+		if !isPlanned {
+			strangers = append(strangers, j.key)
+		}
+		return !isPlanned || r.Outcomes[at].Outcome != abi.WriteNotSent
+	})
+	if len(strangers) > 0 {
+		r.warn("these are new or have changed since the job began, and are left alone: %s", prose.List(strangers, 300))
+	}
+	return jobs
+}
+
+func keysOf(jobs []keyedJob) map[string]bool {
+	keys := map[string]bool{}
 	for _, j := range jobs {
+		keys[j.key] = true
+	}
+	return keys
+}
+
+func (r *stepRun) settle(written replay.Written) {
+	at, isKnown := r.outcomeAt[written.Key]
+	if !isKnown {
+		at, r.Outcomes = len(r.Outcomes), append(r.Outcomes, written)
+	}
+	r.outcomeAt[written.Key], r.Outcomes[at] = at, written
+}
+
+const noLongerListed = "the earlier steps no longer list it, or its where no longer holds"
+
+// stillListed runs the earlier steps again, since records may have changed while the question was open.
+func (r *stepRun) stillListed(jobs []keyedJob) ([]keyedJob, error) {
+	earlier := r.plan.steps[:r.number-1]
+	if !slices.ContainsFunc(earlier, func(s *step) bool { return s.Where != nil }) {
+		return jobs, nil
+	}
+	if r.hasPosted {
+		r.warn("where was not checked again after the yes, since an earlier step may write. %s", standingHint)
+		return jobs, nil
+	}
+	again := r.plan.start(r.client, r.scope["args"], r.Options)
+	if err := again.runSteps(earlier); err != nil {
+		return nil, err
+	}
+	if again.Incomplete && !r.Incomplete {
+		return nil, fault.New(fault.ProviderError, "recheck-failed",
+			"where could not be checked again after the yes: %s", prose.List(again.Warnings, 600))
+	}
+	present := again.newStep(r.step)
+	all, err := present.jobs()
+	if err != nil && fault.From(err).Reason != "no-items" {
+		return nil, err
+	}
+	fresh, _ := present.keyed(all)
+	listed := keysOf(fresh)
+	return slices.DeleteFunc(jobs, func(j keyedJob) bool {
+		if !listed[j.key] {
+			r.settle(replay.Written{Key: j.key, Outcome: abi.WriteNotSent, Evidence: noLongerListed})
+		}
+		return !listed[j.key]
+	}), nil
+}
+
+func (r *stepRun) sendEach(jobs []keyedJob) error {
+	collisions := 0
+	for _, j := range jobs {
+		if r.client.Millis > maxWriteMillis {
+			return fault.New(fault.Timeout, "flow-time", "the flow has used its %d minutes", abi.MaxJobMs/60_000)
+		}
+		reply, err := r.sendOne(j)
+		if replay.IsCollision(err) && collisions < maxCollisions {
+			collisions++
+			continue
+		} else if err != nil {
+			return err
+		}
+		// Nothing may fail now: the caller has to learn that the write was done.
+		r.notice(j.call, reply)
+		items, err := r.itemsOf(j.call, reply, r.Select)
+		if err != nil {
+			r.warn("%s. %s", fault.From(err).Message, fault.From(err).Hint)
+		}
+		r.add(j.job, items)
+	}
+	return nil
+}
+
+// sendOne fails unless a write is seen to be done.
+func (r *stepRun) sendOne(j keyedJob) (*replay.Reply, error) {
+	if j.call.IsRead {
+		reply, err := r.client.Send(j.call)
+		if err == nil && !reply.Worked() {
+			err = refusal(j.call, reply)
+		}
+		return reply, err
+	}
+	reply, written, err := r.client.Write(j.call, j.key)
+	r.settle(written)
+	switch {
+	case err != nil:
+		return nil, err
+	case written.Outcome == abi.WriteFailed:
+		return nil, refusal(j.call, reply).Fix("The site refused that write: %s.", written.Evidence)
+	case written.Outcome != abi.WriteDone:
+		return nil, fault.New(fault.ProviderError, "write-unknown",
+			"nothing shows whether %s took effect: %s", j.call, written.Evidence).Fix("Check that record in the app.")
+	case r.Writes != nil:
+		r.Writes.Done = append(r.Writes.Done, j.call.String())
+	}
+	return reply, nil
+}
+
+// requestsFor counts a form twice, since its page is read first.
+func requestsFor(calls []*replay.Call) (count int) {
+	for _, call := range calls {
 		count++
-		if j.call.IsForm() {
+		if call.IsForm() {
 			count++
 		}
 	}
 	return count
 }
 
-// stopped says which writes were done and which were not.
-func stopped(done, failed, notSent []*replay.Call, cause error) error {
-	list := func(label string, calls []*replay.Call) string {
-		lines := make([]string, len(calls))
-		for i, call := range calls {
-			lines[i] = call.String()
-		}
-		return fmt.Sprintf(". %s (%d): %s", label, len(calls), cmp.Or(strings.Join(lines, "; "), "none"))
+// stopped says what became of each write, and how to go on.
+func (r *stepRun) stopped(all []job, cause error) error {
+	const listBytes = 4000
+	names := map[string]string{}
+	jobs, _ := r.keyed(all)
+	for _, j := range jobs {
+		names[j.key] = j.call.String()
+	}
+	byOutcome := map[string][]string{}
+	for _, w := range r.Outcomes {
+		byOutcome[w.Outcome] = append(byOutcome[w.Outcome], cmp.Or(names[w.Key], w.Key))
 	}
 	failure := *fault.From(cause)
-	failure.Message += list("Done", done) + list("Failed", failed) + list("Not sent", notSent)
-	const advice = " Nothing was retried or undone; leave out the writes that are done when you run the flow again."
-	return failure.Fix("%s", strings.TrimSpace(failure.Hint+advice))
+	for _, list := range [][2]string{
+		{"Done", abi.WriteDone}, {"Failed", abi.WriteFailed}, {"Unknown", abi.WriteUnknown},
+		{"Not sent", abi.WriteNotSent},
+	} {
+		named := byOutcome[list[1]]
+		text := cmp.Or(prose.Line(strings.Join(named, "; "), listBytes), "none")
+		failure.Message += fmt.Sprintf(". %s (%d): %s", list[0], len(named), text)
+	}
+	advice := "Nothing was retried or undone."
+	if job := r.client.Job; job != nil && len(byOutcome[abi.WriteNotSent]) > 0 {
+		advice += fmt.Sprintf(" To send only what was not sent, make the same call with resume: %q.", job.ID)
+	} else if job != nil {
+		advice += " This was job " + job.ID + "."
+	}
+	return failure.AddFix(advice)
 }

@@ -28,7 +28,11 @@ type Client struct {
 	Requests, Millis int
 	// Partial says that the writes come from a list that is incomplete, which the user must be told.
 	Partial bool
+	// Job is nil where the host keeps no journal.
+	Job *abi.Job
 
+	// key is that of the planned write that is being sent.
+	key string
 	// asked counts the requests that the guest has asked for, retries too.
 	asked     int
 	refreshed bool
@@ -52,7 +56,7 @@ func (cl *Client) send(command abi.Command, requests int) (*abi.Result, error) {
 	if requests > cl.Room() {
 		return nil, ErrNoRoom
 	}
-	cl.asked += requests
+	cl.asked, command.Key = cl.asked+requests, cl.key
 	return cl.Run(command)
 }
 
@@ -81,8 +85,7 @@ func (cl *Client) Approve(calls ...*Call) error {
 	if len(requests) == 0 {
 		return nil
 	}
-	_, err := cl.Run(abi.Command{Name: abi.CommandApprove, Requests: requests, Partial: cl.Partial})
-	return err
+	return cl.ask(requests)
 }
 
 // Send sends c. A read may be tried again, as without credentials or after the app has renewed its

@@ -69,7 +69,7 @@ func (cl *Client) readForm(c *Call) error {
 			f.page = page
 			c.Request = abi.Request{
 				Method: "POST", URL: f.filled.Action, Form: &f.filled.Submission, Files: f.filled.Files,
-				Charset: c.Request.Charset, Save: c.Request.Save, Convert: c.Request.Convert,
+				Charset: c.Request.Charset, Save: c.Request.Save, Convert: c.Request.Convert, Name: c.Request.Name,
 			}
 			return nil
 		}

@@ -9,13 +9,14 @@ import (
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/shape"
 	"airlock/guest/internal/tree"
+	"airlock/shared/abi"
 )
 
 // The outcomes of a write that was sent.
 const (
-	Done    = "done"
-	Failed  = "failed"
-	Unknown = "unknown"
+	Done    = abi.WriteDone
+	Failed  = abi.WriteFailed
+	Unknown = abi.WriteUnknown
 )
 
 // judgeAnswer says what the answer to a write shows by itself. Many apps refuse with status 200.

@@ -65,7 +65,7 @@ func (c *Call) String() string {
 		excerpt, _ := redact.Value(body).Excerpt(120)
 		text += " " + excerpt
 	}
-	return prose.Line(text, 170) // a hundred of them must fit the host's limit on an error
+	return prose.Line(text, 170)
 }
 
 func invalid(reason, format string, args ...any) *fault.Error {

@@ -30,22 +30,25 @@ type flowArgs struct {
 	Steps      *jsontext.Value `json:"steps"`
 	Name       string          `json:"name"`
 	Args       *tree.Value     `json:"args"`
+	Resume     string          `json:"resume"`
 	Save       string          `json:"save"`
 	Offset     int             `json:"offset"`
 	AllowWrite bool            `json:"allowWrite"`
 }
 
 type flowResult struct {
-	Site       string         `json:"site"`
-	Saved      string         `json:"saved,omitempty"`
-	Items      []*tree.Value  `json:"items"`
-	Count      int            `json:"count"`
-	Requests   int            `json:"requests"`
-	Truncated  bool           `json:"truncated"`
-	NextOffset int            `json:"nextOffset,omitzero"`
-	File       *abi.SavedFile `json:"file,omitzero"`
-	Warnings   []string       `json:"warnings,omitempty"`
-	Writes     *flow.Writes   `json:"writes,omitzero"`
+	Site       string           `json:"site"`
+	Saved      string           `json:"saved,omitempty"`
+	Items      []*tree.Value    `json:"items"`
+	Count      int              `json:"count"`
+	Requests   int              `json:"requests"`
+	Truncated  bool             `json:"truncated"`
+	NextOffset int              `json:"nextOffset,omitzero"`
+	File       *abi.SavedFile   `json:"file,omitzero"`
+	Warnings   []string         `json:"warnings,omitempty"`
+	Writes     *flow.Writes     `json:"writes,omitzero"`
+	Job        string           `json:"job,omitempty"`
+	Outcomes   []replay.Written `json:"outcomes,omitempty"`
 }
 
 // Flow runs several replays in one call. Steps with a name are saved too; a name alone runs the saved steps.
@@ -59,12 +62,12 @@ func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
 		return abi.Output{}, orNoPlaybook(in, err)
 	}
 	client := newClient(in, browser, args.AllowWrite)
-	outcome, err := plan.Run(client, args.Args, args.Offset > 0)
+	outcome, err := plan.Run(client, args.Args, flow.Options{IsRepeat: args.Offset > 0, IsResumed: args.Resume != ""})
 
 	var out abi.Output
 	result := flowResult{Site: p.Site, Requests: client.Requests}
-	// Steps that are at fault must not replace a saved flow that works.
-	if args.Steps == nil || args.Name == "" || fault.Is(err, fault.InvalidArgs) && p.Flow(args.Name) != nil {
+	// Steps that are at fault are not saved.
+	if args.Steps == nil || args.Name == "" || fault.Is(err, fault.InvalidArgs) {
 		out = storeReplayed(in, p, client)
 	} else {
 		update := playbook.Update{Outcomes: client.Outcomes, Flow: &playbook.Flow{Name: args.Name, Steps: *args.Steps}}
@@ -80,6 +83,9 @@ func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	if err != nil {
 		return out, err
 	}
+	if in.Job != nil && len(outcome.Outcomes) > 0 {
+		result.Job = in.Job.ID
+	}
 	text := result.fill(outcome, args.Offset, in.MaxResultBytes)
 	return answer(out, text, result)
 }
@@ -88,6 +94,9 @@ func (a flowArgs) compile(in abi.SiteInput, p *playbook.Playbook) (*flow.Plan, e
 	switch saved := p.Flow(a.Name); {
 	case a.Steps == nil && saved != nil:
 		return flow.Compile(p, saved.Steps)
+	case a.Steps == nil && a.Resume != "":
+		return nil, invalid("resume-without-steps", "resume is given with no steps, and no saved flow's name").
+			Fix("%s", flow.ResumeHint)
 	case a.Steps == nil && in.Playbook.Content == nil:
 		return nil, noPlaybook(in)
 	case a.Steps == nil:
@@ -124,7 +133,8 @@ func (r *flowResult) save(client *replay.Client, format string, outcome *flow.Re
 func (r *flowResult) fill(outcome *flow.Result, offset, room int) string {
 	const notesSize, ownNotesSize = 2000, 400
 	r.Count, r.Writes, r.Truncated = len(outcome.Items), outcome.Writes, outcome.Incomplete
-	head := r.head() + savedLine(r.File)
+	r.Outcomes = outcome.Outcomes
+	head := r.head() + r.notDone() + savedLine(r.File)
 	room = cmp.Or(room, math.MaxInt32)
 	r.Warnings = append(r.Warnings, outcome.Warnings...)
 	notes := prose.Section("Note:", r.Warnings, min(notesSize, room/3))
@@ -153,7 +163,7 @@ func (r *flowResult) fill(outcome *flow.Result, offset, room int) string {
 	case r.File != nil:
 		own, notes = nil, notes+fmt.Sprintf("The file has all %d; these are the first.\n", r.Count)
 	case next < r.Count && r.Writes != nil:
-		own = append(own, fmt.Sprintf("Only the first %d answers fit. All the writes were done; "+
+		own = append(own, fmt.Sprintf("Only the first %d answers fit; "+
 			"do not run the flow again for the rest.", next))
 	case next < r.Count:
 		r.NextOffset = next
@@ -172,8 +182,35 @@ func (r *flowResult) head() string {
 	if r.Writes != nil {
 		head += "; " + prose.Count(len(r.Writes.Done), "write") + " done"
 	}
+	if r.Job != "" {
+		head += "; job " + r.Job
+	}
 	if r.Saved != "" {
 		head += fmt.Sprintf("; saved as %q", r.Saved)
 	}
 	return head + "\n"
+}
+
+// notDone names the writes of a job that ran to its end, and that are not seen to be done.
+func (r *flowResult) notDone() string {
+	const size = 800
+	var lines []string
+	for _, w := range r.Outcomes {
+		if w.Outcome != abi.WriteDone {
+			lines = append(lines, fmt.Sprintf("%s is %s: %s", w.Key, w.Outcome, w.Evidence))
+		}
+	}
+	return prose.Section(fmt.Sprintf("NOT done, %d of the job's %d:", len(lines), len(r.Outcomes)), lines, size)
+}
+
+// flowLines says what each saved flow does and takes.
+func flowLines(p *playbook.Playbook) (lines []string) {
+	for _, saved := range p.Flows {
+		if plan, err := flow.Compile(p, saved.Steps); err != nil {
+			lines = append(lines, saved.Name+": cannot run: "+prose.Line(fault.From(err).Message, 100))
+		} else {
+			lines = append(lines, saved.Name+plan.Describe())
+		}
+	}
+	return lines
 }

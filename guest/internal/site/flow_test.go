@@ -158,7 +158,7 @@ func TestAFlowsWritesAreApprovedAtOnce(t *testing.T) {
 	w.serve = func(r abi.Request) abi.Answer {
 		answer := serve(r)
 		if r.Body != "" {
-			answer.NowMs = 111_000
+			answer.NowMs = abi.MaxJobMs
 		}
 		return answer
 	}
@@ -181,7 +181,6 @@ func TestAFaultyFlowIsRefusedBeforeAnyWrite(t *testing.T) {
 		list + "}," + patch + `,"body":"{{item.nope}}"}`:         "id, owner",
 		list + `,"where":{"stat":{"ne":"keep"}}},` + patch + "}": `no item has "stat"`,
 		list + "}," + patch + `},{"endpoint":"GET /items"}`:      "only the last step",
-		list + `},{"as":"m","forEach":"l","endpoint":"GET /items","select":"items"},` + strings.Replace(patch, `"l"`, `"m"`, 1) + "}": "400 writes are too many",
 	} {
 		w := shop(t)
 		if w.fails(site.Flow, `{"allowWrite":true,"steps":[`+steps+"]}", fault.InvalidArgs, want); len(w.questions) > 0 {
@@ -193,10 +192,12 @@ func TestAFaultyFlowIsRefusedBeforeAnyWrite(t *testing.T) {
 func TestAFlowSaysWhatItLeftOut(t *testing.T) {
 	for want, serve := range map[string]func(abi.Request) abi.Answer{
 		"repeats the first": func(abi.Request) abi.Answer { return jsonAnswer(200, `{"items":`+rows(0)+"}") },
-		"200 pages": func(r abi.Request) abi.Answer {
+		"2000 pages": func(r abi.Request) abi.Answer {
 			return jsonAnswer(200, fmt.Sprintf(`{"items":[%d]}`, param(r, "offset")))
 		},
-		"100 seconds": func(abi.Request) abi.Answer { return abi.Answer{Status: 200, Body: `{"items":[1]}`, NowMs: 101_000} },
+		"60 minutes": func(abi.Request) abi.Answer {
+			return abi.Answer{Status: 200, Body: `{"items":[1]}`, NowMs: abi.MaxJobMs}
+		},
 		"Only the first": func(abi.Request) abi.Answer {
 			return jsonAnswer(200, `{"total":1,"items":[`+strings.Repeat(`"0123456789",`, 5000)+"1]}")
 		},

@@ -24,27 +24,26 @@ func TestAFlowReportsTheHostsCountOfRequests(t *testing.T) {
 		return answer
 	}
 	w.flow(readEachOf(122)).want(t, "requests", "244")
-	w.flow(readEachOf(abi.MaxFlowRequests)).want(t, "truncated", "false")
 }
 
 func TestAFlowStopsAtExactlyItsLimitOnRequests(t *testing.T) {
 	w := withPlaybook(t)
 	w.answers("{}")
-	got := w.flow(readEachOf(1001))
-	got.want(t, "requests", "1000")
-	mustHave(t, got.text, "INCOMPLETE", "stopped after 1000 of 1001 calls")
+	got := w.flow(readEachOf(25_001))
+	got.want(t, "requests", "25000")
+	mustHave(t, got.text, "INCOMPLETE", "stopped after 25000 of 25001 calls")
 
 	// The last read needs a retry, for which there is no room.
-	w.serve = func(abi.Request) abi.Answer { return abi.Answer{Status: 200, Failed: w.requests == 999} }
-	mustHave(t, w.flow(readEachOf(1000)).text, "INCOMPLETE", "stopped after 999 of 1000 calls")
+	w.serve = func(abi.Request) abi.Answer { return abi.Answer{Status: 200, Failed: w.requests == 24_999} }
+	mustHave(t, w.flow(readEachOf(25_000)).text, "INCOMPLETE", "stopped after 24999 of 25000 calls")
 }
 
 func TestAFlowKeepsExactlyItsLimitOnItems(t *testing.T) {
 	w := withPlaybook(t)
-	for count, want := range map[int]string{10_000: "false", 10_001: "true"} {
+	for count, want := range map[int]string{25_000: "false", 25_001: "true"} {
 		w.answers(numbers(count))
 		got := w.flow(`{"save":"jsonl","steps":[{"url":"/all"}]}`)
-		got.want(t, "count", "10000")
+		got.want(t, "count", "25000")
 		got.want(t, "truncated", want)
 	}
 }

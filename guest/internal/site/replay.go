@@ -57,7 +57,9 @@ type replayResult struct {
 }
 
 func newClient(in abi.SiteInput, browser Browser, allowWrite bool) *replay.Client {
-	return &replay.Client{Run: maskingBrowser{browser}.Call, Site: in.Site, Now: in.Now, AllowWrite: allowWrite}
+	return &replay.Client{
+		Run: maskingBrowser{browser}.Call, Site: in.Site, Now: in.Now, AllowWrite: allowWrite, Job: in.Job,
+	}
 }
 
 // Replay calls one endpoint, or gets one URL, from a page of the site.
@@ -105,7 +107,7 @@ func (v *replayView) send(client *replay.Client, p *playbook.Playbook, endpoint 
 		err = client.Approve(v.call)
 	}
 	if err == nil {
-		v.reply, err = client.Send(v.call)
+		v.reply, err = client.SendAlone(v.call)
 	}
 	if client.TakeForWrites(err, v.call) {
 		if err := client.Approve(v.call); err != nil {

@@ -81,7 +81,7 @@ func siteLines(p *playbook.Playbook, site abi.Site) string {
 	}
 	return listLine("API hosts", hosts) +
 		listLine("Not authorised yet (apiOrigins of web_site_authorize)", unauthorized) +
-		listLine("Flows", flowNames(p)) + prose.Section("Notes:", playbook.Lines(p.Notes), 600)
+		prose.Section("Flows:", flowLines(p), 800) + prose.Section("Notes:", playbook.Lines(p.Notes), 600)
 }
 
 func listLine(label string, items []string) string {

@@ -25,6 +25,8 @@ type Question struct {
 	// what names it in a refusal, such as "a write to https://app.example.com".
 	what string
 	text string
+	// moreChars is the room that a list of many like things has beyond maxQuestionChars.
+	moreChars int
 	// otherwise tells the user how to allow it where nobody can be asked.
 	otherwise string
 }
@@ -38,9 +40,9 @@ func Ask(ctx context.Context, c *call.Call, q Question) error {
 }
 
 func ask(ctx context.Context, c *call.Call, q Question) error {
-	if length := utf8.RuneCountInString(q.text); length > maxQuestionChars {
+	if length, most := utf8.RuneCountInString(q.text), maxQuestionChars+q.moreChars; length > most {
 		return fault.New(fault.ApprovalRequired, "too-long-to-show",
-			"%s takes %d characters to show, and the user is asked about at most %d", q.what, length, maxQuestionChars).
+			"%s takes %d characters to show, and the user is asked about at most %d", q.what, length, most).
 			Fix("Send less in one call.")
 	}
 	nobody := fault.New(fault.ApprovalRequired, "nobody-to-ask",

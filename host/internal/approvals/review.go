@@ -18,6 +18,8 @@ type Review struct {
 	Site string
 	// Partial says that the writes come from a list that is incomplete.
 	Partial bool
+	// Repeats counts those that were sent before.
+	Repeats int
 	Records []Record
 }
 
@@ -71,6 +73,9 @@ func newReview(site string, writes []browser.Write) *Review {
 				r.Name = cmp.Or(w.Context.Page, r.Name)
 			}
 		}
+		if w.SentBefore != "" {
+			review.Repeats++
+		}
 		review.Records = append(review.Records, r)
 	}
 	return review
@@ -102,6 +107,9 @@ func newRecord(w browser.Write) Record {
 }
 
 func notesOn(w browser.Write) (notes []string) {
+	if w.SentBefore != "" {
+		notes = append(notes, "this very request was sent before, "+w.SentBefore)
+	}
 	if w.HeldBefore {
 		notes = append(notes, "the page tried this before and was held back, and now tries again by itself")
 	}

@@ -20,6 +20,8 @@ const (
 	manyWrites = 4
 	// contextChars is how much is shown of a long text's unchanged parts.
 	contextChars = 60
+	// charsPerWrite is the room that each further write adds to a question, for its record and its change.
+	charsPerWrite = 150
 	// fewKept is how many kept fields a question lists in full.
 	fewKept = 15
 	// fewNames is how many records are named where there is no room for all.
@@ -60,11 +62,12 @@ func Writes(site string, private map[string][]netip.Addr, writes []browser.Write
 	if u, err := weburl.Parse(writes[0].URL); err == nil {
 		q.target = audit.Target(u)
 	}
+	q.moreChars = charsPerWrite * (len(writes) - 1)
 	review := newReview(site, writes)
 	for level := inFull; level <= withoutNames; level++ {
 		q.text = "Send " + q.what + whereItIs(private[site]) + " from your signed-in browser?\n" +
 			strings.Join(review.lines(private, level), "\n")
-		if utf8.RuneCountInString(q.text) <= maxQuestionChars {
+		if utf8.RuneCountInString(q.text) <= maxQuestionChars+q.moreChars {
 			break
 		}
 	}
@@ -76,6 +79,9 @@ func (review *Review) lines(private map[string][]netip.Addr, level brevity) (lin
 		lines = append(lines, "WARNING: they come from a list that is incomplete, so other records may match too.")
 	}
 	count, kept := len(review.Records), 0
+	if review.Repeats > 0 && count > 1 {
+		lines = append(lines, fmt.Sprintf("WARNING: %d of them were sent before, and would be done twice.", review.Repeats))
+	}
 	for _, r := range review.Records {
 		kept += len(r.Kept)
 	}

@@ -7,13 +7,16 @@ package browsing
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"airlock/host/internal/approvals"
 	"airlock/host/internal/call"
 	"airlock/host/internal/guests"
+	"airlock/host/internal/journal"
 	"airlock/host/internal/playbooks"
 	"airlock/host/internal/routing"
 	"airlock/host/internal/store"
@@ -28,8 +31,7 @@ import (
 const (
 	// longCallFactor multiplies timeoutMs for a call that makes many requests.
 	longCallFactor = 4
-	// minLongLimit outlasts a flow's own limit, so that the guest can say which writes were sent.
-	minLongLimit = 2 * time.Minute
+	minLongLimit   = 2 * time.Minute
 )
 
 // Driver runs calls in the browser. It is safe for concurrent use.
@@ -39,11 +41,12 @@ type Driver struct {
 	Home      string
 	Browser   *browser.Browser
 	Store     store.Store
+	Journal   journal.Journal
 	Router    *routing.Router
 	Runner    *guests.Runner
 	Playbooks *playbooks.Library
 
-	// unreported maps a site to what a cancelled call could not tell of its writes.
+	// unreported maps a site to what a cancelled call on a page could not tell of its writes.
 	unreported sync.Map
 }
 
@@ -68,10 +71,10 @@ type PageArguments struct {
 type ReplayArguments struct {
 	Arguments
 	// Save is true for a replay, and a format for a flow.
-	Save        any
-	Files, Args any
-	Name        string
-	Steps       []struct{ Files any }
+	Save         any
+	Files, Args  any
+	Name, Resume string
+	Steps        []struct{ Files any }
 }
 
 // Recon is the web_recon tool.
@@ -103,7 +106,7 @@ func (d *Driver) visit(
 	if arguments.URL != "" {
 		grant.URL = u.Href()
 	}
-	return d.run(ctx, c, u, grant, d.longLimit())
+	return d.run(ctx, c, u, grant, nil, d.longLimit())
 }
 
 // Replay is the web_replay tool.
@@ -128,7 +131,21 @@ func (d *Driver) replay(
 	if maxRequests <= abi.MaxReplayRequests && !grant.Files.SaveAnswer && len(grant.Files.Uploads) == 0 {
 		limit = d.Settings.Timeout()
 	}
-	return d.run(ctx, c, u, grant, limit)
+	job, err := d.openJob(site.Origin, arguments.Resume)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { job.Close(ctx.Err() == nil) }() // a client drops the answer to a call that it has cancelled
+	if maxRequests > abi.MaxReplayRequests {
+		job.endsAt = time.Now().Add(abi.MaxJobMs * time.Millisecond)
+	}
+	ask := grant.Approve
+	grant.BeforeWrite, grant.Approve = job.beforeWrite, func(ctx context.Context, writes []browser.Write) error {
+		d.markRepeats(site.Origin, writes)
+		defer job.leaveOutTimeSince(time.Now())
+		return ask(ctx, writes)
+	}
+	return d.run(ctx, c, u, grant, job, limit)
 }
 
 // grant opens a site to the browser, and allows nothing in it yet.
@@ -168,9 +185,9 @@ func (d *Driver) longLimit() time.Duration {
 
 // run runs the tool's export with the CDP socket, and stores what it learned, even if it then failed.
 func (d *Driver) run(
-	ctx context.Context, c *call.Call, u *weburl.URL, grant browser.Grant, limit time.Duration,
+	ctx context.Context, c *call.Call, u *weburl.URL, grant browser.Grant, job *job, limit time.Duration,
 ) (*call.Result, error) {
-	socket := &socket{driver: d, call: c, grant: grant}
+	socket := &socket{driver: d, call: c, grant: grant, job: job}
 	defer socket.close()
 	if err := socket.queue(ctx); err != nil {
 		return nil, err
@@ -180,12 +197,44 @@ func (d *Driver) run(
 		return nil, err
 	}
 	input := playbooks.Input(c, grant.Site.Site, playbook)
-	earlier := socket.takeUnreported()
-	input.MaxResultBytes -= len(earlier)
-	out, err := d.Runner.Run(ctx, c, c.Export, input, hostfuncs.Grant{Browser: socket}, limit)
-	if earlier != "" && err != nil {
-		d.unreported.Store(grant.Site.Origin, earlier)
-	}
+	earlier, markTold := d.untold(grant.Site.Origin)
+	input.Job, input.MaxResultBytes = job.forGuest(), input.MaxResultBytes-len(earlier)
+	// A request may be followed by its outcome.
+	capabilities := hostfuncs.Grant{Browser: socket, MoreUses: 2 * grant.Replays}
+	out, err := d.Runner.Run(ctx, c, c.Export, input, capabilities, limit)
 	out.Text = earlier + out.Text
-	return d.Playbooks.Keep(ctx, c, u, playbook, out, cmp.Or(socket.explain(ctx, err), socket.saveLearned()))
+	result, err := d.Playbooks.Keep(ctx, c, u, playbook, out, cmp.Or(socket.explain(ctx, err), socket.saveLearned()))
+	if err == nil {
+		markTold()
+	} else if earlier != "" {
+		err = withHint(err, strings.TrimSpace(earlier))
+	}
+	return result, err
+}
+
+// untold says what the site's cancelled and killed calls could not, until markTold is called.
+func (d *Driver) untold(site string) (text string, markTold func()) {
+	const mostJobs = 2
+	stored, _ := d.unreported.Load(site)
+	text, _ = stored.(string)
+	jobs := d.Journal.CutOff(site)
+	jobs = jobs[:min(len(jobs), mostJobs)]
+	for _, job := range jobs {
+		text += "An earlier call was cut off. " + howItStands(job) + "\n"
+	}
+	return text, func() {
+		d.unreported.CompareAndDelete(site, stored)
+		for _, job := range jobs {
+			d.Journal.Told(job.ID)
+		}
+	}
+}
+
+// withHint adds to a failure's hint. A failure in the guest's words stays marked as one.
+func withHint(err error, hint string) error {
+	hinted := fault.From(err).AddFix(hint)
+	if _, fromGuest := errors.AsType[guests.Error](err); fromGuest {
+		return guests.Error{Err: hinted}
+	}
+	return hinted
 }

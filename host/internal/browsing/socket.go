@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"airlock/host/internal/call"
 	"airlock/host/internal/guests"
@@ -26,7 +27,10 @@ type socket struct {
 	grant   browser.Grant
 	session *browser.Session
 	openErr error
-	replays int
+	// job is nil for a call on a page.
+	job        *job
+	replays    int
+	reportedAt time.Time
 	// leave gives up the call's place among those that may use the browser.
 	leave func()
 }
@@ -57,6 +61,16 @@ func (s *socket) open(ctx context.Context) error {
 }
 
 func (s *socket) Do(ctx context.Context, command abi.Command) (*abi.Result, error) {
+	if s.job != nil {
+		result, err := s.job.take(&command)
+		if err != nil {
+			return nil, s.call.Trail.Refuse("store", "journal", s.job.Site, err)
+		} else if result != nil {
+			return result, nil
+		}
+		s.renew(len(command.Requests))
+		defer s.renew(0)
+	}
 	if err := s.open(ctx); err != nil {
 		return nil, err
 	}
@@ -75,7 +89,6 @@ func (s *socket) Events(ctx context.Context, request abi.EventsRequest) (*abi.Ev
 }
 
 func (s *socket) describe(command abi.Command) string {
-	const requestsPerReport = 25
 	switch command.Name {
 	case abi.CommandNavigate:
 		return "loading the page"
@@ -85,14 +98,25 @@ func (s *socket) describe(command abi.Command) string {
 		return "reading the page's traffic"
 	case abi.CommandSnapshot:
 		return "reading the page's controls"
-	case abi.CommandReplay, abi.CommandReplayAll:
-		before := s.replays
-		s.replays += max(len(command.Requests), 1)
-		if s.replays/requestsPerReport > before/requestsPerReport {
-			return fmt.Sprintf("sending request %d", s.replays)
-		}
+	case abi.CommandReplay, abi.CommandReplayAll, abi.CommandReadForms:
+		return s.describeReplay(command)
 	}
 	return ""
+}
+
+// describeReplay reports on a long job about once a second.
+func (s *socket) describeReplay(command abi.Command) string {
+	const firstReported = 25
+	s.replays += max(len(command.Requests), 1)
+	isJobsWrite := s.job != nil && s.job.planned > 1 && command.Key != ""
+	if time.Since(s.reportedAt) < time.Second || s.replays < firstReported && !isJobsWrite {
+		return ""
+	}
+	s.reportedAt = time.Now()
+	if isJobsWrite {
+		return fmt.Sprintf("job %s: %d of %d writes sent", s.job.ID, s.job.sent, s.job.planned)
+	}
+	return fmt.Sprintf("sending request %d", s.replays)
 }
 
 // explain adds what only the host knows to a failure: why a sign-in will not last, and which writes were
@@ -109,26 +133,28 @@ func (s *socket) explain(ctx context.Context, err error) error {
 	if guestFinished || s.session == nil || len(s.session.Sent()) == 0 {
 		return err
 	}
-	const mostNamed = 30
-	sent := s.session.Sent()
-	named := strings.Join(sent[max(0, len(sent)-mostNamed):], ", ")
-	if len(sent) > mostNamed {
-		named = "the last of them " + named
+	told := describeSent(s.session.Sent())
+	if s.job != nil {
+		told = howItStands(s.job.Job)
 	}
-	told := fmt.Sprintf("%d of its writes had been sent, each once: %s. No other was. "+
-		"Check the app before sending any again; `airlock audit` lists them.", len(sent), named)
 	if ctx.Err() == nil {
 		return fault.From(err).Fix("%s", told)
 	}
 	// A client drops the answer to a call that it has cancelled, so the site's next result says it too.
-	s.driver.unreported.Store(site, "An earlier call was cancelled. "+told+"\n")
+	if s.job == nil {
+		s.driver.unreported.Store(site, "An earlier call was cancelled. "+told+"\n")
+	}
 	return fault.New(fault.Aborted, "cancelled-after-writes", "the call was cancelled").Fix("%s", told)
 }
 
-func (s *socket) takeUnreported() string {
-	stored, _ := s.driver.unreported.LoadAndDelete(s.grant.Site.Origin)
-	text, _ := stored.(string)
-	return text
+func describeSent(sent []string) string {
+	const mostNamed = 30
+	named := strings.Join(sent[max(0, len(sent)-mostNamed):], ", ")
+	if len(sent) > mostNamed {
+		named = "the last of them " + named
+	}
+	return fmt.Sprintf("%d of its writes had been sent, each once: %s. No other was. "+
+		"Check the app before sending any again; `airlock audit` lists them.", len(sent), named)
 }
 
 // saveLearned stores the tokens and GraphQL URLs that the host saw, beside any that another process stored meanwhile.

@@ -41,6 +41,17 @@ func (c *Call) WithTimeout(ctx context.Context, limit time.Duration) (context.Co
 // PauseClock pauses the call's latest timeout, if it has one.
 func (c *Call) PauseClock() (resume func()) { return c.clock.Load().pause() }
 
+// RenewClock gives the call's latest timeout this long from now, unless that is paused or over.
+func (c *Call) RenewClock(limit time.Duration) {
+	running := c.clock.Load()
+	running.mu.Lock()
+	defer running.mu.Unlock()
+	if running.timer.Stop() {
+		running.endsAt = time.Now().Add(limit)
+		running.timer.Reset(limit)
+	}
+}
+
 // PauseClockOf pauses the timeout that ctx runs under, if there is one. It is for work that a page can cause in the
 // background, which must not hold the call's clock.
 func PauseClockOf(ctx context.Context) (resume func()) {

@@ -52,6 +52,7 @@ func (b *Toolbox) replayTools() []Tool {
 				"steps?":      schema.List("", schema.Map("")),
 				"name?":       schema.String("With steps, saves the flow; alone, runs the saved one"),
 				"args?":       schema.Map(""),
+				"resume?":     schema.String("A stopped job, with the same steps: sends only what was not sent"),
 				"save?":       schema.String("Write all items to a file", "csv", "jsonl"),
 				"offset?":     schema.Integer("", 0),
 				"allowWrite?": writeArgument,

@@ -13,6 +13,7 @@ import (
 	"airlock/host/internal/browsing"
 	"airlock/host/internal/fetching"
 	"airlock/host/internal/guests"
+	"airlock/host/internal/journal"
 	"airlock/host/internal/modules"
 	"airlock/host/internal/playbooks"
 	"airlock/host/internal/routing"
@@ -83,7 +84,7 @@ func Open(options Options) (*Toolbox, error) {
 	b.fetcher = fetching.New(b.Router, b.runner, chrome, !options.OneCall)
 	b.playbooks = &playbooks.Library{Store: stored, Runner: b.runner}
 	b.driver = &browsing.Driver{
-		Settings: s, Home: home, Browser: chrome, Store: stored,
+		Settings: s, Home: home, Browser: chrome, Store: stored, Journal: journal.In(home),
 		Router: b.Router, Runner: b.runner, Playbooks: b.playbooks,
 	}
 	b.sites = &sites.Registry{Store: stored, Router: b.Router, Driver: b.driver}
