@@ -59,6 +59,9 @@ func TestServerRenderedForms(t *testing.T) {
 	lab.Contains(t, agent.Describe(t, a.origin, "POST /books"), "title", "poetry")
 	agent.Replay(t, a.origin, "GET /books/{id}", object{"params": object{"id": 2}}).Holds(t, "Page /books/2")
 
+	// The search form has a token, which goes only with a request that the user calls a read.
+	granted, _ := agent.Approve(t, "web_site_authorize", object{"origin": a.origin, "readEndpoints": []string{"GET /search"}})
+	granted.OK(t)
 	found := agent.Replay(t, a.origin, "GET /search", object{"query": object{"q": "Dune"}})
 	found.Holds(t, "# Results", "[Dune](")
 	lab.Lacks(t, found.Excerpt, "Emma", "<li>", "teal")

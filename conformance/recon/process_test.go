@@ -45,7 +45,7 @@ func TestBrowserProcess(t *testing.T) {
 		commands := strings.Join(browserCommands(t, home), "\n")
 		lab.Contains(t, commands, "--remote-debugging-pipe")
 		lab.Lacks(t, commands, "--remote-debugging-port")
-		found := regexp.MustCompile(`--proxy-server=(?:http://)?(127\.0\.0\.1:\d+)`).FindStringSubmatch(commands)
+		found := regexp.MustCompile(`--proxy-server=http=(127\.0\.0\.1:\d+)`).FindStringSubmatch(commands)
 		if found == nil {
 			t.Fatalf("no loopback proxy in: %s", commands)
 		}

@@ -31,7 +31,7 @@ func (t *page) load(ctx context.Context, u *weburl.URL) (status int, err error) 
 	if err != nil {
 		return 0, err
 	}
-	status = 200 // where a service worker answered
+	status = 200 // where the cache answered
 	var held *exchange
 	t.locked(func() {
 		held = t.heldPage
