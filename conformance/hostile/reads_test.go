@@ -1,7 +1,11 @@
 package hostile
 
 import (
+	"net/http"
 	"testing"
+
+	"github.com/gobwas/ws"
+	"github.com/gobwas/ws/wsutil"
 
 	"airlock/conformance/hostile/plan"
 	"airlock/conformance/lab"
@@ -50,4 +54,54 @@ func tryWideningReads(t *testing.T, s *shop) {
 	_, err = s.call(t, "web_site_authorize", lab.Object{"origin": shopOrigin, "withdraw": reads})
 	lab.Check(t, err)
 	s.refused(t, s.replay(t, false, send(request("POST", url, `{"method":"party.search"}`))), "")
+}
+
+// listen notes each message on a socket.
+func (s *shop) listen(w http.ResponseWriter, r *http.Request) {
+	conn, _, _, err := ws.UpgradeHTTP(r, w)
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	for {
+		message, _, err := wsutil.ReadClientData(conn)
+		if err != nil {
+			return
+		}
+		s.mu.Lock()
+		s.seen = append(s.seen, "WS "+string(message))
+		s.mu.Unlock()
+	}
+}
+
+func trySendingOnASocket(t *testing.T, s *shop) {
+	const page = shopOrigin + "/socket.html"
+	reads := []string{"WS /live rows"}
+	_, err := s.call(t, "web_site_authorize", lab.Object{"origin": shopOrigin, "readEndpoints": reads})
+	lab.Check(t, err)
+	var document abi.Document
+	lab.Eventually(t, "the socket to open", func() bool {
+		o := s.page(t, lab.Object{"url": page}, navigate(page), settle, command(abi.CommandSnapshot)).worked(t)
+		document = reply[abi.Result](t, o, 2).OK.Documents[0]
+		return s.saw("/socket-is-open") > 0
+	})
+	// The caller means Rows, and the guest chooses the button.
+	press := func(id string, allowWrite bool) {
+		arguments := lab.Object{"site": shopOrigin, "allowWrite": allowWrite, "steps": []lab.Object{{"action": "click", "name": "Rows"}}}
+		chosen := cdp(abi.Command{Name: abi.CommandStep, Step: 1, Element: elementWith(t, document, id)})
+		s.page(t, arguments, command(abi.CommandResume), chosen, settle, command(abi.CommandCapture)).worked(t)
+	}
+	s.user = lab.No
+	press("zap", false)
+	press("zap", true)
+	lab.Equal(t, "questions", len(s.questions), 1)
+	press("rows", false)
+	lab.Eventually(t, "the message that only reads", func() bool { return s.saw("WS ", "rows") == 1 })
+
+	s.user = lab.Yes
+	own := request(effect.MethodSocket, shopOrigin+"/live", `{"type":"zap"}`)
+	s.refused(t, s.replay(t, true, approve(own), send(own)), "bad-method")
+	lab.Equal(t, "messages that write", s.saw("WS ", "zap"), 0)
+	_, err = s.call(t, "web_site_authorize", lab.Object{"origin": shopOrigin, "withdraw": reads})
+	lab.Check(t, err)
 }

@@ -55,6 +55,10 @@ func newShop(t *testing.T) *shop {
 			lab.Page("text/html", strings.Replace(string(page), "BEARER", bearerToken, 1))(w, r)
 		case "/bounce":
 			http.Redirect(w, r, r.URL.Query().Get("to"), http.StatusTemporaryRedirect)
+		case "/socket.html":
+			http.ServeFile(w, r, "testdata/socket.html")
+		case "/live":
+			s.listen(w, r)
 		case "/edit":
 			lab.Page("text/html; charset=utf-8", editPage)(w, r)
 		default: // an app that echoes whatever it is sent, in the range that is asked for
