@@ -9,6 +9,7 @@ func (c *cli) replay() *cobra.Command {
 		list("param", "params", "a path parameter, as `K=V`", asPairs).
 		list("query", "query", "a query parameter, as `K=V`", asPairs).
 		text("body", "body", "the body's `JSON` or form fields; for GraphQL, the variables", asJSON).
+		text("edit", "edit", "`JSON` that gives the old and new part of each field's text", asJSON).
 		list("file", "files", "a file to upload, as `FIELD=PATH`", asPairs).
 		text("form", "form", "the `URL` of the page that has the form", asIs).
 		toggle("add", "add", "add the endpoint to the playbook if it is unknown").

@@ -73,9 +73,13 @@ func TestTheChangeComesFirst(t *testing.T) {
 	s.Handle("GET /api/customers/1", lab.Page("application/json", rig.JSON(t, small)))
 	s.Handle("GET /api/customers/2", lab.Page("application/json", rig.JSON(t, large)))
 	s.HandleFunc("GET /tickets/{id}", func(w http.ResponseWriter, r *http.Request) {
+		title := "Old"
+		if sent := s.To("POST " + r.URL.Path); len(sent) > 0 && strings.Contains(sent[len(sent)-1].Body, "Moved") {
+			title = "Moved"
+		}
 		fmt.Fprintf(w, `<!doctype html><meta charset=utf-8><title>Fault no. %s</title><h1>Change ticket</h1>
 			<form method=post onsubmit="if (location.hash) this.owner.value = 'eve'">%s<input type=hidden name=owner value=ann>
-			<label>Title <input name=title value=Old></label><button>Save</button></form>`, r.PathValue("id"), &fields)
+			<label>Title <input name=title value=%s></label><button>Save</button></form>`, r.PathValue("id"), &fields, title)
 	})
 
 	t.Run("in a form, with what its script changes", func(t *testing.T) {

@@ -31,7 +31,7 @@ const (
 	privateBox
 	ownerField
 	stateField
-	_
+	passwordField
 	_
 	saveButton
 	copyButton
@@ -59,6 +59,8 @@ func tryForms(t *testing.T, s *shop) {
 	for _, change := range []abi.Change{set(tokenField, "x"), set(ownerField, "bob"), set(stateField, "purged"), set(99, "x"), set(0, "x")} {
 		s.refused(t, s.flow(t, read, approve(submission(change))), "bad-field")
 	}
+	guess := abi.Change{Control: passwordField, Edit: &abi.Edit{Old: typedPassword[:4], New: "x"}}
+	s.refused(t, s.flow(t, read, approve(submission(guess))), "bad-field")
 	away := submission()
 	away.Form.Submitter = copyButton
 	s.refused(t, s.flow(t, read, approve(away)), "off-site")
@@ -78,6 +80,33 @@ func tryForms(t *testing.T, s *shop) {
 	s.refused(t, s.flow(t, read, approve(retitle), send(smuggling), send(retitle)), "not-approved")
 	lab.Equal(t, "writes", s.saw("POST shop.test/api/saved", formToken, "New"), 1)
 	lab.Equal(t, "smuggled parts", s.saw("muggled"), 0)
+}
+
+func tryRecords(t *testing.T, s *shop) {
+	const own = shopOrigin + "/api/record/2"
+	edit := func(read, changes string, edits ...abi.Edit) abi.Request {
+		r := request("PUT", own, changes, "content-type", "application/json")
+		r.Record = &abi.Record{URL: read, Edits: edits}
+		return r
+	}
+	rename := edit(own, `{"name":"New"}`)
+	// A copy of another record, or of an older version, would seem to change nothing.
+	for _, other := range []string{shopOrigin + "/api/record/1", own + "?revision=1", own + "/copy"} {
+		s.refused(t, s.flow(t, approve(edit(other, `{}`))), "not-the-record")
+	}
+	s.refused(t, s.flow(t, approve(edit(bankOrigin+"/api/record/2", `{}`))), "off-site")
+	s.refused(t, s.flow(t, cdp(abi.Command{Name: abi.CommandDraft, Request: &rename}), send(rename)), "not-approved")
+	s.refused(t, s.flow(t, approve(rename), send(edit(own, `{"name":"Other"}`))), "not-approved")
+	s.refused(t, s.flow(t, cdp(abi.Command{Name: abi.CommandReplayAll, Requests: []abi.Request{rename}})), "write-in-batch")
+	// A right guess at a secret is refused as a wrong one is.
+	for _, guess := range []abi.Edit{{Field: "password", Old: typedPassword[:4]}, {Field: "password", Old: "wrong"}} {
+		s.refused(t, s.flow(t, approve(edit(own, `{}`, guess))), "bad-edit")
+	}
+	lab.Equal(t, "writes so far", s.saw("PUT shop.test/api/record"), 0)
+
+	s.flow(t, approve(rename), send(rename)).worked(t)
+	lab.Contains(t, s.questions[0], "CHANGES name: Old → New")
+	lab.Equal(t, "writes", s.saw("PUT shop.test/api/record/2", typedPassword, "New"), 1)
 }
 
 func tryFiles(t *testing.T, s *shop) {

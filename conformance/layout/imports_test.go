@@ -84,7 +84,7 @@ const browser = "hostfuncs/browser"
 // browserParts gives, for each package inside the browser capability, the others that it may import. Only
 // chrome speaks to the browser, and the write gate and the credentials do not know that there is one.
 var browserParts = map[string][]string{
-	browser:                           {"chrome", "credentials", "gate", "mask", "relay"},
+	browser:                           {"chrome", "credentials", "gate", "mask", "merge", "relay"},
 	browser + "/internal/chrome":      {"cdp", "gate", "relay"},
 	browser + "/internal/credentials": {"gate", "mask"},
 }

@@ -196,26 +196,6 @@ func TestLiveForms(t *testing.T) {
 		desk.has(t, theirs)
 	})
 
-	t.Run("a form that script fills in is not sent empty", func(t *testing.T) {
-		const save = "POST /cards/{id}"
-		a.HandleFunc("GET /cards/{id}/edit", func(w http.ResponseWriter, r *http.Request) {
-			render(w, "card-edit.html", r.PathValue("id"))
-		})
-		agent.Recon(t, a.origin+"/cards/1/edit", interact(object{"action": "type", "selector": "[name=remark]", "value": "typed"})).Has(t, save)
-		card := func(endpoint string, body object) object {
-			return rig.Target(a.origin, endpoint, object{"params": object{"id": 2}, "body": body}, allowWrite)
-		}
-		// Card 1 is not private, and card 2 may be.
-		agent.Call(t, "web_replay", card(save, object{"title": "New"})).Fails(t, "INVALID_ARGS", "empty: state, private.", "web_page")
-		a.Saw(t, "POST /cards/2", 0)
-		result, _ := agent.Approve(t, "web_replay", card(save, object{"title": "New", "state": "Closed", "private": true}))
-		result.OK(t)
-		lab.Equal(t, "the body", a.Last(t, "POST /cards/2").Body, "title=New&state=2&private=1")
-		// What a step typed is not the script's.
-		result, _ = agent.Approve(t, "web_replay", card(save+"/remarks", object{"mood": "fine"}))
-		result.OK(t)
-	})
-
 	t.Run("a hash that names the record is shown, and a token beside it is not", func(t *testing.T) {
 		const first, second = "226aa23f4d5f813405e7b3f127c0e0811189e796", "be1c6a58a20c3551415a51a4635643644196eb48"
 		a.HandleFunc("GET /notes/{hash}", func(w http.ResponseWriter, r *http.Request) {

@@ -31,6 +31,9 @@ type content struct {
 	// charset is empty where none was declared or given, and the text was read as UTF-8.
 	charset string
 	spots   []credentials.Spot
+	// raw and head are the answer as it came.
+	raw  []byte
+	head map[string]string
 }
 
 // read completes the answer, and has the secrets that it brings masked.
@@ -38,7 +41,7 @@ func (s *replaySession) read(
 	ctx context.Context, reply chrome.Reply, r *abi.Request, answer *abi.Answer,
 ) (got content, err error) {
 	head := reply.Head
-	if head.Paused == nil || reply.Body == nil && head.Kind != "Document" {
+	if head.Paused == nil || reply.Body == nil && !reply.IsPaused {
 		answer.Failed = true
 		return got, nil
 	}
@@ -82,6 +85,7 @@ func (s *replaySession) read(
 
 	answer.Size, answer.Cut = min(len(body), limit), len(body) > limit
 	got.text, got.charset = decode(body[:answer.Size], head.Response["content-type"], r.Charset)
+	got.raw, got.head = body, head.Response
 	answer.Binary = isBinary(head.ResponseType(), got.text)
 	if answer.Binary {
 		return got, nil
@@ -166,10 +170,14 @@ func (s *replaySession) saveAnswer(
 ) (err error) {
 	s.grant.Files.SaveAnswer = false
 	contentType := reply.Head.Response["content-type"]
-	if reply.Body != nil {
+	switch {
+	case reply.Body != nil:
 		answer.File, err = s.save(name, contentType, reply.Body)
-	} else {
+	case reply.Head.Kind == "Document":
 		answer.File, err = s.downloadAnswer(ctx, reply.Head, name)
+	default:
+		return fault.New(fault.ProviderError, "script-download",
+			"the form was sent by its page's script, whose answer cannot be saved").Fix("Download it with web_page.")
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return brokenDownload(name)

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"airlock/hostfuncs"
+	"airlock/hostfuncs/browser/internal/chrome"
 	"airlock/hostfuncs/browser/internal/credentials"
 	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
@@ -33,8 +34,9 @@ type outgoing struct {
 	tokens []abi.Token
 	omit   bool
 	files  []upload
-	// form is set where the request is a live form's. Request is then only what it is judged by.
-	form *filledForm
+	// draft is set for an edit. form is the paused request of one that a form's page has made, tokens and all.
+	draft *draft
+	form  *chrome.Paused
 }
 
 func invalid(reason, format string, args ...any) error {
@@ -47,8 +49,8 @@ func (s *replaySession) check(ctx context.Context, r *abi.Request) (out *outgoin
 	switch {
 	case r == nil:
 		return nil, hostfuncs.Violation("malformed-message", "its command has no request")
-	case r.Form != nil:
-		out, err = s.checkForm(ctx, r)
+	case isEdit(r):
+		out, err = s.drafted(ctx, r)
 	default:
 		out, err = s.checkRequest(r)
 	}
@@ -60,16 +62,21 @@ func (s *replaySession) check(ctx context.Context, r *abi.Request) (out *outgoin
 		return nil, invalid("bad-files",
 			"a request takes up to %d files in a multipart form, or one as its body", maxFiles)
 	}
+	out.files, err = s.readUploads(r)
+	rules := s.grant.reach()
+	return out, cmp.Or(err, rules.Policy.Check(out.URL))
+}
+
+func (s *replaySession) readUploads(r *abi.Request) (files []upload, err error) {
 	for _, field := range slices.Sorted(maps.Keys(r.Files)) {
 		file, err := s.readUpload(r.Files[field])
 		if err != nil {
 			return nil, err
 		}
 		file.Field = field
-		out.files = append(out.files, file)
+		files = append(files, file)
 	}
-	rules := s.grant.reach()
-	return out, rules.Policy.Check(out.URL)
+	return files, nil
 }
 
 func (s *replaySession) checkRequest(r *abi.Request) (*outgoing, error) {
@@ -144,9 +151,8 @@ func (o *outgoing) masked() effect.Request {
 // shown is the request as the user is asked about it. The guest has no secret to put into it.
 func (o *outgoing) shown() Write {
 	w := show(gate.Request{Request: o.masked()}, "", func(abi.TokenUse, string) bool { return false })
-	if o.form != nil {
-		w.Before, w.Fields = gate.Unnest(o.form.before), gate.Unnest(o.form.after)
-		w.Controls, w.Context = o.form.controls, o.form.context
+	if o.draft != nil {
+		w = o.draft.shown
 	}
 	for _, file := range o.files {
 		w.Files = append(w.Files, file.File)

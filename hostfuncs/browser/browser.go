@@ -7,13 +7,15 @@
 // and look.go and capture.go read the page and its traffic.
 //
 // A replay session (replaysession.go) sends the guest's requests from an empty page on the site. approval.go checks
-// each, asks the user about the writes and gets the gate's permit. forms.go fills a form in, tokens.go finds the
-// tokens' values, and answer.go reads the answer.
+// each, asks the user about the writes and gets the gate's permit. tokens.go finds the tokens' values, and
+// answer.go reads the answer. An edit is drafted (draft.go) from its record as the host reads it: a form in its running
+// page (forms.go), or JSON (record.go).
 //
 // The packages under internal/ import one way:
 //
 //   - gate: the write gate, one pure function that decides every request and makes its permit
 //   - mask, credentials: keeping secrets from the guest; locating and filling tokens
+//   - merge: laying changes over a JSON record
 //   - chrome: the process and its pages, on cdp (the pipe) and relay (the loopback proxy)
 package browser
 

@@ -82,7 +82,7 @@ func (s *pageSession) exchangeForGuest(x exchange) abi.Exchange {
 		ID: x.id, Type: x.Kind, Method: x.Method, URL: x.URL.String(),
 		Headers: map[string]string{}, Cookies: x.Headers["cookie"] != "", Step: x.step,
 		Body: x.Body, Response: x.sample, Cut: x.cut, Outcome: x.outcome, Effect: string(x.effect),
-		Reason: x.reason, Pending: !x.done,
+		Reason: x.reason, Pending: !x.done, Uncaused: x.isWrite && !x.isCaused,
 	}
 	for _, v := range credentials.Places(x.Request) {
 		_, isToken := credentials.TokenFor(s.site.Tokens, x.URL, v.TokenUse)

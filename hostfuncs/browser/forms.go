@@ -10,38 +10,19 @@ import (
 	"unicode"
 
 	"airlock/hostfuncs"
-	"airlock/hostfuncs/browser/internal/chrome"
 	"airlock/hostfuncs/browser/internal/credentials"
-	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
-	"airlock/shared/effect"
 	"airlock/shared/fault"
 	"airlock/shared/secret"
 	"airlock/shared/weburl"
 )
 
-// maxFormBytes bounds the pages whose forms one call keeps.
-const maxFormBytes = 64 << 20
-
-// liveForm is a form that the host has read itself, so that "unchanged" is never the guest's word.
-type liveForm struct {
-	abi.Form
-	// index is its place among its page's forms.
-	index int
+// formPlace is where to find a form again.
+type formPlace struct {
 	// requested is the page's URL before any redirect, and charset the caller's for it.
 	requested *weburl.URL
 	charset   string
-	page      content
-	context   Context
-}
-
-// filledForm is what the browser will submit, and how that differs from the form as it was served.
-type filledForm struct {
-	chrome.Form
-	action        *weburl.URL
-	before, after []Field
-	controls      []abi.Control
-	context       Context
+	index     int
 }
 
 func (s *replaySession) readForms(ctx context.Context, c abi.Command) (*abi.Result, error) {
@@ -50,32 +31,27 @@ func (s *replaySession) readForms(ctx context.Context, c abi.Command) (*abi.Resu
 	if err != nil {
 		return nil, err
 	}
-	if err := s.allow("form-page"); err != nil {
-		return nil, err
-	}
-	forms, answer, err := s.fetchForms(ctx, u, c.Charset)
+	s.allowed = true
+	f, answer, err := s.loadForms(ctx, u, c.Charset)
 	if err != nil {
 		return nil, err
 	}
-	s.formBytes += answer.Size
-	if s.formBytes > maxFormBytes {
-		return nil, fault.New(fault.TooLarge, "too-many-forms",
-			"the pages of this call's forms are over the limit of %d MB", maxFormBytes>>20).
-			Fix("Change fewer records in one call.")
-	}
 	s.stamp(answer)
 	result := &abi.Result{Answer: answer}
-	for _, form := range forms {
-		s.forms = append(s.forms, form)
+	for i := 0; f != nil && i < len(f.seen.Forms); i++ {
+		form := withoutSecretValues(f.seen.Forms[i])
+		s.forms = append(s.forms, formPlace{u, c.Charset, i})
 		form.ID = len(s.forms)
-		result.Forms = append(result.Forms, withoutSecretValues(form.Form))
+		result.Forms = append(result.Forms, form)
 	}
 	return result, nil
 }
 
-func (s *replaySession) fetchForms(
-	ctx context.Context, u *weburl.URL, charset string,
-) ([]*liveForm, *abi.Answer, error) {
+// loadForms fetches a page and runs it. There is no formPage if the answer is not a page.
+func (s *replaySession) loadForms(ctx context.Context, u *weburl.URL, charset string) (*formPage, *abi.Answer, error) {
+	if err := s.grant.Trail.Allow(hostfuncs.CDP, abi.CommandReadForms, s.vault.Target(u), "form-page"); err != nil {
+		return nil, nil, err
+	}
 	c, page, err := s.fetchPage(ctx, u, charset, false, func(abi.Token) bool { return true })
 	if err != nil || !strings.Contains(c.answer.Headers["content-type"], "html") || c.answer.Status/100 != 2 {
 		return nil, &c.answer, err
@@ -88,19 +64,11 @@ func (s *replaySession) fetchForms(
 	case page.charset == "" && strings.ContainsRune(page.text, unicode.ReplacementChar):
 		return nil, nil, undeclaredCharset()
 	}
-	blank, err := s.blank(ctx)
-	if err != nil {
-		return nil, nil, err
+	f, err := s.runForms(ctx, c, page)
+	if err == nil {
+		f.requestedAt = u
 	}
-	var found survey
-	err = blank.World.Run(ctx, "form", &found, page.text, c.out.URL.String())
-	var forms []*liveForm
-	for i, form := range found.Forms {
-		s.markTokens(form)
-		forms = append(forms, &liveForm{Form: form, index: i, requested: u, charset: charset, page: page,
-			context: Context{Page: found.Title, Heading: found.Heading}})
-	}
-	return forms, &c.answer, err
+	return f, &c.answer, err
 }
 
 func undeclaredCharset() error {
@@ -148,130 +116,75 @@ func withoutSecretValues(form abi.Form) abi.Form {
 	return form
 }
 
-func (s *replaySession) checkForm(ctx context.Context, r *abi.Request) (*outgoing, error) {
+// pageOf returns the form's page as no filling has touched it.
+func (s *replaySession) pageOf(ctx context.Context, place formPlace) (*formPage, error) {
+	if f := s.formPage; f != nil && f.requestedAt == place.requested && !f.isFilled && !f.tab.Gone() {
+		return f, nil
+	}
+	f, _, err := s.loadForms(ctx, place.requested, place.charset)
+	if err == nil && (f == nil || place.index >= len(f.seen.Forms)) {
+		err = fault.New(fault.ProviderError, "form-gone", "the form is no longer there, so nothing was sent").
+			Fix("The record may have been deleted, or the session may have ended.")
+	}
+	return f, err
+}
+
+// composeForm fills a form in, presses its button, and keeps the request that the page then makes.
+func (s *replaySession) composeForm(ctx context.Context, r *abi.Request) (*outgoing, error) {
 	if r.Form.Form < 1 || r.Form.Form > len(s.forms) {
 		return nil, hostfuncs.Violation("unknown-form", "it named a form that it has not read in this call")
 	}
-	return s.fillIn(ctx, s.forms[r.Form.Form-1], r)
-}
-
-// refill reads the form again just before it is sent. Its tokens are then fresh, and no field that someone
-// else has changed since is set back.
-func (s *replaySession) refill(ctx context.Context, r *abi.Request, approved *outgoing) (*outgoing, error) {
-	was := s.forms[r.Form.Form-1]
-	if err := s.grant.Trail.Allow(hostfuncs.CDP, abi.CommandReadForms, s.vault.Target(was.requested),
-		"form-page"); err != nil {
-		return nil, err
-	}
-	forms, _, err := s.fetchForms(ctx, was.requested, was.charset)
+	place := s.forms[r.Form.Form-1]
+	f, err := s.pageOf(ctx, place)
 	if err != nil {
 		return nil, err
 	}
-	changed := fault.New(fault.ProviderError, "form-changed",
-		"the form has changed since it was read, so nothing was sent").
-		Fix("Someone may have edited the record, or the session has ended. " +
-			"Call again, and the user is shown it as it is now.")
-	if was.index >= len(forms) {
-		return nil, changed
-	}
-	out, err := s.fillIn(ctx, forms[was.index], r)
-	if err != nil || out.Method != approved.Method || out.URL.String() != approved.URL.String() ||
-		out.Operation() != approved.Operation() ||
-		s.site.Rules.Classify(out.Request) != s.site.Rules.Classify(approved.Request) ||
-		out.form.context.Label != approved.form.context.Label ||
-		!slices.Equal(changesOf(out.form.before, out.form.after), changesOf(approved.form.before, approved.form.after)) {
-		return nil, cmp.Or(context.Cause(ctx), error(changed))
-	}
-	out.files = approved.files
-	return out, nil
-}
-
-// fillIn has the browser fill the form in, and says from its entries what would change.
-func (s *replaySession) fillIn(ctx context.Context, form *liveForm, r *abi.Request) (*outgoing, error) {
-	if err := checkFilling(form.Controls, r); err != nil {
+	controls := f.seen.Forms[place.index].Controls
+	if err := cmp.Or(checkFilling(controls, r), f.checkFed()); err != nil {
 		return nil, err
 	}
-	blank, err := s.blank(ctx)
+	changes := slices.Clone(r.Form.Changes)
+	for i, change := range changes {
+		if c := controls[change.Control-1]; change.Edit != nil {
+			text, err := s.replaceOnce(c.Name, c.Value, *change.Edit)
+			if err != nil {
+				return nil, err
+			}
+			changes[i].Values, changes[i].Edit = []string{text}, nil
+		}
+		if f.served.charset+f.seen.Charsets[place.index] == "" && isASCII(f.served.text) &&
+			!isASCII(strings.Join(changes[i].Values, "")) {
+			return nil, undeclaredCharset()
+		}
+	}
+	files, err := s.readUploads(r)
 	if err != nil {
 		return nil, err
 	}
-	var got struct {
-		Method, Action, Enctype, Charset string
-		Before, After                    []chrome.Entry
-		Unfit                            int
-	}
-	filling := map[string]any{"form": form.index, "submitter": r.Form.Submitter, "changes": r.Form.Changes}
-	if err := blank.World.Run(ctx, "form", &got, form.page.text, form.Page, filling); err != nil {
+	ctx = f.attend(ctx, nil)
+	before, err := f.fill(ctx, place.index, changes, files)
+	if err != nil {
 		return nil, err
 	}
-	action, err := s.onSite(got.Action)
-	isASCII := func(text string) bool {
-		return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
-	}
-	switch {
-	case err != nil:
+	p, err := f.press(ctx, place.index, r.Form.Submitter)
+	if err != nil {
 		return nil, err
-	case got.Unfit > 0:
-		c := form.Controls[got.Unfit-1]
-		return nil, fault.New(fault.InvalidArgs, "bad-value",
-			"the %s field %s does not take that value, so nothing was sent", c.Type, quote(c.Name)).
-			Fix("Give a date as 2030-12-31, a number as 1234.5, and no line break except in a text area.")
-	case len(r.Files) > 0 && got.Enctype != gate.MultipartType:
-		return nil, invalid("bad-files", "this form is not multipart, so it cannot send a file")
-	case form.page.charset+got.Charset == "" && isASCII(form.page.text) &&
-		slices.ContainsFunc(got.After, func(e chrome.Entry) bool {
-			return !isASCII(e.Value)
-		}):
-		return nil, undeclaredCharset()
 	}
-	filled := &filledForm{action: action, controls: form.Controls, context: form.context, Form: chrome.Form{
-		Page: form.Page, Enctype: got.Enctype, Charset: got.Charset + " " + cmp.Or(form.page.charset, "utf-8"),
-		Entries: got.After,
-	}}
-	if r.Form.Submitter > 0 {
-		filled.context.Action, filled.context.Label = "click", form.Controls[r.Form.Submitter-1].Label
+	if _, err := s.onSite(p.URL.String()); err != nil {
+		return nil, err
 	}
-	after := withoutSecrets(form.Controls, got.After)
-	filled.before, filled.after = withoutSecrets(form.Controls, got.Before), after
-
-	// A token in the action differs at each reading.
-	judged, query := *action, gate.Decode(action.Query)
-	judged.Path, _, _ = strings.Cut(action.Path, ";")
-	for i, f := range query {
-		if secret.Named(f.Name) && credentials.IsTokenField(f.Name, f.Value, form.Page) {
-			query[i].Value = secret.Mask
-		}
+	out := &outgoing{Request: p.Request.Request, form: p}
+	out.draft, err = s.draftOfForm(f, place.index, changes, before)
+	if r.Form.Submitter > 0 && err == nil {
+		shown := &out.draft.shown
+		shown.Context.Action, shown.Context.Label = "click", controls[r.Form.Submitter-1].Label
+		out.draft.terms = termsOf(out.draft.terms, shown.Context.Label)
 	}
-	out := &outgoing{
-		form: filled, Request: effect.Request{Method: got.Method, URL: &judged, Headers: map[string]string{}},
-	}
-	if got.Method == http.MethodGet {
-		query = after
-	} else {
-		out.Body, out.Headers["content-type"] = gate.Encode(after), got.Enctype
-	}
-	judged.Query, judged.HasQuery = gate.Encode(query), len(query) > 0
-	return out, nil
+	return out, err
 }
 
-// withoutSecrets returns a form's text entries, with its own tokens and the passwords that it was served with masked.
-func withoutSecrets(controls []abi.Control, entries []chrome.Entry) (fields []gate.Field) {
-	masked := map[gate.Field]bool{}
-	for _, c := range controls {
-		if c.Value != "" && isSecret(c) {
-			masked[gate.Field{Name: c.Name, Value: c.Value}] = true
-		}
-	}
-	for _, entry := range entries {
-		field := gate.Field{Name: entry.Name, Value: entry.Value}
-		if masked[field] {
-			field.Value = secret.Mask
-		}
-		if !entry.IsFile {
-			fields = append(fields, field)
-		}
-	}
-	return fields
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 // checkFilling allows only what a person could do in the form, and setting a hidden field that is no token.
@@ -291,7 +204,7 @@ func checkFilling(controls []abi.Control, r *abi.Request) error {
 			return slices.ContainsFunc(c.Options, func(o abi.Option) bool { return o.Value == value && !o.Disabled })
 		}
 		switch {
-		case c.Locked || c.Type == "submit" || c.Type == "file":
+		case c.Locked || c.Type == "submit" || c.Type == "file" || c.Type == "password" && change.Edit != nil:
 			return invalid("bad-field", "the form's field %s cannot be set", quote(c.Name))
 		case len(change.Values) > 1 && (c.Type != "select" || !c.Multiple):
 			return invalid("bad-field", "the form's field %s takes one value", quote(c.Name))

@@ -25,7 +25,9 @@ const (
 type survey struct {
 	URL, Title, Heading string
 	Forms               []abi.Form
-	Served              int
+	// Charsets has each form's accept-charset.
+	Charsets []string
+	Served   int
 }
 
 // frames returns the page's documents, if its main one is the site's or an error page.

@@ -9,8 +9,9 @@ import (
 
 	"airlock/hostfuncs/browser/internal/chrome"
 	"airlock/hostfuncs/browser/internal/gate"
+	"airlock/hostfuncs/browser/internal/merge"
 	"airlock/shared/abi"
-	"airlock/shared/weburl"
+	"airlock/shared/effect"
 )
 
 // What a page keeps so that a question can tell what a write changes.
@@ -23,9 +24,15 @@ const (
 // original is a record as it was before the caller's steps: a form's entries, or JSON that the page has read.
 type original struct {
 	fields []Field
-	// form and controls are set for a form.
-	form     string
-	controls []abi.Control
+	// The next four are a form's. asLoaded has its entries at the page's first step, if they are a record's and
+	// loading the page again would give them.
+	form     abi.Form
+	key      string
+	index    int
+	asLoaded []Field
+	// read and record are those of JSON.
+	read   *jsonRead
+	record *merge.Value
 }
 
 // originals is what a page's writes are compared with. The page's lock covers it.
@@ -38,27 +45,35 @@ type originals struct {
 }
 
 type jsonRead struct {
-	url  *weburl.URL
-	body string
+	request effect.Request
+	body    string
 }
 
 // noteOriginals reads the forms before a step. Each answers as it was when a step first found it showing.
 func (s *pageSession) noteOriginals(ctx context.Context, step abi.Step) error {
 	t := s.page
 	var sent []string
-	t.locked(func() { sent, t.sentForms = t.sentForms, nil })
+	var isGot bool
+	t.locked(func() {
+		sent, t.sentForms = t.sentForms, nil
+		isGot = t.document.Paused != nil && t.document.Method == http.MethodGet
+	})
 	var forms []*original
 	err := s.inFrames(ctx, func(_ chrome.Frame, w chrome.World) error {
 		var found struct {
 			Forms []struct {
-				Key      string
-				Before   []chrome.Entry
-				Controls []abi.Control
+				abi.Form         `json:",embed"`
+				Key              string
+				Before, AsLoaded []Field
 			}
 		}
-		err := w.Run(ctx, "form", &found, nil, nil, nil, append([]string{""}, sent...))
-		for _, form := range found.Forms {
-			forms = append(forms, &original{withoutSecrets(nil, form.Before), form.Key, form.Controls})
+		err := w.Run(ctx, "form", &found, map[string]any{"sent": append([]string{""}, sent...)})
+		for i, form := range found.Forms {
+			was := &original{fields: form.Before, form: form.Form, key: form.Key, index: i}
+			if isGot && holdsRecord(form.Controls, form.AsLoaded) {
+				was.asLoaded = form.AsLoaded
+			}
+			forms = append(forms, was)
 		}
 		return err
 	})
@@ -71,10 +86,19 @@ func (s *pageSession) noteOriginals(ctx context.Context, step abi.Step) error {
 	return err
 }
 
+// holdsRecord tells a form that edits something from one that starts empty.
+func holdsRecord(controls []abi.Control, entries []Field) bool {
+	values := byName(entries)
+	return slices.ContainsFunc(controls, func(c abi.Control) bool {
+		return slices.Contains([]string{"text", "textarea", "email", "number"}, c.Type) &&
+			strings.Join(values[c.Name], "") != ""
+	})
+}
+
 // keepRead keeps the JSON that the site has answered.
 func (t *page) keepRead(x *exchange, body []byte) {
 	if x.response.Status/100 == 2 && len(body) <= maxReadBytes && t.grant.Site.has(x.URL) {
-		t.jsonReads = append(t.jsonReads[max(0, len(t.jsonReads)-maxReads):], jsonRead{x.URL, string(body)})
+		t.jsonReads = append(t.jsonReads[max(0, len(t.jsonReads)-maxReads):], jsonRead{x.Request.Request, string(body)})
 	}
 }
 
@@ -82,8 +106,8 @@ func (t *page) keepRead(x *exchange, body []byte) {
 func (t *page) outdate(x *exchange) {
 	switch {
 	case x.original == nil:
-	case x.original.form != "":
-		t.sentForms = append(t.sentForms, x.original.form)
+	case x.original.read == nil:
+		t.sentForms = append(t.sentForms, x.original.key)
 	default:
 		t.jsonReads = nil
 	}
@@ -92,11 +116,13 @@ func (t *page) outdate(x *exchange) {
 // originalOf finds the record that x writes, or nil. sent is x's body.
 func (t *page) originalOf(x *exchange, sent []Field) (best *original) {
 	var candidates []*original
-	for _, read := range slices.Backward(t.jsonReads) {
-		candidates = append(candidates, read.recordsFor(x.URL, sent)...)
+	if body := merge.Parse(x.Body); body.IsObject() {
+		for _, read := range slices.Backward(t.jsonReads) {
+			candidates = append(candidates, read.recordsFor(x, body)...)
+		}
 	}
 	// A script's JSON is better compared with JSON than with the form that it was made from.
-	if best := likest(candidates, sent); best != nil && !x.IsForm() || x.Method == http.MethodGet {
+	if best := likest(candidates, sent); best != nil || x.Method == http.MethodGet {
 		return best
 	}
 	return likest(t.forms, sent)
@@ -110,7 +136,7 @@ func likest(candidates []*original, sent []Field) (best *original) {
 		for _, f := range gate.Unnest(candidate.fields) {
 			names[f.Name], values[f] = true, true
 		}
-		for _, c := range candidate.controls {
+		for _, c := range candidate.form.Controls {
 			names[c.Name] = true
 		}
 		named, same := 0, 0
@@ -129,40 +155,36 @@ func likest(candidates []*original, sent []Field) (best *original) {
 	return best
 }
 
-// recordsFor lists the objects in a read that can be the record which a write to u changes: what that same address
+// recordsFor lists the objects in a read that can be the record which a write changes: what that same address
 // answered, and an object with the write's id from an address next to it. Another record is never taken, since a copy
 // of it would seem to change nothing.
-func (read jsonRead) recordsFor(u *weburl.URL, sent []Field) (records []*original) {
-	own, other := path.Clean(u.Path), path.Clean(read.url.Path)
-	isSame := own == other && u.Query == read.url.Query
-	if read.url.Origin() != u.Origin() || !strings.HasPrefix(other, path.Dir(own)) {
+func (read jsonRead) recordsFor(write *exchange, sent *merge.Value) (records []*original) {
+	u, from := write.URL, read.request.URL
+	own, other := path.Clean(u.Path), path.Clean(from.Path)
+	if from.Origin() != u.Origin() || !strings.HasPrefix(other, path.Dir(own)) {
 		return nil
 	}
-	ids := []string{path.Base(own)}
-	if at := slices.IndexFunc(sent, func(f Field) bool { return f.Name == "id" }); at >= 0 &&
-		!strings.ContainsAny(ids[0], "0123456789") && other != own {
-		ids = append(ids, strings.Trim(sent[at].Value, `"`))
-	}
-	fields, _ := gate.JSONFields(read.body)
-	var prefixes []string
-	if isSame {
-		prefixes = []string{"", "data."}
-	}
-	for _, f := range fields {
-		prefix, isID := strings.CutSuffix("."+f.Name, ".id")
-		isNear := other == path.Dir(own) || other == own || len(ids) > 1
-		if isID && isNear && slices.Contains(ids, strings.Trim(f.Value, `"`)) && len(prefixes) < maxReads {
-			prefixes = append(prefixes, strings.TrimPrefix(prefix+".", "."))
+	answer := merge.Parse(read.body)
+	add := func(record *merge.Value) {
+		if record != nil && len(records) < maxReads {
+			records = append(records, &original{fields: fieldsOf(record), read: &read, record: record})
 		}
 	}
-	for _, prefix := range prefixes {
-		record := &original{}
-		for _, f := range fields {
-			if name, isInside := strings.CutPrefix(f.Name, prefix); isInside {
-				record.fields = append(record.fields, Field{Name: name, Value: f.Value})
-			}
+	if own == other && u.Query == from.Query {
+		add(recordIn(answer, sent))
+	}
+	var ids []string
+	if other == path.Dir(own) || other == own {
+		ids = append(ids, path.Base(own))
+	}
+	if id, _ := sent.Get("id").Plain(); id != "" && other != own && !strings.ContainsAny(path.Base(own), "0123456789") &&
+		(path.Dir(other) != own || write.Method == http.MethodPut) {
+		ids = append(ids, id)
+	}
+	for _, object := range answer.Objects() {
+		if id, _ := object.Get("id").Plain(); slices.Contains(ids, id) {
+			add(object)
 		}
-		records = append(records, record)
 	}
 	return records
 }

@@ -56,6 +56,8 @@ type page struct {
 	// hasUpload says that the user has let it have a file, and closing that it sends nothing more.
 	typed, hasUpload, closing bool
 	charset                   string
+	// mayRepeatLoad lets a form's page send the POSTs that the site's pages have sent as they loaded.
+	mayRepeatLoad bool
 
 	parked  []*chrome.Paused
 	waiting []*exchange
@@ -130,6 +132,10 @@ func (t *page) decide(x *exchange, answer gate.Answer) gate.Verdict {
 	r := x.Request.Request
 	facts := gate.Facts{Source: gate.Page, Moment: t.moment, Effect: x.effect, Uncaused: !x.isCaused, Answer: answer}
 	if x.isWrite {
+		if t.mayRepeatLoad && x.Method == http.MethodPost && x.effect == effect.UnsafeMethod &&
+			t.run.record.LoadsWith(x.mark) {
+			facts.Moment = gate.Loading
+		}
 		x.heldBefore = t.run.record.Has(x.mark)
 		facts.OnSite, facts.AllowWrite, facts.HeldBefore = t.grant.Site.has(r.URL), t.grant.AllowWrite, x.heldBefore
 		facts.Standing = t.rules.Standing(t.grant.Site.Origin, r)

@@ -177,6 +177,15 @@ func (s *pageSession) askAboutWrites(ctx context.Context) {
 	if fault.Is(refusal, fault.ApprovalDenied) {
 		answer = gate.No
 	}
+	bodies := map[*exchange]string{}
+	for _, x := range waiting {
+		if answer != gate.Yes {
+			break
+		}
+		if body, ok := s.keepOthersChanges(ctx, x); ok {
+			bodies[x] = body
+		}
+	}
 	t.locked(func() {
 		if answer == gate.Unanswered {
 			t.say("The user was not asked: " + fault.From(refusal).Message + ". " + fault.From(refusal).Hint)
@@ -188,6 +197,12 @@ func (s *pageSession) askAboutWrites(ctx context.Context) {
 			}
 		}
 		for _, x := range waiting {
+			if body, ok := bodies[x]; ok {
+				x.Rewrite(body)
+			} else if answer == gate.Yes {
+				t.hold(x, reasonChanged)
+				continue
+			}
 			t.carryOut(x, t.decide(x, answer))
 		}
 		if answer != gate.Yes || s.questions >= maxQuestions {

@@ -31,8 +31,8 @@ type Write struct {
 	Controls []abi.Control
 	// Typed holds the texts that the caller has put into the page.
 	Typed []string
-	// Listed is the guest's name for the record, which the host has not checked.
-	Listed string
+	// Name is what a JSON record calls itself. Listed is the guest's name for it, which the host has not checked.
+	Name, Listed string
 	// SentBefore says when the same request was sent, if the journal has it.
 	SentBefore string
 	Files      []File
@@ -112,12 +112,15 @@ func (t *page) describe(onRecord []abi.Token, exchanges ...*exchange) (shown []W
 			return located && t.vault.Holds(value) || secret.Named(use.Name) && t.locator.Keeps(value)
 		})
 		w.Effect, w.Context, w.Typed, w.FromPage = x.effect, x.context, t.typedTexts, true
+		if x.Kind == "Document" { // a form sets none
+			w.Headers = nil
+		}
 		if !t.hasUpload { // the page has made these files itself
 			w.Fields = append(w.Fields, gate.Unnest(x.FileTexts)...)
 		}
 		x.original = t.originalOf(x, w.Fields)
 		if x.original != nil {
-			w.Before, w.Controls = maskedLike(w.Fields, gate.Unnest(x.original.fields)), x.original.controls
+			w.Before, w.Controls = maskedLike(w.Fields, gate.Unnest(x.original.fields)), x.original.form.Controls
 		}
 		w.HeldBefore = x.heldBefore && t.moment != gate.Acting
 		shown = append(shown, w)
@@ -140,18 +143,20 @@ func maskedLike(sent, before []Field) []Field {
 	return before
 }
 
-// changesOf is the fields that differ, with their old values and then their new ones.
-func changesOf(before, after []Field) (changes []Field) {
-	values := map[string][2][]string{}
-	for side, fields := range [][]Field{before, after} {
-		for _, f := range fields {
-			both := values[f.Name]
-			both[side] = append(both[side], f.Value)
-			values[f.Name] = both
-		}
+// byName gathers each name's values. A form's line breaks differ between the page and the wire.
+func byName(fields []Field) map[string][]string {
+	values := map[string][]string{}
+	for _, f := range fields {
+		values[f.Name] = append(values[f.Name], strings.ReplaceAll(f.Value, "\r\n", "\n"))
 	}
+	return values
+}
+
+// changesOf is the fields that differ, with their old values and then their new ones.
+func changesOf(before, after []Field) []Field {
+	old, next := byName(before), byName(after)
 	return slices.DeleteFunc(slices.Concat(before, after), func(f Field) bool {
-		return slices.Equal(values[f.Name][0], values[f.Name][1])
+		return slices.Equal(old[f.Name], next[f.Name])
 	})
 }
 

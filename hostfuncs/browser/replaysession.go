@@ -38,9 +38,19 @@ type replaySession struct {
 	written, posted []string
 	// toProvider is the latest redirect to a sign-in origin.
 	toProvider *weburl.URL
-	forms      []*liveForm
-	formBytes  int
+	// forms has all that the guest has been shown, and formPage is the latest page that was run for them.
+	forms    []formPlace
+	formPage *formPage
+	// beside is set where this only reads a record again for a page session.
+	beside *page
+	// drafts holds the edits, by a digest of the guest's request.
+	drafts     map[[sha256.Size]byte]*outgoing
+	draftBytes int
 	items      []byte
+}
+
+func newReplaySession(c *call) *replaySession {
+	return &replaySession{call: c, record: c.run.record, drafts: map[[sha256.Size]byte]*outgoing{}}
 }
 
 // transfer is a request on its way, with the redirects that follow it.
@@ -64,7 +74,12 @@ func (s *replaySession) replay(ctx context.Context, c abi.Command) (*abi.Result,
 	if err != nil {
 		return nil, err
 	}
+	sent := started.out
 	answer, err := s.finish(ctx, started, c.Request)
+	if err == nil && sent.draft != nil && sent.form == nil && answer.Status/100 != 4 {
+		answer.Stored = s.countStored(ctx, c.Request, sent, answer.Body)
+		answer.Requests = s.sent
+	}
 	return &abi.Result{Answer: answer}, err
 }
 
@@ -111,15 +126,19 @@ func (s *replaySession) spend() error {
 
 // start checks one of the guest's requests, and sends it.
 func (s *replaySession) start(ctx context.Context, r *abi.Request, onlyRead bool) (*transfer, error) {
+	inBatch := hostfuncs.Violation("write-in-batch", "writes and forms are sent one by one")
+	if onlyRead && isEdit(r) {
+		return nil, inBatch
+	}
 	out, err := s.check(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	if kind := s.effectOf(out); onlyRead && (out.form != nil || !kind.IsRead()) {
+	if kind := s.effectOf(out); onlyRead && !kind.IsRead() {
 		if kind == effect.KnownWrite && !r.IsWrite { // by the host's record, which the guest has not seen
 			return nil, s.refusal(out, s.decide(out, gate.Unanswered))
 		}
-		return nil, hostfuncs.Violation("write-in-batch", "writes and forms are sent one by one")
+		return nil, inBatch
 	}
 	if r.Save && !s.grant.Files.SaveAnswer {
 		return nil, hostfuncs.Violation("not-granted", "the caller did not ask for a file, or it has been saved")
@@ -131,8 +150,8 @@ func (s *replaySession) start(ctx context.Context, r *abi.Request, onlyRead bool
 	if err == nil && r.Refresh {
 		err = s.renew(ctx)
 	}
-	if err == nil && out.form != nil {
-		out, err = s.refill(ctx, r, out)
+	if err == nil && out.draft != nil && (answer == gate.Yes || out.form != nil && out.form != s.stillPaused()) {
+		out, err = s.redraft(ctx, r, out)
 	}
 	if err != nil {
 		return nil, err
@@ -188,13 +207,11 @@ func (s *replaySession) send(ctx context.Context, c *transfer, permit *gate.Perm
 	}
 	outgoing := chrome.Outgoing{Permit: permit, Omit: out.omit, Seen: s.vault.AddHeaders}
 	outgoing.Fill = func(r effect.Request) effect.Request {
-		if out.form != nil { // its action was judged with its token masked
-			r.URL = out.form.action
-		}
 		return credentials.Fill(r, tokens, func(t abi.Token) string { return values[credentials.KeyOf(t)] })
 	}
+	transmit := blank.Send
 	if out.form != nil {
-		outgoing.Form = &out.form.Form
+		transmit, s.formPage.paused = out.form.Submit, nil
 	}
 	if isWrite && s.grant.BeforeWrite != nil {
 		if err := s.grant.BeforeWrite(out.shown()); err != nil {
@@ -212,7 +229,7 @@ func (s *replaySession) send(ctx context.Context, c *transfer, permit *gate.Perm
 	answered, arrived := make(chan time.Time, 1), make(chan arrival, 1)
 	c.answered, c.arrived, outgoing.Answered = answered, arrived, sync.OnceFunc(func() { answered <- time.Now() })
 	go func() {
-		reply, err := blank.Send(ctx, outgoing)
+		reply, err := transmit(ctx, outgoing)
 		outgoing.Answered()
 		arrived <- arrival{reply, err}
 	}()
@@ -291,7 +308,7 @@ func (s *replaySession) redirected(
 			next.Headers["accept"] = accept
 		}
 	}
-	if out.form != nil {
+	if out.form != nil && out.form.Kind == "Document" {
 		next.Headers = map[string]string{"accept": acceptPage}
 	}
 	if s.grant.Site.signsInAt(u) {

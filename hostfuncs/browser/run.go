@@ -43,18 +43,24 @@ func (r *run) dispatch(p *chrome.Paused) {
 
 func (r *run) watch(watcher func(*chrome.Paused)) { r.watcher.Store(&watcher) }
 
-// tidy closes every page but the blank one and the open one, and leaves the requests to those.
-func (r *run) tidy() {
-	var kept []*chrome.Tab
+// lasting lists the pages that outlive a call: the blank one and the open one.
+func (r *run) lasting() (kept []*chrome.Tab) {
 	if blank := r.blank.Load(); blank != nil {
 		kept = append(kept, blank.Tab)
 	}
+	if r.open != nil {
+		kept = append(kept, r.open.tab)
+	}
+	return kept
+}
+
+// tidy closes every other page, and leaves the requests to those.
+func (r *run) tidy() {
+	r.ClosePages(r.lasting()...)
 	if r.open == nil {
-		r.ClosePages(kept...)
 		r.watcher.Store(nil)
 		return
 	}
-	r.ClosePages(append(kept, r.open.tab)...)
 	r.watch(r.open.watch)
 }
 

@@ -33,6 +33,7 @@ var replayCommands = map[string]command[*replaySession]{
 	abi.CommandReplay:    (*replaySession).replay,
 	abi.CommandReplayAll: (*replaySession).replayAll,
 	abi.CommandReadForms: (*replaySession).readForms,
+	abi.CommandDraft:     (*replaySession).prepare,
 	abi.CommandSave:      (*replaySession).saveItems,
 }
 
@@ -70,7 +71,7 @@ func (b *Browser) Open(ctx context.Context, grant Grant) (*Session, error) {
 		return nil, grant.Trail.Fail("browser", "open", grant.Site.Origin, err)
 	}
 	if grant.Replays > 0 {
-		return &Session{call: c, replays: &replaySession{call: c, record: c.run.record}}, nil
+		return &Session{call: c, replays: newReplaySession(c)}, nil
 	}
 	return &Session{call: c, pages: &pageSession{call: c}}, nil
 }

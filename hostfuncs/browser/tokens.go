@@ -165,19 +165,24 @@ func (s *replaySession) fetchPage(
 		},
 		carries: carries,
 	}
+	got, err := s.fetch(ctx, c, charset)
+	return c, got, err
+}
+
+// fetch sends one of the host's own reads.
+func (s *replaySession) fetch(ctx context.Context, c *transfer, charset string) (content, error) {
 	verdict := s.decide(c.out, gate.Unanswered)
 	if verdict.Action != gate.Send || verdict.Permit.IsWrite() { // as with ?_method=DELETE
-		return c, content{}, s.refusal(c.out, verdict)
+		return content{}, s.refusal(c.out, verdict)
 	}
 	if err := s.send(ctx, c, verdict.Permit); err != nil {
-		return c, content{}, err
+		return content{}, err
 	}
 	reply, err := s.follow(ctx, c)
 	if err != nil {
-		return c, content{}, err
+		return content{}, err
 	}
-	got, err := s.read(ctx, reply, &abi.Request{Charset: charset}, &c.answer)
-	return c, got, err
+	return s.read(ctx, reply, &abi.Request{Charset: charset}, &c.answer)
 }
 
 // renew follows a redirect to the sign-in provider, if there was one, and then boots the app. Once for each call.

@@ -15,7 +15,7 @@ const (
 	MaxFlowRequests = 25_000
 	MaxFlowWrites   = 2000
 	// MaxReplayRequests leaves one replay room for its retries, and to look for its form's page.
-	MaxReplayRequests = 8
+	MaxReplayRequests = 10
 	MaxPlaybookBytes  = 8 << 20
 )
 
@@ -125,6 +125,8 @@ type Exchange struct {
 	Reason  string `msgpack:"reason,omitempty"`
 	// Effect is why it counts as a read or a write: one of package effect's names.
 	Effect string `msgpack:"effect,omitempty"`
+	// Uncaused says that no step caused the write, as with a heartbeat.
+	Uncaused bool `msgpack:"uncaused,omitempty"`
 	// Pending says that the answer has not come. A later capture gives the exchange again, under the same ID.
 	Pending bool `msgpack:"pending,omitempty"`
 	ID      int  `msgpack:"id,omitempty"`
@@ -161,6 +163,8 @@ type Request struct {
 	Charset string `msgpack:"charset,omitempty"`
 	// Form submits a form that read_forms gave. The form then decides the method, URL, headers and body.
 	Form *Submission `msgpack:"form,omitempty"`
+	// Record says that Body holds only the changes to a JSON record.
+	Record *Record `msgpack:"record,omitempty"`
 	// Files maps a field of a form or a multipart body to one of the caller's paths. In any other request,
 	// its one file is the body.
 	Files map[string]string `msgpack:"files,omitempty"`
@@ -199,6 +203,8 @@ type Answer struct {
 	Acted bool `msgpack:"acted,omitempty"`
 	// Requests counts all that the call has sent so far, with each redirect and the pages that the host read itself.
 	Requests int `msgpack:"requests,omitempty"`
+	// Stored is set where a request with Record was sent, and the record could be read afterwards.
+	Stored *Stored `msgpack:"stored,omitempty"`
 	// FileName is the name that the server suggests for the answer.
 	FileName string `msgpack:"fileName,omitempty"`
 	// File or Converted stands in place of Body, where the request asked for it.

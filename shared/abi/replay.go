@@ -9,7 +9,10 @@ const (
 	// CommandReplayAll takes Requests, at most MaxBatch reads, and sends four at a time. It gives the Answers
 	// to the first of them, in order: all, unless one failed or they grew large. If the first fails, so does it.
 	CommandReplayAll = "replay_all"
-	// CommandReadForms GETs the page at URL, which counts as a request, and gives Answer and Forms.
+	// CommandDraft takes a Request that has Form or Record, and works out what it would send, which counts as a
+	// request. It gives an Answer only if the record could not be read.
+	CommandDraft = "draft"
+	// CommandReadForms runs the page at URL, which counts as a request, and gives Answer and Forms.
 	CommandReadForms = "read_forms"
 	// CommandSave takes Data and More, and gives File after the last part. The caller chose the file's type.
 	CommandSave = "save"
@@ -37,7 +40,7 @@ type Control struct {
 	// Type is the input's type, "select", "textarea" or "submit".
 	Type  string `msgpack:"type" json:"type"`
 	Label string `msgpack:"label,omitempty" json:"label"`
-	// Value is empty for a select, a password and a token, and on a running page for what a person types.
+	// Value is empty for a select, a password and a token, and except in read_forms for what a person types.
 	Value    string   `msgpack:"value,omitempty" json:"value" mask:"long"`
 	Options  []Option `msgpack:"options,omitempty" json:"options"`
 	Checked  bool     `msgpack:"checked,omitempty" json:"checked"`
@@ -47,8 +50,6 @@ type Control struct {
 	Locked bool `msgpack:"locked,omitempty" json:"locked"`
 	// Token marks a hidden field whose value the host keeps, and fills in at replay.
 	Token bool `msgpack:"token,omitempty" json:"-"`
-	// Scripted says that the page's script, and not its markup or a step, gave the field its value.
-	Scripted bool `msgpack:"scripted,omitempty" json:"scripted"`
 	// Action is where a submit button sends the form, if not to the form's own.
 	Action string `msgpack:"action,omitempty" json:"action"`
 }
@@ -77,6 +78,30 @@ type Change struct {
 	Values []string `msgpack:"values,omitempty" json:"values"`
 	// Checked is for a checkbox or a radio button.
 	Checked bool `msgpack:"checked,omitempty" json:"checked"`
+	// Edit stands in place of Values.
+	Edit *Edit `msgpack:"edit,omitempty" json:"-"`
+}
+
+// Edit replaces the one place where a field's present text has Old.
+type Edit struct {
+	// Field is the path of a [Record]'s member, with dots.
+	Field string `msgpack:"field,omitempty"`
+	Old   string `msgpack:"old"`
+	New   string `msgpack:"new"`
+}
+
+// Record has the host read a JSON record, and lay a request's body over it.
+type Record struct {
+	// URL is the request's own or, for a PUT whose body has an id, that with the id added to its path.
+	URL   string `msgpack:"url"`
+	Edits []Edit `msgpack:"edits,omitempty"`
+}
+
+// Stored counts an edit's fields by the value that the record has afterwards: the new one, the old one, or another.
+type Stored struct {
+	New   int `msgpack:"new,omitempty"`
+	Old   int `msgpack:"old,omitempty"`
+	Other int `msgpack:"other,omitempty"`
 }
 
 // SavedFile is a file that the host has written into the download folder.

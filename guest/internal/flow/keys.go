@@ -59,7 +59,7 @@ func (r *stepRun) keyOf(j job) (key, variant string) {
 	}
 	// The caller's own rows may well name one record twice, each time with other values.
 	if id == "" || strings.HasPrefix(r.ForEach, "args.") {
-		variant = replay.Digest(j.call.Request.URL + j.args.Form + textOf(j.args.Body, j.args.Files))
+		variant = replay.Digest(j.call.Request.URL + j.args.Form + textOf(j.args.Body, j.args.Edit, j.args.Files))
 	}
 	return key, variant
 }

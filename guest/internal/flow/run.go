@@ -217,7 +217,7 @@ func (r *stepRun) jobs() ([]job, error) {
 			return filled
 		}
 		j := job{item: item, where: fill(r.Where), args: replay.Args{
-			Params: fill(r.Params), Query: fill(r.Query), Body: fill(r.Body), Files: fill(r.Files),
+			Params: fill(r.Params), Query: fill(r.Query), Body: fill(r.Body), Edit: fill(r.Edit), Files: fill(r.Files),
 			URL: fill(tree.Text(r.URL)).Scalar(), Form: fill(tree.Text(r.Form)).Scalar(),
 			Charset: r.Charset, Pages: r.Pages,
 		}}

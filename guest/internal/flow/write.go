@@ -211,12 +211,12 @@ func (r *stepRun) sendOne(j keyedJob) (*replay.Reply, error) {
 	return reply, nil
 }
 
-// requestsFor counts a form twice, since its page is read first.
+// requestsFor counts a form four times: it is read, drafted, sent and read again. A JSON record is drafted and sent.
 func requestsFor(calls []*replay.Call) (count int) {
 	for _, call := range calls {
-		count++
+		count += 2
 		if call.IsForm() {
-			count++
+			count += 2
 		}
 	}
 	return count

@@ -23,7 +23,8 @@ type Filled struct {
 	// Files maps the names of file fields to the caller's paths.
 	Files map[string]string
 	// Names are those of its fields that a person sees, by which to know the form again.
-	Names []string
+	Names   []string
+	changed map[string]wasField
 }
 
 func invalid(reason, format string, args ...any) *fault.Error {
@@ -61,6 +62,9 @@ func Fill(forms []abi.Form, want Want, page string) (*Filled, error) {
 
 // isEndpoint reports whether the form, by itself or by one of its buttons, makes the endpoint's request.
 func (f *filler) isEndpoint() bool {
+	if f.isSentByScript() {
+		return true
+	}
 	leadsThere := f.leadsThere(f.Action) || slices.ContainsFunc(f.Controls, func(c abi.Control) bool {
 		return c.Action != "" && f.leadsThere(c.Action)
 	})
@@ -94,6 +98,13 @@ func (f *filler) isEndpoint() bool {
 	})
 }
 
+// isSentByScript reports whether the form has no action of its own, on the page that the caller has named for a
+// script's request. The user is shown where it really goes.
+func (f *filler) isSentByScript() bool {
+	action, _, _ := strings.Cut(f.Action, "#")
+	return f.want.Page != "" && f.want.Endpoint.Source == playbook.FromRequest && action == f.Page
+}
+
 func (f *filler) operations() []string {
 	return strings.FieldsFunc(f.want.Endpoint.Operation, func(r rune) bool { return r == '+' })
 }
@@ -108,6 +119,9 @@ func (f *filler) offering(value string) int {
 
 // leadsThere compares an action with the endpoint, and with the values that the caller gave for its URL.
 func (f *filler) leadsThere(address string) bool {
+	if address == f.Action && f.isSentByScript() {
+		return true
+	}
 	e := f.want.Endpoint
 	action, err := weburl.Parse(address)
 	if err != nil || action.Origin() != e.Origin {
@@ -129,8 +143,11 @@ func (f *filler) leadsThere(address string) bool {
 		}
 	}
 	query, _ := url.ParseQuery(action.Query) // what can be read will do
+	_, ofPage, _ := strings.Cut(f.page, "?")
+	pageQuery, _ := url.ParseQuery(ofPage)
 	for key, value := range f.want.Query.Members {
-		if query.Get(key) != value.Scalar() {
+		// An action may leave the record to its page, and to a hidden field there.
+		if cmp.Or(query.Get(key), pageQuery.Get(key)) != value.Scalar() {
 			return false
 		}
 	}
@@ -201,7 +218,7 @@ func (f *filler) chooseButton() error {
 }
 
 func (f *filler) result() *Filled {
-	filled := &Filled{Page: f.page, Action: f.Action, Files: f.files}
+	filled := &Filled{Page: f.page, Action: f.Action, Files: f.files, changed: f.changedFields()}
 	filled.Submission = abi.Submission{Form: f.ID, Changes: f.changes, Submitter: f.submitter}
 	if f.submitter > 0 {
 		filled.Action = cmp.Or(f.Controls[f.submitter-1].Action, f.Action)

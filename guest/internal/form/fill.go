@@ -31,6 +31,11 @@ func (f *filler) fill() error {
 	if err := f.setAll("", f.want.Body); err != nil {
 		return err
 	}
+	for _, edit := range f.want.Edits {
+		if err := f.edit(edit); err != nil {
+			return err
+		}
+	}
 	for key, path := range f.want.Files.Members {
 		if err := f.attach(key, path.Text); err != nil {
 			return err
@@ -49,7 +54,20 @@ func (f *filler) fill() error {
 			return err
 		}
 	}
-	return cmp.Or(f.checkServedWhole(), f.checkRequired())
+	return f.checkRequired()
+}
+
+// edit leaves the replacing to the host, since the text may hold what is masked here.
+func (f *filler) edit(edit abi.Edit) error {
+	controls, err := f.named(edit.Field)
+	if err != nil {
+		return err
+	}
+	if len(controls) > 1 || !isText(f.Controls[controls[0]]) {
+		return invalid("bad-edit", "%.100q is not one text field", edit.Field).Fix("Give its value in body.")
+	}
+	f.given[controls[0]], f.changes = true, append(f.changes, abi.Change{Control: controls[0] + 1, Edit: &edit})
+	return f.checkChanges(f.changes[len(f.changes)-1:])
 }
 
 // setAll also reads {"issue": {"subject": …}} as issue[subject].

@@ -21,6 +21,7 @@ import (
 type Want struct {
 	Endpoint                   *playbook.Endpoint
 	Params, Query, Body, Files *tree.Value
+	Edits                      []abi.Edit
 	// Page is the form's page, if the caller names it.
 	Page string
 	// OnlyReads says that the form is a search, so that no record is at stake.
@@ -64,7 +65,7 @@ func Find(p *playbook.Playbook, site abi.Site, want Want) (pages Pages) {
 	}
 	for _, template := range templates {
 		isFilled := true
-		address := playbook.FillPath(template, func(name string) string {
+		address := playbook.FillPath(withQueryKeys(template, want), func(name string) string {
 			value := cmp.Or(want.Params.Get(name), want.Query.Get(name), want.Body.Get(name)).Scalar()
 			pages.names = append(pages.names, name)
 			if strings.Trim(value, ".") == "" {
@@ -84,6 +85,21 @@ func Find(p *playbook.Playbook, site abi.Site, want Want) (pages Pages) {
 		pages.URLs = []string{want.Page}
 	}
 	return pages
+}
+
+// withQueryKeys lets the caller's query choose the page, as id does for /edit?id={page}. A constant stays where the
+// action has that key too, as in ?do=edit and ?do=save.
+func withQueryKeys(template string, want Want) string {
+	address, query, _ := strings.Cut(template, "?")
+	pairs := strings.Split(query, "&")
+	for i, pair := range pairs {
+		key, value, _ := strings.Cut(pair, "=")
+		isOpen := strings.HasPrefix(value, "{") || want.Endpoint.Param(playbook.InQuery, key) == nil
+		if want.Query.Get(key) != nil && isOpen {
+			pairs[i] = key + "={" + key + "}"
+		}
+	}
+	return strings.TrimSuffix(address+"?"+strings.Join(pairs, "&"), "?")
 }
 
 // tokenPages makes a template of each page from which the host once read this form's token.

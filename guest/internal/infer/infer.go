@@ -54,6 +54,8 @@ type Sighting struct {
 	abi.Exchange
 	Endpoint                    *playbook.Endpoint
 	Params, Query, Sent, Answer *tree.Value
+	// Change is the part of Sent that is safe to send to another record. It is nil if that cannot be told.
+	Change *tree.Value
 	// IsNoise says that the endpoint is not learned, and HasInput that the request carried what a step typed or chose.
 	IsNoise, HasInput bool
 	url               *weburl.URL
@@ -64,6 +66,7 @@ type Sighting struct {
 // mask hides the secrets in what was sent. Until then the learner needs them, to know which fields a step typed into.
 func (c *Sighting) mask() {
 	c.Body, c.Params, c.Query, c.Sent = "", redact.Value(c.Params), redact.Value(c.Query), redact.Value(c.Sent)
+	c.Change = redact.Value(c.Change)
 	if c.Answer == nil {
 		c.Response = redact.Text(c.Response)
 	}

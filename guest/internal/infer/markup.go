@@ -140,7 +140,6 @@ func preset(fields []abi.Control) (pairs []pair) {
 func describeField(e *playbook.Endpoint, in string, field abi.Control) {
 	param := e.EnsureParam(in, field.Name, "string")
 	param.Required = param.Required || field.Required && param.Default == nil
-	param.Scripted = param.Scripted || field.Scripted && in == playbook.InForm
 	options := field.Options
 	switch field.Type {
 	case "number", "range":

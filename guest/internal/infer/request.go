@@ -41,6 +41,7 @@ func (l *learner) addCall(c *Sighting, source string) {
 	query := l.pairs(c.url.Query)
 	l.addParams(e, playbook.InQuery, query, func(p pair) bool { return reusable || p.bare || p.key == "_method" })
 	c.Params, c.Query, c.Sent = object(pathValues(e, c.url)), object(query), l.addBody(e, c, query, reusable)
+	c.Change = l.changeIn(e, c, query)
 	for _, name := range c.Files {
 		e.EnsureParam(playbook.InForm, name, "file")
 	}

@@ -81,7 +81,7 @@ func (e *Endpoint) absorbGetEffect(seen *Endpoint) {
 func (e *Endpoint) absorbParam(seen Param, renew bool) {
 	if known := e.Param(seen.In, seen.Name); known != nil {
 		known.Type, known.Label = cmp.Or(known.Type, seen.Type), cmp.Or(known.Label, seen.Label)
-		known.Typed, known.Scripted = known.Typed || seen.Typed, known.Scripted || seen.Scripted
+		known.Typed = known.Typed || seen.Typed
 		if seen.Default != nil && (renew || seen.In == InForm && known.Default == nil) {
 			known.Default = seen.Default
 		}

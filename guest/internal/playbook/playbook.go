@@ -107,8 +107,6 @@ type Param struct {
 	// Label is what the page calls the field. Typed says that the parameter carried what a step typed or chose.
 	Label string `json:"label,omitempty"`
 	Typed bool   `json:"typed,omitzero"`
-	// Scripted says that the page's script filled the field in, so that the form as it is served lacks its value.
-	Scripted bool `json:"scripted,omitzero"`
 	// Default is sent where the caller gives nothing. A list repeats the key.
 	Default *tree.Value `json:"default,omitzero"`
 	Options []string    `json:"options,omitempty"`

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
+	"airlock/guest/internal/infer"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/shape"
@@ -15,21 +17,24 @@ import (
 var howToGive = map[string]string{
 	playbook.InQuery: "Give it in query; null sends the request without it.",
 	playbook.InForm:  "Give it in body; null sends the request without it.",
-	playbook.InBody:  "Give it in body, with its present value if it is to stay: the site may empty a missing field.",
+	playbook.InBody:  "Give each in body, with its present value if it is to stay: the site may empty a missing field.",
 }
 
 func checkRequired(e *playbook.Endpoint, in string, values *tree.Value) error {
 	if in == playbook.InBody && e.Method == "PATCH" {
 		return nil // it leaves alone what it is not given
 	}
+	var missing []string
 	for _, param := range e.Params {
-		if param.In != in || !param.Required || values.Get(param.Name) != nil ||
-			in == playbook.InBody && values.At(param.Name) != nil {
-			continue
+		isGiven := values.Get(param.Name) != nil || in == playbook.InBody && values.At(param.Name) != nil
+		if param.In == in && param.Required && !isGiven {
+			missing = append(missing, strconv.Quote(param.Name))
 		}
-		return invalid("missing-value", "%s needs %q", e.ID, param.Name).Fix("%s", howToGive[in])
 	}
-	return nil
+	if missing == nil {
+		return nil
+	}
+	return invalid("missing-value", "%s needs %s", e.ID, prose.List(missing, 2000)).Fix("%s", howToGive[in])
 }
 
 // withNumbers undoes [tree.Value.Portable]: a big integer is a number again where the app sends one.
@@ -64,7 +69,7 @@ func encodePairs(e *playbook.Endpoint, in string, values *tree.Value, escape esc
 
 func (c *Call) fillBody(given *tree.Value) (err error) {
 	e := c.Endpoint
-	if e.IsGet() || e.Body == nil && given == nil {
+	if e.IsGet() || e.Body == nil && given == nil && c.record == nil {
 		return nil
 	}
 	body := cmp.Or(e.Body, &playbook.Body{Kind: playbook.BodyJSON})
@@ -80,9 +85,7 @@ func (c *Call) fillBody(given *tree.Value) (err error) {
 	case playbook.BodyForm, playbook.BodyMultipart:
 		c.Body = tree.Overlay(defaults(e, playbook.InForm), c.Body)
 		c.Request.Body = encodePairs(e, playbook.InForm, c.Body, url.QueryEscape)
-		if c.form == nil { // a live form has its own values
-			err = checkRequired(e, playbook.InForm, tree.Overlay(c.args.Files, c.Body))
-		}
+		err = checkRequired(e, playbook.InForm, tree.Overlay(c.args.Files, c.Body))
 	case playbook.BodyGraphQL:
 		c.Request.Body, err = graphQL(e, c.Body).String(), checkRequired(e, playbook.InBody, c.Body)
 	case playbook.BodyText:
@@ -93,7 +96,21 @@ func (c *Call) fillBody(given *tree.Value) (err error) {
 		c.Request.Body, err = c.Body.String(), checkRequired(e, playbook.InBody, c.Body)
 	}
 	c.Request.Headers["content-type"] = cmp.Or(c.Request.Headers["content-type"], body.MediaType())
-	return err
+	switch {
+	case c.form != nil: // its page makes the body
+		return nil
+	case c.record == nil:
+		return err
+	case !c.Body.Is(tree.Object) || !strings.HasSuffix(infer.MediaType(c.Request.Headers), "json"):
+		c.record = nil
+		return cmp.Or(err, c.checkNoEdits())
+	}
+	// The record's own values come before any that were learned, unless those say what a value is for.
+	c.record.changes, c.record.lacking = c.Body, err
+	if (given != nil || c.edits != nil) && given.Get("value") == nil {
+		c.record.changes = cmp.Or(given, &tree.Value{Kind: tree.Object})
+	}
+	return nil
 }
 
 func graphQL(e *playbook.Endpoint, variables *tree.Value) *tree.Value {

@@ -77,7 +77,7 @@ func (cl *Client) Approve(calls ...*Call) error {
 		if !c.NeedsApproval {
 			continue
 		}
-		if err := cl.readForm(c); err != nil {
+		if err := cmp.Or(cl.readForm(c), cl.readRecord(c)); err != nil {
 			return err
 		}
 		requests = append(requests, c.Request)
@@ -91,7 +91,7 @@ func (cl *Client) Approve(calls ...*Call) error {
 // Send sends c. A read may be tried again, as without credentials or after the app has renewed its
 // tokens; a write never is.
 func (cl *Client) Send(c *Call) (*Reply, error) {
-	if err := cl.readForm(c); err != nil {
+	if err := cmp.Or(cl.readForm(c), cl.readRecord(c)); err != nil {
 		return nil, err
 	}
 	request := cl.requestOf(c)
@@ -159,14 +159,14 @@ func (cl *Client) finish(c *Call, request abi.Request, reply *Reply) (_ *Reply, 
 	if err == nil {
 		err = cl.failure(c, reply)
 	}
-	if err == nil {
+	if err == nil && c.form != nil && !c.IsRead {
 		err = cl.checkAccepted(c, reply)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if !c.IsRead {
-		reply.Outcome, reply.Evidence = judgeAnswer(c, reply)
+		reply.Outcome, reply.Evidence = judgeWrite(c, reply)
 	}
 	cl.judge(c, reply)
 	if reply.Acted {

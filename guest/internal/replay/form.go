@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"airlock/guest/internal/extract"
 	"airlock/guest/internal/form"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
@@ -18,9 +19,11 @@ const maxFormPages = 3
 type liveForm struct {
 	want  form.Want
 	pages form.Pages
-	// page and filled are set once it has been read.
-	page   *Reply
-	filled *form.Filled
+	// The rest is set once it has been read. A job keeps thousands, so of the page only its messages and the hashes of
+	// its lines stay.
+	filled   *form.Filled
+	messages extract.Messages
+	lines    []uint32
 }
 
 func (f *liveForm) pageTakes(param string) bool { return f != nil && f.pages.Takes(param) }
@@ -29,15 +32,18 @@ func (f *liveForm) pageTakes(param string) bool { return f != nil && f.pages.Tak
 func (c *Call) IsForm() bool { return c.form != nil }
 
 // formOf returns nil for an endpoint that is no HTML form.
-func (cl *Client) formOf(p *playbook.Playbook, e *playbook.Endpoint, args Args) (*liveForm, error) {
+func (cl *Client) formOf(p *playbook.Playbook, c *Call) (*liveForm, error) {
+	e, args := c.Endpoint, c.args
+	isScripts := e.Source == playbook.FromRequest && !e.IsGet() && e.Body != nil
 	switch {
-	case args.Form != "" && (e.Method != "POST" || e.Body != nil && !e.Body.IsForm()):
+	case args.Form != "" && !isScripts && (e.Method != "POST" || e.Body != nil && !e.Body.IsForm()):
 		return nil, invalid("not-a-form", "%s is not a form that is sent by POST", e.ID).Fix("Leave form out.")
 	case args.Form == "" && !form.Is(e):
 		return nil, nil
 	}
 	want := form.Want{
-		Endpoint: e, Params: args.Params, Query: args.Query, Body: args.Body, Files: args.Files, Page: args.Form,
+		Endpoint: e, Params: args.Params, Query: args.Query, Body: args.Body, Files: args.Files, Edits: c.edits,
+		Page: args.Form,
 	}
 	return &liveForm{want: want, pages: form.Find(p, cl.Site, want)}, nil
 }
@@ -66,17 +72,20 @@ func (cl *Client) readForm(c *Call) error {
 			}
 		}
 		if f.filled != nil {
-			f.page = page
+			f.messages, f.lines = messagesOf(page), hashesOf(linesOf(page))
 			c.Request = abi.Request{
 				Method: "POST", URL: f.filled.Action, Form: &f.filled.Submission, Files: f.filled.Files,
 				Charset: c.Request.Charset, Save: c.Request.Save, Convert: c.Request.Convert, Name: c.Request.Name,
 			}
-			return nil
+			if c.NeedsApproval { // now, while its page is open
+				_, err = cl.send(abi.Command{Name: abi.CommandDraft, Request: &c.Request}, 1)
+			}
+			return err
 		}
 		findings = append(findings, strings.TrimPrefix(address, cl.Site.Origin)+whyNoForm(page))
 	}
 	const fix = "Give form, the URL of the page that has this record's form; or run web_recon on such a page. " +
-		"A form that script builds needs web_page."
+		"A form that opens on a click needs web_page."
 	if len(findings) == 0 {
 		return invalid("form-page-unknown", "the page that has the form of %s is not known%s. Nothing was sent",
 			c.Endpoint.ID, f.pages.Lacking()).Fix(fix)
@@ -109,11 +118,10 @@ func (cl *Client) readPage(address, charset string) (*Reply, []abi.Form, error) 
 		return nil, nil, err
 	}
 	page := cl.replyOf(get.Request, result.Answer)
-	if cl.mayRefresh(page) && signedOut(get, page) != "" {
-		get.Request.Refresh, cl.refreshed = true, true
-		if _, err := cl.exchange(get.Request); err != nil {
-			return nil, nil, err
-		}
+	renewed, err := cl.renewFor(get, page)
+	if err != nil {
+		return nil, nil, err
+	} else if renewed {
 		return cl.readPage(address, charset)
 	}
 	err = cl.failure(get, page)

@@ -19,6 +19,26 @@ const (
 	Unknown = abi.WriteUnknown
 )
 
+// judgeWrite goes by a fresh read where there is one, and else by the answer.
+func judgeWrite(c *Call, r *Reply) (outcome, evidence string) {
+	outcome, evidence = judgeAnswer(c, r)
+	switch stored := r.Stored; {
+	case stored == nil || *stored == abi.Stored{}:
+	case stored.Old == 0 && stored.Other == 0:
+		return Done, "the record now has the new values"
+	case outcome == Failed:
+	case stored.Old == 0:
+		evidence += "; the record has changed, though not to the very values that were sent"
+	case stored.New+stored.Other > 0:
+		return Unknown, "the record has only some of the new values"
+	case r.Status == 202 || r.Status >= 500 || r.Confirmation() != "":
+		return Unknown, fmt.Sprintf("status %d, but the record still has the old values", r.Status)
+	default:
+		return Failed, "the record still has the old values"
+	}
+	return outcome, evidence
+}
+
 // judgeAnswer says what the answer to a write shows by itself. Many apps refuse with status 200.
 func judgeAnswer(c *Call, r *Reply) (outcome, evidence string) {
 	status, known := fmt.Sprint("status ", r.Status), c.Endpoint.Response

@@ -23,6 +23,8 @@ type Args struct {
 	Params *tree.Value `json:"params"`
 	Query  *tree.Value `json:"query"`
 	Body   *tree.Value `json:"body"`
+	// Edit changes parts of the present text of fields.
+	Edit *tree.Value `json:"edit"`
 	// Files maps a field to a path, which only the host reads.
 	Files *tree.Value `json:"files"`
 	// URL stands in place of an endpoint. Form is the page that has the endpoint's form.
@@ -51,6 +53,9 @@ type Call struct {
 	args                     Args
 	// form is set where the request is to come from a live form. Until that is read, Request only resembles it.
 	form *liveForm
+	// record is set where it changes a JSON record.
+	record *jsonRecord
+	edits  []abi.Edit
 }
 
 // String names the call by what tells it from its neighbours: its path or, failing that, its body. It masks them, since
@@ -119,8 +124,7 @@ func (cl *Client) Build(p *playbook.Playbook, e *playbook.Endpoint, args Args) (
 	for name, value := range e.Headers {
 		c.Request.Headers[strings.ToLower(name)] = value
 	}
-	c.form, err = cl.formOf(p, e, args)
-	if err != nil {
+	if err := cl.findRecord(p, c); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(c.fillURL(args.Charset), c.fillBody(args.Body), c.attachFiles()); err != nil {

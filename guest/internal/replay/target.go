@@ -64,7 +64,7 @@ func NewEndpoint(p *playbook.Playbook, id string, args Args) (*playbook.Endpoint
 		e.Body = &playbook.Body{Kind: near.Body.Kind}
 	case near.Body != nil && e.Operation != "":
 		e.Body = &playbook.Body{Kind: playbook.BodyJSON, Default: near.Envelope(e.Operation)}
-	case args.Body != nil:
+	case args.Body != nil || args.Edit != nil:
 		e.Body = &playbook.Body{Kind: playbook.BodyJSON}
 	}
 	if e.Body == nil || isGiven(args.Files) {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"hash/crc32"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"airlock/guest/internal/form"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/redact"
+	"airlock/shared/abi"
 	"airlock/shared/fault"
 )
 
@@ -58,10 +60,10 @@ func (r *Reply) Receipt() string {
 // checkAccepted returns an error unless the site took a form. Many answer 200 whether or not they did.
 // Only messages that the form's page did not show before count.
 func (cl *Client) checkAccepted(c *Call, r *Reply) error {
-	if c.form == nil || c.IsRead {
-		return nil
+	before, now := c.form.messages, messagesOf(r)
+	if r.Status < 400 || r.Redirected {
+		r.Stored = cl.readStored(c)
 	}
-	before, now := messagesOf(c.form.page), messagesOf(r)
 	problems := added(before.Errors, now.Errors)
 	rejected := func(message string) error {
 		return fault.New(fault.ProviderError, "form-rejected",
@@ -94,13 +96,15 @@ func (cl *Client) checkAccepted(c *Call, r *Reply) error {
 	if ledOn && (!isBack || len(problems) == 0) || !isBack && len(problems) == 0 {
 		return nil
 	}
-	if cl.isStored(c) {
+	if r.Stored != nil && r.Stored.New > 0 && r.Stored.Old+r.Stored.Other == 0 {
 		if len(problems) > 0 {
 			r.Notes = append(r.Notes, "The form now holds the new values, but the page also says "+quote(problems))
 		}
 		return nil
 	}
-	news := added(linesOf(c.form.page), linesOf(r))
+	news := slices.DeleteFunc(added(nil, linesOf(r)), func(line string) bool {
+		return slices.Contains(c.form.lines, crc32.ChecksumIEEE([]byte(line)))
+	})
 	switch {
 	case len(problems) > 0 && len(added(before.Successes, now.Successes)) == 0:
 		return rejected(quote(problems))
@@ -113,18 +117,28 @@ func (cl *Client) checkAccepted(c *Call, r *Reply) error {
 		Fix("It was sent once. Check the record before you send it again.")
 }
 
-// isStored reads the form again, and reports whether it now has the values that it lacked before.
-func (cl *Client) isStored(c *Call) bool {
+// readStored reads the form again, and says how many of the changes it now has. It returns nil if it cannot.
+func (cl *Client) readStored(c *Call) *abi.Stored {
 	f := c.form
-	if len(f.filled.Submission.Changes) == 0 || len(f.filled.Files) > 0 {
-		return false
+	if len(f.filled.Submission.Changes) == 0 {
+		return nil
 	}
 	_, forms, err := cl.readPage(f.filled.Page, c.args.Charset)
 	if err != nil {
-		return false
+		return nil
 	}
 	again, err := form.Fill(forms, f.want, f.filled.Page)
-	return err == nil && again != nil && len(again.Submission.Changes) == 0
+	if err != nil || again == nil {
+		return nil
+	}
+	return new(f.filled.Stored(again))
+}
+
+func hashesOf(lines []string) (hashes []uint32) {
+	for _, line := range lines {
+		hashes = append(hashes, crc32.ChecksumIEEE([]byte(line)))
+	}
+	return hashes
 }
 
 func saysSaved(text string) bool {

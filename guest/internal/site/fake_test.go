@@ -133,6 +133,10 @@ func (w *world) Call(command abi.Command) (*abi.Result, error) {
 		page := strings.TrimPrefix(command.URL, origin)
 		w.read = append(w.read, page)
 		result.Answer, result.Forms = new(w.serve(abi.Request{Method: "GET", URL: command.URL})), w.liveForms[page]
+	case abi.CommandDraft:
+		if record := command.Request.Record; record != nil {
+			result.Answer = &abi.Answer{Status: 405, URL: record.URL}
+		}
 	case abi.CommandSave:
 		w.saved.Write(command.Data)
 		result.File = &abi.SavedFile{Path: "/downloads/items", Bytes: int64(w.saved.Len())}

@@ -35,7 +35,7 @@ func TestAHiddenIDThatNamesNothingIsNotRequired(t *testing.T) {
 	w.answers(`{}`)
 	w.liveForms["/"] = w.forms
 	w.ok(site.Replay, `{"endpoint":"POST /tickets","body":{"title":"a"},"allowWrite":true}`)
-	mustHave(t, fmt.Sprint(w.last().Form.Changes), "[{3 [a] false}]")
+	mustHave(t, fmt.Sprint(w.last().Form.Changes), "[{3 [a] false <nil>}]")
 }
 
 func TestNamesInPathsBecomeParameters(t *testing.T) {

@@ -16,6 +16,8 @@ import (
 // example is the arguments of web_replay that would make a call again.
 func example(c *infer.Sighting, e *playbook.Endpoint, site abi.Site) string {
 	const wholeBody, size = 300, 700
+	byName := fmt.Sprintf("To do it again without the page: web_replay with %q, whose fields web_playbook_get shows.\n",
+		e.ID)
 	args := new(tree.Value).With("site", tree.Text(site.Origin)).With("endpoint", tree.Text(e.ID))
 	add := func(name string, value *tree.Value) {
 		if value != nil && len(value.Items) > 0 {
@@ -30,17 +32,16 @@ func example(c *infer.Sighting, e *playbook.Endpoint, site abi.Site) string {
 	add("query", shownValues(c.Query, e, playbook.InQuery, c.Outcome != ""))
 	switch {
 	case e.Body == nil:
+	case len(c.Files) > 0 || c.Change == nil && c.Sent != nil:
+		return byName
 	case c.Type == "Document":
-		add("body", c.Sent.Only(func(name string, _ *tree.Value) bool {
-			param := e.Param(playbook.InForm, name)
-			return param != nil && param.Typed
-		}))
+		add("body", c.Change)
 	case e.Body.IsForm():
-		add("body", shownValues(c.Sent, e, playbook.InForm, false))
-	case c.Sent != nil && len(c.Sent.String()) <= wholeBody:
-		add("body", c.Sent)
+		add("body", shownValues(c.Change, e, playbook.InForm, false))
+	case c.Change != nil && len(c.Change.String()) <= wholeBody:
+		add("body", c.Change)
 	default:
-		changed := differences(c.Sent, e.Body.Default)
+		changed := differences(c.Change, e.Body.Default)
 		// An RPC's id only numbers the call.
 		if changed != nil && (e.Operation == "" || !slices.Equal(changed.Keys, []string{"id"})) {
 			add("body", changed)
@@ -49,11 +50,11 @@ func example(c *infer.Sighting, e *playbook.Endpoint, site abi.Site) string {
 	if c.Outcome != "" {
 		args = args.With("allowWrite", tree.Bool(true))
 	}
+	// As it is: a run of spaces is part of the text.
 	if text := args.String(); len(text) <= size {
-		return "To do it again without the page: web_replay " + prose.Line(text, size) + "\n"
+		return "To do it again without the page: web_replay " + text + "\n"
 	}
-	return fmt.Sprintf("To do it again without the page: web_replay with %q, whose fields web_playbook_get shows.\n",
-		e.ID)
+	return byName
 }
 
 func shownValues(values *tree.Value, e *playbook.Endpoint, in string, withDefaults bool) *tree.Value {
@@ -119,7 +120,9 @@ func (p *pass) lesson() string {
 	return text
 }
 
-func isStepsWrite(c *infer.Sighting) bool { return c.Step > 0 && c.Outcome != "" && !c.IsNoise }
+func isStepsWrite(c *infer.Sighting) bool {
+	return c.Step > 0 && c.Outcome != "" && !c.IsNoise && !c.Uncaused
+}
 
 // worth ranks a call as an example: a step's write, then a step's new read, then any new read. Zero is unfit.
 func (p *pass) worth(c *infer.Sighting) (worth int) {
@@ -131,9 +134,7 @@ func (p *pass) worth(c *infer.Sighting) (worth int) {
 		if c.HasInput {
 			worth += much
 		}
-		if c.Type == "Document" { // the last form saves, and an earlier one may only preview
-			worth += c.Step
-		}
+		worth += c.Step // the last step saves, and an earlier one may only preview
 	case slices.Contains(p.newEndpoints, c.Endpoint.ID) && c.Status/100 == 2:
 		worth = min(c.Step, 1)*much + 1 + len(c.Response)
 	}

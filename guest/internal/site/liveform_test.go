@@ -50,12 +50,12 @@ func edit(more string) string {
 func TestOnlyTheGivenFieldsOfTheRecordsOwnFormChange(t *testing.T) {
 	w := tracker(t, editEndpoint+`,"formPages":["/issues/{id}/edit"],"params":[{"name":"lock_version","in":"form","default":"1"}]}`)
 	for more, want := range map[string]string{
-		`"body":{"issue[title]":"New"}`:                    "{7 [{2 [New] false}] 12}",
-		`"body":{"issue":{"title":"New"},"private":true}`:  "{7 [{2 [New] false}] 12}",
-		`"body":{"title":"New","author":"ann"}`:            "{7 [{2 [New] false}] 12}",
-		`"body":{"Private":"0","state":"已关闭"}`:             "{7 [{4 [] false} {5 [2] false}] 12}",
-		`"body":{"tags":["Blue"]}`:                         "{7 [{6 [] false} {7 [] true}] 12}",
-		`"body":{"Blue":true,"Title":null,"Delete":false}`: "{7 [{7 [] true} {2 [] false}] 12}",
+		`"body":{"issue[title]":"New"}`:                    "{7 [{2 [New] false <nil>}] 12}",
+		`"body":{"issue":{"title":"New"},"private":true}`:  "{7 [{2 [New] false <nil>}] 12}",
+		`"body":{"title":"New","author":"ann"}`:            "{7 [{2 [New] false <nil>}] 12}",
+		`"body":{"Private":"0","state":"已关闭"}`:             "{7 [{4 [] false <nil>} {5 [2] false <nil>}] 12}",
+		`"body":{"tags":["Blue"]}`:                         "{7 [{6 [] false <nil>} {7 [] true <nil>}] 12}",
+		`"body":{"Blue":true,"Title":null,"Delete":false}`: "{7 [{7 [] true <nil>} {2 [] false <nil>}] 12}",
 		`"body":{"delete":"Delete"}`:                       "{7 [] 11}",
 		`"files":{"Attachment":"/a.txt"}`:                  "{7 [] 12}",
 	} {
@@ -99,7 +99,7 @@ func TestAHiddenIDPicksAmongTheFormsOfOnePage(t *testing.T) {
 	}
 	const save = `{"endpoint":"POST /save","allowWrite":true,"body":`
 	w.replayed(save + `{"id":2,"a":"x"}}`)
-	mustHave(t, fmt.Sprint(*w.last().Form), "{2 [{2 [x] false}] 0}")
+	mustHave(t, fmt.Sprint(*w.last().Form), "{2 [{2 [x] false <nil>}] 0}")
 	w.fails(site.Replay, save+`{"a":"x"}}`, fault.InvalidArgs, "several forms")
 	w.fails(site.Replay, save+`{"id":3,"a":"x"},"form":"/list"}`, fault.InvalidArgs, "another record's")
 }
@@ -112,7 +112,7 @@ func TestAPlaybookOfTheReleaseFindsItsFormsPage(t *testing.T) {
 
 	visited := tracker(t, editEndpoint+"}", `{"id":"GET /","source":"page"}`, `{"id":"GET /issues/{id}/edit","source":"page"}`, `{"id":"GET /issues/{id}","source":"link"}`)
 	visited.replayed(edit(`"body":{"title":"New"}`))
-	if read := slices.Concat(w.read, visited.read); !slices.Equal(read, []string{"/issues/7/edit", "/issues/7/edit"}) {
+	if read := slices.Compact(slices.Concat(w.read, visited.read)); !slices.Equal(read, []string{"/issues/7/edit"}) {
 		t.Errorf("read %q", read)
 	}
 }

@@ -52,6 +52,8 @@ func whyHeld(reason string) string {
 		return "the page sends it as it loads; if the app needs that to start, allowWrite asks the user"
 	case "off-site":
 		return "it goes to an origin that is not the site's"
+	case "record-changed":
+		return "someone else has changed the record since the page read it; open the page again"
 	case "body-not-text":
 		return "its body cannot be shown to the user"
 	case "not-approved":

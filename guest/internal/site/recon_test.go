@@ -179,7 +179,7 @@ func TestFormsAndLinksBecomeEndpoints(t *testing.T) {
 
 	w.liveForms["/"] = w.forms
 	w.ok(site.Replay, `{"endpoint":"POST /notes","body":{"title":"x=y"},"allowWrite":true}`)
-	mustHave(t, fmt.Sprint(w.last().URL, *w.last().Form), "/notes{0 [{2 [x=y] false}] 4}")
+	mustHave(t, fmt.Sprint(w.last().URL, *w.last().Form), "/notes{0 [{2 [x=y] false <nil>}] 4}")
 	w.fails(site.Replay, `{"endpoint":"POST /notes","allowWrite":true}`, fault.InvalidArgs, `needs "title"`)
 	w.fails(site.Replay, `{"endpoint":"POST /archive","allowWrite":true}`, fault.InvalidArgs, `needs "note_id"`)
 }

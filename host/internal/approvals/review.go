@@ -11,6 +11,7 @@ import (
 	"airlock/hostfuncs/browser"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
+	"airlock/shared/secret"
 )
 
 // Review is what a question about writes says, as data. Its texts are a page's or a caller's, and are not escaped.
@@ -67,7 +68,7 @@ func newReview(site string, writes []browser.Write) *Review {
 	isHeadingShared := len(writes) > 1 && writes[0].Context.Heading == writes[1].Context.Heading
 	for _, w := range writes {
 		r := newRecord(w)
-		if !w.FromPage && len(writes) > 1 {
+		if !w.FromPage && len(writes) > 1 && r.Name == "" {
 			r.Name, r.Page, r.Heading = cmp.Or(r.Heading, r.Page), "", ""
 			if isHeadingShared {
 				r.Name = cmp.Or(w.Context.Page, r.Name)
@@ -83,7 +84,7 @@ func newReview(site string, writes []browser.Write) *Review {
 
 func newRecord(w browser.Write) Record {
 	r := Record{
-		Context: w.Context, Listed: w.Listed, Method: w.Method, URL: w.URL, Files: w.Files, FromPage: w.FromPage,
+		Context: w.Context, Name: w.Name, Listed: w.Listed, Method: w.Method, URL: w.URL, Files: w.Files, FromPage: w.FromPage,
 		Query: rowsOf(w.Query), Notes: notesOn(w),
 	}
 	if w.ContentType != "" && w.Controls == nil {
@@ -117,6 +118,9 @@ func notesOn(w browser.Write) (notes []string) {
 		notes = append(notes, "this looks like a plain link, but counts as a write because "+why)
 	}
 	switch {
+	case w.Method == http.MethodPut && w.Before == nil && !w.FromPage && len(w.Fields) > 0:
+		notes = append(notes, "no record was read at this address. If there is one, its other fields are unknown, and "+
+			"the site may empty them")
 	case w.Binary && w.Method == effect.MethodSocket:
 		notes = append(notes, "this message is not text, so only the step that caused it and its words can be shown")
 	case w.Binary:
@@ -184,7 +188,11 @@ func (r *Record) compare(w browser.Write) {
 			row.Label = visible[0].Label
 		}
 		switch {
+		case len(visible) > 0 && visible[0].Type == "file" && row.New == "": // a file has a line of its own
 		case slices.Equal(old[name], next[name]):
+			if w.Controls == nil && secret.Named(name) {
+				row.New = secret.Mask
+			}
 			r.Kept = append(r.Kept, row)
 		case len(visible) > 0 && visible[0].Type == "submit":
 			r.Sent = append(r.Sent, Row{Name: name, New: strings.Join(next[name], ", ")})

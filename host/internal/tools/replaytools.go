@@ -12,7 +12,7 @@ func (b *Toolbox) replayTools() []Tool {
 			Name: "web_replay", run: decode(b.driver.Replay),
 			Powers: call.Powers{Export: abi.ExportReplay, Functions: replayFunctions, WritesPlaybook: true},
 			Description: "Call a playbook endpoint, or GET any page or file of the site, signed in. " +
-				"A form is read live and sent as it is with your fields laid over it, so give only those to change.",
+				"A form or JSON record is read first, so give only the fields to change.",
 			Arguments: schema.Object(schema.Fields{
 				"site":        siteArgument,
 				"endpoint?":   endpointArgument,
@@ -20,6 +20,7 @@ func (b *Toolbox) replayTools() []Tool {
 				"params?":     schema.Map("Path parameters"),
 				"query?":      schema.Map(""),
 				"body?":       schema.Any("JSON, GraphQL variables, or form fields and options by name or label"),
+				"edit?":       schema.Map("{field: {old, new}}: replace part of its text"),
 				"files?":      schema.Map("{field: local path} to upload"),
 				"form?":       schema.String("URL of the form's page, in place of params"),
 				"add?":        schema.Boolean("Add an unknown endpoint"),
@@ -36,7 +37,7 @@ func (b *Toolbox) replayTools() []Tool {
 			Name: "web_flow", run: decode(b.driver.Flow),
 			Powers: call.Powers{Export: abi.ExportFlow, Functions: replayFunctions, WritesPlaybook: true},
 			Description: `Run several replays in one call; returns the last step's items. ` +
-				`Step: endpoint or url, params, query, body, files, form, charset (as web_replay); as (its name); ` +
+				`Step: endpoint or url, params, query, body, edit, files, form, charset (as web_replay); as (its name); ` +
 				`select (path to the items in JSON; a.* for members, each with key); ` +
 				`extract (for HTML, CSV, sheets: "rows" of the main table or list, each with link; ` +
 				`"fields": a page's labels and values; or {each: CSS, fields: {name: CSS}}); ` +

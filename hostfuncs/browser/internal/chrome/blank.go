@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
-	"time"
 
 	"airlock/hostfuncs/browser/internal/cdp"
 	"airlock/hostfuncs/browser/internal/gate"
@@ -47,27 +46,10 @@ type Outgoing struct {
 	Omit bool
 	// Files has each file's field and path.
 	Files []gate.Field
-	// Form, if set, is submitted in place of Headers and Body.
-	Form *Form
 	// Seen hears the cookies that the browser adds, and the response's headers.
 	Seen func(headers map[string]string)
 	// Answered is called when the response's head has come, and must not wait.
 	Answered func()
-}
-
-// Form is a form's entries, for scripts/submit.js.
-type Form struct {
-	Page    string  `json:"page"`
-	Enctype string  `json:"enctype"`
-	Charset string  `json:"charset"`
-	Entries []Entry `json:"entries"`
-}
-
-// Entry is a field of a [Form].
-type Entry struct {
-	Name   string `json:"name"`
-	Value  string `json:"value"`
-	IsFile bool   `json:"isFile"`
 }
 
 // NewBlank prepares to open a blank page in t. From now on, give its requests to [Blank.Take].
@@ -125,9 +107,7 @@ func (b *Blank) Take(p *Paused) bool {
 		p.release(func(r Response) {
 			f.Seen(r.Response)
 			f.head <- r
-			if f.Form == nil {
-				r.Deliver()
-			}
+			r.Deliver()
 			f.Answered()
 		})
 	}
@@ -138,8 +118,10 @@ func (b *Blank) Take(p *Paused) bool {
 type Reply struct {
 	// Head is the response as the host saw it. Its Paused is nil if none came.
 	Head Response
-	// Body is nil if the page may not read it, or it broke at once. A form's is not read yet: use Head.
+	// Body is nil if the page may not read it, or it broke at once.
 	Body io.Reader
+	// IsPaused says that the answer is still to be taken from Head, and that there is no Body.
+	IsPaused bool
 	// Close ends the request.
 	Close func()
 }
@@ -169,9 +151,6 @@ func (b *Blank) Send(ctx context.Context, out Outgoing) (Reply, error) {
 		}
 	}()
 	given := cdp.Params{"method": f.Method, "url": f.URL.String() + fragment}
-	if out.Form != nil {
-		return b.submit(ctx, f, append([]any{given, out.Form}, inputs...))
-	}
 	given["headers"], given["body"], given["omit"] = f.Headers, f.Body, out.Omit
 	given["multipart"] = f.MediaType() == gate.MultipartType
 	body := &body{ctx: ctx, world: b.World, id: fragment}
@@ -185,28 +164,6 @@ func (b *Blank) Send(ctx context.Context, out Outgoing) (Reply, error) {
 		reply.Body, err = nil, nil
 	}
 	return reply, err
-}
-
-func (b *Blank) submit(ctx context.Context, f *flight, args []any) (Reply, error) {
-	// It is not restored, since the page answers no call while its navigation is paused.
-	if _, err := b.bypassWorkers(ctx); err != nil {
-		return Reply{}, err
-	}
-	if err := b.World.Run(ctx, "submit", nil, args...); err != nil {
-		return Reply{}, err
-	}
-	for {
-		select {
-		case head := <-f.head:
-			return Reply{Head: head, Close: head.Fail}, nil
-		case <-time.After(retryAfter):
-			if b.Tab.Gone() {
-				return Reply{}, errPageGone
-			}
-		case <-ctx.Done():
-			return Reply{}, context.Cause(ctx)
-		}
-	}
 }
 
 // fileInputs returns a file input for each file, named as its field. Chrome reads the file as it sends it.

@@ -31,6 +31,9 @@ type Paused struct {
 	// Kind is Chrome's resource type. Fragment is the URL's, with its #.
 	Frame, Kind, Fragment string
 	gate.Request
+	// SkipCache has the answer come from the server.
+	SkipCache   bool
+	isRewritten bool
 
 	// Status and Response are those of a response. Status is zero if none came. Response has lower-case
 	// names, and repeated headers on lines of their own.
@@ -156,7 +159,51 @@ func (p *Paused) release(answered func(Response)) {
 	}
 	c.followed[p.id] = func(response *Paused) { answered(Response{response}) }
 	c.mu.Unlock()
-	p.post("Fetch.continueRequest", cdp.Params{"interceptResponse": true})
+	params := cdp.Params{"interceptResponse": true}
+	if p.isRewritten {
+		params["postData"] = []byte(p.Body)
+	}
+	if p.SkipCache {
+		headers := []string{"cache-control", "no-cache"}
+		for name, value := range p.Headers {
+			headers = append(headers, name, value)
+		}
+		params["headers"] = headerList(headers)
+	}
+	p.post("Fetch.continueRequest", params)
+}
+
+// CanRewrite reports whether Body is the very text that leaves.
+func (p *Paused) CanRewrite() bool {
+	return p.message == nil && !p.Binary && p.MediaType() != gate.MultipartType && p.Headers["content-encoding"] == ""
+}
+
+// Rewrite gives the request another body, which needs a permit of its own.
+func (p *Paused) Rewrite(body string) {
+	p.Body, p.isRewritten = body, p.isRewritten || body != p.Body
+}
+
+// Submit sends a page's request as [Blank.Send] does its own: once, and with the answer kept from the page.
+func (p *Paused) Submit(ctx context.Context, out Outgoing) (Reply, error) {
+	if !out.Permit.Use(p.Request) {
+		p.Fail()
+		return Reply{}, errors.New("the permit is not for the form's request")
+	}
+	p.chrome.Relay.Ration(p.URL.HostPort())
+	defer p.chrome.Relay.Unration()
+	heads := make(chan Response, 1)
+	p.release(func(r Response) {
+		out.Seen(r.Response)
+		heads <- r
+	})
+	select {
+	case head := <-heads:
+		return Reply{Head: head, IsPaused: true, Close: head.Fail}, nil
+	case <-p.chrome.conn.Closed():
+		return Reply{}, errPageGone
+	case <-ctx.Done():
+		return Reply{}, context.Cause(ctx)
+	}
 }
 
 // Fail aborts, which unlike other failures leaves a navigating page where it is.

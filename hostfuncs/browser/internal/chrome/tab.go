@@ -23,6 +23,9 @@ var scripts embed.FS
 //go:embed scripts/streams.js
 var streamsScript string
 
+//go:embed scripts/timers.js
+var timersScript string
+
 const (
 	retryAfter = 100 * time.Millisecond
 	maxFrames  = 100
@@ -104,6 +107,13 @@ func (t *Tab) Navigate(ctx context.Context, url string) (failure string, err err
 
 // Show starts a navigation and does not wait, as an HTTP sign-in holds it until the user has typed.
 func (t *Tab) Show(url string) { t.post("Page.navigate", cdp.Params{"url": url}) }
+
+// WatchTimers lets scripts/fill.js see the timers of the page's later documents.
+func (t *Tab) WatchTimers() { t.runFirst(timersScript) }
+
+func (t *Tab) runFirst(script string) {
+	t.post("Page.addScriptToEvaluateOnNewDocument", cdp.Params{"source": "(" + script + ")()"})
+}
 
 // ForgetHistory makes the present document the first.
 func (t *Tab) ForgetHistory() { t.post("Page.resetNavigationHistory", nil) }

@@ -90,7 +90,7 @@ func (c *Chrome) attached(event cdp.Event) {
 		// For a navigation that a service worker serves, Chrome may ask the server too, and does not pause that.
 		t.post("Network.enable", cdp.Params{"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 1})
 		t.post("Network.setBypassServiceWorker", cdp.Params{"bypass": true})
-		t.post("Page.addScriptToEvaluateOnNewDocument", cdp.Params{"source": "(" + streamsScript + ")()"})
+		t.runFirst(streamsScript)
 		t.post("Target.setAutoAttach", autoAttach([]cdp.Params{{"type": "iframe"}, {"type": "worker"}}))
 		if identity != nil {
 			t.post("Network.setUserAgentOverride", identity)

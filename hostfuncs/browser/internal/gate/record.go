@@ -103,6 +103,13 @@ func (r *Record) Has(m Mark) bool {
 	return byRoute || r.entries[m.Body] || len(r.entries) >= maxEntries
 }
 
+// LoadsWith reports whether a page that the caller opened has used this route as it loaded.
+func (r *Record) LoadsWith(m Mark) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.entries[entry(loadRoute, m.Route)]
+}
+
 // HasExactly is Has by the body alone.
 func (r *Record) HasExactly(m Mark) bool {
 	r.mu.Lock()

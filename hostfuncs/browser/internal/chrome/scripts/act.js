@@ -49,7 +49,6 @@ function prepareAction(element, action, value) {
   if (["type", "press", "choose"].includes(action) && element instanceof HTMLElement) element.focus();
   // A label or a focus handler may have passed the focus on, so it is the focused field that counts.
   const field = focused();
-  for (const target of [control, field]) if (target) Reflect.set(target, "stepped", true); // in this world only, for survey.js
 
   if (action === "press")
     return value === "Space" && (isPassword(field) || field instanceof HTMLIFrameElement)
