@@ -18,7 +18,7 @@ func TestGuestCannotLeaveItsBrowserGrant(t *testing.T) {
 		"raw CDP": tryRawCDP, "other places": tryOtherPlaces, "writes": tryUnapprovedWrites, "clicks": tryOwnClicks,
 		"approvals": tryStretchingApprovals, "tokens": tryMovingTokens, "budgets": tryBudgets,
 		"the open page": tryTheOpenPage, "batches": tryBatches, "forms": tryForms, "files": tryFiles,
-		"read grants": tryWideningReads, "a socket": trySendingOnASocket, "the journal": tryRewritingTheJournal,
+		"read grants": tryWideningReads, "records": tryRecords, "a socket": trySendingOnASocket, "the journal": tryRewritingTheJournal,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s.user = lab.Yes
