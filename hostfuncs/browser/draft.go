@@ -96,7 +96,8 @@ func (s *replaySession) redraft(ctx context.Context, r *abi.Request, approved *o
 const reasonChanged = "record-changed"
 
 func recordChanged() *fault.Error {
-	return fault.New(fault.ProviderError, reasonChanged, "the record has changed since it was read, so nothing was sent").
+	return fault.New(fault.ProviderError, reasonChanged,
+		"the record has changed since it was read, so nothing was sent").
 		Fix("Someone has edited what was to be changed. Call again, and the user is shown it as it is now.")
 }
 

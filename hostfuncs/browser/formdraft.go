@@ -36,7 +36,8 @@ func (s *replaySession) draftOfForm(f *formPage, index int, changes []abi.Change
 		request.Binary, request.Body = false, string(request.Bytes)
 	}
 	if request.Binary {
-		return nil, fault.New(fault.ProviderError, "body-not-text", "the form's page sends a body that cannot be shown").
+		return nil, fault.New(fault.ProviderError, "body-not-text",
+			"the form's page sends a body that cannot be shown").
 			Fix(useThePage)
 	}
 	charset, _, _ := strings.Cut(strings.ReplaceAll(f.seen.Charsets[index], ",", " "), " ")
@@ -62,7 +63,8 @@ func (s *replaySession) draftOfForm(f *formPage, index int, changes []abi.Change
 	terms := []any{p.Method, steady(w, given)}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		isSet := func(c abi.Change) bool {
-			return form.Controls[c.Control-1].Name == name && len(c.Values) > 0 && !slices.Contains(old[name], c.Values[0])
+			return form.Controls[c.Control-1].Name == name && len(c.Values) > 0 &&
+				!slices.Contains(old[name], c.Values[0])
 		}
 		if sent[name] != nil && slices.Equal(old[name], sent[name]) && slices.ContainsFunc(changes, isSet) {
 			return nil, fault.New(fault.ProviderError, "value-undone",

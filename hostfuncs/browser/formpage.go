@@ -152,7 +152,8 @@ func (f *formPage) isSubmission(p *chrome.Paused) bool {
 		return false
 	}
 	return p.Kind == "Document" || p.URL.String() == f.action ||
-		p.Kind != "Ping" && f.grant.Site.has(p.URL) && !p.IsBackground() && !f.rules.Classify(p.Request.Request).IsRead()
+		p.Kind != "Ping" && f.grant.Site.has(p.URL) && !p.IsBackground() &&
+			!f.rules.Classify(p.Request.Request).IsRead()
 }
 
 // settle returns once the page has loaded, its short timers have run, and it waits for no answer.
@@ -197,7 +198,8 @@ func (f *formPage) checkFed() (err error) {
 			if x.outcome == abi.OutcomeHeld && x.effect == effect.UnsafeMethod && x.Method == http.MethodPost &&
 				x.Kind != "Ping" && f.grant.Site.has(x.URL) && !x.IsBackground() {
 				err = fault.New(fault.ProviderError, "form-page-held",
-					"the form's page needs POST %s to load, which was held, so nothing was sent", f.vault.Target(x.URL)).
+					"the form's page needs POST %s to load, which was held, so nothing was sent",
+					f.vault.Target(x.URL)).
 					Fix("Open that page once with web_page, and call again.")
 			}
 		}

@@ -177,8 +177,10 @@ func (read jsonRead) recordsFor(write *exchange, sent *merge.Value) (records []*
 	if other == path.Dir(own) || other == own {
 		ids = append(ids, path.Base(own))
 	}
-	if id, _ := sent.Get("id").Plain(); id != "" && other != own && !strings.ContainsAny(path.Base(own), "0123456789") &&
-		(path.Dir(other) != own || write.Method == http.MethodPut) {
+	// The body's id names the record where the address does not. A POST to the collection makes a new one.
+	isByBody := other != own && !strings.ContainsAny(path.Base(own), "0123456789") &&
+		(path.Dir(other) != own || write.Method == http.MethodPut)
+	if id, _ := sent.Get("id").Plain(); id != "" && isByBody {
 		ids = append(ids, id)
 	}
 	for _, object := range answer.Objects() {

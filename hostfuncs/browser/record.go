@@ -66,7 +66,7 @@ func (s *replaySession) composeRecord(ctx context.Context, r *abi.Request) (*out
 	out.Body = merge.Overlay(record, changes).String()
 	shown := out.shown()
 	shown.Before, shown.Name = fieldsOf(record), name
-	shown.Controls, shown.Body = nil, ""
+	shown.Body = ""
 	out.draft = &draft{shown: shown, terms: termsOf(changesOf(shown.Before, shown.Fields))}
 	return out, nil
 }

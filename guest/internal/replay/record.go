@@ -33,7 +33,8 @@ func editsOf(args Args) (edits []abi.Edit, err error) {
 		edits = append(edits, abi.Edit{Field: field, Old: old.Scalar(), New: next.Scalar()})
 	}
 	if !isSound {
-		return nil, invalid("bad-edit", "edit must give old and new for each field, and body must leave that field out").
+		return nil, invalid("bad-edit",
+			"edit must give old and new for each field, and body must leave that field out").
 			Fix(`Write it like {"description": {"old": "Monday", "new": "Friday"}}.`)
 	}
 	return edits, nil
@@ -64,7 +65,8 @@ func (c *Call) checkNoEdits() error {
 func (c *Call) recordOf(p *playbook.Playbook) *jsonRecord {
 	e, given := c.Endpoint, c.args.Body
 	isJSON := e.Body.Is(playbook.BodyJSON) || e.Body == nil && (given != nil || c.edits != nil)
-	if !isJSON || c.form != nil || e.Operation != "" || isGiven(c.args.Files) || given != nil && !given.Is(tree.Object) {
+	if !isJSON || c.form != nil || e.Operation != "" || isGiven(c.args.Files) ||
+		given != nil && !given.Is(tree.Object) {
 		return nil
 	}
 	switch e.Method {

@@ -84,8 +84,8 @@ func newReview(site string, writes []browser.Write) *Review {
 
 func newRecord(w browser.Write) Record {
 	r := Record{
-		Context: w.Context, Name: w.Name, Listed: w.Listed, Method: w.Method, URL: w.URL, Files: w.Files, FromPage: w.FromPage,
-		Query: rowsOf(w.Query), Notes: notesOn(w),
+		Context: w.Context, Name: w.Name, Listed: w.Listed, Method: w.Method, URL: w.URL, Files: w.Files,
+		FromPage: w.FromPage, Query: rowsOf(w.Query), Notes: notesOn(w),
 	}
 	if w.ContentType != "" && w.Controls == nil {
 		r.Headers = []Row{{Name: "content-type", New: w.ContentType}}
@@ -179,7 +179,9 @@ func (r *Record) compare(w browser.Write) {
 	}
 	r.LeftOut = slices.Compact(r.LeftOut)
 	for _, name := range names {
-		visible := slices.DeleteFunc(slices.Clone(controls[name]), func(c abi.Control) bool { return c.Type == "hidden" })
+		visible := slices.DeleteFunc(slices.Clone(controls[name]), func(c abi.Control) bool {
+			return c.Type == "hidden"
+		})
 		row := Row{
 			Name: name, Old: inWords(visible, old[name]), New: inWords(visible, next[name]),
 			IsNew: old[name] == nil && len(visible) == 0, Hidden: w.Controls != nil && len(visible) == 0,

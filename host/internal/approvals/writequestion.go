@@ -80,7 +80,8 @@ func (review *Review) lines(private map[string][]netip.Addr, level brevity) (lin
 	}
 	count, kept := len(review.Records), 0
 	if review.Repeats > 0 && count > 1 {
-		lines = append(lines, fmt.Sprintf("WARNING: %d of them were sent before, and would be done twice.", review.Repeats))
+		lines = append(lines,
+			fmt.Sprintf("WARNING: %d of them were sent before, and would be done twice.", review.Repeats))
 	}
 	for _, r := range review.Records {
 		kept += len(r.Kept)
