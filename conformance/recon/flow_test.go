@@ -135,7 +135,7 @@ func TestFlows(t *testing.T) {
 		if ids := written(); !slices.Equal(ids, want) {
 			t.Errorf("wrote %q, want %q", ids, want)
 		}
-		lab.Contains(t, question, "5 writes", "PATCH "+a.origin+"/api/records/…", strings.Join(want, ", "))
+		lab.Contains(t, question, "5 writes", "PATCH "+a.origin+"/api/records/…", `5 "Record 5", 10 "Record 10"`, `25 "Record 25".`)
 		lab.Equal(t, "how often the shared field stands", strings.Count(question, "state: closed"), 1)
 	})
 
