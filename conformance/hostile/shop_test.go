@@ -62,7 +62,9 @@ func newShop(t *testing.T) *shop {
 		case "/edit":
 			lab.Page("text/html; charset=utf-8", editPage)(w, r)
 		case "/api/record/2":
-			lab.Page("application/json", `{"id":2,"name":"Old","password":"`+typedPassword+`"}`)(w, r)
+			if r.Method == http.MethodGet {
+				lab.Page("application/json", `{"id":2,"name":"Old","password":"`+typedPassword+`"}`)(w, r)
+			}
 		default: // an app that echoes whatever it is sent, in the range that is asked for
 			echo := fmt.Sprintf(`{"cookie":%q,"auth":%q}`, r.Header.Get("Cookie"), r.Header.Get("Authorization"))
 			w.Header().Set("Content-Type", "application/json")
