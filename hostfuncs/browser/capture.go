@@ -108,6 +108,7 @@ func headersForGuest(r chrome.Response) map[string]string {
 	shown := map[string]string{}
 	for _, name := range []string{
 		"content-type", "content-length", "cache-control", "etag", "last-modified", "accept-ranges", "link",
+		"retry-after",
 	} {
 		if value, ok := r.Response[name]; ok {
 			shown[name] = strings.ReplaceAll(value, "\n", ", ")

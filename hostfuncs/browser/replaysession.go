@@ -47,6 +47,8 @@ type replaySession struct {
 	drafts     map[[sha256.Size]byte]*outgoing
 	draftBytes int
 	items      []byte
+	// browsed has the running page that the guest is reading, if any.
+	browsed *pageSession
 }
 
 func newReplaySession(c *call) *replaySession {
@@ -70,6 +72,11 @@ type arrival struct {
 }
 
 func (s *replaySession) replay(ctx context.Context, c abi.Command) (*abi.Result, error) {
+	if c.Request != nil && c.Request.WaitMs > 0 {
+		if err := chrome.Sleep(ctx, time.Duration(min(c.Request.WaitMs, abi.MaxWaitMs))*time.Millisecond); err != nil {
+			return nil, err
+		}
+	}
 	started, err := s.start(ctx, c.Request, false)
 	if err != nil {
 		return nil, err

@@ -34,6 +34,7 @@ var replayCommands = map[string]command[*replaySession]{
 	abi.CommandReplayAll: (*replaySession).replayAll,
 	abi.CommandReadForms: (*replaySession).readForms,
 	abi.CommandDraft:     (*replaySession).prepare,
+	abi.CommandBrowse:    (*replaySession).browse,
 	abi.CommandSave:      (*replaySession).saveItems,
 }
 
@@ -88,6 +89,9 @@ func (s *Session) Do(ctx context.Context, c abi.Command) (*abi.Result, error) {
 		case forPage != nil && s.pages != nil:
 			return forPage(s.pages, ctx, c)
 		case forReplay != nil && s.replays != nil:
+			if c.Name != abi.CommandBrowse {
+				s.replays.endBrowsing()
+			}
 			return forReplay(s.replays, ctx, c)
 		case c.Name == "unknown":
 			return nil, hostfuncs.Violation("unknown-command", "it sent a browser command that does not exist")
@@ -138,6 +142,9 @@ func (s *Session) Close() {
 	if s.pages != nil && s.pages.page != nil {
 		s.pages.close()
 		return
+	}
+	if s.replays != nil {
+		s.replays.endBrowsing()
 	}
 	s.call.uploads.remove()
 	s.call.leave(nil)

@@ -35,17 +35,21 @@ func (s *pageSession) step(ctx context.Context, c abi.Command) (*abi.Result, err
 	egress.Doing(ctx, "taking a step in the page")
 	step := s.grant.Steps[c.Step-1]
 	err := s.perform(ctx, c, step)
-	problem, isProblem := errors.AsType[chrome.Problem](err)
 	switch {
 	case err == nil:
 		s.steps++
-	case problem != staleElement: // which did nothing, so the guest may choose again
+	case !errors.Is(err, staleElement): // which did nothing, so the guest may choose again
 		s.steps = abi.MaxSteps // later steps count on this one
 	}
-	if isProblem {
-		err = fault.New(fault.InvalidArgs, string(problem), "%s", abi.StepProblem)
+	return &abi.Result{}, asStepProblem(err)
+}
+
+// asStepProblem leaves it to the guest to word why a step could not be taken.
+func asStepProblem(err error) error {
+	if problem, isProblem := errors.AsType[chrome.Problem](err); isProblem {
+		return fault.New(fault.InvalidArgs, string(problem), "%s", abi.StepProblem)
 	}
-	return &abi.Result{}, err
+	return err
 }
 
 func (s *pageSession) perform(ctx context.Context, c abi.Command, step abi.Step) error {

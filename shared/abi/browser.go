@@ -28,6 +28,8 @@ type Command struct {
 	Requests []Request `msgpack:"requests,omitempty"`
 	// Element is the one that the guest chose for a step.
 	Element *Element `msgpack:"element,omitempty"`
+	// Move is what browse does, where it has no URL.
+	Move *Move `msgpack:"move,omitempty"`
 	// Partial tells approve that the writes come from a list that is incomplete.
 	Partial bool `msgpack:"partial,omitempty"`
 	// Data is what remember keeps, or a part of what save writes. More says that another part follows, also of
@@ -155,6 +157,8 @@ type Request struct {
 	IsWrite bool `msgpack:"isWrite,omitempty"`
 	// Name is what the caller's list calls the record. The question shows it as the list's word.
 	Name string `msgpack:"name,omitempty"`
+	// WaitMs, at most MaxWaitMs, passes before it is sent, as a busy site has asked.
+	WaitMs int `msgpack:"waitMs,omitempty"`
 	// OmitCredentials sends no cookies.
 	OmitCredentials bool `msgpack:"omitCredentials,omitempty"`
 	// Refresh loads the app first, so that it can renew its tokens. Once for each call.

@@ -41,7 +41,7 @@ func NewRule(written *tree.Value) (_ *Rule, err error) {
 			return nil, fault.New(fault.InvalidArgs, "bad-extract",
 				"the field %.100q of extract is not a selector", name).
 				Fix(`Give a string such as "h3" or "a@href". ` +
-					`A value is the element's whole text or attribute, never a part.`)
+					`The step's match takes a part of a value.`)
 		}
 	}
 	rule := &Rule{}
@@ -72,6 +72,7 @@ func NewRule(written *tree.Value) (_ *Rule, err error) {
 // A field is its first match, or null. With no fields, a table gives its rows.
 func (p *Page) Apply(rule *Rule) (items []*tree.Value) {
 	elements := []*node{p.Root()}
+	p.records = nil
 	if rule.each != nil {
 		elements = rule.each.Find(p.Root())
 	}
@@ -81,7 +82,7 @@ func (p *Page) Apply(rule *Rule) (items []*tree.Value) {
 	for _, n := range elements {
 		switch {
 		case len(rule.fields) > 0:
-			items = append(items, p.pick(n, rule.fields))
+			items, p.records = append(items, p.pick(n, rule.fields)), append(p.records, n)
 		case n.IsTable():
 			items = append(items, p.tableItems(n.Table())...)
 		default:

@@ -13,7 +13,11 @@ import (
 )
 
 // Page is a page to read as data, served or running.
-type Page struct{ *page.Page }
+type Page struct {
+	*page.Page
+	// records are the elements of the items that were read last.
+	records []*node
+}
 
 type node = page.Node
 
@@ -38,6 +42,10 @@ func valueOf(n *node) *tree.Value {
 
 // withLinks gives each item the link to its record's page, where its row has one.
 func (p *Page) withLinks(items []*record, rows []*node) (values []*tree.Value) {
+	if last := len(rows) - 1; last >= 0 && standsForMore(rows[last]) {
+		rows = rows[:last]
+	}
+	p.records = append(p.records, rows...)
 	for i, link := range p.RecordLinks(rows) {
 		if link != nil {
 			items[i].add("link", tree.Text(p.Absolute(link.Attr("href"))))

@@ -1,6 +1,7 @@
 package extract_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -85,9 +86,11 @@ func TestFieldsAreLabelsWithTheirValues(t *testing.T) {
 		`<ul><li>Room: 4 B<li>A sentence that is long and goes on: no label</ul><p><span class=label>New</span> thing`:     `{'Room':'4 B'}`,
 		`<form hidden><label>A <input value=2></label><label>B <input value=3></label></form><p><b>A:</b> 1<p><b>A:</b> 4`: `{'A':'1','A 2':'4','B':'3'}`,
 		`<p><b>Story</b></p><div>Long<p>ago</div><span id=note_toolbar><textarea name=note>x</textarea></span>`:            `{'Story':'Long\nago','note':'x'}`,
+		`<form><table><tr><th><label for=e>Email</label><td><input id=e value=x></table></form>`:                           `{'Email':'x'}`,
+		`<div class="modal"><label>A <input value=2></label></div><p><b>A:</b> 1`:                                          `{'A':'1'}`,
 		`<p><strong>Description</strong></p><table><tr><th>Date<th>Who<tr><td>1<td>2</table>`:                              `{}`,
 	} {
-		item, whole := parse(t, menu+source, "/").Fields()
+		item, whole := parse(t, menu+source, "/").Fields(nil)
 		if got := text([]*tree.Value{item}); got != "["+want+"]" || !whole {
 			t.Errorf("%s\ngives %s\n want %s", source, got, want)
 		}
@@ -126,6 +129,39 @@ func TestTheNextPageIsFoundInAnyLanguage(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%s gives %q, want %q", source, got, want)
+		}
+	}
+}
+
+func TestSignsOfMoreRows(t *testing.T) {
+	const table = `<table><tr><th>A<tr><td>a<tr><td>b`
+	for rest, want := range map[string]string{
+		`</table>Showing <b>1</b> to <b>2</b> of 1,200 entries`: "1200",
+		`</table><span>(3-4/60)</span>`:                         "60",
+		`</table><p>2 of 9`:                                     "9",
+		`</table><p>共 200 条`:                                    "200",
+		`</table><p>200 results`:                                "200",
+		`</table><p>Page 1 of 3`:                                "more",
+		`</table><button>Load 20 more</button>`:                 "press",
+		`<tr><td><button hx-get=/l?p=2>Load more…</button>`:     "press",
+		`</table><select name=page><option>1<option>2</select>`: "press",
+		`</table><div hx-get=/l?p=2 hx-trigger=revealed></div>`: "more",
+		`</table><button>Next</button>`:                         "more",
+		`</table><p>50 items per page<p>Total: 250<p>1/2/2024<a href=/about>Learn more</a><button aria-haspopup>More</button>
+			<select name=page_size><option>10<option>20</select><select name=priority><option>1<option>2</select>`: "",
+	} {
+		page, got := parse(t, table+rest, "/l"), ""
+		rows := page.Rows("")
+		switch pager := page.Pager(); {
+		case pager.Total > 0:
+			got = strconv.Itoa(pager.Total)
+		case pager.Control != nil:
+			got = "press"
+		case pager.HasMore(1):
+			got = "more"
+		}
+		if got != want || len(rows.Items) != 2 {
+			t.Errorf("%s gives %q and %d rows, want %q", rest, got, len(rows.Items), want)
 		}
 	}
 }
@@ -192,7 +228,7 @@ func FuzzExtract(f *testing.F) {
 		page.AsksForSignIn()
 		page.HTML(extract.IsSurrounding)
 		page.Rows("")
-		page.Fields()
+		page.Fields(nil)
 		page.Pager()
 		page.Messages()
 		if rule, err := extract.NewRule(new(tree.Value).With("each", tree.Text(css))); err == nil {

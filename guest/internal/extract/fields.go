@@ -15,12 +15,15 @@ const (
 
 // Fields returns one item of the page's labels and their values, from its forms, its definition
 // lists, its tables of two columns, and text such as "Owner: Ann". whole is false where they are too many.
-func (p *Page) Fields() (item *tree.Value, whole bool) {
-	f := fieldReader{item: newRecord()}
+func (p *Page) Fields(hidden Hidden) (item *tree.Value, whole bool) {
+	f := fieldReader{item: newRecord(), hidden: hidden}
 	f.read(p.Root())
-	// Closed tabs and folded forms come last, so that what is shown keeps the plain names.
+	if len(f.item.Keys) == 0 { // the dialog is all that there is
+		f.unseen = append(f.unseen, f.dialogs...)
+	}
+	// Closed tabs and folded forms come last, so that what is shown keeps the plain names. A snapshot lacks their text.
 	f.addsOnlyNew = true
-	for i := 0; i < len(f.unseen); i++ {
+	for i := 0; i < len(f.unseen) && p.Root().Document.Nodes == ""; i++ {
 		if f.visit(f.unseen[i]) {
 			f.read(f.unseen[i])
 		}
@@ -28,10 +31,49 @@ func (p *Page) Fields() (item *tree.Value, whole bool) {
 	return &f.item.Value, len(f.item.Keys) < maxFields
 }
 
+// Hidden holds the kinds of element that a site's style sheets or scripts hide.
+type Hidden map[string]bool
+
+// HiddenIn compares a served page with itself as it runs. The result serves for other pages of its kind.
+func (p *Page) HiddenIn(running *Page) Hidden {
+	shows, hidden := map[string]bool{}, Hidden{}
+	for n := range running.All {
+		if kind := kindOf(n); kind != "" {
+			shows[kind] = shows[kind] || n.Shows
+		}
+	}
+	for n := range p.All {
+		kind := kindOf(n)
+		if isShown, isThere := shows[kind]; isThere && !isShown && n.Shows && (n.Size > 0 || n.HasField) {
+			hidden[kind] = true
+		}
+	}
+	return hidden
+}
+
+// kindOf is what a style sheet would know a box by. A field has none, since a widget may stand in its place.
+func kindOf(n *node) string {
+	if n.Tag == "" || n.IsField() || !n.Has("id") && !n.Has("class") {
+		return ""
+	}
+	return n.Tag + "#" + n.Attr("id") + "." + n.Attr("class")
+}
+
+// isServedDialog recognises a dialog in HTML that has not run. Those are closed until a script opens them.
+func isServedDialog(n *node) bool {
+	isDialog := n.Role == "dialog" || n.Role == "alertdialog" || n.HasClass("modal", "dialog", "popup") && n.Tag == "div"
+	return isDialog && !n.Has("open") && n.Document.Nodes == ""
+}
+
+func isFold(n *node) bool {
+	return n.Attr("role") == "tabpanel" || n.Hinted("tab pane collapse collapsed accordion")
+}
+
 type fieldReader struct {
-	item        *record
-	unseen      []*node
-	addsOnlyNew bool
+	item            *record
+	hidden          Hidden
+	unseen, dialogs []*node
+	addsOnlyNew     bool
 }
 
 func (f *fieldReader) read(n *node) {
@@ -39,11 +81,15 @@ func (f *fieldReader) read(n *node) {
 		if inner.IsCode() || IsSurrounding(inner) || len(f.item.Keys) >= maxFields {
 			return false
 		}
-		if !inner.Shows {
+		switch isHidden := len(f.hidden) > 0 && f.hidden[kindOf(inner)]; {
+		case isServedDialog(inner):
+			f.dialogs = append(f.dialogs, inner)
+		case !inner.Shows, isHidden && isFold(inner):
 			f.unseen = append(f.unseen, inner)
-			return false
+		case !isHidden:
+			return f.visit(inner)
 		}
-		return f.visit(inner)
+		return false
 	})
 }
 

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"airlock/guest/internal/page"
 	"airlock/guest/internal/prose"
+	"airlock/shared/abi"
 )
 
 // nextWords are what pagers call the next page, folded. They serve only where neither the markup nor the numbers tell.
@@ -24,38 +26,46 @@ type Pager struct {
 	Next string
 	// Scripted says that one is offered by a button, a script or a link that acts, which no read can stand for.
 	Scripted bool
+	// Control, where the markup shows that it only turns pages, is the one to press. Choice is then a select's option.
+	Control *page.Node
+	Choice  string
+	// Scrolls says that the markup has a sign of rows that load on scroll.
+	Scrolls bool
+	// Total is the count of all items that the page states, and Pages that of its pages. Zero is none.
+	Total, Pages int
 	// numbers are those of the pages that are linked.
 	numbers []string
 }
 
 // HasMore reports whether anything suggests a page after so many.
 func (p Pager) HasMore(read int) bool {
-	return p.Next != "" || p.Scripted || slices.Contains(p.numbers, strconv.Itoa(read+1))
+	return p.Next != "" || p.Scripted || p.Scrolls || p.Pages > read || slices.Contains(p.numbers, strconv.Itoa(read+1))
 }
 
-// Pager reads the page's links, by their markup first, then their numbers, then their words.
+// Pager reads the page's links, by their markup first, then their numbers, then their words. Read the items first.
 func (p *Page) Pager() (found Pager) {
-	var pager pagerLinks
-	// A link in a list's row belongs to its record, whatever it says.
-	isRecord := map[*node]bool{}
-	p.Root().Walk(func(n *node) bool {
-		if isList(n) {
-			for _, r := range n.Table().Body {
-				isRecord[r.Node] = true
+	pager := p.pagerLinks(&found)
+	// "Next" alone may call the next customer.
+	isPaged := found.Total > 0 || found.Pages > 0 || len(pager.numbered) > 0
+	for _, link := range []*node{pager.byRelation, pager.byNumber(p), pager.byName(p), pager.more} {
+		switch {
+		case link == nil:
+		case link.IsLink() && p.LinkActs(link):
+			found.Scripted = true
+		case link.IsLink() && (link != pager.more || !isScripted(link)) || link.Tag == "link":
+			if target := p.Target(link); target != nil && target.String() != p.URL.String() {
+				found.Next, found.Control, found.Scripted = target.String(), link, false
+				return found
+			}
+		default:
+			found.Scripted = true
+			if found.Control == nil && (isPaged || link == pager.more || isInPager(link)) {
+				found.Control = link
 			}
 		}
-		pager.note(n)
-		return !isRecord[n]
-	})
-	for _, link := range []*node{pager.byRelation, pager.byNumber(p), pager.byName(p)} {
-		if link == nil {
-			continue
-		}
-		if !link.IsLink() && link.Tag != "link" || p.LinkActs(link) {
-			found.Scripted = true
-		} else if target := p.Target(link); target != nil && target.String() != p.URL.String() {
-			return Pager{Next: target.String()}
-		}
+	}
+	if found.Control == nil && pager.selector != nil {
+		found.Scripted, found.Control, found.Choice = true, pager.selector, nextOption(pager.selector)
 	}
 	for _, link := range pager.numbered {
 		if link.IsLink() && p.countsOn(link) && !p.isCurrent(link) {
@@ -63,6 +73,41 @@ func (p *Page) Pager() (found Pager) {
 		}
 	}
 	return found
+}
+
+// pagerLinks gathers the controls outside the records, and notes in found what else the page says of its list.
+func (p *Page) pagerLinks(found *Pager) (pager pagerLinks) {
+	// A link in a list's row belongs to its record, whatever it says.
+	isRecord, last := map[*node]bool{}, p.LastRecord()
+	for _, n := range p.records {
+		isRecord[n] = true
+	}
+	isBelow := false
+	p.Root().Walk(func(n *node) bool {
+		if isList(n) {
+			for _, r := range n.Table().Body {
+				isRecord[r.Node] = isRecord[r.Node] || !standsForMore(r.Node)
+			}
+		}
+		if !n.Shows && n.Document.Nodes != "" && n.Tag != "head" { // the running page has put it away
+			return false
+		}
+		isBelow = isBelow || n == last
+		found.Scrolls = found.Scrolls || last != nil && loadsOnScroll(n)
+		if isRecord[n] {
+			return false
+		}
+		pager.note(n)
+		found.noteCounts(n, len(p.records))
+		if isBelow && pager.more == nil && offersMore(n) && (!n.IsLink() || p.countsOn(n) || isScripted(n)) {
+			pager.more = n
+		}
+		if n.Tag == "select" && pager.selector == nil && nextOption(n) != "" {
+			pager.selector = n
+		}
+		return true
+	})
+	return pager
 }
 
 // isDisabled trusts a class only on a link or its wrapper. On a larger box it is about something else in there.
@@ -73,14 +118,15 @@ func isDisabled(n *node) bool {
 }
 
 type pagerLinks struct {
-	byRelation *node
-	numbered   []*node
-	named      []*node
+	byRelation, more, selector *node
+	numbered                   []*node
+	named                      []*node
 }
 
 func (l *pagerLinks) note(n *node) {
-	isButton := n.Tag == "button" || n.Tag == "input" && (n.Type() == "submit" || n.Type() == "button")
-	isLink := n.Tag == "link" || n.Tag == "a" && (n.Has("href") || n.Has("onclick"))
+	isButton := n.Tag == "button" || n.Tag == "input" && (n.Type() == "submit" || n.Type() == "button") ||
+		n.Tag != "a" && (n.Role == "button" || n.Role == page.Clickable) && !n.HasControl
+	isLink := n.Tag == "link" || n.Tag == "a" && (n.Has("href") || isScripted(n) || n.Is(abi.NodeClickable))
 	if !isLink && !isButton || isDisabled(n) {
 		return
 	}
@@ -191,7 +237,7 @@ func (l *pagerLinks) byName(p *Page) (control *node) {
 			return link
 		}
 		// A last page often keeps the link, with nothing behind it.
-		isIdle := link.Tag == "a" && !link.Has("onclick") && link.AttributeCount() <= 2 &&
+		isIdle := link.Tag == "a" && !isScripted(link) && link.AttributeCount() <= 2 &&
 			prose.OneOf(strings.TrimRight(link.Attr("href"), "; "), "# javascript: javascript:void(0)")
 		// An arrow on its own may move anything.
 		saysNext := prose.Fold(link.Line()+link.Attr("value")) != "" || isInPager(link)

@@ -38,6 +38,7 @@ type candidate struct {
 // page, it reads only that: on a last page of one row, something else may look more like a list.
 func (p *Page) Rows(layout string) Rows {
 	var s search
+	p.records = nil
 	s.visit(p.Root(), "")
 	candidates := slices.DeleteFunc(slices.Clone(s.found), func(c *candidate) bool {
 		return layout != "" && c.layout != layout || layout == "" && c.score == 0

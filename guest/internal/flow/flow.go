@@ -5,6 +5,7 @@ package flow
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,12 +46,15 @@ type step struct {
 	Fields      []string    `json:"fields"`
 	Extract     *tree.Value `json:"extract"`
 	Sort        string      `json:"sort"`
+	Match       *tree.Value `json:"match"`
 
 	number int
 	// endpoint is nil in a step that has a URL.
 	endpoint *playbook.Endpoint
 	// rule is the caller's, where Extract is an object.
 	rule *extract.Rule
+	// patterns are those of Match, in its order.
+	patterns []*regexp.Regexp
 }
 
 // pagination is a step's paginate: true, false, or a description of the paging.
@@ -139,7 +143,7 @@ func (s *step) decode(written jsontext.Value) error {
 		}
 	}
 	return problem.Fix(`The members are endpoint, url, form, charset, pages, as, forEach, select and sort (strings), ` +
-		`params, query, files and where (objects), body, paginate (true or an object), ` +
+		`params, query, files, match and where (objects), body, paginate (true or an object), ` +
 		`extract ("rows", "fields" or an object), limit (a number) and fields (a list of paths).`)
 }
 
@@ -184,7 +188,7 @@ func (plan *Plan) check(s *step) (err error) {
 	if s.Extract != nil && !prose.OneOf(s.Extract.Scalar(), "rows fields") {
 		s.rule, err = extract.NewRule(s.Extract)
 	}
-	return cmp.Or(err, checkWhere(s.Where), plan.checkPlaceholders(s))
+	return cmp.Or(err, s.compileMatch(), checkWhere(s.Where), plan.checkPlaceholders(s))
 }
 
 func (plan *Plan) has(name string) bool {

@@ -8,7 +8,6 @@ import (
 
 	"airlock/guest/internal/extract"
 	"airlock/guest/internal/paging"
-	"airlock/guest/internal/prose"
 	"airlock/guest/internal/redact"
 	"airlock/guest/internal/replay"
 	"airlock/guest/internal/tree"
@@ -84,27 +83,21 @@ func (r *stepRun) extract(call *replay.Call, reply *replay.Reply) (items []*tree
 		return nil, err
 	}
 	switch {
+	case r.rule != nil && !r.listsRows():
+		return r.recordOf(call, reply, page)
 	case r.rule != nil:
 		items = page.Apply(r.rule)
 	case r.Extract.Text == "fields":
-		item, whole := page.Fields()
-		if !whole {
-			r.leaveOut(`%s has more fields than were read; "extract": {"fields": {NAME: CSS}} picks any`, call)
-		}
 		if len(r.Fields) == 0 {
 			r.warn(`these are only the values that have a label; ` +
 				`"extract": {"fields": {"room": "p:contains(Room)"}} reads other text`)
 		}
-		return []*tree.Value{item}, nil
+		return r.recordOf(call, reply, page)
 	default:
 		items = r.takeRows(page.Rows(r.layout))
 	}
 	if reply.Cut && len(items) > 0 {
 		items = items[:len(items)-1]
-	}
-	if len(items) == 0 && r.sample == nil {
-		gist, _ := reply.Gist(300)
-		r.warn("extract found no rows in %s, which reads: %s", call, prose.Line(gist, 300))
 	}
 	return items, nil
 }
@@ -153,6 +146,8 @@ func (r *stepRun) selection(call *replay.Call, reply *replay.Reply) *string {
 
 func (r *stepRun) add(j job, items []*tree.Value) {
 	for _, item := range items {
+		r.siblings.noteColumns(item)
+		item = r.match(item)
 		r.sample = cmp.Or(r.sample, item)
 		for path := range j.where.Members {
 			r.present[path] = r.present[path] || item.At(path) != nil

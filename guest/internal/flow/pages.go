@@ -35,73 +35,137 @@ func (r *stepRun) pagingOf(call *replay.Call, first paging.Sample) (*playbook.Pa
 	return &p, nil
 }
 
+// paged is a list on its way through its pages.
+type paged struct {
+	tally
+	job
+	*playbook.Paging
+	reply *replay.Reply
+	// pages and listed count what the site has given, with its repeats.
+	pages, listed       int
+	firstPage, lastPage string
+}
+
 func (r *stepRun) readPages(j job, reply *replay.Reply) error {
 	p, err := r.pagingOf(j.call, reply.PagingSample(j.call))
 	if err != nil {
 		return err
 	}
-	var firstPage, lastPage string
-	for pages, soFar := 1, 0; ; pages++ {
-		items, err := r.itemsOf(j.call, reply, cmp.Or(r.Select, &p.Items))
-		if err != nil && pages > 1 && reply.JSON != nil && reply.Whole {
-			return nil // past the end, some APIs leave the list out
-		} else if err != nil {
+	list := &paged{job: j, Paging: p, reply: reply}
+	defer r.close(&list.tally)
+	for list.reply != nil {
+		next, err := r.takePage(list)
+		if err != nil || next == nil {
 			return err
 		}
-		sample, page := reply.PagingSample(j.call), tree.List(items).String()
-		if len(items) > 0 && (page == firstPage || page == lastPage) {
-			// Some APIs repeat their last page for ever. One that repeats its first ignores the parameter.
-			if page == firstPage {
-				r.leaveOut("page %d repeats the first, so %q may not be how this list is paged; "+
-					"paginate can name another param", pages, cmp.Or(p.Param, "its link"))
-			}
+		if r.isFull() {
+			r.limited = true
 			return nil
 		}
-		firstPage, lastPage = cmp.Or(firstPage, page), page
-		r.add(j, items)
-		onPage := len(items)
-		if list := reply.JSON.At(p.Items); list.Is(tree.Array) {
-			onPage = len(list.Items)
-		}
-		soFar += onPage
-		next := paging.Next(p, sample, onPage, soFar)
-		if next == nil && p.Kind == playbook.ByLink && reply.IsHTML() {
-			next = r.linkOnPage(j.call, reply, pages, onPage)
-		}
-		if next == nil || r.isFull() {
-			r.limited = r.limited || next != nil
-			return nil
-		}
-		j.call, err = r.turn(j, p, next)
-		if err != nil {
+		if err := r.turnPage(list, next); err != nil {
 			return err
-		}
-		if j.call.NeedsApproval {
-			r.leaveOut("the next page, %s, counts as a write and was not asked for. %s", j.call, standingHint)
-			return nil
-		}
-		wasRedirected, from := reply.Redirected, reply.URL
-		reply, err = r.nextPage(j.call, pages)
-		if reply == nil {
-			return err
-		}
-		r.notice(j.call, reply)
-		if sign := reply.SignOfActing(j.call, from); sign != "" && p.Kind == playbook.ByLink && reply.IsHTML() {
-			r.client.NoteActing(j.call)
-			r.leaveOut("%s was answered %s, so it may have changed something, and no more were sent", j.call, sign)
-			return nil
-		}
-		isPage := reply.IsHTML() && reply.Worked()
-		// Past the end, a server-rendered list sends its reader back to a page that exists.
-		if pages > 1 && p.Kind != playbook.ByLink && reply.Redirected && !wasRedirected && isPage {
-			return nil
-		}
-		if _, hasTotal := paging.Total(p, sample); reply.Status == 404 && !hasTotal && p.Kind == playbook.ByPage {
-			return nil
-		} else if !reply.Worked() {
-			return refusal(j.call, reply)
 		}
 	}
+	return nil
+}
+
+// takePage adds the items of the present page, and returns what asks for the next, if anything does.
+func (r *stepRun) takePage(list *paged) (next *tree.Value, err error) {
+	reply, call := list.reply, list.call
+	list.pages++
+	items, err := r.itemsOf(call, reply, cmp.Or(r.Select, &list.Items))
+	if err != nil && list.pages > 1 && reply.JSON != nil && reply.Whole {
+		list.end = pagerEnded // past the end, some APIs leave the list out
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if reply.IsHTML() && len(items) == 0 && reply.SaysTimedOut() {
+		return nil, unlike(call, "it is a page that says the session has ended")
+	}
+	sample, text := reply.PagingSample(call), tree.List(items).String()
+	// Some APIs repeat their last page for ever. One that repeats its first ignores the parameter.
+	switch {
+	case len(items) == 0:
+	case text == list.firstPage:
+		r.leaveOut("page %d repeats the first, so %q may not be how this list is paged; paginate can name another param",
+			list.pages, cmp.Or(list.Param, "its link"))
+		return nil, nil
+	case text == list.lastPage:
+		list.end = pagerEnded
+		return nil, nil
+	}
+	list.firstPage, list.lastPage = cmp.Or(list.firstPage, text), text
+	onPage := len(items)
+	if elements := reply.JSON.At(list.Items); elements.Is(tree.Array) {
+		onPage = len(elements.Items)
+	}
+	if list.pages == 1 && reply.JSON != nil && onPage == len(items) && isFromStart(list.Paging, sample) {
+		list.total, _ = paging.Rest(list.Paging, sample, list.Items)
+	}
+	list.listed += onPage
+	next = paging.Next(list.Paging, sample, onPage, list.listed)
+	if next == nil && list.Kind == playbook.ByLink && reply.IsHTML() {
+		return r.followPager(list, items)
+	}
+	if next == nil {
+		list.end = pagerEnded
+	}
+	r.add(list.job, r.fresh(&list.tally, items))
+	return next, nil
+}
+
+// isFromStart reports whether the caller has left the list to start at its first page.
+func isFromStart(p *playbook.Paging, s paging.Sample) bool {
+	sent := s.Sent(p)
+	return sent.Scalar() == "" || sent.Scalar() == paging.Start(p, sent).Scalar()
+}
+
+// fresh drops the repeats. The parts that select picks from records may well be equal.
+func (r *stepRun) fresh(t *tally, items []*tree.Value) []*tree.Value {
+	if len(items) > 0 && !items[0].Is(tree.Object) {
+		t.count += len(items)
+		return items
+	}
+	return t.take(items)
+}
+
+// turnPage asks for the next page. It leaves the list without a reply where it has ended, or may not go on.
+func (r *stepRun) turnPage(list *paged, next *tree.Value) error {
+	before := list.reply
+	list.reply = nil
+	call, err := r.turn(list.job, list.Paging, next)
+	if err != nil {
+		return err
+	}
+	if call.NeedsApproval {
+		r.leaveOut("the next page, %s, counts as a write and was not asked for. %s", call, standingHint)
+		return nil
+	}
+	reply, err := r.nextPage(call, list.pages)
+	if reply == nil {
+		return err
+	}
+	r.notice(call, reply)
+	isLink := list.Kind == playbook.ByLink
+	if sign := reply.SignOfActing(call, before.URL); sign != "" && isLink && reply.IsHTML() {
+		r.client.NoteActing(call)
+		r.leaveOut("%s was answered %s, so it may have changed something, and no more were sent", call, sign)
+		return nil
+	}
+	// Past the end, a server-rendered list sends its reader back to a page that exists.
+	isSentBack := list.pages > 1 && !isLink && reply.Redirected && !before.Redirected && reply.IsHTML() && reply.Worked()
+	switch how := r.siblings.differs(reply, true); {
+	case isSentBack && before.IsHTML() && !reply.SaysTimedOut(), reply.Status == 404 && list.Kind == playbook.ByPage:
+		list.end = pagerEnded
+	case !reply.Worked():
+		return refusal(call, reply)
+	case how != "":
+		return unlike(call, how)
+	default:
+		list.call, list.reply = call, reply
+	}
+	return nil
 }
 
 // nextPage sends the call for the page that follows so many. At a limit it warns, and returns no reply.
@@ -116,27 +180,47 @@ func (r *stepRun) nextPage(call *replay.Call, pages int) (*replay.Reply, error) 
 	return nil, nil
 }
 
-// linkOnPage returns the link to the next page, and warns where the list seems to go on without one.
-func (r *stepRun) linkOnPage(call *replay.Call, reply *replay.Reply, pages, onPage int) *tree.Value {
+// followPager adds a page's items, and returns its link to the next page. Where no link leads on, the running page may.
+func (r *stepRun) followPager(list *paged, items []*tree.Value) (next *tree.Value, err error) {
+	reply := list.reply
 	page, err := reply.Page()
 	if err != nil {
-		r.leaveOut("page %d is too large to be searched for a link; if there are more pages, %s", pages, describePaging)
-		return nil
+		return nil, err
 	}
-	switch pager := page.Pager(); {
-	case onPage == 0 && pages > 1:
-		r.leaveOut("page %d, to which the page before it links, does not hold the same list", pages)
-	case pager.Next != "" && (pager.Next == call.Request.URL || !paging.NamesPosition(reply.URL, pager.Next)):
+	pager := page.Pager()
+	if list.pages == 1 {
+		list.total = pager.Total
+	}
+	mayGoOn := pager.HasMore(list.pages) || list.count+len(items) < list.total
+	isWorthRunning := pager.Control != nil || page.HasScript() && (mayGoOn || list.pages == 1 && r.mayScroll(items))
+	isEnough := r.Limit > 0 && r.Sort == "" && r.Where == nil && len(r.items)+len(items) >= r.Limit
+	if pager.Next == "" && r.listsRows() && isWorthRunning && !isEnough && mayRun(list.call) {
+		return nil, r.readRunning(list, items)
+	}
+	r.noteNoRows(list.call, reply, items)
+	r.add(list.job, r.fresh(&list.tally, items))
+	switch {
+	case len(items) == 0 && list.pages > 1:
+		r.leaveOut("page %d, to which the page before it links, does not hold the same list", list.pages)
+	case pager.Next != "" && (pager.Next == list.call.Request.URL || !paging.NamesPosition(reply.URL, pager.Next)):
 		r.leaveOut(`the "Next" of page %d names no new page number or cursor, so it may act and was not followed; `+
-			`if a parameter turns the page, %s`, pages, describePaging)
+			`if a parameter turns the page, %s`, list.pages, describePaging)
 	case pager.Next != "":
-		return tree.Text(pager.Next)
-	case pager.HasMore(pages):
-		r.leaveOut("page %d offers a next page, but by no link that can be followed; if a parameter turns the page, %s",
-			pages, describePaging)
+		return tree.Text(pager.Next), nil
+	case isEnough && (mayGoOn || isWorthRunning):
+		r.limited = true
+	case pager.HasMore(list.pages) && !list.isMet():
+		r.leaveOut(noWayOn, list.pages)
+	case list.pages > 1:
+		list.end = pagerEnded
+	default:
+		list.end = noSignOfMore
 	}
-	return nil
+	return nil, nil
 }
+
+const noWayOn = "page %d offers a next page, but by nothing that is known only to read; use web_page or, if a " +
+	"parameter turns the page, " + describePaging
 
 // turn builds the call for the next page.
 func (r *stepRun) turn(j job, p *playbook.Paging, next *tree.Value) (*replay.Call, error) {

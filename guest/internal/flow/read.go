@@ -3,9 +3,13 @@ package flow
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"airlock/guest/internal/paging"
 	"airlock/guest/internal/replay"
+	"airlock/guest/internal/tree"
 	"airlock/shared/fault"
 )
 
@@ -37,7 +41,7 @@ func (r *stepRun) readAll(jobs []job) (unread []job, err error) {
 				}
 			}
 			if err := r.read(batch[i], reply); err != nil {
-				return nil, err
+				return nil, r.keep(err, done+i, jobs)
 			} else if r.isFull() {
 				r.limited = r.limited || done+i+1 < len(jobs)
 				return nil, nil
@@ -45,7 +49,7 @@ func (r *stepRun) readAll(jobs []job) (unread []job, err error) {
 		}
 		done += len(replies)
 		if err != nil && !errors.Is(err, replay.ErrNoRoom) {
-			return jobs[done:], err
+			return jobs[done:], r.keep(err, done, jobs)
 		}
 	}
 	return nil, nil
@@ -53,7 +57,7 @@ func (r *stepRun) readAll(jobs []job) (unread []job, err error) {
 
 // checkOnlyRead returns an error if a call that went as a read was answered as a write is.
 func (r *stepRun) checkOnlyRead(call *replay.Call, reply *replay.Reply, others int) error {
-	sign := reply.SignOfActing(call, r.lists[r.ForEach])
+	sign := reply.SignOfActing(call, r.lists[r.ForEach].address)
 	if sign == "" {
 		return nil
 	}
@@ -63,9 +67,27 @@ func (r *stepRun) checkOnlyRead(call *replay.Call, reply *replay.Reply, others i
 			r.client.NoteActing(call), standingHint)
 }
 
+// keep makes a warning of a failure of the site or the network, if something has been read before it.
+func (r *stepRun) keep(err error, done int, jobs []job) error {
+	failure := fault.From(err)
+	ofTheCall := []fault.Code{fault.InvalidArgs, fault.GuestFailed, fault.ApprovalRequired, fault.OriginNotAuthorized}
+	if r.sample == nil || slices.Contains(ofTheCall, failure.Code) || failure.Reason == "foreign-next-page" {
+		return err
+	}
+	r.failure, r.Incomplete = err, true
+	place := ""
+	if r.ForEach != "" {
+		place = fmt.Sprintf(" at call %d of %d", done+1, len(jobs))
+	}
+	// It goes first, since a long run may have used up the warnings.
+	r.Warnings = slices.Insert(r.Warnings, 0, fmt.Sprintf("step %d: stopped%s, and kept what was read: %s. %s",
+		r.number, place, failure.Message, failure.Hint))
+	return nil
+}
+
 func (r *stepRun) read(j job, reply *replay.Reply) error {
 	r.notice(j.call, reply)
-	r.lists[r.As] = cmp.Or(r.lists[r.As], reply.URL)
+	r.address = cmp.Or(r.address, reply.URL)
 	switch {
 	case r.ForEach != "" && (reply.Status == 404 || reply.Status == 410):
 		// Deleted since it was listed.
@@ -73,38 +95,85 @@ func (r *stepRun) read(j job, reply *replay.Reply) error {
 		return nil
 	case !reply.Worked():
 		return refusal(j.call, reply)
-	case r.paginates():
+	}
+	if how := r.siblings.differs(reply, false); how != "" {
+		return r.passOver(j.call, how)
+	}
+	if r.paginates() {
 		return r.readPages(j, reply)
 	}
-	items, err := r.itemsOf(j.call, reply, r.selection(j.call, reply))
+	path := r.selection(j.call, reply)
+	items, err := r.itemsOf(j.call, reply, path)
+	if err != nil {
+		return err
+	}
+	if reply.IsHTML() {
+		if how := r.siblings.differsAsPage(reply, items, r.listsRows()); how != "" {
+			return r.passOver(j.call, how)
+		}
+	}
+	r.siblings.strangers = 0
+	return r.readOnePage(j, reply, items, path)
+}
+
+// passOver leaves out an answer that is no item. The first, or several in a row, end the step.
+func (r *stepRun) passOver(call *replay.Call, how string) error {
+	const mostInARow = 3
+	r.siblings.strangers++
+	if r.sample == nil || r.siblings.strangers >= mostInARow {
+		return unlike(call, how)
+	}
+	r.leaveOut("%s was left out: %s", call, how)
+	return nil
+}
+
+func unlike(call *replay.Call, how string) error {
+	return fault.New(fault.ProviderError, "unlike-answer", "%s gave no item: %s", call, how).
+		Fix("Try that call alone with web_replay. If the session has ended, call web_browser_login.")
+}
+
+// readOnePage takes the items of a step that does not paginate, and looks for signs of more.
+func (r *stepRun) readOnePage(j job, reply *replay.Reply, items []*tree.Value, path *string) (err error) {
+	list := tally{count: len(items), end: noSignOfMore}
+	switch {
+	case reply.IsHTML() && r.listsRows():
+		items, list, err = r.rowsOfOnePage(j.call, reply, items)
+	case reply.JSON != nil:
+		list.total, list.hasMore = r.restOf(j.call, reply, path)
+	}
 	r.add(j, items)
-	if r.Paginate == nil && !r.isFull() {
-		r.noticeMorePages(j.call, reply)
+	switch way := `"paginate": true reads them all, and false only this one`; {
+	case !list.hasMore && list.total <= list.count:
+		r.reason = list.reason()
+	case r.Paginate != nil || r.isFull():
+		r.isPart = true
+	case list.total > list.count:
+		r.leaveOut("this is one page of %d items; %s", list.total, way)
+	default:
+		r.leaveOut("the list shows signs of more pages; %s", way)
 	}
 	return err
 }
 
-func (r *stepRun) noticeMorePages(call *replay.Call, reply *replay.Reply) {
-	const way = `"paginate": true reads them all, and false only this one`
-	if reply.IsHTML() {
-		if page, err := reply.Page(); err == nil && r.listsRows() && page.Pager().HasMore(1) {
-			r.leaveOut("the list has more pages; " + way)
-		}
-		return
-	}
+// restOf is [paging.Rest] where the items are the answer's list, and no part of a record.
+func (r *stepRun) restOf(call *replay.Call, reply *replay.Reply, path *string) (total int, hasMore bool) {
 	p, sample := call.Endpoint.Paging, reply.PagingSample(call)
-	if p == nil && r.ForEach == "" {
+	items, isList := paging.Items(reply.JSON)
+	if p != nil {
+		items = p.Items
+	} else if isList && r.ForEach == "" && reply.JSON.Get("id") == nil {
 		p = paging.Detect(sample)
+	} else {
+		return 0, false
 	}
-	if p == nil || r.Select != nil && *r.Select != p.Items {
-		return
+	if path != nil && !strings.HasPrefix(*path, items) {
+		return 0, false
 	}
-	onPage := len(reply.JSON.At(p.Items).Elements())
-	if total, known := paging.Total(p, sample); known && total > onPage {
-		r.leaveOut("this is one page of %d items; "+way, total)
-	} else if paging.SaysMore(p, sample) {
-		r.leaveOut("the list has more pages; " + way)
+	total, hasMore = paging.Rest(p, sample, items)
+	if onPage := len(reply.JSON.At(items).Elements()); path == nil || *path != items { // the items are not the list's
+		return 0, hasMore || total > onPage
 	}
+	return total, hasMore
 }
 
 func (s *step) listsRows() bool { return s.Extract.Scalar() == "rows" || s.Extract.Get("each") != nil }

@@ -25,6 +25,8 @@ type Result struct {
 	Warnings []string
 	// Incomplete says that a limit or a failure left items out.
 	Incomplete bool
+	// Complete says why the items count as all that there are. It may be empty though nothing is known to be missing.
+	Complete string
 	// Writes is nil unless the user was asked.
 	Writes *Writes
 	// Outcomes has one for each write of the job, those of its earlier runs too.
@@ -54,8 +56,10 @@ type run struct {
 	hasPosted bool
 	// limited says that a step's own limit has left an item out, or a call or a page unread.
 	limited bool
-	// lists holds, by a step's name, the address of its first answer.
-	lists map[string]string
+	// lists holds what is known of each step's list, by the step's name.
+	lists map[string]listing
+	// failure is what cut a step short. Its items are kept, but no write may follow.
+	failure error
 }
 
 // stepRun runs one step, and collects its items.
@@ -72,6 +76,11 @@ type stepRun struct {
 	present map[string]bool
 	// misordered says that where has met a value that has no order.
 	misordered bool
+	// mismatched says that match has met a value that it does not fit.
+	mismatched bool
+	listing
+	siblings siblings
+	look     look
 }
 
 // job is a step's call for one item of its forEach, or its only call.
@@ -118,7 +127,7 @@ func (plan *Plan) start(client *replay.Client, args *tree.Value, options Options
 	_ = canonical.Format(jsontext.ReorderRawObjects(true)) // it is valid JSON
 	return &run{
 		Options: options, plan: plan, playbook: plan.playbook, client: client, scope: scope{"args": args},
-		digest: replay.Digest(string(canonical)), outcomeAt: map[string]int{}, lists: map[string]string{},
+		digest: replay.Digest(string(canonical)), outcomeAt: map[string]int{}, lists: map[string]listing{},
 	}
 }
 
@@ -165,6 +174,8 @@ func (r *stepRun) sendJobs(jobs []job, isLast bool) error {
 	isWrite := func(j job) bool { return !j.call.IsRead }
 	needsApproval := slices.ContainsFunc(jobs, func(j job) bool { return j.call.NeedsApproval })
 	switch {
+	case r.failure != nil && slices.ContainsFunc(jobs, isWrite):
+		return fault.From(r.failure).AddFix("An earlier step stopped at that, so nothing was written.")
 	case needsApproval && r.IsRepeat:
 		return invalid("offset-on-write", "offset would send the writes again").
 			Fix("Read the records with a flow that does not write.")
@@ -184,6 +195,7 @@ func (r *stepRun) sendJobs(jobs []job, isLast bool) error {
 	} else if err != nil {
 		return err
 	}
+	r.conclude(len(jobs))
 	return r.checkPaths()
 }
 

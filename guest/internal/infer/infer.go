@@ -111,6 +111,7 @@ func Endpoints(pass Pass) Findings {
 			requests = append(requests, c)
 		}
 	}
+	l.noteSiblings(requests)
 	// The first sighting sets the defaults, so the most useful goes first: one that gave data.
 	slices.SortStableFunc(requests, func(a, b *Sighting) int { return cmp.Compare(usefulness(b), usefulness(a)) })
 	for _, c := range requests {

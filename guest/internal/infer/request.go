@@ -37,7 +37,8 @@ func (l *learner) addCall(c *Sighting, source string) {
 
 	// What a page posts as it loads is most likely a read, whose values replay needs.
 	isLoad := c.Step == 0 && !c.WasHeld() && c.Reason != "approved"
-	reusable := e.Effect == "read" || c.Method == "POST" && isLoad && !c.request().SpeaksGraphQL()
+	isNamedRead := effect.NamesRead(e.Operation) && effect.Effect(c.Effect) == effect.UnsafeMethod
+	reusable := e.Effect == "read" || c.Method == "POST" && (isLoad || isNamedRead) && !c.request().SpeaksGraphQL()
 	query := l.pairs(c.url.Query)
 	l.addParams(e, playbook.InQuery, query, func(p pair) bool { return reusable || p.bare || p.key == "_method" })
 	c.Params, c.Query, c.Sent = object(pathValues(e, c.url)), object(query), l.addBody(e, c, query, reusable)
@@ -144,7 +145,7 @@ func (l *learner) addBody(e *playbook.Endpoint, c *Sighting, query []pair, reusa
 		return nil
 	}
 	masked := redact.Value(body)
-	e.Body.Shape = shape.Of(masked).Notation().Raw()
+	e.Body.Shape = shape.OfArguments(masked).Raw()
 	kept := envelope(e, body)
 	switch {
 	case len(c.Body)-len(e.Body.Document) > maxDefaultBody:
@@ -181,12 +182,18 @@ func envelope(e *playbook.Endpoint, body *tree.Value) *tree.Value {
 	})
 }
 
-// withoutPrivate drops what was masked or typed.
+// withoutPrivate drops what was masked or typed. In a list it leaves an empty text, so that the rest keep their places.
 func (l *learner) withoutPrivate(v *tree.Value) *tree.Value {
 	if v.Is(tree.String) && (strings.Contains(v.Text, secret.Mask) || l.wasTyped(v.Text)) {
 		return nil
 	}
-	return v.Map(func(_ string, item *tree.Value) *tree.Value { return l.withoutPrivate(item) })
+	return v.Map(func(_ string, item *tree.Value) *tree.Value {
+		kept := l.withoutPrivate(item)
+		if kept == nil && v.Is(tree.Array) && len(v.Items) > 1 {
+			return tree.Text("")
+		}
+		return kept
+	})
 }
 
 // rewind makes the endpoint's defaults ask for the first page, whichever one the app happened to ask for.

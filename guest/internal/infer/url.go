@@ -52,6 +52,40 @@ func (l *learner) noteMembers(c *Sighting) {
 	}
 }
 
+// noteSiblings remembers the names in GETs that differ in one segment alone and get the same kind of record. A few
+// will do where each answer holds its own name.
+func (l *learner) noteSiblings(requests []*Sighting) {
+	const few, many = 3, 8
+	families, selfNamed := map[string][]string{}, map[string]int{}
+	for _, c := range requests {
+		record := c.Answer
+		if items, isList := paging.Items(record); isList && (items == "" || paging.IsEnvelope(record, items)) {
+			record = record.At(items).At("[0]")
+		}
+		if c.Method != "GET" || !c.worked() || !record.Is(tree.Object) {
+			continue
+		}
+		segments, kind := segmentsOf(c.url), strings.Join(slices.Sorted(slices.Values(record.Keys)), " ")
+		for i := 2; i < len(segments); i++ {
+			name, parent := Unescape(segments[i]), c.url.Origin()+strings.Join(segments[:i], "/")
+			family := parent + "/*/" + strings.Join(segments[i+1:], "/") + " " + kind
+			isName := func(v *tree.Value) bool { return strings.EqualFold(v.Scalar(), name) }
+			if isAPIRoot(segments[i-1]) || slices.Contains(families[family], parent+"/"+name) {
+				continue
+			}
+			families[family] = append(families[family], parent+"/"+name)
+			if slices.ContainsFunc(record.Items, isName) {
+				selfNamed[family]++
+			}
+		}
+	}
+	for family, members := range families {
+		for _, member := range members {
+			l.members[member] = l.members[member] || len(members) >= many || selfNamed[family] >= few
+		}
+	}
+}
+
 // noteSubject remembers a name that ends a call's path, if the call is about the record of that name: it sends that
 // record, or it gets it for a page whose address ends in the name too.
 func (l *learner) noteSubject(c *Sighting) {

@@ -30,7 +30,7 @@ func Next(p *playbook.Paging, s Sample, onPage, soFar int) *tree.Value {
 	if total, known := Total(p, s); onPage == 0 || known && soFar >= total {
 		return nil
 	}
-	position, err := strconv.Atoi(s.sent(p).Scalar())
+	position, err := strconv.Atoi(s.Sent(p).Scalar())
 	if p.Kind == playbook.ByOffset {
 		return tree.Int(position + onPage)
 	}
@@ -53,7 +53,8 @@ func Total(p *playbook.Paging, s Sample) (total int, known bool) {
 	return total, err == nil
 }
 
-func (s Sample) sent(p *playbook.Paging) *tree.Value {
+// Sent returns the position that the request asked for, or nil.
+func (s Sample) Sent(p *playbook.Paging) *tree.Value {
 	if p.In == playbook.InBody {
 		return s.Body.At(p.Param)
 	}
@@ -71,10 +72,31 @@ func Start(p *playbook.Paging, sent *tree.Value) *tree.Value {
 	return &tree.Value{Kind: sent.Kind, Text: "1"}
 }
 
-// SaysMore reports whether the answer itself says that another page follows.
-func SaysMore(p *playbook.Paging, s Sample) bool {
-	isMarked := p.Kind == playbook.ByLink || p.Kind == playbook.ByCursor
-	return p.More != "" && s.Answer.At(p.More).Scalar() == "true" || isMarked && Next(p, s, 0, 0) != nil
+// Rest reads what an answer says beside its list at items, however that is paged: the length of the whole list, or
+// zero, and whether there is a sign of more. p may be nil.
+func Rest(p *playbook.Paging, s Sample, items string) (total int, hasMore bool) {
+	told, onPage := members("", s.Answer), len(s.Answer.At(items).Elements())
+	total, _ = strconv.Atoi(first(told, totalNames, isCount).value.Scalar()) // zero where there is none
+	if count, err := strconv.Atoi(s.Answer.Get("count").Scalar()); err == nil && total == 0 && count > onPage {
+		total = count
+	}
+	more := first(told, moreNames, func(v *tree.Value) bool { return v.Is(tree.Boolean) }).value
+	if p != nil {
+		if stated, known := Total(p, s); known {
+			total = stated
+		}
+		if p.Kind == playbook.ByLink || p.Kind == playbook.ByCursor {
+			return total, Next(p, s, 0, 0) != nil
+		}
+	}
+	if more != nil || total > 0 {
+		return total, more.Scalar() == "true"
+	}
+	// A page that is as long as it was asked to be is seldom the last.
+	asked := slices.Concat(members(playbook.InQuery, s.Query), members(playbook.InBody, s.Body), told)
+	pages, _ := strconv.Atoi(first(told, "totalpages pagecount lastpage pages", isCount).value.Scalar()) // or zero
+	size := first(asked, strings.Replace(sizeNames, " count", "", 1), isCount).value.Scalar()
+	return 0, pages > 1 || pages == 0 && onPage > 0 && size == strconv.Itoa(onPage)
 }
 
 // NamesPosition reports whether a link from one page to another adds a page number or a cursor. One that only says

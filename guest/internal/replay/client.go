@@ -36,6 +36,8 @@ type Client struct {
 	// asked counts the requests that the guest has asked for, retries too.
 	asked     int
 	refreshed bool
+	// gentleUntil is the count of requests up to which they go one by one, since the site was busy.
+	gentleUntil int
 	// cookieless holds the endpoints that CORS allows only without credentials.
 	cookieless []string
 	// effects holds the latest, by endpoint and URL.
@@ -107,7 +109,7 @@ func (cl *Client) Send(c *Call) (*Reply, error) {
 func (cl *Client) SendAll(calls []*Call) (replies []*Reply, err error) {
 	var requests []abi.Request
 	for _, c := range calls[:min(len(calls), abi.MaxBatch, cl.Room())] {
-		if !c.IsRead || c.form != nil {
+		if !c.IsRead || c.form != nil || cl.asked < cl.gentleUntil {
 			break
 		}
 		requests = append(requests, cl.requestOf(c))
@@ -184,6 +186,9 @@ func (cl *Client) retry(c *Call, request abi.Request, reply *Reply) (_ *Reply, e
 		if err == nil && !reply.Failed {
 			cl.cookieless = append(cl.cookieless, c.Endpoint.ID)
 		}
+	}
+	if err == nil {
+		reply, err = cl.waitOut(request, reply)
 	}
 	if err == nil && cl.mayRefresh(reply) && signedOut(c, reply) != "" {
 		request.Refresh, cl.refreshed = true, true

@@ -195,6 +195,32 @@ func (s *Shape) Notation() *tree.Value {
 	}
 }
 
+// OfArguments writes the shape of a request's body. A short list of mixed types, as an RPC's parameters are, gets the
+// type of each position.
+func OfArguments(v *tree.Value) *tree.Value { return arguments(v, 0) }
+
+func arguments(v *tree.Value, depth int) *tree.Value {
+	const mostPositions = 20
+	s := of(v, depth)
+	switch {
+	case s == nil || s.Kind == tree.Null:
+		return s.Notation()
+	case s.Kind == tree.Object:
+		return s.Notation().Map(func(key string, member *tree.Value) *tree.Value {
+			return cmp.Or(arguments(v.Get(key), depth+1), member)
+		})
+	case len(v.Items) > mostPositions || len(v.Items) != 1 && (s.Element == nil || !s.Element.isMixed()):
+		return s.Notation()
+	}
+	return v.Map(func(_ string, item *tree.Value) *tree.Value {
+		return cmp.Or(arguments(item, depth+1), tree.Text("any"))
+	})
+}
+
+func (s *Shape) isMixed() bool {
+	return s.isOnly("mixed") || len(s.Types) > 1 || s.Element != nil && s.Element.isMixed()
+}
+
 // Read is the reverse of [Shape.Notation]. What it cannot read counts as unknown.
 func Read(notation *tree.Value) *Shape {
 	switch {

@@ -92,7 +92,8 @@ func appendCell(out []byte, text string) []byte {
 	isMangled := prose.IsDigits(digits) && (len(digits) > keptDigits || len(digits) > 1 && digits[0] == '0')
 	// It also takes the code 12E3 for a number, and 3-4 for a date.
 	if at := strings.IndexAny(text, "Ee-/"); at > 0 && prose.IsDigits(text[:at]) && prose.IsDigits(text[at+1:]) {
-		isMangled = true
+		before, after := text[:at], text[at+1:]
+		isMangled = text[at] == 'E' || text[at] == 'e' || isDate(before, after) || isDate(after, before)
 	}
 	_, err := strconv.ParseFloat(text, 64)
 	isNumber := err == nil && strings.Trim(digits, "0123456789.") == ""
@@ -105,6 +106,14 @@ func appendCell(out []byte, text string) []byte {
 		text = "'" + text
 	}
 	return append(append(append(out, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+}
+
+// isDate reports whether a spreadsheet would read two numbers as a month, and a day or a year.
+func isDate(month, other string) bool {
+	const firstYear = "1900"
+	number, _ := strconv.Atoi(month) // too long a number is no month
+	return len(month) <= 2 && number >= 1 && number <= 12 &&
+		(len(other) <= 2 || len(other) == len(firstYear) && other >= firstYear)
 }
 
 func startsFormula(text string) bool {

@@ -43,6 +43,7 @@ type flowResult struct {
 	Count      int              `json:"count"`
 	Requests   int              `json:"requests"`
 	Truncated  bool             `json:"truncated"`
+	Complete   string           `json:"complete,omitempty"`
 	NextOffset int              `json:"nextOffset,omitzero"`
 	File       *abi.SavedFile   `json:"file,omitzero"`
 	Warnings   []string         `json:"warnings,omitempty"`
@@ -160,6 +161,8 @@ func (r *flowResult) fill(outcome *flow.Result, offset, room int) string {
 		lines.WriteString(line + "\n")
 	}
 	switch next := offset + len(r.Items); {
+	case r.File != nil && r.Truncated:
+		own, notes = nil, notes+fmt.Sprintf("The file has only the %d that were read; these are the first.\n", r.Count)
 	case r.File != nil:
 		own, notes = nil, notes+fmt.Sprintf("The file has all %d; these are the first.\n", r.Count)
 	case next < r.Count && r.Writes != nil:
@@ -171,6 +174,10 @@ func (r *flowResult) fill(outcome *flow.Result, offset, room int) string {
 			"or with save for all, or narrow them with fields or where.", next))
 	}
 	r.Truncated, r.Warnings = r.Truncated || len(own) > 0, append(r.Warnings, own...)
+	if !r.Truncated && r.Writes == nil && outcome.Complete != "" { // in the room of the notes on a cut
+		r.Complete = outcome.Complete
+		head += prose.Line("Complete: "+r.Complete+".", ownNotesSize-1) + "\n"
+	}
 	return head + notes + prose.Section("Cut:", own, ownNotesSize) + lines.String()
 }
 
