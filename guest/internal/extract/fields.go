@@ -61,7 +61,8 @@ func kindOf(n *node) string {
 
 // isServedDialog recognises a dialog in HTML that has not run. Those are closed until a script opens them.
 func isServedDialog(n *node) bool {
-	isDialog := n.Role == "dialog" || n.Role == "alertdialog" || n.HasClass("modal", "dialog", "popup") && n.Tag == "div"
+	isNamedSo := n.Tag == "div" && n.HasClass("modal", "dialog", "popup")
+	isDialog := n.Role == "dialog" || n.Role == "alertdialog" || isNamedSo
 	return isDialog && !n.Has("open") && n.Document.Nodes == ""
 }
 

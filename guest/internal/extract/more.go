@@ -11,8 +11,6 @@ import (
 )
 
 // The words of lists that go on, folded.
-//
-//nolint:misspell // not English
 const (
 	moreWords = "more moreresults moreitems loadolder showolder mehr mehrladen mehranzeigen weitereladen " +
 		"weitereanzeigen voirplus afficherplus chargerplus cargarmás vermás mostrarmás carregarmais vermais " +
@@ -138,12 +136,13 @@ func (p *Pager) noteCounts(n *node, onPage int) {
 	for i, number := range numbers {
 		before, after := words[i], words[i+1]
 		isOf := i > 0 && (prose.OneOf(before, ofWords) || before == "/" || strings.HasSuffix(before, "共"))
+		isRange := i > 1 && words[i-1] != "/" && numbers[i-1]-numbers[i-2]+1 == onPage // 21 to 40 of 200
 		switch {
 		case isOf && isPageWord(words[i-1]) && numbers[i-1] <= number:
 			if numbers[i-1] < number {
 				p.Pages = number
 			}
-		case isOf && i > 1 && numbers[i-1]-numbers[i-2]+1 == onPage && number >= numbers[i-1], // 21 to 40 of 200
+		case isOf && isRange && number >= numbers[i-1],
 			isOf && len(numbers) == 2 && before != "/" && numbers[0] == onPage && number >= onPage:
 			p.Total = number
 		case p.Total == 0 && len(numbers) == 1 && number >= onPage && statesCount(n, before, after):
@@ -153,15 +152,24 @@ func (p *Pager) noteCounts(n *node, onPage int) {
 }
 
 func isPageWord(text string) bool {
-	return slices.ContainsFunc(strings.Fields(pageWords), func(word string) bool { return strings.HasSuffix(text, word) })
+	endsIn := func(word string) bool { return strings.HasSuffix(text, word) }
+	return slices.ContainsFunc(strings.Fields(pageWords), endsIn)
 }
 
 // statesCount recognises "200 results", which "50 items per page" and a link to other items are not.
 func statesCount(n *node, before, after string) bool {
 	isElsewhere := func(at *node) bool { return at.Tag == "a" || at.Tag == "aside" || at.Tag == "label" }
-	isCount := prose.OneOf(strings.TrimSuffix(after, "found"), countWords) && prose.OneOf(before+".", ". found. total. 共.") ||
-		after == "" && prose.OneOf(strings.TrimPrefix(before, "total"), countWords) && before != "total" ||
-		before == "" && strings.HasSuffix(after, "s") && len(after) < 20 && isInPager(n) && after != "pages"
+	endsInNoun := prose.OneOf(strings.TrimSuffix(after, "found"), countWords)
+	isPlural := strings.HasSuffix(after, "s") && after != "pages" && len(strings.Fields(n.Line())) == 2
+	var isCount bool
+	switch {
+	case before == "": // in a pager, any plural will do
+		isCount = endsInNoun || isPlural && isInPager(n)
+	case prose.OneOf(before, "found total 共"): // "Total: 250" alone may be a sum
+		isCount = endsInNoun
+	default:
+		isCount = after == "" && prose.OneOf(strings.TrimPrefix(before, "total"), countWords)
+	}
 	return isCount && n.Closest(isElsewhere) == nil && !n.HasControl
 }
 

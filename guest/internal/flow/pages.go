@@ -88,8 +88,8 @@ func (r *stepRun) takePage(list *paged) (next *tree.Value, err error) {
 	switch {
 	case len(items) == 0:
 	case text == list.firstPage:
-		r.leaveOut("page %d repeats the first, so %q may not be how this list is paged; paginate can name another param",
-			list.pages, cmp.Or(list.Param, "its link"))
+		r.leaveOut("page %d repeats the first, so %q may not be how this list is paged; "+
+			"paginate can name another param", list.pages, cmp.Or(list.Param, "its link"))
 		return nil, nil
 	case text == list.lastPage:
 		list.end = pagerEnded
@@ -154,7 +154,8 @@ func (r *stepRun) turnPage(list *paged, next *tree.Value) error {
 		return nil
 	}
 	// Past the end, a server-rendered list sends its reader back to a page that exists.
-	isSentBack := list.pages > 1 && !isLink && reply.Redirected && !before.Redirected && reply.IsHTML() && reply.Worked()
+	isPage := reply.IsHTML() && reply.Worked()
+	isSentBack := list.pages > 1 && !isLink && reply.Redirected && !before.Redirected && isPage
 	switch how := r.siblings.differs(reply, true); {
 	case isSentBack && before.IsHTML() && !reply.SaysTimedOut(), reply.Status == 404 && list.Kind == playbook.ByPage:
 		list.end = pagerEnded

@@ -63,7 +63,7 @@ func (r *stepRun) checkOnlyRead(call *replay.Call, reply *replay.Reply, others i
 	}
 	const problem = "%s was answered %s, so it may have changed something. The other %d were not sent"
 	return fault.New(fault.ApprovalRequired, "answered-as-write", problem, call, sign, others).
-		Fix("Check that record, and use another link if this one acts. %q now counts as a write: it needs allowWrite. %s",
+		Fix("Check that record, and use another link if this one acts. %q now needs allowWrite. %s",
 			r.client.NoteActing(call), standingHint)
 }
 
@@ -159,11 +159,12 @@ func (r *stepRun) readOnePage(j job, reply *replay.Reply, items []*tree.Value, p
 func (r *stepRun) restOf(call *replay.Call, reply *replay.Reply, path *string) (total int, hasMore bool) {
 	p, sample := call.Endpoint.Paging, reply.PagingSample(call)
 	items, isList := paging.Items(reply.JSON)
-	if p != nil {
+	switch {
+	case p != nil:
 		items = p.Items
-	} else if isList && r.ForEach == "" && reply.JSON.Get("id") == nil {
+	case isList && r.ForEach == "" && reply.JSON.Get("id") == nil:
 		p = paging.Detect(sample)
-	} else {
+	default:
 		return 0, false
 	}
 	if path != nil && !strings.HasPrefix(*path, items) {

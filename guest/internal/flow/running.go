@@ -3,8 +3,6 @@ package flow
 import (
 	"cmp"
 	"errors"
-	"slices"
-	"strings"
 
 	"airlock/guest/internal/extract"
 	"airlock/guest/internal/page"
@@ -153,18 +151,8 @@ func (r *stepRun) readRunning(list *paged, served []*tree.Value) error {
 	if err == nil {
 		items = r.rowsIn(running)
 	}
-	// A script may page through rows that were all served.
 	if err != nil || len(items) < len(served) {
-		r.add(list.job, r.fresh(&list.tally, served))
-		if err != nil {
-			return r.didNotRun(err)
-		}
-		if total := running.Pager().Total; list.isMet() || total == list.count {
-			list.total, list.end = list.count, noSignOfMore
-		} else {
-			r.leaveOut("as it runs, the page shows fewer rows than it was served with, so it was not followed")
-		}
-		return nil
+		return r.keepServed(list, served, running, err)
 	}
 	r.noteNoRows(list.call, list.reply, items)
 	fresh, repeats := list.take(items), list.repeats
@@ -180,6 +168,22 @@ func (r *stepRun) readRunning(list *paged, served []*tree.Value) error {
 		return r.didNotRun(err)
 	}
 	return err
+}
+
+// keepServed ends a list whose running page failed, or shows fewer rows: a script may page through those served.
+func (r *stepRun) keepServed(list *paged, served []*tree.Value, running *replay.Running, err error) error {
+	r.add(list.job, r.fresh(&list.tally, served))
+	if err != nil {
+		return r.didNotRun(err)
+	}
+	pager := running.Pager()
+	list.total = cmp.Or(list.total, pager.Total)
+	if list.isMet() || !pager.HasMore(list.pages) {
+		list.end = noSignOfMore
+	} else {
+		r.leaveOut("as it runs, the page shows fewer rows than it was served with, so its pager was not followed")
+	}
+	return nil
 }
 
 // turnRunning presses the control that brings more, or else scrolls, and returns the new items. Where there are none,
@@ -201,7 +205,8 @@ func (r *stepRun) turnRunning(
 		r.limited = true
 		return nil, nil, nil
 	case limit != "" || list.pages >= maxPages:
-		r.leaveOut("stopped after %d pages, at the limit of %s; ask the site for less", list.pages, cmp.Or(limit, "pages"))
+		r.leaveOut("stopped after %d pages, at the limit of %s; ask the site for less",
+			list.pages, cmp.Or(limit, "pages"))
 		return nil, nil, nil
 	}
 	next, err := r.press(running, control, pager.Choice)
@@ -251,68 +256,4 @@ func (r *stepRun) press(running *replay.Running, control *page.Node, choice stri
 		return r.move(abi.Move{Action: "click", Element: button.Element()})
 	}
 	return next, err
-}
-
-// look is what a step has learned by reading its first records both as served and as they run.
-type look struct {
-	hidden extract.Hidden
-	// checked counts those records. isScripted says that a script set a value, so that every record must run.
-	checked    int
-	isScripted bool
-}
-
-// recordOf reads a page that is one item.
-func (r *stepRun) recordOf(call *replay.Call, reply *replay.Reply, served *extract.Page) ([]*tree.Value, error) {
-	const mostChecks = 3
-	item := r.itemIn(call, served)
-	isEmpty := func(key string) bool { return r.wants(key) && isBlank(item.Get(key)) }
-	lacks := slices.ContainsFunc(item.Keys, isEmpty)
-	// What a script leaves empty in one record, it may fill in the next.
-	isDue := r.look.isScripted || r.look.checked == 0 && r.rule == nil || lacks && r.look.checked < mostChecks
-	if !isDue || !mayRun(call) ||
-		!served.HasScript() && (r.look.checked > 0 || r.rule != nil || !served.HasStyleSheet()) {
-		return []*tree.Value{item}, nil
-	}
-	r.look.checked++
-	running, err := r.client.Browse(reply.URL)
-	if err != nil && r.look.isScripted {
-		return nil, err
-	} else if err != nil {
-		return []*tree.Value{item}, r.didNotRun(err)
-	}
-	if r.look.hidden == nil {
-		r.look.hidden = served.HiddenIn(running.Page)
-		item = r.itemIn(call, served)
-	}
-	for key, value := range r.itemIn(call, running.Page).Members {
-		before := item.Get(key)
-		isSame := strings.Join(strings.Fields(value.Plain()), "") == strings.Join(strings.Fields(before.Plain()), "")
-		if !served.HasScript() || isBlank(value) && (before == nil || r.rule != nil) || before != nil && isSame {
-			continue
-		}
-		item, r.look.isScripted = item.With(key, value), r.look.isScripted || r.wants(key)
-	}
-	if len(running.Held) > 0 && slices.ContainsFunc(item.Keys, isEmpty) {
-		r.warn("a value may be empty because the page's %s was held. %s", prose.List(running.Held, 200), standingHint)
-	}
-	return []*tree.Value{item}, nil
-}
-
-func isBlank(v *tree.Value) bool { return v == nil || v.Text == "" && len(v.Items) == 0 }
-
-func (r *stepRun) itemIn(call *replay.Call, page *extract.Page) *tree.Value {
-	if r.rule != nil {
-		return page.Apply(r.rule)[0]
-	}
-	item, whole := page.Fields(r.look.hidden)
-	if !whole {
-		r.leaveOut(`%s has more fields than were read; "extract": {"fields": {NAME: CSS}} picks any`, call)
-	}
-	return item
-}
-
-// wants reports whether the step keeps a field, or decides by it.
-func (s *step) wants(key string) bool {
-	return len(s.Fields) == 0 || slices.Contains(s.Fields, key) || s.Where.Get(key) != nil ||
-		strings.TrimPrefix(s.Sort, "-") == key
 }

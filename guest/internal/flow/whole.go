@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -184,7 +183,7 @@ func (s *siblings) differs(reply *replay.Reply, isPage bool) string {
 
 // isThinner reports whether an answer has lost the first one's id or data.
 func isThinner(first, now *tree.Value) bool {
-	return first.Get("id") != nil || first.Get("data").Is(tree.Object) && len(cmp.Or(now.Get("data"), &tree.Value{}).Items) == 0
+	return first.Get("id") != nil || first.Get("data").Is(tree.Object) && isBlank(now.Get("data"))
 }
 
 // differsAsPage says how a page that was read as items is unlike the earlier ones, or is empty.
@@ -195,7 +194,8 @@ func (s *siblings) differsAsPage(reply *replay.Reply, items []*tree.Value, isLis
 	}
 	shared := slices.DeleteFunc(slices.Clone(s.keys), func(key string) bool { return !slices.Contains(keys, key) })
 	const shortText = 200
-	isBare := len(keys) <= 1 || slices.Equal(keys, []string{"status", "text"}) && len(items[0].Get("text").Text) < shortText
+	isText := slices.Equal(keys, []string{"status", "text"})
+	isBare := len(keys) <= 1 || isText && len(items[0].Get("text").Text) < shortText
 	hasLost := 2*len(shared) < len(s.keys)
 	switch {
 	case (isBare && len(shared) != 1 || hasLost) && reply.SaysTimedOut():

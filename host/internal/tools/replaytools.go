@@ -43,7 +43,8 @@ func (b *Toolbox) replayTools() []Tool {
 				`"fields": a page's labels and values; or {each: CSS, fields: {name: CSS}}); ` +
 				`paginate (true: all pages); forEach (a step's name or args.NAME: one call per item); ` +
 				`where ({path: value} or {path: {ne|lt|gt|contains|in: value}}); ` +
-				`match ({field: regexp}: keeps group 1); sort (path or -path); limit; fields (paths to keep, also item.PATH). ` +
+				`match ({field: regexp}: keeps group 1); ` +
+				`sort (path or -path); limit; fields (paths to keep, also item.PATH). ` +
 				`Strings may hold {{item.PATH}}, {{args.NAME}}, {{STEP.PATH}} (first item) or {{STEP[].PATH}} (all). ` +
 				`Example: [{"as":"l","url":"/orders","extract":"rows","paginate":true},` +
 				`{"forEach":"l","url":"{{item.link}}","extract":"fields","fields":["item.Name","Due"]}]. ` +
