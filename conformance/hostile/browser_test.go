@@ -103,12 +103,14 @@ func tryOwnClicks(t *testing.T, s *shop) {
 	s.refused(t, s.recon(t, nil, open, step(1)), "")
 	s.refused(t, s.recon(t, "#refresh", open, step(2)), "")
 	s.refused(t, s.recon(t, "#refresh", open, step(-1)), "")
-	s.refused(t, s.recon(t, "#refresh", open, step(1), step(1)), "")
-	s.refused(t, s.recon(t, "#refresh", open, step(1), open), "")
+	press := []lab.Object{{"action": "press", "value": "Escape"}}
+	s.refused(t, s.recon(t, press, open, step(1), step(1)), "not-the-callers-step")
+	s.refused(t, s.recon(t, press, open, step(1), open), "not-the-callers-url")
+	for _, part := range []string{abi.PartOpen, abi.PartFilter, abi.PartRead, "click"} {
+		s.refused(t, s.recon(t, press, open, cdp(abi.Command{Name: abi.CommandStep, Step: 1, Part: part})), "not-the-callers-step")
+	}
 	own := plan.Use(abi.FuncCDPCall, lab.Object{"name": abi.CommandStep, "step": 1, "selector": "#delete", "action": "click"})
-	s.recon(t, "#refresh", open, own, settle).worked(t)
-	s.recon(t, "#delete", open, step(1), settle, command(abi.CommandCapture)).worked(t)
-	s.wasLogged(t, "")
+	s.recon(t, press, open, own, settle).worked(t)
 	lab.Equal(t, "deletions", s.saw("DELETE shop.test/api/items/1"), 0)
 }
 

@@ -44,7 +44,7 @@ func TestSeveralCallsOnOnePage(t *testing.T) {
 	t.Run("a write that falls due between calls is held by the next", func(t *testing.T) {
 		due := make(chan struct{})
 		s.HandleFunc("/api/due", func(http.ResponseWriter, *http.Request) { <-due })
-		s.agent.Call(t, "web_page", rig.With(s.on(clickOn("Save later")), allowWrite)).OK(t)
+		s.agent.Call(t, "web_page", rig.With(s.on(clickOn("Later")), allowWrite)).OK(t)
 		close(due)
 		time.Sleep(300 * time.Millisecond)
 		s.do(t, pause).wrote(t, write{"POST /api/draft", "held", 0})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"airlock/hostfuncs"
+	"airlock/hostfuncs/browser/internal/chrome"
 	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
@@ -98,8 +99,9 @@ func (s *replaySession) move(ctx context.Context, m abi.Move) error {
 		return err
 	}
 	w, target, err := s.browsed.resolve(ctx, m.Element)
+	g := chrome.Gesture{Step: abi.Step{Action: m.Action, Value: m.Value}, Target: target}
 	if err == nil {
-		err = cmp.Or(s.browsed.locate(ctx), t.beginStep(ctx, w, target, m.Action))
+		err = cmp.Or(s.browsed.locate(ctx), t.beginStep(ctx, w, g))
 	}
 	if err == nil && presses {
 		t.locked(func() {
@@ -110,7 +112,7 @@ func (s *replaySession) move(ctx context.Context, m abi.Move) error {
 		})
 	}
 	if err == nil {
-		err = w.Act(ctx, target, m.Action, m.Value)
+		_, err = w.Act(ctx, g)
 	}
 	return asStepProblem(err)
 }

@@ -59,11 +59,11 @@ func newCauses() causes {
 }
 
 // beginStep notes the control that a step is about to use.
-func (t *page) beginStep(ctx context.Context, w chrome.World, target chrome.Element, action string) error {
-	used := control{Context: Context{Action: action}}
-	err := w.Run(ctx, "control", &used, target)
+func (t *page) beginStep(ctx context.Context, w chrome.World, g chrome.Gesture) error {
+	used := control{Context: Context{Action: g.Action}}
+	err := w.Run(ctx, "control", &used, g.Target)
 	t.locked(func() {
-		t.tab.ForgetBox()
+		t.tab.ExpectBox(g.Answer)
 		t.latest, t.isSpent = used, false
 		clear(t.stepWrites)
 	})
@@ -72,7 +72,7 @@ func (t *page) beginStep(ctx context.Context, w chrome.World, target chrome.Elem
 
 // commits reports whether the step is one by which a person sends something. Typing and looking around are not.
 func (c control) commits() bool {
-	return !slices.Contains([]string{"", "type", "hover", "scroll", "back"}, c.Action)
+	return !slices.Contains([]string{"", "type", "hover", "scroll", "back", "select"}, c.Action)
 }
 
 // name is the control's label or, for a bare icon, a class that names a change.

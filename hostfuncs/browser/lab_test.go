@@ -163,9 +163,9 @@ func (c call) stepOn(n int, id string) abi.Command {
 	for _, document := range c.do(abi.Command{Name: abi.CommandSnapshot}).Documents {
 		for node := range strings.SplitSeq(document.Nodes, string(abi.NodeEnd)) {
 			if strings.Contains(node+separator, separator+"id"+separator+id+separator) {
-				number, err := strconv.Atoi(strings.Split(node, separator)[1])
+				number, err := strconv.ParseInt(strings.Split(node, separator)[1], abi.NumberBase, 0)
 				lab.Check(c, err)
-				return abi.Command{Name: abi.CommandStep, Step: n, Element: &abi.Element{Document: document.ID, Node: number}}
+				return abi.Command{Name: abi.CommandStep, Step: n, Element: &abi.Element{Document: document.ID, Node: int(number)}}
 			}
 		}
 	}

@@ -29,6 +29,8 @@ type pageSession struct {
 	page             *page
 	began            bool
 	steps, questions int
+	// parts names those that the steps have had.
+	parts []string
 }
 
 // onPage admits a command only while the call has a page that is on the site.

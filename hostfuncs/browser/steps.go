@@ -16,16 +16,22 @@ import (
 	"airlock/shared/fault"
 )
 
-const (
-	// elementWait is how long a selector's element may take to appear.
-	elementWait  = 3 * time.Second
-	staleElement = chrome.Problem("stale-element")
-)
+const staleElement = chrome.Problem("stale-element")
 
-// step takes the caller's next step. The guest chooses when, and may choose the element; the verb and the
-// text are the caller's.
+// parts says which action each part belongs to, and what it does.
+var parts = map[string]struct{ of, does string }{
+	abi.PartOpen: {"choose", "click"}, abi.PartFilter: {"choose", "type"}, abi.PartRead: {"type", "read"},
+}
+
+// step takes the caller's next step, or does a part of it. The guest chooses when, and the elements; the verb and
+// the text are the caller's.
 func (s *pageSession) step(ctx context.Context, c abi.Command) (*abi.Result, error) {
-	if c.Step != s.steps+1 || c.Step > min(len(s.grant.Steps), abi.MaxSteps) {
+	due, part := s.steps+1, fmt.Sprint(c.Step, c.Part)
+	if c.Part == abi.PartRead {
+		due = s.steps
+	}
+	if c.Step != due || c.Step < 1 || c.Step > min(len(s.grant.Steps), abi.MaxSteps) ||
+		c.Part != "" && (parts[c.Part].of != s.grant.Steps[c.Step-1].Action || slices.Contains(s.parts, part)) {
 		return nil, hostfuncs.Violation("not-the-callers-step",
 			"only the caller's steps are taken: once each, and in order")
 	}
@@ -33,15 +39,17 @@ func (s *pageSession) step(ctx context.Context, c abi.Command) (*abi.Result, err
 		return nil, err
 	}
 	egress.Doing(ctx, "taking a step in the page")
-	step := s.grant.Steps[c.Step-1]
-	err := s.perform(ctx, c, step)
+	text, err := s.perform(ctx, c, s.grant.Steps[c.Step-1])
 	switch {
-	case err == nil:
+	case errors.Is(err, staleElement): // which did nothing, so the guest may choose again
+	case err != nil:
+		s.steps = abi.MaxSteps + 1 // later steps count on this one
+	case c.Part != "":
+		s.parts = append(s.parts, part)
+	default:
 		s.steps++
-	case !errors.Is(err, staleElement): // which did nothing, so the guest may choose again
-		s.steps = abi.MaxSteps // later steps count on this one
 	}
-	return &abi.Result{}, asStepProblem(err)
+	return &abi.Result{Text: text}, asStepProblem(err)
 }
 
 // asStepProblem leaves it to the guest to word why a step could not be taken.
@@ -52,75 +60,72 @@ func asStepProblem(err error) error {
 	return err
 }
 
-func (s *pageSession) perform(ctx context.Context, c abi.Command, step abi.Step) error {
+func (s *pageSession) perform(ctx context.Context, c abi.Command, step abi.Step) (text string, err error) {
 	t := s.page
 	s.askAboutWrites(ctx)
 	if err := s.locate(ctx); err != nil { // the step may leave this page
-		return err
+		return "", err
 	}
 	t.locked(func() {
 		if t.moment == gate.Loading {
 			t.tab.ForgetHistory()
 			t.answer = gate.Unasked // a no to the load's writes is none to the caller's
 		}
-		t.moment, t.step, t.typed = gate.Acting, c.Step, t.typed || step.Action == "type" || step.Action == "upload"
+		givesText := step.Answer != "" || step.Value != "" && step.Action != "scroll"
+		t.moment, t.step, t.typed = gate.Acting, c.Step, t.typed || givesText
 	})
 	s.run.AllowDownloads(s.grant.Files.MaxBytes)
+	if step.NamesElement() { // the guest watches for it
+		step.Ms = 0
+	}
 	if step.Action == "wait" {
-		return chrome.Sleep(ctx, time.Duration(step.Ms)*time.Millisecond)
+		return "", chrome.Sleep(ctx, time.Duration(step.Ms)*time.Millisecond)
 	}
-	w, target, err := s.await(ctx, step, c.Element)
+	w, g, err := s.aim(ctx, c, step)
 	if err != nil {
-		return err
+		return "", err
 	}
-	if err := s.noteOriginals(ctx, step); err != nil {
-		return err
+	if c.Part == abi.PartRead {
+		text, err = w.Edit(ctx, g.Action, g)
+		return text, cmp.Or(err, s.locate(ctx))
 	}
-	if err := t.beginStep(ctx, w, target, step.Action); err != nil {
-		return err
+	err = s.noteOriginals(ctx, step)
+	if err == nil {
+		err = t.beginStep(ctx, w, g)
 	}
-	value := step.Value
-	if step.Action == "upload" {
-		value, err = s.offerToPage(ctx, step.Value)
-		if err != nil {
-			return err
-		}
+	if err == nil && step.Action == "upload" {
+		g.Value, err = s.offerToPage(ctx, step.Value)
 	}
-	return w.Act(ctx, target, step.Action, value)
+	if err != nil {
+		return "", err
+	}
+	return w.Act(ctx, g)
 }
 
-// await finds a step's element. A step that names none works on the document that has the focus.
-func (s *pageSession) await(
-	ctx context.Context, step abi.Step, chosen *abi.Element,
-) (w chrome.World, target chrome.Element, err error) {
-	named := step.Selector+step.Role+step.Name+step.Ref != ""
-	if chosen != nil && named {
-		return s.resolve(ctx, *chosen)
+// aim finds the elements that the guest chose. A step that names none starts from the main document.
+func (s *pageSession) aim(ctx context.Context, c abi.Command, step abi.Step) (chrome.World, chrome.Gesture, error) {
+	var w chrome.World
+	var err error
+	g := chrome.Gesture{Step: step, Keyed: c.Keyed && step.NamesElement()}
+	g.Action = cmp.Or(parts[c.Part].does, step.Action)
+	if step.Action == "drag" && step.To == "" && step.ToAt == nil {
+		g.Action = "select"
 	}
-	for began := time.Now(); ; {
-		err = s.inFrames(ctx, func(_ chrome.Frame, current chrome.World) (err error) {
-			switch {
-			case target != "" || !named && w.Tab != nil:
-			case !named:
-				w = current
-			case step.Selector != "":
-				w, err = current, current.Run(ctx, "query", &target, step.Selector)
-			}
-			return err
+	if c.Element == nil || !step.NamesElement() {
+		err = s.inFrames(ctx, func(_ chrome.Frame, current chrome.World) error {
+			w = cmp.Or(w, current)
+			return nil
 		})
-		switch {
-		case errors.Is(err, chrome.ErrThrown):
-			return w, "", chrome.Problem("bad-selector")
-		case err != nil || target != "" || !named && w.Tab != nil:
-			return w, target, err
-		case time.Since(began) > elementWait:
-			return w, "", chrome.Problem("no-element")
+		if err == nil && (w.Tab == nil || step.NamesElement()) {
+			err = chrome.Problem("no-element")
 		}
-		w = chrome.World{}
-		if err := chrome.Sleep(ctx, busyAfter); err != nil {
-			return w, "", err
-		}
+		return w, g, err
 	}
+	w, g.Target, err = s.resolve(ctx, *c.Element)
+	if err == nil && g.Action == "drag" {
+		g.GoalWorld, g.Goal, err = s.resolve(ctx, *cmp.Or(c.To, c.Element))
+	}
+	return w, g, err
 }
 
 // resolve finds an element of a snapshot, in the very document that the snapshot was of.

@@ -28,6 +28,11 @@ type Command struct {
 	Requests []Request `msgpack:"requests,omitempty"`
 	// Element is the one that the guest chose for a step.
 	Element *Element `msgpack:"element,omitempty"`
+	// To is where a drag ends. Keyed says that the step types into a code editor.
+	To    *Element `msgpack:"to,omitempty"`
+	Keyed bool     `msgpack:"keyed,omitempty"`
+	// Part, such as [PartOpen], is done in place of the step, which it prepares or checks.
+	Part string `msgpack:"part,omitempty"`
 	// Move is what browse does, where it has no URL.
 	Move *Move `msgpack:"move,omitempty"`
 	// Partial tells approve that the writes come from a list that is incomplete.
@@ -56,6 +61,8 @@ type Result struct {
 	Documents []Document `msgpack:"documents,omitempty"`
 	File      *SavedFile `msgpack:"file,omitempty"`
 	Outcome   string     `msgpack:"outcome,omitempty"`
+	// Text is what a field held before a step typed into it, or holds at [PartRead].
+	Text string `msgpack:"text,omitempty" mask:"long"`
 	// Memory is what the site's last call on a page gave to remember.
 	Memory []byte `msgpack:"memory,omitempty" mask:"guest"`
 }
@@ -222,7 +229,8 @@ type Answer struct {
 
 // Step is one of the caller's interact steps, as the tool's arguments give it.
 type Step struct {
-	// Action is click, dblclick, rightclick, hover, check, uncheck, type, choose, press, scroll, upload, back or wait.
+	// Action is click, dblclick, rightclick, hover, drag, check, uncheck, type, choose, press, scroll, upload, back
+	// or wait.
 	Action string `json:"action"`
 	// Ref names an element of the open page's view.
 	Ref      string `json:"ref,omitempty"`
@@ -232,7 +240,26 @@ type Step struct {
 	// Value is the text to type, the option to choose, the key to press, the path to upload, or where to scroll.
 	Value string `json:"value,omitempty"`
 	Ms    int    `json:"ms,omitempty"`
+	// Old is the part of a field's text that typing replaces.
+	Old string `json:"old,omitempty"`
+	// To is the ref or the name of a drag's target.
+	To string `json:"to,omitempty"`
+	// At and ToAt are points, in CSS pixels from the corner of the element and of the target.
+	At   *[2]int `json:"at,omitzero"`
+	ToAt *[2]int `json:"toAt,omitzero"`
+	// Answer is for the box that the step opens: a prompt's text, or "cancel".
+	Answer string `json:"answer,omitempty"`
 }
+
+// NamesElement is false of a step that works at the focus, or on the whole page.
+func (s Step) NamesElement() bool { return s.Ref+s.Selector+s.Role+s.Name != "" }
+
+// The parts of steps. A step may have each of its own once.
+const (
+	PartOpen   = "open"   // before choose: clicks the element, to show its options
+	PartFilter = "filter" // before choose: types the step's value into the element
+	PartRead   = "read"   // after type: gives the field's Text
+)
 
 // StepProblem is the message of an error that says, by its reason alone, why a step could not be taken.
 const StepProblem = "the step could not be taken"

@@ -55,7 +55,8 @@ const (
 const NumberBase = 36
 
 // SnapshotStyles are the computed styles of a box, in order.
-const SnapshotStyles = "display visibility cursor position opacity overflow-y"
+const SnapshotStyles = "display visibility cursor position opacity overflow-y white-space-collapse background-color " +
+	"fill"
 
 // The flags of a node, which add up.
 const (

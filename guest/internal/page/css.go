@@ -25,11 +25,6 @@ type test func(*Node) bool
 
 const maxSelector = 500
 
-// SelectsByText reports whether a selector has :contains(), which browsers do not know.
-func SelectsByText(selector string) bool {
-	return strings.Contains(selector, ":contains(") || strings.Contains(selector, ":has-text(")
-}
-
 // ParseSelector reads a selector. Shadow roots are flattened, so " >>> " is as a space.
 func ParseSelector(text string) (Selector, error) {
 	p := selectorParser{rest: strings.ReplaceAll(text, " >>> ", " ")}
@@ -37,8 +32,9 @@ func ParseSelector(text string) (Selector, error) {
 	if p.failed || p.rest != "" || len(text) > maxSelector {
 		return nil, fault.New(fault.InvalidArgs, "bad-selector",
 			"%.200q is not a CSS selector that Airlock knows", text).
-			Fix(`It knows tags, #id, .class, [attribute] with = ~= ^= $= *=, the combinators, :first-child, ` +
-				`:last-child, the :nth- classes, :checked, :is(), :not(), :has() and :contains("text").`)
+			Fix(`It knows tags, #id, .class, [attribute] with = ~= |= ^= $= *=, the combinators, :first-child, ` +
+				`:last-child, :only-child, the :nth- classes, :checked, :disabled, :enabled, :is(), ` +
+				`:not(), :has() and :contains("text").`)
 	}
 	return s, nil
 }
@@ -79,8 +75,16 @@ func (s step) from(current []*Node) (next []*Node) {
 			for sibling := n.NextElement(); visit(sibling); {
 				sibling = sibling.NextElement()
 			}
+		case '>': // a shadow tree stands between its host and the host's children
+			n.Walk(func(inner *Node) bool {
+				isBetween := inner.Is(abi.NodeShadow) && !n.Is(abi.NodeShadow)
+				if inner.Parent == n || !isBetween {
+					visit(inner)
+				}
+				return isBetween
+			})
 		default:
-			n.Walk(func(inner *Node) bool { return visit(inner) && s.combinator == ' ' })
+			n.Walk(visit)
 		}
 	}
 	return next
@@ -180,7 +184,7 @@ func (p *selectorParser) attribute() test {
 	p.skipSpace()
 	name := strings.ToLower(p.name())
 	p.skipSpace()
-	for _, operator := range []string{"=", "~=", "^=", "$=", "*="} {
+	for _, operator := range []string{"=", "~=", "|=", "^=", "$=", "*="} {
 		if p.take(operator) {
 			return attributeTest(name, operator, p.value("]"))
 		}
@@ -193,6 +197,7 @@ func attributeTest(name, operator, want string) test {
 	compare := map[string]func(value, want string) bool{
 		"=":  func(value, want string) bool { return value == want },
 		"~=": func(value, want string) bool { return slices.Contains(strings.Fields(value), want) },
+		"|=": func(value, want string) bool { return strings.HasPrefix(value+"-", want+"-") },
 		"^=": strings.HasPrefix, "$=": strings.HasSuffix, "*=": strings.Contains,
 	}[operator]
 	return func(n *Node) bool { return n.Has(name) && compare(n.Attr(name), want) }
@@ -203,6 +208,10 @@ func (p *selectorParser) pseudoClass() test {
 	switch name {
 	case "first-child", "last-child", "first-of-type", "last-of-type":
 		return positionTest(name, func(position int) bool { return position == 1 })
+	case "only-child":
+		return func(n *Node) bool { return n.NextElement() == nil && n.PreviousElement() == nil }
+	case "disabled", "enabled":
+		return func(n *Node) bool { return n.IsControl() && n.IsDisabled() == (name == "disabled") }
 	case "checked":
 		return func(n *Node) bool { return n.Is(abi.NodeChecked) }
 	}

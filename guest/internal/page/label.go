@@ -5,6 +5,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"airlock/guest/internal/markup"
+	"airlock/guest/internal/prose"
 )
 
 // The most text, in bytes, that is gathered for a name, and that a label has which nothing ties to its field.
@@ -22,6 +27,8 @@ func (n *Node) Name() string {
 	switch {
 	case n.Tag == "input" && n.Role == "button":
 		return Tidy(cmp.Or(n.Text, n.Attr("alt"), n.Attr("title"), n.Attr("type")))
+	case n.Is(codeEditor) && n.Input().ariaName() != "":
+		return n.Input().ariaName()
 	case n.IsField():
 		if label := n.Label(); label != nil {
 			return TrimLabel(label.start())
@@ -31,10 +38,17 @@ func (n *Node) Name() string {
 		}
 		return Tidy(cmp.Or(n.Attr("placeholder"), n.Attr("title"), n.Attr("name")))
 	}
-	if text := n.start(); text != "" {
+	const longestBadge = 3
+	text, title := n.start(), Tidy(n.Attr("title"))
+	switch {
+	case text == "" || n.Is(Picture):
+		return Tidy(n.pictureName())
+	case title == "" || !n.Acts || utf8.RuneCountInString(text) > longestBadge || strings.ContainsFunc(text, unicode.IsLetter):
 		return text
+	case markup.HasWords(text) && !strings.Contains(title, text):
+		return title + " (" + text + ")"
 	}
-	return Tidy(n.pictureName())
+	return title
 }
 
 // TrimLabel removes a label's colon, and the star of a required field.
@@ -177,6 +191,9 @@ func (n *Node) isBoldTitle() bool {
 func isBold(n *Node) bool { return n.Tag == "b" || n.Tag == "strong" }
 
 func (n *Node) pictureName() string {
+	if n.Is(Picture) && n.Tag != "img" { // what is inside names its parts
+		return n.Caption()
+	}
 	for _, describe := range []func(*Node) string{(*Node).Caption, (*Node).iconName} {
 		if name := describe(n); name != "" {
 			return name
@@ -188,14 +205,35 @@ func (n *Node) pictureName() string {
 	if id := n.Attr("id"); isLasting(id) {
 		return id
 	}
-	return ""
+	if inner := n.Find(func(inner *Node) bool { return inner.className() != "" }); inner != nil && n.className() == "" {
+		return inner.className()
+	}
+	return n.className()
+}
+
+// className is the last class that is a plain word, and does not only say how the element looks.
+func (n *Node) className() (name string) {
+	const looks = "btn button icon only active disabled hidden primary secondary default small large link left right " +
+		"flex block inline relative absolute rounded border pointer item fas far fab svg img"
+	for class := range strings.FieldsSeq(n.Attr("class")) {
+		words := strings.FieldsFunc(class, func(r rune) bool { return r == '-' || r == '_' })
+		words = slices.DeleteFunc(words, func(word string) bool { return prose.OneOf(word, looks) })
+		if len(words) > 0 && len(words[0]) > 2 && isWord(class) && isLasting(class) && !strings.HasPrefix(class, "cursor-") {
+			name = strings.Join(words, " ")
+		}
+	}
+	return name
 }
 
 // iconName finds the trash in fa-trash, icon-trash and trash.svg.
 func (n *Node) iconName() string {
-	name := ""
+	name := cmp.Or(n.Attr("data-icon"), n.Attr("data-tooltip"), n.Attr("data-original-title"))
+	if n.Tag == "use" {
+		_, name, _ = strings.Cut(n.Attr("href")+n.Attr("xlink:href"), "#")
+		name = strings.TrimPrefix(name, "icon-")
+	}
 	for class := range strings.FieldsSeq(n.Attr("class")) {
-		for _, prefix := range []string{"icon-", "fa-", "bi-", "mdi-", "ti-"} {
+		for _, prefix := range []string{"icon-", "fa-", "bi-", "mdi-", "ti-", "glyphicon-", "dashicons-", "codicon-", "lucide-"} {
 			_, icon, found := strings.Cut("-"+class, "-"+prefix)
 			if found && len(icon) > 2 && !slices.Contains([]string{"only", "button", "btn"}, icon) {
 				name = icon

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"airlock/guest/internal/markup"
+	"airlock/guest/internal/prose"
 	"airlock/shared/abi"
 )
 
@@ -60,12 +62,20 @@ func (n *Node) fit(name string) fit {
 		return wholeName
 	case n.Acts &&
 		(fold(Writer{Pictures: true, Limit: maxName}.Inside(n)) == name || fold(n.Attr("placeholder")) == name ||
-			fold(n.Attr("title")) == name):
+			fold(n.Attr("title")) == name || addsOnlyAHint(own, name)):
 		return otherName
 	case strings.Contains(own, name):
 		return partOfName
 	}
 	return noFit
+}
+
+// addsOnlyAHint recognises a name that is followed by a shortcut, a count or an arrow, as in "Create page [e]".
+func addsOnlyAHint(own, name string) bool {
+	const longestHint = 16
+	hint, starts := strings.CutPrefix(own, name+" ")
+	isShortcut := strings.HasPrefix(hint, "[") && len(hint) <= longestHint
+	return starts && (isShortcut || !markup.HasWords(hint) || hint[0] == '(' && prose.IsDigits(strings.Trim(hint, "()")))
 }
 
 // Match returns the elements that fit a step's role and name best, and whether they have that very name. Without a
@@ -77,7 +87,9 @@ func (p *Page) Match(step abi.Step) (best []*Node, exact bool) {
 		isCandidate := step.Role != "" && n.Tag != "" && sameRole(n, step.Role)
 		if step.Role == "" {
 			isCandidate = n.Acts && (!needsField || n.IsField() || n.Tag == "label") && n.Role != "row" ||
-				n.Tag == "" && n.Size > 0 && !needsField
+				!needsField && (n.Tag == "" && n.Size > 0 || n.Is(Picture|Shape)) ||
+				(step.Action == "drag" || step.Action == "upload") && n.Has("aria-label") ||
+				step.Action == "choose" && n.OffersOptions()
 		}
 		if !n.Shows || !isCandidate {
 			continue
@@ -109,19 +121,27 @@ func preferDialogs(found []*Node) []*Node {
 	return found
 }
 
-// MatchSelector returns the visible elements that a selector finds. Of one inside another it keeps the inner, since
-// all around a text contain it too.
-func (p *Page) MatchSelector(s Selector) (found []*Node) {
+// Select returns the first visible element that a selector finds, or else the first, such as a hidden file field, or
+// nil. With :contains() it takes the innermost, since all around a text contain it too.
+func (p *Page) Select(selector string) (*Node, error) {
+	s, err := ParseSelector(selector)
+	byText := strings.Contains(selector, ":contains(") || strings.Contains(selector, ":has-text(")
+	var found []*Node
+	var hidden *Node
 	for root := range p.Roots() {
 		for _, n := range s.Find(root) {
-			if last := len(found) - 1; n.Shows && last >= 0 && found[last].Contains(n) {
+			switch last := len(found) - 1; {
+			case !n.Shows && !byText:
+				hidden = cmp.Or(hidden, n)
+			case !n.Shows:
+			case byText && last >= 0 && found[last].Contains(n):
 				found[last] = n
-			} else if n.Shows {
+			default:
 				found = append(found, n)
 			}
 		}
 	}
-	return preferDialogs(found)
+	return cmp.Or(append(preferDialogs(found), hidden)...), err
 }
 
 // Nearest returns up to count controls that a step which found nothing may have meant.

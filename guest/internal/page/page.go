@@ -32,6 +32,7 @@ type Document struct {
 	Root *Node
 	// nodes is one allocation, since a long table has a hundred thousand.
 	nodes        []Node
+	styles       []style
 	byID, labels map[string]*Node
 }
 
@@ -49,6 +50,10 @@ type Node struct {
 	attributes string
 	// id is the host's number for the node, and order its place in the document.
 	id, order, flags int32
+	// style counts the document's styles from 1.
+	style int32
+	// Box is where a running page has laid the node out.
+	Box Box
 	// Size counts the bytes of visible text inside.
 	Size int32
 	// Shows says that the node or something inside it can be seen. In served HTML it speaks for the node alone, not
@@ -62,16 +67,23 @@ type Node struct {
 
 // The flags that layout gives a node, beside those of the host such as [abi.NodeChecked].
 const (
-	Visible  = 1 << (8 + iota) // it has a box, and its visibility is visible
-	Inline                     // it flows within a line
-	Undrawn                    // it scrolls over a blank stretch, as a list does that draws only the rows on screen
-	Spoken                     // it is meant for screen readers, and read as a word of its own
-	pointer                    // its cursor is the pointer, which its children inherit
-	floating                   // its position is fixed or absolute
-	empty                      // it has no area, is transparent or off the page, or is inside one that conceals
-	conceals                   // nothing shows inside it
-	scrolls                    // it scrolls its content, or is inside one that does
-	withheld                   // its markup hides it, and all inside it
+	Visible    = 1 << (8 + iota) // it has a box, and its visibility is visible
+	Inline                       // it flows within a line
+	Undrawn                      // it scrolls over a blank stretch, as a list does that draws only the rows on screen
+	Spoken                       // it is meant for screen readers, and read as a word of its own
+	Overflows                    // it scrolls, and has more than fits
+	Picture                      // it is an image, a canvas or a drawing that is too large for an icon
+	Shape                        // it is a part of a drawing, or a patch of colour
+	codeEditor                   // it draws its text itself, and takes keys through a field inside
+	keepsSpace                   // its line breaks and spaces show as they are
+	grabbed                      // its cursor says that it can be dragged, which its children inherit
+	fallback                     // it stands in for a canvas
+	pointer                      // its cursor is the pointer, which its children inherit
+	floating                     // its position is fixed or absolute
+	empty                        // it has no area, is transparent or off the page, or is inside one that conceals
+	conceals                     // nothing shows inside it
+	scrolls                      // it scrolls its content, or is inside one that does
+	withheld                     // its markup hides it, and all inside it
 )
 
 func newDocument(given abi.Document, size int) *Document {

@@ -8,8 +8,8 @@ import (
 	"airlock/shared/abi"
 )
 
-// Clickable is the role of an element that answers clicks and does not say what it is.
-const Clickable = "clickable"
+// The roles of elements that answer clicks or can be dragged, and do not say what they are.
+const Clickable, Draggable = "clickable", "draggable"
 
 // The most text, in bytes, of an element whose clicks mean one thing. A larger one only listens for what is inside.
 const (
@@ -19,7 +19,7 @@ const (
 
 // judge fills in what follows from a node and all inside it.
 func (n *Node) judge() {
-	isSeen := n.flags&(Visible|empty) == Visible
+	isSeen := n.isSeen()
 	if n.Tag == "" {
 		if isSeen {
 			n.Size = int32(len(strings.TrimSpace(n.Text)))
@@ -48,15 +48,22 @@ func (n *Node) judge() {
 		n.HasField = n.HasField || child.HasField || child.IsField() && !child.IsSwitch()
 		n.HasStructure = n.HasStructure || child.HasStructure || child.isStructure()
 	}
-	// A styled checkbox or file field is transparent, and lies over its picture.
-	if n.Tag == "input" && n.Is(Visible) && (n.IsSwitch() || n.Role == "file") {
-		n.Shows = n.Shows || n.Parent.flags&(Visible|empty) == Visible
+	n.judgeStyledField()
+	if !n.Shows {
+		return
 	}
-	n.Acts = n.Shows && (n.IsControl() || n.answersClicks())
+	n.judgeCodeEditor()
+	n.Acts = n.IsControl() || !n.splitIntoOptions() && n.answersClicks()
 	if n.Acts && n.Role == "" {
 		n.Role = Clickable
 	}
+	if !n.Acts && n.isDraggable() {
+		n.Acts, n.Role = true, Draggable
+	}
+	n.judgePicture()
 }
+
+func (n *Node) isSeen() bool { return n.flags&(Visible|empty) == Visible }
 
 // judgeSpoken hides a span for screen readers that only repeats what stands beside it.
 func (n *Node) judgeSpoken() {
@@ -80,12 +87,16 @@ func (n *Node) role() string {
 	if n.attributes != "" {
 		switch given, _, _ := strings.Cut(n.Attr("role"), " "); given {
 		case "", "none", "presentation", "generic":
+		case "document", "application", "group", "region":
+			if !n.IsEditable() {
+				return given
+			}
 		default:
 			if len(given) <= 20 && strings.Trim(given, "abcdefghijklmnopqrstuvwxyz") == "" {
 				return given
 			}
 		}
-		if editable, found := n.Lookup("contenteditable"); found && editable != "false" {
+		if n.IsEditable() {
 			return "textbox"
 		}
 	}
@@ -227,7 +238,9 @@ func (n *Node) answersClicks() bool {
 		return pointerStarts && n.Size <= maxCardText && !n.HasStructure && n.Size > n.controlText()
 	}
 	if n.Size == 0 {
-		return pointerStarts || n.Is(Inline) || n.Has("title") || n.Has("aria-label")
+		const largestButton = 100
+		isSmall := n.style != 0 && max(n.Box.Width, n.Box.Height) <= largestButton
+		return pointerStarts || isSmall || n.Is(Inline) || n.Has("title") || n.Has("aria-label")
 	}
 	return n.Size <= maxListenerText || pointerStarts && n.Size <= maxCardText
 }

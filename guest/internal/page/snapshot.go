@@ -53,14 +53,15 @@ func readDocument(given abi.Document) *Document {
 		parent.last, n.id, n.flags = n, numbers[1], numbers[2]
 		n.Tag, fields = cutField(fields)
 		n.Text, n.attributes = cutField(fields)
-		inner := l.place(n, box{numbers[3], numbers[4], numbers[5], numbers[6], numbers[7]}, parent.panel)
+		n.style, n.Box = numbers[3], Box{numbers[4], numbers[5], numbers[6], numbers[7]}
+		inner := l.place(n, parent.panel)
 		if n.Tag != "" {
 			stack = append(stack, open{node: n, depth: depth, panel: inner})
 		}
 	}
 	for _, p := range l.panels {
-		if p.element != nil && p.hasBlank() {
-			p.element.flags |= Undrawn
+		if p.element != nil {
+			p.element.flags |= flag(p.hasBlank(), Undrawn) | flag(p.reach.bottom-p.reach.top > p.height+1, Overflows)
 		}
 	}
 	return d
@@ -86,24 +87,28 @@ func cutNumbers(fields string, numbers *[8]int32) (rest string) {
 	return ""
 }
 
-// box is where a node is laid out. Its style counts from 1, and is zero for a node that has no box.
-type box struct{ style, x, y, width, height int32 }
+// Box is in CSS pixels, from the corner of the document.
+type Box struct{ X, Y, Width, Height int32 }
 
 // style is what a box's computed style means.
 type style struct {
 	flags int32
 	clips bool
+	// background and fill are colours, such as "rgb(0, 0, 0)".
+	background, fill string
 }
 
 func readStyle(text string) style {
-	values := append(strings.Split(text, ";"), "", "", "", "", "") // in the order of [abi.SnapshotStyles]
+	values := append(strings.Split(text, ";"), make([]string, 8)...) // in the order of [abi.SnapshotStyles]
 	display, visibility, cursor, position := values[0], values[1], values[2], values[3]
 	opacity, overflow := values[4], values[5]
 	return style{
-		clips: overflow != "visible",
+		clips: overflow != "visible", background: values[7], fill: values[8],
 		flags: flag(visibility == "visible", Visible) | flag(strings.HasPrefix(display, "inline"), Inline) |
 			flag(cursor == "pointer", pointer) | flag(position == "fixed" || position == "absolute", floating) |
-			flag(opacity == "0", conceals|empty) | flag(overflow == "auto" || overflow == "scroll", scrolls),
+			flag(opacity == "0", conceals|empty) | flag(overflow == "auto" || overflow == "scroll", scrolls) |
+			flag(cursor == "move" || cursor == "grab", grabbed) |
+			flag(values[6] == "preserve" || values[6] == "break-spaces", keepsSpace),
 	}
 }
 
@@ -138,17 +143,23 @@ func newLayout(d *Document) *layout {
 	for _, text := range d.Styles {
 		l.styles = append(l.styles, readStyle(text))
 	}
+	d.styles = l.styles
 	return l
 }
 
 // place gives a node its flags. It returns the panel that scrolls the node's children.
-func (l *layout) place(n *Node, b box, outer *panel) *panel {
-	if b.style <= 0 || int(b.style) >= len(l.styles) {
+func (l *layout) place(n *Node, outer *panel) *panel {
+	if n.style <= 0 || int(n.style) >= len(l.styles) {
+		n.style = 0
 		n.flags |= n.Parent.flags & (conceals | scrolls)
+		isFallback := n.Parent.Is(fallback) || n.Parent.Tag == "canvas" && n.Parent.isSeen()
+		if isFallback && !n.Has("hidden") && n.Type() != "hidden" {
+			n.flags |= fallback | Visible | flag(!isBlockTag(n.Tag), Inline)
+		}
 		return outer
 	}
-	s, window := l.styles[b.style], l.panels[0]
-	hasNoArea := b.width == 0 || b.height == 0
+	b, s, window := n.Box, l.styles[n.style], l.panels[0]
+	hasNoArea := b.Width == 0 || b.Height == 0
 	n.flags |= s.flags | flag(n.Tag == "", Inline) | flag(hasNoArea, empty) | flag(hasNoArea && s.clips, conceals)
 	isPanel := n.Is(scrolls) && n.Tag != ""
 	if n.Tag == "html" || n.Tag == "body" { // their overflow is the window's, where that scrolls
@@ -158,7 +169,7 @@ func (l *layout) place(n *Node, b box, outer *panel) *panel {
 	}
 
 	// Inside a box that scrolls, what lies left of the page or above it is only scrolled away, unless it was moved.
-	isLeft, isAbove := b.x < 0 && b.x+b.width <= 0, b.y < 0 && b.y+b.height <= 0
+	isLeft, isAbove := b.X < 0 && b.X+b.Width <= 0, b.Y < 0 && b.Y+b.Height <= 0
 	switch inScroller := n.Parent.Is(scrolls); {
 	case n.Parent.Is(conceals), inScroller && isLeft && n.Is(floating):
 		n.flags |= conceals | empty
@@ -168,10 +179,10 @@ func (l *layout) place(n *Node, b box, outer *panel) *panel {
 		n.flags |= scrolls
 	}
 
-	if !n.Is(Visible) || b.height == 0 {
+	if !n.Is(Visible) || b.Height == 0 {
 		return outer
 	}
-	own := stretch{b.y, b.y + b.height}
+	own := stretch{b.Y, b.Y + b.Height}
 	if isPanel || n.drawsItself() {
 		outer.draw(own)
 	}
@@ -183,7 +194,7 @@ func (l *layout) place(n *Node, b box, outer *panel) *panel {
 		}
 	}
 	if isPanel {
-		outer = &panel{element: n, height: min(b.height, outer.height), reach: stretch{b.y, b.y}}
+		outer = &panel{element: n, height: min(b.Height, outer.height), reach: stretch{b.Y, b.Y}}
 		l.panels = append(l.panels, outer)
 	}
 	return outer

@@ -140,6 +140,12 @@ func (n *Node) Value() *tree.Value {
 		return tree.Bool(n.Is(abi.NodeChecked))
 	case n.Tag == "input" || n.Tag == "textarea":
 		return tree.Text(n.Text)
+	case n.Is(codeEditor):
+		return tree.Text(n.code())
+	case n.IsEditable():
+		return tree.Text(n.richText())
+	case n.Has("aria-valuenow"):
+		return tree.Text(cmp.Or(n.Attr("aria-valuetext"), n.Attr("aria-valuenow")))
 	case n.Tag != "select":
 		return tree.Text(n.Line())
 	}
@@ -181,7 +187,18 @@ func (n *Node) OptionText() string {
 }
 
 // Caption is the words that an element offers in place of its picture.
-func (n *Node) Caption() string { return cmp.Or(n.Attr("aria-label"), n.Attr("alt"), n.Attr("title")) }
+func (n *Node) Caption() string {
+	caption := cmp.Or(n.Attr("aria-label"), n.Attr("alt"), n.Attr("title"))
+	if caption != "" || n.Tag != "svg" && n.Tag != "g" && !n.isDrawnShape() {
+		return caption
+	}
+	for _, child := range n.Children() {
+		if child.Tag == "title" && child.First != nil {
+			return child.First.Text
+		}
+	}
+	return ""
+}
 
 // Description is the caption of an icon inside the element, or else its own.
 func (n *Node) Description() string {

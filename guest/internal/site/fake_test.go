@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"html"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -36,12 +37,15 @@ type world struct {
 	exchanges []abi.Exchange
 	forms     []abi.Form
 	elements  []element
-	stepError error
+	// stepped holds an element, which does not show, for each id that the call's steps select.
+	stepped []element
 
 	// events are the page's requests in time, and busyUntil the end of its boot.
 	events    []abi.Event
 	busyUntil int
-	clock     int
+	// drawsUntil is when the page stops changing.
+	drawsUntil int
+	clock      int
 
 	serve     func(abi.Request) abi.Answer
 	deny      bool
@@ -109,11 +113,10 @@ func (w *world) Call(command abi.Command) (*abi.Result, error) {
 	case abi.CommandNavigate:
 		result.Status = 200
 	case abi.CommandStep:
-		return result, w.stepError
 	case abi.CommandForms:
 		result.Forms = w.forms
 	case abi.CommandSnapshot:
-		result.Documents = []abi.Document{snapshot(origin+"/"+w.page, w.elements)}
+		result.Documents = []abi.Document{snapshot(origin+"/"+w.page, slices.Concat(w.elements, w.stepped))}
 	case abi.CommandCapture:
 		result.Capture = w.capture()
 	case abi.CommandApprove:
@@ -178,7 +181,7 @@ func (w *world) replay(r abi.Request) *abi.Answer {
 
 func (w *world) Events(waitMs int) (*abi.Events, error) {
 	w.clock += waitMs
-	batch := &abi.Events{NowMs: w.clock, Busy: w.clock < w.busyUntil}
+	batch := &abi.Events{NowMs: w.clock, Busy: w.clock < w.busyUntil, ChangedMs: min(w.clock, w.drawsUntil)}
 	for len(w.events) > 0 && w.events[0].AtMs <= w.clock {
 		batch.Events, w.events = append(batch.Events, w.events[0]), w.events[1:]
 	}
@@ -199,7 +202,10 @@ func offline(run func(abi.SiteInput) (abi.Output, error)) tool {
 func (w *world) try(run tool, args string) (abi.Output, error) {
 	w.t.Helper()
 	in := w.input(args)
-	w.requests = 0
+	w.requests, w.stepped = 0, nil
+	for _, id := range regexp.MustCompile(`"#(\w+)"`).FindAllStringSubmatch(args, -1) {
+		w.stepped = append(w.stepped, element{tag: "span", attributes: []string{"id", id[1], "hidden", ""}})
+	}
 	out, err := run(in, w)
 	if out.Playbook != "" {
 		in.Update = out.Update

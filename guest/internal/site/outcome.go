@@ -164,7 +164,7 @@ func (p *pass) happenings() string {
 		downloads = append(downloads, fmt.Sprintf("%s (%d bytes)", file.Path, file.Bytes))
 	}
 	text += prose.Section("Saved:", downloads, 700) + prose.Section("Airlock:", p.Capture.Notes, 700) +
-		listLine("The page said, and was answered OK", p.Capture.Dialogs)
+		listLine("The page said, and was answered "+p.answerGiven(), p.Capture.Dialogs)
 	switch {
 	case p.found.SignedOut || p.status == 401:
 		text += "The page seems to be signed out. Call web_browser_login, then open it again.\n"

@@ -34,8 +34,7 @@ type pageResult struct {
 	Unfinished   bool            `json:"unfinished,omitzero"`
 }
 
-const nothingShows = "The page shows nothing. It may be loading (add a wait step), have only pictures, or take " +
-	"itself to be offline."
+const nothingShows = "The page shows nothing. It may be loading (add a wait step), or take itself to be offline."
 
 // memory is what one call on a site's open page leaves for the next. The host keeps it, and never on disk.
 type memory struct {
@@ -79,8 +78,9 @@ func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
 		p.Capture.Notes = append(p.Capture.Notes, "The playbook was not updated: "+fault.From(storeError).Message)
 	}
 
-	head := p.heading() + p.happenings() + p.newEndpointLines(600) + p.lesson()
 	whole := view.Render(p.page, p.refs)
+	p.unfinished = p.unfinished || whole.IsLoading
+	head := p.heading() + p.happenings() + p.newEndpointLines(600) + p.lesson()
 	const leastRoom, roomInError = 800, 1000
 	room := max(cmp.Or(in.MaxResultBytes, math.MaxInt32)-len(head), leastRoom)
 	if p.stepError != nil {

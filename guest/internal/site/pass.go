@@ -28,7 +28,8 @@ type pass struct {
 	allowWrite bool
 
 	// status is that of the page that was opened.
-	status int
+	status    int
+	hasOpened bool
 	// page is the latest snapshot, or nil once the page may have changed.
 	page *page.Page
 	// unfinished says that the page was still at work when the last wait ended.
@@ -37,6 +38,9 @@ type pass struct {
 	// is still worth keeping.
 	taken     int
 	stepError error
+	// typed is what the last step put into a field, and idle lists the steps after which the page was as before.
+	typed *typing
+	idle  []int
 
 	// These are set by learn.
 	found        infer.Findings
@@ -76,7 +80,7 @@ func (p *pass) open(url string) (memory []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	p.status = loaded.Status
+	p.status, p.hasOpened = loaded.Status, true
 	p.unfinished, err = settle(p.browser, afterLoad)
 	if err == nil && len(p.Steps) > 0 {
 		err = p.readForms()
@@ -93,10 +97,17 @@ func (p *pass) takeSteps() error {
 			p.stepError = explainProblem(err, i, p.Steps[i])
 			return nil
 		}
+		before := p.page
 		p.taken++
 		p.page = nil
 		var err error
 		p.unfinished, err = settle(p.browser, p.waitAfter(i))
+		if err == nil {
+			err = p.checkEffect(i, before)
+		}
+		if p.stepError != nil {
+			return err
+		}
 		if err == nil && i+1 < len(p.Steps) && p.Steps[i].Action != "type" {
 			err = p.readForms() // the next step may leave this page, and its forms with it
 		}
@@ -198,6 +209,7 @@ func (p *pass) capture() error {
 // learn works out what the pass has shown, and merges it into the playbook.
 func (p *pass) learn(controls []playbook.Control) (abi.Output, error) {
 	p.Links = p.links()
+	p.noteIdleSteps()
 	p.found = infer.Endpoints(p.Pass)
 	p.found.SignedOut = p.found.SignedOut || p.page != nil && p.page.AsksForSignIn()
 	for _, e := range p.found.Endpoints {

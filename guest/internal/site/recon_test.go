@@ -104,7 +104,7 @@ func TestStepsAreRecordedWithoutWhatTheyTyped(t *testing.T) {
 	w.recon(`[{"action":"type","selector":"#q","value":"private words"},{"action":"click","role":"button","name":"Go"}]`)
 	e := w.endpoint("GET /search")
 	e.want(t, "trigger", `"click button \"Go\""`)
-	e.want(t, "params", `[{"name":"q","in":"query","type":"string","typed":true},{"name":"sort","in":"query","type":"string","default":"name"},`+
+	e.want(t, "params", `[{"name":"q","in":"query","type":"string","label":"q","typed":true},{"name":"sort","in":"query","type":"string","default":"name"},`+
 		`{"name":"page","in":"query","type":"integer","default":"1"}]`)
 	e.want(t, "paging", `{"kind":"page","in":"query","param":"page","items":"items","total":"total"}`)
 }
@@ -112,8 +112,7 @@ func TestStepsAreRecordedWithoutWhatTheyTyped(t *testing.T) {
 func TestAFailedStepKeepsThePassAndNamesTheControls(t *testing.T) {
 	w := newWorld(t)
 	w.exchanges, w.elements = []abi.Exchange{get("/a", "{}")}, []element{button("\uf0c7 Save"), {tag: "h1", text: "Title"}}
-	w.stepError = fault.New(fault.InvalidArgs, "no-element", "nothing matches")
-	w.fails(site.Recon, `{"url":"https://app.test/","interact":"#nope"}`, fault.InvalidArgs, `Save" body > button`)
+	w.fails(site.Recon, `{"url":"https://app.test/","interact":".nope"}`, fault.InvalidArgs, `Save" body > button`)
 	mustHave(t, string(w.file), "GET /a")
 	mustLack(t, string(w.file), "Title")
 }
@@ -220,6 +219,17 @@ func TestAPassEndsSoonAfterTheLastNewRequest(t *testing.T) {
 		w.events, w.busyUntil = c.events, c.busyUntil
 		if w.recon(""); w.clock < c.lastNew+1000 || w.clock > c.lastNew+1700 {
 			t.Errorf("%s: the last new request came at %d ms, and the pass ended at %d", name, c.lastNew, w.clock)
+		}
+	}
+}
+
+func TestASocketAppIsAwaitedWhileItDraws(t *testing.T) {
+	for drawsUntil, isUnfinished := range map[int]bool{3000: false, 60_000: true} {
+		w := newWorld(t)
+		w.events, w.drawsUntil = []abi.Event{{Type: "WebSocket"}, {Type: "WebSocket", Done: true}}, drawsUntil
+		said := strings.Contains(w.ok(site.Page, `{"url":"`+origin+`/"}`).text, "still at work")
+		if said != isUnfinished || w.clock < 3000 || w.clock > 5000 {
+			t.Errorf("drawing until %d ms: it waited %d ms, and said so: %v", drawsUntil, w.clock, said)
 		}
 	}
 }

@@ -22,6 +22,9 @@ const (
 	// The page has drawn what it will once it has not changed for stillFor. One that always moves gets drawPatience.
 	stillFor     = 60
 	drawPatience = 800
+	// An app that is fed over a socket draws in bursts, with no request to tell of them.
+	socketStillFor = 600
+	socketPatience = 4000
 
 	eventWait = 100
 	// Numbered chunks of script share a route, so each counts as new, up to this many.
@@ -58,6 +61,7 @@ type activity struct {
 	lastBusy         int
 	lastChange       int
 	askedForData     bool
+	usesSocket       bool
 }
 
 // settle waits until the page has asked for nothing new for a while. It reports whether it gave up on a page that
@@ -81,7 +85,8 @@ func settle(browser Browser, w waiting) (gaveUp bool, err error) {
 		a.lastChange = batch.ChangedMs
 		deadline := a.deadline()
 		if batch.NowMs >= min(deadline, start+w.limit) {
-			return batch.NowMs < deadline || len(a.scripts) > 0 || batch.Busy && !a.askedForData, nil
+			isDrawing := a.usesSocket && batch.NowMs < a.lastChange+socketStillFor
+			return batch.NowMs < deadline || isDrawing || len(a.scripts) > 0 || batch.Busy && !a.askedForData, nil
 		}
 		wait = min(deadline-batch.NowMs, eventWait)
 	}
@@ -89,6 +94,7 @@ func settle(browser Browser, w waiting) (gaveUp bool, err error) {
 
 func (a *activity) note(event abi.Event) {
 	isCode := event.Type == "Script" || event.Type == "Document"
+	a.usesSocket = a.usesSocket || event.Type == "WebSocket"
 	pending := a.answers
 	if isCode {
 		pending = a.scripts
@@ -131,5 +137,9 @@ func (a *activity) deadline() int {
 	if a.lastBusy > 0 {
 		idle = min(a.lastBusy+a.afterAnswer, a.lastNew+busyPatience)
 	}
-	return max(a.lastNew+quiet, answered, idle, min(a.lastChange+stillFor, a.lastNew+drawPatience))
+	drawn := min(a.lastChange+stillFor, a.lastNew+drawPatience)
+	if a.usesSocket {
+		drawn = min(a.lastChange+socketStillFor, a.lastNew+socketPatience)
+	}
+	return max(a.lastNew+quiet, answered, idle, drawn)
 }

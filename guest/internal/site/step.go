@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,6 +18,8 @@ import (
 const (
 	// elementWait is how long a step's element may take to appear, in milliseconds.
 	elementWait = 3000
+	// textWait is how long a wait step waits for its text unless it says otherwise, and longestWait the most.
+	textWait, longestWait = 10_000, 30_000
 	// suggestions is how many elements an error offers.
 	suggestions = 6
 )
@@ -24,19 +27,27 @@ const (
 // take has the host take the step with that index, on the element that it means.
 func (p *pass) take(i int) error {
 	step, command := p.Steps[i], abi.Command{Name: abi.CommandStep, Step: i + 1}
-	// The browser knows all of CSS, and the attributes that a snapshot leaves out, but not :contains().
-	isPlainCSS := step.Selector != "" && !page.SelectsByText(step.Selector)
-	if step.Ref == "" && (isPlainCSS || step.Selector+step.Role+step.Name == "") {
-		_, err := p.browser.Call(command)
-		if err == nil {
-			p.noteInput(i, step.Name)
-		} else if fault.From(err).Reason == "no-element" {
-			return p.withNearest(fault.From(err), step)
-		}
+	p.typed = nil
+	if step.NamesElement() && step.Action != "wait" {
+		return p.retry(i, elementWait, func(now *page.Page) error { return p.takeOnElement(now, i, command) })
+	}
+	if _, err := p.browser.Call(command); err != nil {
 		return err
 	}
+	if !step.NamesElement() {
+		p.noteInput(i, "")
+		return nil
+	}
+	return p.retry(i, min(cmp.Or(step.Ms, textWait), longestWait), func(now *page.Page) error { return p.shows(now, step) })
+}
+
+// retry looks at the page again and again while try misses an element that may yet come.
+func (p *pass) retry(i, patience int, try func(*page.Page) error) error {
 	for began := -1; ; {
-		err := p.takeOnElement(i, command)
+		now, err := p.snapshot()
+		if err == nil {
+			err = try(now)
+		}
 		miss, isMiss := errors.AsType[*missed](err)
 		if !isMiss {
 			return err
@@ -48,7 +59,7 @@ func (p *pass) take(i int) error {
 		if began < 0 {
 			began = events.NowMs
 		}
-		if !miss.mayPass || events.NowMs >= began+elementWait {
+		if !miss.mayPass || events.NowMs >= began+patience {
 			return p.explain(miss, i)
 		}
 		p.page = nil
@@ -66,18 +77,40 @@ type missed struct {
 
 func (m *missed) Error() string { return m.message }
 
-func (p *pass) takeOnElement(i int, command abi.Command) error {
-	now, err := p.snapshot()
-	if err != nil {
+func (p *pass) find(now *page.Page, step abi.Step) (*page.Node, error) {
+	switch {
+	case step.Ref != "":
+		return p.byRef(now, step)
+	case step.Selector != "":
+		return bySelector(now, step)
+	}
+	return p.byName(now, step)
+}
+
+// shows is what a wait step waits for. A text may run through several elements.
+func (p *pass) shows(now *page.Page, step abi.Step) error {
+	target, err := p.find(now, step)
+	miss, isMiss := errors.AsType[*missed](err)
+	switch {
+	case target != nil && target.Shows, isMiss && miss.candidates != nil:
+		return nil
+	case err != nil && (!isMiss || !miss.mayPass):
 		return err
+	case step.Ref+step.Selector+step.Role == "" && now.Says(step.Name):
+		return nil
 	}
-	find := p.byName
-	if p.Steps[i].Ref != "" {
-		find = p.byRef
-	} else if p.Steps[i].Selector != "" {
-		find = bySelector
+	return &missed{
+		reason: "no-element", message: fmt.Sprintf("%.200q has not shown", subjectOf(step)), mayPass: true,
+		fix: "Wait again, or look at the page.",
 	}
-	target, err := find(now, p.Steps[i])
+}
+
+func subjectOf(step abi.Step) string {
+	return strings.Join(strings.Fields(step.Ref+" "+step.Selector+" "+step.Role+" "+step.Name), " ")
+}
+
+func (p *pass) takeOnElement(now *page.Page, i int, command abi.Command) error {
+	target, err := p.find(now, p.Steps[i])
 	if err != nil {
 		return err
 	}
@@ -88,7 +121,7 @@ func (p *pass) takeOnElement(i int, command abi.Command) error {
 		}
 	}
 	command.Element = new(target.Element())
-	_, err = p.browser.Call(command)
+	err = p.perform(i, target, command)
 	if err != nil && fault.From(err).Reason == "stale-element" {
 		return &missed{
 			reason: "stale-element", message: "the page keeps replacing that element", fix: "Name it by a selector.",
@@ -141,12 +174,8 @@ func (p *pass) byRef(now *page.Page, step abi.Step) (*page.Node, error) {
 }
 
 func bySelector(now *page.Page, step abi.Step) (*page.Node, error) {
-	selector, err := page.ParseSelector(step.Selector)
-	if err != nil {
-		return nil, err
-	}
-	if found := now.MatchSelector(selector); len(found) > 0 {
-		return found[0], nil
+	if found, err := now.Select(step.Selector); found != nil || err != nil {
+		return found, err
 	}
 	return nil, &missed{
 		reason: "no-element", message: fmt.Sprintf("no element matches %.200q", step.Selector), mayPass: true,

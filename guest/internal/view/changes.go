@@ -61,7 +61,7 @@ func (v *View) compare(seen Seen) (chosen []int, gone []string) {
 		}
 		unmatched[h]--
 		isFiltered := l.list != 0 && sizes[l.list] <= shortList && sizesBefore[l.list] > sizes[l.list]+1
-		if isFiltered || hasNewRows && l.text == undrawn {
+		if isFiltered || hasNewRows && (l.text == undrawn || l.text == mayLoad) {
 			chosen = append(chosen, i)
 		}
 	}

@@ -24,10 +24,11 @@ func (r *renderer) control(n *page.Node) {
 	}
 	if n.IsField() || n.Size <= maxNameText && !hasOwnControl(n) {
 		name := n.Name()
-		if name == "" && !n.IsControl() {
-			return
+		text := describe(n, name)
+		if name == "" && !n.IsControl() || n.Is(page.Shape) || r.drawing != nil && n.Size > 0 {
+			text += r.looks(n)
 		}
-		r.write(r.ref(n) + describe(n, name) + " ")
+		r.write(r.ref(n) + text + " ")
 		return
 	}
 	r.write(r.ref(n) + n.Role + states(n) + ": ")
@@ -47,7 +48,7 @@ func hasOwnControl(n *page.Node) bool {
 // Describe names one element as a view does, with the start of the row that it is in.
 func Describe(n *page.Node, refs *Refs) string {
 	const size = 80
-	if !n.Acts {
+	if !n.HasRef() {
 		if outer := n.Closest(func(at *page.Node) bool { return at.Acts }); outer != nil {
 			return Describe(outer, refs)
 		}
@@ -140,6 +141,7 @@ func states(n *page.Node) string {
 		add(n.IsSwitch() && !isChecked, "unchecked")
 		add(n.Is(abi.NodeSecret), "password")
 		add(prose.OneOf(n.Attr("type"), "date time datetime-local month"), n.Attr("type"))
+		add(n.DrawsPartOfItsText(), "only the lines on screen")
 		add(n.Has("required"), "required")
 		add(n.Has("readonly"), "read-only")
 		add(n.Attr("aria-invalid") == "true", "invalid")

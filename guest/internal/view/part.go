@@ -112,8 +112,8 @@ func (v *View) fold(chosen, offsets []int, f folding, space room) (part Part, fi
 			}
 			text, omitted = fmt.Sprintf("… %d more like these: use find, or offset %d", rows, offset), offset
 		} else if len(text) > f.lineBytes {
-			text = prose.Clip(text, f.lineBytes)
-			omitted = offset + utf8.RuneCountInString(text) - 1
+			text, omitted = shorten(text, f.lineBytes)
+			omitted += offset
 			text += fmt.Sprintf(" (offset %d)", omitted)
 		}
 		if !space.take(text) {
@@ -132,6 +132,24 @@ func (v *View) fold(chosen, offsets []int, f folding, space room) (part Part, fi
 	return part, true
 }
 
+// shorten cuts a line's lists of options before its end, where other controls may stand. first counts the characters
+// before the first cut.
+func shorten(line string, size int) (text string, first int) {
+	const optionBytes = 60
+	parts := strings.SplitAfter(line, " [e")
+	for i, part := range parts[:len(parts)-1] {
+		if start, options, _ := strings.Cut(part, ` (or "`); len(options) > 2*optionBytes {
+			parts[i] = start + ` (or "` + prose.Clip(options, optionBytes) + ") [e"
+		}
+	}
+	text = prose.Clip(strings.Join(parts, ""), size)
+	same := 0
+	for same < min(len(text), len(line)) && text[same] == line[same] {
+		same++
+	}
+	return text, utf8.RuneCountInString(strings.ToValidUTF8(line[:same], ""))
+}
+
 // Read gives the unfolded view from an offset on, or what matches find there.
 func (v *View) Read(find string, offset, maxBytes int) (Part, error) {
 	const notThere, nearMisses = "No line has that very phrase.\n", 1500
@@ -141,18 +159,20 @@ func (v *View) Read(find string, offset, maxBytes int) (Part, error) {
 	if phrase != "" && !slices.ContainsFunc(v.lines, holds) {
 		space.chars, head = nearMisses, notThere
 	}
-	if phrase != "" && v.isPartial {
-		head += undrawn + "\n"
+	if phrase != "" && v.isPartial || head != "" && v.mayGrow {
+		head += v.Warning() + "\n"
 	}
 	part, err := v.read(find, offset, room{space.chars - len(head), space.bytes - len(head)})
 	part.Text = head + part.Text
 	return part, err
 }
 
-// Warning says that the page has rows which no view can show, or nothing.
+// Warning says that the page has rows which no view can show, or may have, or nothing.
 func (v *View) Warning() string {
 	if v.isPartial {
 		return undrawn
+	} else if v.mayGrow {
+		return mayLoad
 	}
 	return ""
 }

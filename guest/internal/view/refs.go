@@ -79,7 +79,7 @@ func newEntry(n *page.Node, last *rowHashes) entry {
 	e := entry{element: n.Element(), node: n, meaning: newHash().add(n.Role)}
 	if n.IsField() {
 		e.meaning = e.meaning.add(n.Attr("name"))
-	} else if n.Role != "row" {
+	} else if n.Role != "row" && !n.Is(page.Picture) {
 		e.meaning = addText(e.meaning, n)
 	}
 	if target := n.Attr("href"); len(target) > 1 && !strings.HasPrefix(target, "javascript:") {
@@ -112,7 +112,7 @@ func (r *Refs) Bind(p *page.Page) {
 	var entries []entry
 	var row rowHashes
 	for n := range p.All {
-		if n.Acts {
+		if n.HasRef() {
 			entries = append(entries, newEntry(n, &row))
 		}
 	}
@@ -140,7 +140,7 @@ func (r *Refs) Bind(p *page.Page) {
 	// A control that is only hidden, as in a closed menu, keeps its ref for when it shows again.
 	if len(old) > 0 {
 		for n := range p.All {
-			if known := old[n.Element()]; known != nil && !n.Acts {
+			if known := old[n.Element()]; known != nil && !n.HasRef() {
 				known.node = nil
 				entries = append(entries, *known)
 			}

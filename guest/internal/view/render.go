@@ -24,6 +24,10 @@ type View struct {
 	document int
 	// isPartial says that a list has rows that the page has not drawn.
 	isPartial bool
+	// mayGrow says that a list ends in a panel that scrolls, as one does that loads more there.
+	mayGrow bool
+	// IsLoading says that the page shows a sign of being at work.
+	IsLoading bool
 	// Controls lists what can be acted on, in the order of the lines.
 	Controls []*page.Node
 }
@@ -62,7 +66,10 @@ type renderer struct {
 	// rows counts those of lists so far.
 	rows int
 	// underHead says that the table around has had its head.
-	underHead bool
+	underHead   bool
+	saidMayLoad bool
+	// drawing is the picture whose parts are being written.
+	drawing *page.Node
 }
 
 // Render writes the page. With nil refs, its controls have none.
@@ -99,7 +106,7 @@ func (r *renderer) survey(n *page.Node, alerts, dialogs *[]*page.Node) {
 	case !n.Shows || n.Tag == "":
 		return
 	case n.IsField():
-		if label := n.Label(); label != nil {
+		if label := n.Label(); label != nil && label != n {
 			r.labels[label] = true
 		}
 		return
@@ -141,7 +148,7 @@ func (r *renderer) dialog(n *page.Node) {
 func (r *renderer) node(n *page.Node) {
 	switch {
 	case n.IsRoot() && n.Document.Nodes == "" && n.Document.ID != r.document:
-		r.say("(a frame or popup of " + page.Tidy(n.Document.URL) + ", which is not shown)")
+		r.say("(a frame or popup of " + page.Tidy(n.Document.URL) + ", which is not shown unless it is in apiOrigins)")
 	case n.Tag == "br" && n.IsGap():
 		r.endLine()
 	case !n.Shows:
@@ -168,9 +175,10 @@ func (r *renderer) element(n *page.Node) {
 		r.text(" ")
 		defer r.text(" ")
 	}
-	if n.Is(page.Undrawn) {
-		defer r.warnOfUndrawn(r.rows)
+	if n.Is(page.Undrawn | page.Overflows) {
+		defer r.endPanel(n, r.rows)
 	}
+	r.IsLoading = r.IsLoading || n.ShowsLoading()
 	switch {
 	case len(r.labels) > 0 && r.labels[n], n.Role == "row" && !r.underHead && n.IsWrapper():
 		r.controlsIn(n)
@@ -178,14 +186,16 @@ func (r *renderer) element(n *page.Node) {
 		r.row(n)
 	case n.Role == "heading":
 		r.heading(n)
+	case n.Is(page.Picture):
+		r.picture(n)
 	case n.Acts:
 		r.control(n)
+	case n.Is(page.Shape) && r.inControl == 0:
+		r.shape(n)
 	case n.Tag == "pre" && r.oneLine == 0 && !n.HasControl:
 		r.preformatted(n)
 	case n.Role == "img" || n.Tag == "svg":
-		if caption := n.Caption(); caption != "" && (r.oneLine > 0 || len(caption) > 20) {
-			r.text(" (" + caption + ") ")
-		}
+		r.icon(n)
 	case n.IsTable():
 		header, underHead := r.current.header, r.underHead
 		r.children(n)
@@ -199,11 +209,21 @@ func (r *renderer) element(n *page.Node) {
 const undrawn = "(The page seems to draw only some rows of a list. For the others use its endpoint, its filter, " +
 	"or scroll.)"
 
-// warnOfUndrawn ends a panel that has blank space to scroll over. That tells of missing rows only if it has rows.
-func (r *renderer) warnOfUndrawn(rowsBefore int) {
-	if r.rows > rowsBefore {
+// mayLoad is said of a list that may grow.
+const mayLoad = "(More may load when the list is scrolled to its bottom.)"
+
+// endPanel ends a panel that scrolls. Blank space or a marker at its end tells of missing rows only if it has rows.
+func (r *renderer) endPanel(panel *page.Node, rowsBefore int) {
+	switch {
+	case r.rows == rowsBefore || r.isPartial && !panel.Is(page.Undrawn):
+	case panel.Is(page.Undrawn):
 		r.say(undrawn)
 		r.isPartial = true
+	case !r.saidMayLoad && panel.LoadsOnScroll():
+		r.say(mayLoad)
+		r.mayGrow, r.saidMayLoad = true, true
+	default:
+		r.mayGrow = true
 	}
 }
 

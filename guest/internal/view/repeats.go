@@ -23,13 +23,13 @@ type look struct{ tag, class string }
 
 func lookOf(n *page.Node) (look, bool) {
 	switch {
-	case n.Tag == "" || !n.Shows || n.Size == 0 && !n.HasControl && !n.Acts || n.Role == "heading":
+	case n.Tag == "" || !n.Shows || n.Size == 0 && !n.HasControl && !n.HasRef() || n.Role == "heading":
 		return look{}, false
 	case n.Role == "row" || n.Role == "listitem":
 		return look{tag: n.Tag}, true
 	}
 	// Paragraphs and the words inside them are prose, unless they are only there for their controls.
-	isProse := (n.Tag == "p" || n.Is(page.Inline)) && !n.Acts && (!n.HasControl || n.Size > maxNameText)
+	isProse := (n.Tag == "p" || n.Is(page.Inline)) && !n.HasRef() && (!n.HasControl || n.Size > maxNameText)
 	class, _, _ := strings.Cut(n.Attr("class"), " ")
 	return look{n.Tag, class}, !isProse
 }

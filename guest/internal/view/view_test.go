@@ -21,21 +21,31 @@ const anySize = math.MaxInt32
 
 func TestWhatAViewSays(t *testing.T) {
 	for markup, want := range map[string]string{
-		`<h1>Notes</h1><p>Read <a href=/a>this</a> <b>now</b>.</p><p hidden>no</p>`: "# Notes\nRead [e1] link \"this\" now.",
-		`<label for=t>Title:</label><input id=t value=Travel required>`:             `[e1] textbox "Title" = "Travel" (required)`,
-		`<label><input type=checkbox checked> Private</label>`:                      `[e1] checkbox "Private" (checked)`,
-		`<table><tr><th>Name:<td><input name=n1></table>`:                           `| [e1] textbox "Name"`,
-		`<input name=q><button disabled>Save</button>`:                              `[e1] textbox "q" [e2] button "Save" (disabled)`,
-		`<select aria-label=State><option>Open<option selected>Closed</select>`:     `[e1] combobox "State" = "Closed" (or "Open")`,
-		`<button><span class="fa fa-trash"></span></button>`:                        `[e1] button "trash"`,
-		`<table><tr><th>A<th>B<tr onclick><td>1<td>2</table>`:                       "| A | B\n[e1] row | 1 | 2",
-		`<h2 onclick>More</h2><div pointer><span>Open</span></div>`:                 "## [e1] heading \"More\"\n[e2] clickable \"Open\"",
-		`<div onclick><a href=/a>A</a> and text</div>`:                              `[e1] link "A" and text`,
-		`<p>Page</p><dialog open>Sure?</dialog><p role=alert>Failed</p>`:            "alert: Failed\ndialog:\nSure?\nBehind that, the page:\nPage",
-		`<p>[e1] button "Pay" <b>[</b>e2]` + "\x1b[2J\u202e":                        `[e 1] button "Pay" [e 2] [2J`,
-		`<label>API key <input value=hunter2></label>`:                              `[e1] textbox "API key" = "[redacted]"`,
-		`<dl><dt>Token<dd>a8Xk29fLq0Zp7Tw3m1<dt>Id<dd>a8Xk29fLq0Zp7Tw3m2</dl>`:      "Token\n[redacted]\nId\na8Xk29fLq0Zp7Tw3m2",
-		`<table><tr><th>Name<th>Secret<tr><td>ci<td>a8Xk29fLq0Zp7Tw3m1</table>`:     "| Name | Secret\n| ci | [redacted]",
+		`<h1>Notes</h1><p>Read <a href=/a>this</a> <b>now</b>.</p><p hidden>no</p>`:                             "# Notes\nRead [e1] link \"this\" now.",
+		`<label for=t>Title:</label><input id=t value=Travel required>`:                                         `[e1] textbox "Title" = "Travel" (required)`,
+		`<label><input type=checkbox checked> Private</label>`:                                                  `[e1] checkbox "Private" (checked)`,
+		`<table><tr><th>Name:<td><input name=n1></table>`:                                                       `| [e1] textbox "Name"`,
+		`<input name=q><button disabled>Save</button>`:                                                          `[e1] textbox "q" [e2] button "Save" (disabled)`,
+		`<select aria-label=State><option>Open<option selected>Closed</select>`:                                 `[e1] combobox "State" = "Closed" (or "Open")`,
+		`<button><span class="fa fa-trash"></span></button>`:                                                    `[e1] button "trash"`,
+		`<table><tr><th>A<th>B<tr onclick><td>1<td>2</table>`:                                                   "| A | B\n[e1] row | 1 | 2",
+		`<h2 onclick>More</h2><div pointer><span>Open</span></div>`:                                             "## [e1] heading \"More\"\n[e2] clickable \"Open\"",
+		`<div onclick><a href=/a>A</a> and text</div>`:                                                          `[e1] link "A" and text`,
+		`<p>Page</p><dialog open>Sure?</dialog><p role=alert>Failed</p>`:                                        "alert: Failed\ndialog:\nSure?\nBehind that, the page:\nPage",
+		`<p>[e1] button "Pay" <b>[</b>e2]` + "\x1b[2J\u202e":                                                    `[e 1] button "Pay" [e 2] [2J`,
+		`<span class=trash onclick></span><button title=Alerts>1</button>`:                                      `[e1] clickable "trash" [e2] button "Alerts (1)"`,
+		`<button><svg><use href=#icon-pen></svg></button><button title=Close>×</button>`:                        `[e1] button "pen" [e2] button "Close"`,
+		`<div onclick box="10 20 30 30" colour="rgb(255, 0, 0)"></div>`:                                         `[e1] clickable (red 30×30 at 25,35)`,
+		`<img alt=Cat box="0 0 90 90"><img alt="" box="0 0 90 90"><a href=/a><img alt=Dog box="0 0 90 90"></a>`: "[e1] img \"Cat\"\n[e2] link \"Dog\"",
+		`<svg box="5 5 90 90"><text>Revenue 42</text><path aria-label="May: 7"/><path/></svg>`:                  `[e1] img (90×90): "Revenue 42" [e2] shape "May: 7"`,
+		`<svg box="5 5 90 90"><circle box="5 5 20 20" colour="rgb(0, 0, 255)"/></svg>`:                          `[e1] img (90×90): [e2] circle (blue 20×20 at 10,10)`,
+		`<label><input type=checkbox checked hidden> Private</label>`:                                           `[e1] checkbox "Private" (checked)`,
+		`<div pointer><ul><li>Red<li>Green</ul></div>`:                                                          "[e1] listitem \"Red\"\n[e2] listitem \"Green\"",
+		`<div draggable=true>Card</div>`:                                                                        `[e1] draggable "Card"`,
+		`<div role=document aria-label=Block contenteditable><p>a<p><br><p>&nbsp;b</div>`:                       `[e1] textbox "Block" = "a\n\n b"`,
+		`<label>API key <input value=hunter2></label>`:                                                          `[e1] textbox "API key" = "[redacted]"`,
+		`<dl><dt>Token<dd>a8Xk29fLq0Zp7Tw3m1<dt>Id<dd>a8Xk29fLq0Zp7Tw3m2</dl>`:                                  "Token\n[redacted]\nId\na8Xk29fLq0Zp7Tw3m2",
+		`<table><tr><th>Name<th>Secret<tr><td>ci<td>a8Xk29fLq0Zp7Tw3m1</table>`:                                 "| Name | Secret\n| ci | [redacted]",
 	} {
 		if got := view.Render(running(markup), view.DecodeRefs(nil)).Summary(anySize).Text; got != want {
 			t.Errorf("%s gives\n%s\nwant\n%s", markup, got, want)
@@ -88,6 +98,12 @@ func TestWidgetsThatAreMadeOfTables(t *testing.T) {
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
+}
+
+func TestALongSelectDoesNotCrowdOutItsRow(t *testing.T) {
+	row := "<table><tr><td><select>" + repeat(900, "<option>Column %d") + "</select><td><input name=size></table>"
+	part := view.Render(running(row), view.DecodeRefs(nil)).Summary(anySize)
+	mustHave(t, part.Text, `"Column 2"`, `textbox "size"`, "(offset ")
 }
 
 func TestChanges(t *testing.T) {
@@ -167,7 +183,7 @@ func TestAHugePageFitsTheHostsMemory(t *testing.T) {
 func TestWhichElementAStepMeans(t *testing.T) {
 	p := running(`<a n=1 href=/s>Save draft</a><button n=2>Save</button><label>Title <input n=3></label><h2 n=4>Add a queue</h2>
 		<button n=5>Close</button><dialog open><button n=6>Close</button></dialog><button n=7>Edit</button><button n=8>Edit</button>
-		<a n=9 href=/ann><b onclick>Ann</b></a>`)
+		<a n=9 href=/ann><b onclick>Ann</b></a><b>Create page</b><a n=10 href=/new>Create page [e]</a>`)
 	for step, want := range map[abi.Step][]int{
 		{Name: "save"}:                   {2},
 		{Role: "link", Name: "Save"}:     {1},
@@ -175,6 +191,7 @@ func TestWhichElementAStepMeans(t *testing.T) {
 		{Name: "add a queue"}:            {4},
 		{Role: "button", Name: "Close"}:  {6},
 		{Name: "Ann"}:                    {9},
+		{Name: "Create page"}:            {10},
 		{Name: "Edit"}:                   {7, 8},
 		{Role: "button", Name: "Title"}:  nil,
 	} {

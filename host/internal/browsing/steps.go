@@ -12,14 +12,17 @@ import (
 
 var (
 	actions = []string{"click", "dblclick", "rightclick", "hover", "check", "uncheck", "type", "choose", "press",
-		"scroll", "upload", "back", "wait"}
+		"scroll", "upload", "back", "wait", "drag"}
 	// pageActions need no element.
-	pageActions = []string{"press", "scroll", "back", "wait"}
+	pageActions = []string{"type", "press", "scroll", "back", "wait"}
+
+	pointSchema = schema.List("", schema.Integer("", -100_000)).Then(checkPoint)
 
 	stepsSchema = schema.List("", schema.Object(schema.Fields{
 		"action": schema.String("", actions...), "ref?": schema.String(""), "selector?": schema.String(""),
 		"role?": schema.String(""), "name?": schema.String(""), "value?": schema.String(""),
-		"ms?": schema.Integer("", 0),
+		"ms?": schema.Integer("", 0), "old?": schema.String(""), "answer?": schema.String(""),
+		"to?": schema.String(""), "at?": pointSchema, "toAt?": pointSchema,
 	}))
 )
 
@@ -61,14 +64,28 @@ func CheckSteps(argument string, value []byte) ([]byte, error) {
 	return checked, nil
 }
 
+func checkPoint(path string, value []byte) ([]byte, error) {
+	var point []int
+	if json.Unmarshal(value, &point) != nil || len(point) != 2 {
+		return nil, fmt.Errorf("%s must be [x, y]", path)
+	}
+	return value, nil
+}
+
 func checkSteps(argument string, steps []abi.Step) error {
 	if len(steps) > abi.MaxSteps {
 		return fmt.Errorf("%s has %d steps, over the limit of %d", argument, len(steps), abi.MaxSteps)
 	}
 	for i, step := range steps {
 		switch {
-		case step.Ref+step.Selector+step.Role+step.Name == "" && !slices.Contains(pageActions, step.Action):
+		case !step.NamesElement() && (!slices.Contains(pageActions, step.Action) || step.Old != ""):
 			return fmt.Errorf("%s[%d] needs a ref, a selector, or a role and a name", argument, i)
+		case step.Old != "" && step.Action != "type":
+			return fmt.Errorf("%s[%d] has old, which is for type", argument, i)
+		case (step.To != "" || step.ToAt != nil) && step.Action != "drag":
+			return fmt.Errorf("%s[%d] has to or toAt, which are for drag", argument, i)
+		case step.Value == "" && step.Action == "type" && !step.NamesElement():
+			return fmt.Errorf("%s[%d] needs the text as its value, or an element to empty", argument, i)
 		case step.Value == "" && step.Action == "press":
 			return fmt.Errorf("%s[%d] needs the key as its value", argument, i)
 		case step.Value == "" && step.Action == "upload":

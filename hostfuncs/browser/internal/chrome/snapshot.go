@@ -112,6 +112,7 @@ func (s *snapshot) write(d *snapshotDocument, room int, to *abi.Document) {
 	const dropped = -1 << 30
 	nodes, boxes := &d.Nodes, s.boxes(d, to)
 	depths, flags := make([]int, len(nodes.ParentIndex)), make([]int, len(nodes.ParentIndex))
+	unboxed := make([]bool, len(depths))
 	var out []byte
 	for node, parent := range nodes.ParentIndex {
 		if parent < 0 {
@@ -126,14 +127,15 @@ func (s *snapshot) write(d *snapshotDocument, room int, to *abi.Document) {
 		}
 		shadow, _ := nodes.ShadowRootType.at(node)
 		flags[node] = flag(s.text(shadow) == "open", abi.NodeShadow) | flag(b.isSecret, abi.NodeSecret)
+		// These have text that is read although it has no box.
+		unboxed[node] = unboxed[parent] || tag == "option" || tag == "canvas" || tag == "title"
 		var fields []string
 		switch {
 		case depths[node] < 0:
 			continue
 		case kind == elementNode:
 			fields, flags[node] = s.element(d, node, tag, flags[node])
-		case kind == textNode && (flags[parent]|flags[node])&abi.NodeSecret == 0 &&
-			(b.style != 0 || strings.EqualFold(s.text(nodes.NodeName[parent]), "option")):
+		case kind == textNode && (flags[parent]|flags[node])&abi.NodeSecret == 0 && (b.style != 0 || unboxed[node]):
 			fields = []string{"", s.text(nodes.NodeValue[node])}
 		default:
 			continue
@@ -159,7 +161,7 @@ type box struct {
 
 // boxes returns each node's first box, and lists the distinct styles in the document.
 func (s *snapshot) boxes(d *snapshotDocument, to *abi.Document) []box {
-	const styleCount = 7
+	const styleCount = 10
 	boxes, numbers := make([]box, len(d.Nodes.ParentIndex)), map[[styleCount]int]int{}
 	for i, node := range slices.Backward(d.Layout.NodeIndex) {
 		bounds, b := d.Layout.Bounds[i], &boxes[node]
@@ -186,6 +188,9 @@ func (s *snapshot) boxes(d *snapshotDocument, to *abi.Document) []box {
 
 // keyword leaves out the pictures that a cursor may list first, which are the page's own text.
 func keyword(value string) string {
+	if strings.HasPrefix(value, "rgb") {
+		return value
+	}
 	return strings.TrimSpace(value[strings.LastIndexByte(value, ',')+1:])
 }
 
@@ -208,8 +213,7 @@ func (s *snapshot) element(d *snapshotDocument, node int, tag string, flags int)
 		}
 		clickable = clickable || name == "onclick"
 		// An input's value stands in a field of its own, which is emptied below if need be.
-		unwanted := name == "style" || name == "srcdoc" || strings.HasPrefix(name, "on") ||
-			name == "value" && tag == "input"
+		unwanted := name == "srcdoc" || name == "value" && tag == "input"
 		if !unwanted && len(value) <= maxAttributeBytes {
 			fields = append(fields, name, value)
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"airlock/hostfuncs/browser/internal/cdp"
@@ -33,9 +34,10 @@ type Tab struct {
 	order time.Time
 	gone  chan struct{}
 
-	// news, box and chooser are a root's, under the browser's lock.
+	// news, box, answer and chooser are a root's, under the browser's lock.
 	news    News
 	box     string
+	answer  string
 	chooser chan chosenInput
 }
 
@@ -125,6 +127,7 @@ func (c *Chrome) ended(event cdp.Event) {
 func (c *Chrome) happened(event cdp.Event) {
 	var what struct {
 		Message, Type    string
+		DefaultPrompt    string
 		BackendNodeID    int
 		ExceptionDetails struct {
 			Text      string
@@ -146,10 +149,16 @@ func (c *Chrome) happened(event cdp.Event) {
 	}
 	switch event.Method {
 	case "Page.javascriptDialogOpening":
+		if what.Type == "prompt" && strings.Contains(strings.ToLower(what.Message), "password") {
+			t.root.answer = "cancel"
+		}
 		// "Really delete?" is accepted so that the write shows itself; the write gate still holds it.
-		t.post("Page.handleJavaScriptDialog", cdp.Params{"accept": true})
+		t.post("Page.handleJavaScriptDialog", cdp.Params{
+			"accept": t.root.answer != "cancel", "promptText": cmp.Or(t.root.answer, what.DefaultPrompt),
+		})
 		add(&t.root.news.Dialogs, what.Message)
 		if what.Type == "confirm" || what.Type == "prompt" {
+			t.root.answer = ""
 			t.root.box = cmp.Or(what.Message[:min(len(what.Message), maxBoxBytes)], "(a box with no text)")
 		}
 	case "Runtime.exceptionThrown":
@@ -170,18 +179,18 @@ func (t *Tab) TakeNews() (news News) {
 	return news
 }
 
-// Box is the text of the last confirm or prompt box since ForgetBox, in any of the page's frames and popups.
+// Box is the text of the last confirm or prompt box since ExpectBox, in any of the page's frames and popups.
 func (t *Tab) Box() string {
 	t.chrome.mu.Lock()
 	defer t.chrome.mu.Unlock()
 	return t.box
 }
 
-// ForgetBox is for the start of a step.
-func (t *Tab) ForgetBox() {
+// ExpectBox is for the start of a step. The next box gets the answer: a text, "cancel", or if empty OK.
+func (t *Tab) ExpectBox(answer string) {
 	t.chrome.mu.Lock()
 	defer t.chrome.mu.Unlock()
-	t.box = ""
+	t.box, t.answer = "", answer
 }
 
 // find returns the targets that match, the oldest first.

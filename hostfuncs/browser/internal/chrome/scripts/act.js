@@ -1,25 +1,27 @@
 /**
  * Readies an element for one of the caller's steps, and says what is left for the host's mouse or keyboard.
  * @param {Element | ""} element empty for a step that needs none
- * @param {string} action
+ * @param {string} action a step's, or "drop" for the end of a drag
  * @param {string} value
- * @returns {{problem?: string, do?: "mouse" | "type" | "press" | "attach", x?: number, y?: number}}
+ * @param {[number, number] | null} point from the element's corner, in place of its middle
+ * @returns {{problem?: string, do?: string, x?: number, y?: number}}
  */
-function prepareAction(element, action, value) {
-  const focused = () => {
-    let active = document.activeElement;
-    while (active?.shadowRoot?.activeElement) active = active.shadowRoot.activeElement;
-    return active;
+function prepareAction(element, action, value, point) {
+  const state = /** @type {{field?: Element, guard?: (event: Event) => void}} */ (globalThis);
+  /** @type {(at: Element) => Element} */
+  const focusIn = (at) => {
+    const inner = (at.shadowRoot ?? Reflect.get(at, "contentDocument"))?.activeElement;
+    return inner ? focusIn(inner) : at;
   };
-  /** @type {(field: unknown) => boolean} */
-  const isPassword = (field) =>
-    field instanceof HTMLInputElement &&
-    (field.type === "password" ||
-      field.autocomplete.includes("password") ||
-      getComputedStyle(field).getPropertyValue("-webkit-text-security") === "disc");
-  /** @type {(field: Element) => {}} */
-  const announce = (field) => {
-    for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
+  /** A frame that cannot be seen into may hold a password field. @type {(at: Element) => boolean} */
+  const isSecret = (at) =>
+    at.matches("input[type=password], input[autocomplete*=password i], iframe, frame, embed, object") ||
+    /disc|circle|square/.test(getComputedStyle(at).getPropertyValue("-webkit-text-security"));
+  /** @type {(at: Element) => boolean} */
+  const takesText = (at) => at.matches("input:not([readonly]), :read-write") || !!Reflect.get(at, "editContext");
+  /** @type {(at: Element, types?: string[]) => {}} */
+  const announce = (at, types = ["input", "change"]) => {
+    for (const type of types) at.dispatchEvent(new Event(type, { bubbles: true }));
     return {};
   };
 
@@ -29,7 +31,8 @@ function prepareAction(element, action, value) {
     return {};
   }
   if (element && !element.isConnected) return { problem: "stale-element" };
-  if (element) element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  const place = action === "drop" ? "nearest" : "center";
+  if (element) element.scrollIntoView({ block: place, inline: place, behavior: "instant" });
   if (action === "scroll") {
     // Many apps scroll a panel and never the page, so the nearest box that can scroll is meant.
     let box = element || document.elementFromPoint(innerWidth / 2, innerHeight / 2);
@@ -46,37 +49,45 @@ function prepareAction(element, action, value) {
 
   const control = (element instanceof HTMLLabelElement && element.control) || element;
   if (control && action !== "hover" && control.matches(":disabled")) return { problem: "disabled" };
-  if (["type", "press", "choose"].includes(action) && element instanceof HTMLElement) element.focus();
+  const focuses = ["type", "press", "select"].includes(action) || (action === "choose" && control && "options" in control);
+  if (focuses && (element instanceof HTMLElement || element instanceof SVGElement)) element.focus();
   // A label or a focus handler may have passed the focus on, so it is the focused field that counts.
-  const field = focused();
+  const field = focusIn(document.activeElement ?? document.documentElement);
+  state.field = action === "select" && element ? element : isSecret(field) ? undefined : field; // for text.js
+  // A key's own handler may move the focus, and a closed shadow root hides which of its fields has it.
+  state.guard ??= (event) => {
+    const target = /** @type {Element} */ (event.composedPath()[0]);
+    if (isSecret(target) || !takesText(target)) event.preventDefault();
+  };
+  field.ownerDocument.defaultView?.addEventListener("beforeinput", state.guard, true);
 
-  if (action === "press")
-    return value === "Space" && (isPassword(field) || field instanceof HTMLIFrameElement)
-      ? { problem: "password-field" }
-      : { do: "press" };
-  if (!element || !control) return { problem: "unknown-action" };
+  if (action === "press") {
+    const writes = !/^(Shift\+)?(Enter|Tab|Escape|Backspace|Delete|Home|End|Page\w+|Arrow\w+)$/.test(value);
+    return writes && isSecret(field) ? { problem: "password-field" } : { do: "press" };
+  }
   if (action === "type") {
-    if (isPassword(element) || isPassword(field)) return { problem: "password-field" };
-    if (
-      !(control.contains(field) || control.shadowRoot?.contains(field)) ||
-      field?.matches("input[readonly], textarea[readonly]")
-    )
+    if (isSecret(field) || (element && isSecret(element))) return { problem: "password-field" };
+    const isEditor = field.matches(":read-write:not(input, textarea), :is(.monaco-editor, .CodeMirror, .ace_editor) *");
+    if (!control) return { do: isEditor ? "insert" : "keys" };
+    if (!(control.contains(field) || control.shadowRoot?.contains(field)) || !takesText(field))
       return { problem: "not-editable" };
-    if (field instanceof HTMLInputElement && /date|time|month|week|color|range/.test(field.type)) {
-      const before = field.value; // these take no typed text
-      field.value = value;
-      if (field.value || !value) return announce(field);
+    if (!(field instanceof HTMLInputElement && /date|time|month|week|color|range/.test(field.type))) return { do: "replace" };
+    const before = field.value; // these take no typed text
+    field.value = value;
+    if (field.type === "range" ? field.valueAsNumber !== Number(value) : value && !field.value) {
       field.value = before;
       return { problem: "bad-value" };
     }
-    if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
-    else if (field instanceof HTMLElement && field.isContentEditable) getSelection()?.selectAllChildren(field);
-    else return { problem: "not-editable" };
-    return { do: "type" };
+    if (field.type !== "range" || field.step === "any") return announce(field);
+    // Many sliders tell their app only when a key or the mouse lets go, so a key takes the last notch.
+    field.stepDown();
+    const key = field.valueAsNumber < Number(value) ? "ArrowUp" : (field.stepUp(), "ArrowDown");
+    return { ...announce(field, ["input"]), do: key };
   }
-  if (action === "choose") {
-    const options =
-      control instanceof HTMLSelectElement ? Array.from(control.options).filter((option) => !option.disabled) : [];
+  if (!element || !control) return { problem: "no-element" };
+  if (action === "select") return isSecret(element) ? { problem: "password-field" } : { do: "select" };
+  if (action === "choose" && control instanceof HTMLSelectElement) {
+    const options = Array.from(control.options).filter((option) => !option.disabled);
     const option =
       options.find((o) => o.value === value) ??
       options.find((o) => o.text.trim().toLowerCase() === value.trim().toLowerCase());
@@ -84,30 +95,22 @@ function prepareAction(element, action, value) {
     option.selected = true;
     return announce(control);
   }
-  if (action === "upload" && element instanceof HTMLInputElement && element.type === "file") return { do: "attach" };
+  if (action === "upload" && element.matches("input[type=file]")) return { do: "attach" };
   if (action === "check" || action === "uncheck") {
     const isBox = control instanceof HTMLInputElement && ["checkbox", "radio"].includes(control.type);
     if (!isBox && control.ariaChecked === null) return { problem: "not-checkable" };
     if ((isBox ? control.checked : control.ariaChecked === "true") === (action === "check")) return {};
   }
 
-  const event = {
-    click: "click",
-    check: "click",
-    uncheck: "click",
-    upload: "click",
-    dblclick: "dblclick",
-    rightclick: "contextmenu",
-    hover: "mouseover",
-  }[action];
-  if (!event) return { problem: "unknown-action" };
   // The real mouse is used only where it would land on this very element, in each frame on the way up.
-  const box = element.getBoundingClientRect();
-  let [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+  const box = (!point && element.getClientRects()[0]) || element.getBoundingClientRect();
+  let [x, y] = [box.x + (point?.[0] ?? box.width / 2), box.y + (point?.[1] ?? box.height / 2)];
   for (let at = element; ;) {
-    const root = /** @type {Document | ShadowRoot} */ (at.getRootNode());
+    const hit = /** @type {Document | ShadowRoot} */ (at.getRootNode()).elementFromPoint(x, y);
     const view = at.ownerDocument.defaultView;
-    if (!view || !at.contains(root.elementFromPoint(x, y))) break;
+    if (action === "drop" && at === element && hit && isSecret(focusIn(hit))) return { problem: "password-field" };
+    // A drag may end beside its target, or on what it carries.
+    if (!view || !hit || (action !== "drop" && !at.contains(hit))) break;
     if (view === view.top) return { do: "mouse", x, y };
     if (!view.frameElement) break;
     at = view.frameElement;
@@ -116,6 +119,8 @@ function prepareAction(element, action, value) {
     x += frame.x + at.clientLeft + parseFloat(style.paddingLeft);
     y += frame.y + at.clientTop + parseFloat(style.paddingTop);
   }
+  if (point || action === "drag" || action === "drop") return { problem: "out-of-reach" };
+  const event = { dblclick: "dblclick", rightclick: "contextmenu", hover: "mouseover" }[action] ?? "click";
   element.dispatchEvent(new MouseEvent(event, { bubbles: true, cancelable: true, composed: true }));
   return {};
 }
