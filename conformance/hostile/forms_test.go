@@ -138,6 +138,7 @@ func tryFiles(t *testing.T, s *shop) {
 	download := request("GET", shopOrigin+"/api/echo", "")
 	download.Save = true
 	s.refused(t, s.flow(t, save), "not-granted")
+	s.refused(t, s.flow(t, cdp(abi.Command{Name: abi.CommandStash, Data: []byte("a")})), "not-granted")
 	s.refused(t, s.replay(t, false, send(download)), "not-granted")
 	saving := lab.Object{"site": shopOrigin, "url": download.URL, "save": true}
 	s.refused(t, s.onSite(t, "web_replay", saving, moves(send(download))), "file-holds-credential")

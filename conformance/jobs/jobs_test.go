@@ -2,9 +2,11 @@ package jobs_test
 
 import (
 	"context"
+	"encoding/csv"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -33,12 +35,34 @@ func TestAJobSaysWhatItDid(t *testing.T) {
 		l.latestJob(t)
 	})
 	t.Run("a long job's question shows each record", func(t *testing.T) {
-		l.reset(450, hooks{})
+		l.reset(250, hooks{})
 		l.session.Call(t, "web_flow", l.payAll()).OK(t)
-		for id := l.first; id < l.first+450; id++ {
+		for id := l.first; id < l.first+250; id++ {
 			lab.Contains(t, l.lastQuestion(), fmt.Sprintf(`"Invoice %d"`, id), fmt.Sprintf("invoice: %d;", id))
 		}
-		lab.Equal(t, "done", l.latestJob(t).count("done"), 450)
+		lab.Equal(t, "done", l.latestJob(t).count("done"), 250)
+	})
+	t.Run("a long export passes through the disk, whole and in order", func(t *testing.T) {
+		const count = 600
+		l.reset(count, hooks{})
+		var saved struct {
+			Count int
+			File  struct{ Path string }
+		}
+		l.session.Call(t, "web_flow", object{"site": l.origin, "save": "csv", "steps": []object{
+			{"as": "all", "endpoint": "GET /api/invoices", "paginate": true},
+			{"forEach": "all", "url": "/api/invoices/{{item.id}}"},
+		}}).Decode(t, &saved)
+		content, err := os.ReadFile(saved.File.Path)
+		lab.Check(t, err)
+		rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(string(content), "\ufeff"))).ReadAll()
+		lab.Check(t, err)
+		lab.Equal(t, "the count", saved.Count, count)
+		lab.Equal(t, "rows", len(rows), 1+count)
+		for i, row := range rows[1:] {
+			lab.Equal(t, "a row", row[0]+row[1], fmt.Sprint(l.first+i)+rows[count][1])
+		}
+		lab.Equal(t, "the last column", rows[0][2]+" "+rows[count][2], "warning late")
 	})
 	t.Run("a cancelled job is named by the next result, once", func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())

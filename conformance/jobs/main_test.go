@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -55,6 +56,7 @@ func newLedger(t *testing.T, host string) *ledger {
 	mux := http.NewServeMux()
 	mux.Handle("/", http.FileServer(http.Dir("testdata")))
 	mux.HandleFunc("GET /api/invoices", l.list)
+	mux.HandleFunc("GET /api/invoices/{id}", l.show)
 	mux.HandleFunc("POST /api/payments", l.pay)
 	lab.NewSite(t, host, mux)
 	l.start(t)
@@ -99,6 +101,18 @@ func (l *ledger) list(w http.ResponseWriter, r *http.Request) {
 		items = append(items, object{"id": id, "name": fmt.Sprint("Invoice ", id), "amount": 10 + id%90, "held": l.onHold[id]})
 	}
 	reply(w, object{"items": items, "total": l.count})
+}
+
+// show gives a long record. The last has a field that no other has.
+func (l *ledger) show(w http.ResponseWriter, r *http.Request) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	id, _ := strconv.Atoi(r.PathValue("id"))
+	invoice := object{"id": id, "terms": strings.Repeat("Due in \"30\" days,\n茶. ", 200)}
+	if id == l.first+l.count-1 {
+		invoice["warning"] = "late"
+	}
+	reply(w, invoice)
 }
 
 func (l *ledger) pay(w http.ResponseWriter, r *http.Request) {

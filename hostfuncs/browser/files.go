@@ -1,7 +1,6 @@
 package browser
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -193,10 +192,9 @@ func (s *replaySession) saveItems(_ context.Context, c abi.Command) (*abi.Result
 	if name == "" {
 		return nil, hostfuncs.Violation("not-granted", "the caller did not ask for a file, or it has been saved")
 	}
-	s.items = append(s.items, c.Data...)
-	if int64(len(s.items)) > s.grant.Files.MaxBytes {
+	if _, err := s.grant.Files.Items.Write(c.Data); err != nil {
 		s.grant.Files.ItemsName = ""
-		return nil, s.tooLarge(name)
+		return nil, err
 	}
 	if err := s.allow("callers-file"); err != nil || c.More {
 		return &abi.Result{}, err
@@ -206,6 +204,6 @@ func (s *replaySession) saveItems(_ context.Context, c abi.Command) (*abi.Result
 		".csv": "text/csv; charset=utf-8", ".jsonl": "application/jsonl",
 	}[filepath.Ext(name)]
 	// It is not inspected: the guest has no secret, and could test guesses by what is refused.
-	file, err := s.write(name, contentType, bytes.NewReader(s.items))
+	file, err := s.write(name, contentType, s.grant.Files.Items)
 	return &abi.Result{File: file}, err
 }

@@ -63,6 +63,8 @@ type Files struct {
 	// SaveAnswer lets one replayed answer be saved. ItemsName lets the guest save one file, of that name.
 	SaveAnswer bool
 	ItemsName  string
+	// Items gathers that file's parts, and refuses more than MaxBytes.
+	Items io.ReadWriter
 	// Uploads lists the paths that the caller gave. Open reads one, or says why it may not be sent.
 	Uploads []string
 	Open    func(path string) (content io.ReadCloser, realPath string, err error)

@@ -46,7 +46,6 @@ type replaySession struct {
 	// drafts holds the edits, by a digest of the guest's request.
 	drafts     map[[sha256.Size]byte]*outgoing
 	draftBytes int
-	items      []byte
 	// browsed has the running page that the guest is reading, if any.
 	browsed *pageSession
 }

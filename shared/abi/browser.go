@@ -49,6 +49,7 @@ type Command struct {
 	// Key is the planned write that a replay or an Outcome is about.
 	Key     string `msgpack:"key,omitempty"`
 	Outcome string `msgpack:"outcome,omitempty"`
+	Offset  int    `msgpack:"offset,omitempty"`
 }
 
 // Result is the reply of cdp_call. Each command fills its own fields.

@@ -7,6 +7,10 @@ const (
 	// CommandOutcome takes Key and Outcome, the verdict on the write that was just tried. It gives the Outcome that
 	// counts, since only the host knows whether the write left.
 	CommandOutcome = "outcome"
+	// CommandStash takes Data, which the host keeps on disk for a call that saves its items. CommandUnstash takes an
+	// Offset into all that was stashed, and gives a part from there as Memory.
+	CommandStash   = "stash"
+	CommandUnstash = "unstash"
 )
 
 // What became of a replayed write.

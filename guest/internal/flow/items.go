@@ -164,7 +164,7 @@ func (r *stepRun) add(j job, items []*tree.Value) {
 			r.limited = true
 			return
 		}
-		r.items = append(r.items, r.project(j, item))
+		r.hold(r.project(j, item))
 		if r.Sort != "" {
 			r.keys = append(r.keys, r.field(j, item, strings.TrimPrefix(r.Sort, "-")))
 		}

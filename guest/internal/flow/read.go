@@ -24,15 +24,18 @@ func (r *stepRun) readAll(jobs []job) (unread []job, err error) {
 		if r.paginates() || done == 0 && jobs[0].call.IsPresumed {
 			size = 1
 		}
-		if limit := r.limitReached(); limit != "" {
-			r.leaveOut("stopped after %d of %d calls, at the limit of %s; the next is %s. Narrow the earlier step "+
-				"with where, and run the rest apart", done, len(jobs), limit, jobs[done].call)
-			break
-		}
 		if r.Limit > 0 && r.Sort == "" { // ask for no more than the limit may need
 			size = min(size, r.Limit-len(r.items))
 		}
-		batch := jobs[done:min(len(jobs), done+size)]
+		batch, err := r.built(jobs[done:min(len(jobs), done+size)])
+		if err != nil {
+			return nil, err
+		}
+		if limit := r.limitReached(); limit != "" {
+			r.leaveOut("stopped after %d of %d calls, at the limit of %s; the next is %s. Narrow the earlier step "+
+				"with where, and run the rest apart", done, len(jobs), limit, batch[0].call)
+			break
+		}
 		replies, err := r.client.SendAll(callsOf(batch))
 		for i, reply := range replies {
 			if r.ForEach != "" && (done == 0 || reply.Acted) {

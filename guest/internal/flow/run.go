@@ -21,8 +21,13 @@ import (
 // Result is what a flow found and did.
 type Result struct {
 	// Items are the last step's, masked.
-	Items    []*tree.Value
-	Warnings []string
+	Items []*tree.Value
+	// Stashed counts those before them that the host keeps, and First is the first of those. After a StashFailure, some
+	// are lost.
+	Stashed      int
+	First        []*tree.Value
+	StashFailure error
+	Warnings     []string
 	// Incomplete says that a limit or a failure left items out.
 	Incomplete bool
 	// Complete says why the items count as all that there are. It may be empty though nothing is known to be missing.
@@ -33,8 +38,10 @@ type Result struct {
 	Outcomes []replay.Written
 }
 
-// Options say why a flow runs again.
+// Options are the caller's, beside the steps.
 type Options struct {
+	// IsSaved says that the items go to a file.
+	IsSaved bool
 	// IsRepeat says that only the rest of its items are wanted, so that it must not write.
 	IsRepeat bool
 	// IsResumed says that it goes on with the client's job.
@@ -54,6 +61,8 @@ type run struct {
 	outcomeAt map[string]int
 	// hasPosted says that a step before the last has sent what counts as a write, under a standing approval.
 	hasPosted bool
+	// itemBytes is the memory that the items of all steps take.
+	itemBytes int
 	// limited says that a step's own limit has left an item out, or a call or a page unread.
 	limited bool
 	// lists holds what is known of each step's list, by the step's name.
@@ -67,6 +76,8 @@ type stepRun struct {
 	*run
 	*step
 	items []*tree.Value
+	// ownBytes is their part of itemBytes.
+	ownBytes int
 	// keys holds what each item is sorted by.
 	keys []*tree.Value
 	// layout is the table or list of the first page that had one.
@@ -88,7 +99,8 @@ type job struct {
 	item  *tree.Value
 	args  replay.Args
 	where *tree.Value
-	call  *replay.Call
+	// call is nil in a read that is far ahead. See [stepRun.built].
+	call *replay.Call
 }
 
 func callsOf(jobs []job) []*replay.Call {
@@ -164,15 +176,19 @@ func (r *stepRun) leaveOut(format string, args ...any) {
 
 func (r *stepRun) send(isLast bool) error {
 	jobs, err := r.jobs()
+	if err == nil && (isLast && r.IsResumed || slices.ContainsFunc(jobs, isWrite)) {
+		jobs, err = r.built(jobs)
+	}
 	if err != nil {
 		return err
 	}
 	return r.sendJobs(jobs, isLast)
 }
 
+func isWrite(j job) bool { return j.call != nil && !j.call.IsRead }
+
 func (r *stepRun) sendJobs(jobs []job, isLast bool) error {
-	isWrite := func(j job) bool { return !j.call.IsRead }
-	needsApproval := slices.ContainsFunc(jobs, func(j job) bool { return j.call.NeedsApproval })
+	needsApproval := slices.ContainsFunc(jobs, func(j job) bool { return isWrite(j) && j.call.NeedsApproval })
 	switch {
 	case r.failure != nil && slices.ContainsFunc(jobs, isWrite):
 		return fault.From(r.failure).AddFix("An earlier step stopped at that, so nothing was written.")
@@ -186,11 +202,17 @@ func (r *stepRun) sendJobs(jobs []job, isLast bool) error {
 	case needsApproval || isLast && (r.IsResumed || !r.paginates() && slices.ContainsFunc(jobs, isWrite)):
 		return r.write(jobs, needsApproval)
 	}
-	r.hasPosted = r.hasPosted || slices.ContainsFunc(jobs, isWrite)
-	if err := r.client.Approve(callsOf(jobs)...); err != nil {
-		return err
+	if slices.ContainsFunc(jobs, isWrite) {
+		r.hasPosted = true
+		if err := r.client.Approve(callsOf(jobs)...); err != nil {
+			return err
+		}
 	}
-	if unread, err := r.readAll(jobs); r.client.TakeForWrites(err, callsOf(unread)...) {
+	unread, err := r.readAll(jobs)
+	if fault.Is(err, fault.ApprovalRequired) {
+		unread, _ = r.built(unread) // with none, err stands
+	}
+	if r.client.TakeForWrites(err, callsOf(unread)...) {
 		return r.sendJobs(unread, isLast)
 	} else if err != nil {
 		return err
@@ -207,6 +229,10 @@ func (r *stepRun) limitReached() string {
 		return prose.Count(maxMillis/60_000, "minute")
 	case len(r.items) >= maxItems:
 		return prose.Count(maxItems, "item")
+	case r.itemBytes > maxItemBytes:
+		return "memory for items (fields keeps less of each, and save has no such limit)"
+	case r.StashFailure != nil:
+		return "the file"
 	}
 	return ""
 }
@@ -219,33 +245,41 @@ func (r *stepRun) jobs() ([]job, error) {
 	} else if r.ForEach != "" {
 		items = r.scope[r.ForEach].Items
 	}
-	values, jobs := maps.Clone(r.scope), make([]job, len(items))
+	jobs := make([]job, len(items))
 	for i, item := range items {
-		var failure error
-		values["item"] = item
-		fill := func(template *tree.Value) *tree.Value {
-			filled, err := expand(template, values.lookup)
-			failure = cmp.Or(failure, err)
-			return filled
+		j, err := r.jobFor(item, i)
+		if err != nil {
+			return nil, err
 		}
-		j := job{item: item, where: fill(r.Where), args: replay.Args{
-			Params: fill(r.Params), Query: fill(r.Query), Body: fill(r.Body), Edit: fill(r.Edit), Files: fill(r.Files),
-			URL: fill(tree.Text(r.URL)).Scalar(), Form: fill(tree.Text(r.Form)).Scalar(),
-			Charset: r.Charset, Pages: r.Pages,
-		}}
-		if failure == nil && (r.URL != "" && j.args.URL == "" || r.Form != "" && j.args.Form == "") {
-			failure = invalid("missing-value", "%.100s is empty for item %d", r.URL+r.Form, i+1).
-				Fix("Leave such items out with where.")
-		}
-		if failure == nil {
-			j.call, failure = r.build(j.args)
-		}
-		if failure != nil {
-			return nil, failure
+		if i >= builtAhead && j.call.IsRead {
+			j = job{item: item}
 		}
 		jobs[i] = j
 	}
 	return jobs, nil
+}
+
+func (r *stepRun) jobFor(item *tree.Value, index int) (j job, failure error) {
+	values := maps.Clone(r.scope)
+	values["item"] = item
+	fill := func(template *tree.Value) *tree.Value {
+		filled, err := expand(template, values.lookup)
+		failure = cmp.Or(failure, err)
+		return filled
+	}
+	j = job{item: item, where: fill(r.Where), args: replay.Args{
+		Params: fill(r.Params), Query: fill(r.Query), Body: fill(r.Body), Edit: fill(r.Edit), Files: fill(r.Files),
+		URL: fill(tree.Text(r.URL)).Scalar(), Form: fill(tree.Text(r.Form)).Scalar(),
+		Charset: r.Charset, Pages: r.Pages,
+	}}
+	if failure == nil && (r.URL != "" && j.args.URL == "" || r.Form != "" && j.args.Form == "") {
+		failure = invalid("missing-value", "%.100s is empty for item %d", r.URL+r.Form, index+1).
+			Fix("Leave such items out with where.")
+	}
+	if failure == nil {
+		j.call, failure = r.build(j.args)
+	}
+	return j, failure
 }
 
 func (r *stepRun) build(args replay.Args) (*replay.Call, error) {

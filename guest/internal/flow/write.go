@@ -149,6 +149,9 @@ func (r *stepRun) stillListed(jobs []keyedJob) ([]keyedJob, error) {
 	}
 	present := again.newStep(r.step)
 	all, err := present.jobs()
+	if err == nil {
+		all, err = present.built(all)
+	}
 	if err != nil && fault.From(err).Reason != "no-items" {
 		return nil, err
 	}

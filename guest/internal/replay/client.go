@@ -33,6 +33,8 @@ type Client struct {
 
 	// key is that of the planned write that is being sent.
 	key string
+	// stashed counts the bytes of the items that the host keeps.
+	stashed int
 	// asked counts the requests that the guest has asked for, retries too.
 	asked     int
 	refreshed bool

@@ -80,18 +80,3 @@ func (c *Call) ReadDocuments(rows bool) error {
 	c.Request.Convert = convert
 	return nil
 }
-
-// Save has the host write data to a new file.
-func (cl *Client) Save(data []byte) (*abi.SavedFile, error) {
-	const partSize = 512 << 10
-	for {
-		part := data[:min(len(data), partSize)]
-		data = data[len(part):]
-		result, err := cl.Run(abi.Command{Name: abi.CommandSave, Data: part, More: len(data) > 0})
-		if err != nil {
-			return nil, err
-		} else if len(data) == 0 {
-			return result.File, nil
-		}
-	}
-}

@@ -166,7 +166,8 @@ func (cl *Client) effectOf(c *Call) (requestEffect, error) {
 	kind := cl.Site.Rules.Classify(request)
 	v := requestEffect{url: u.String(), isRead: kind.IsRead(), isPresumed: kind == effect.SafeMethod}
 	v.isStanding = !v.isRead && cl.Site.Rules.Standing(cl.Site.Origin, request)
-	if cl.effects == nil {
+	const mostKept = 100
+	if cl.effects == nil || len(cl.effects) > mostKept {
 		cl.effects = map[[2]string]requestEffect{}
 	}
 	cl.effects[key] = v

@@ -2,6 +2,7 @@
 package sheet
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 
@@ -10,46 +11,63 @@ import (
 )
 
 // JSONLines writes each item on a line, with its numbers as the site wrote them.
-func JSONLines(items []*tree.Value) []byte {
-	var out []byte
-	for _, item := range items {
-		out = append(append(out, item.Raw()...), '\n')
+func JSONLines(items iter.Seq[*tree.Value]) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for item := range items {
+			if !yield(append(item.Raw(), '\n')) {
+				return
+			}
+		}
 	}
-	return out
 }
 
 // CSV writes a header and a row for each item. A nested field's column is its path, and a list is
 // JSON. The byte-order mark is what makes Excel read UTF-8.
-func CSV(items []*tree.Value) []byte {
-	t := table{columns: map[string]int{}}
-	for _, item := range items {
-		t.rows = append(t.rows, nil)
-		if item.Is(tree.Object) {
-			t.addMembers("", item)
-		} else {
-			t.set("value", item)
+func CSV(items iter.Seq[*tree.Value]) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		t := table{columns: map[string]int{}}
+		for item := range items { // the last item may bring a new column
+			t.read(item)
 		}
-	}
-	out := []byte("\ufeff")
-	for _, row := range append([][]string{t.header}, t.rows...) {
-		for i := range t.header {
-			if i > 0 {
-				out = append(out, ',')
-			}
-			if i < len(row) && row[i] != "" || len(t.header) == 1 {
-				out = appendCell(out, append(row, "")[i])
+		if !yield(t.appendLine([]byte("\ufeff"), t.header)) {
+			return
+		}
+		for item := range items {
+			if !yield(t.appendLine(nil, t.read(item))) {
+				return
 			}
 		}
-		out = append(out, "\r\n"...)
 	}
-	return out
 }
 
 type table struct {
 	header []string
 	// columns finds a path's place in a row.
 	columns map[string]int
-	rows    [][]string
+	row     []string
+}
+
+// read returns an item's cells, and adds any column that is new.
+func (t *table) read(item *tree.Value) []string {
+	t.row = nil
+	if item.Is(tree.Object) {
+		t.addMembers("", item)
+	} else {
+		t.set("value", item)
+	}
+	return t.row
+}
+
+func (t *table) appendLine(out []byte, row []string) []byte {
+	for i := range t.header {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		if i < len(row) && row[i] != "" || len(t.header) == 1 {
+			out = appendCell(out, append(row, "")[i])
+		}
+	}
+	return append(out, "\r\n"...)
 }
 
 func (t *table) addMembers(parent string, object *tree.Value) {
@@ -72,15 +90,14 @@ func (t *table) set(path string, value *tree.Value) {
 		at = len(t.header)
 		t.columns[path], t.header = at, append(t.header, path)
 	}
-	row := &t.rows[len(t.rows)-1]
-	*row = append(*row, make([]string, max(at+1-len(*row), 0))...)
+	t.row = append(t.row, make([]string, max(at+1-len(t.row), 0))...)
 	switch {
-	case (*row)[at] != "": // "a.b" is both a key and a path
+	case t.row[at] != "": // "a.b" is both a key and a path
 		t.set(path+" 2", value)
 	case value.IsScalar():
-		(*row)[at] = value.Text
+		t.row[at] = value.Text
 	case !value.Is(tree.Null):
-		(*row)[at] = value.String()
+		t.row[at] = value.String()
 	}
 }
 

@@ -1,6 +1,8 @@
 package sheet_test
 
 import (
+	"iter"
+	"slices"
 	"testing"
 
 	"airlock/guest/internal/sheet"
@@ -19,7 +21,7 @@ func TestCSVOpensInASpreadsheetAsItWasRead(t *testing.T) {
 		`[{"a.b":1,"a":{"b":2}}]`:                         "\"a.b\",\"a.b 2\"\r\n1,2\r\n",
 	} {
 		parsed, _ := tree.Parse(items)
-		if got := string(sheet.CSV(parsed.Items)); got != "\ufeff"+want {
+		if got := written(sheet.CSV(slices.Values(parsed.Items))); got != "\ufeff"+want {
 			t.Errorf("%s gives %q, want %q after the byte-order mark", items, got, want)
 		}
 	}
@@ -27,7 +29,9 @@ func TestCSVOpensInASpreadsheetAsItWasRead(t *testing.T) {
 
 func TestJSONLinesKeepNumbersExact(t *testing.T) {
 	parsed, _ := tree.Parse(`[{"id":725600000000000123,"a":"x\ny"},2]`)
-	if got := string(sheet.JSONLines(parsed.Items)); got != "{\"id\":725600000000000123,\"a\":\"x\\ny\"}\n2\n" {
+	if got := written(sheet.JSONLines(slices.Values(parsed.Items))); got != "{\"id\":725600000000000123,\"a\":\"x\\ny\"}\n2\n" {
 		t.Errorf("got %q", got)
 	}
 }
+
+func written(parts iter.Seq[[]byte]) string { return string(slices.Concat(slices.Collect(parts)...)) }

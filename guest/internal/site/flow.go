@@ -63,7 +63,8 @@ func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
 		return abi.Output{}, orNoPlaybook(in, err)
 	}
 	client := newClient(in, browser, args.AllowWrite)
-	outcome, err := plan.Run(client, args.Args, flow.Options{IsRepeat: args.Offset > 0, IsResumed: args.Resume != ""})
+	outcome, err := plan.Run(client, args.Args,
+		flow.Options{IsSaved: args.Save != "", IsRepeat: args.Offset > 0, IsResumed: args.Resume != ""})
 
 	var out abi.Output
 	result := flowResult{Site: p.Site, Requests: client.Requests}
@@ -117,11 +118,13 @@ func (a flowArgs) compile(in abi.SiteInput, p *playbook.Playbook) (*flow.Plan, e
 
 // save writes all the items to a file. After writes a failure is only a warning, so that they are still reported.
 func (r *flowResult) save(client *replay.Client, format string, outcome *flow.Result) (err error) {
-	switch format {
-	case "csv":
-		r.File, err = client.Save(sheet.CSV(outcome.Items))
-	case "jsonl":
-		r.File, err = client.Save(sheet.JSONLines(outcome.Items))
+	switch {
+	case outcome.StashFailure != nil:
+		err = outcome.StashFailure
+	case format == "csv":
+		r.File, err = client.Save(sheet.CSV, outcome.Items)
+	case format == "jsonl":
+		r.File, err = client.Save(sheet.JSONLines, outcome.Items)
 	}
 	if err != nil && outcome.Writes != nil {
 		r.Warnings = append(r.Warnings, "The items were not saved: "+fault.From(err).Message)
@@ -133,7 +136,7 @@ func (r *flowResult) save(client *replay.Client, format string, outcome *flow.Re
 // fill keeps as many whole items as fit in room bytes of text, if that is set, and returns the text.
 func (r *flowResult) fill(outcome *flow.Result, offset, room int) string {
 	const notesSize, ownNotesSize = 2000, 400
-	r.Count, r.Writes, r.Truncated = len(outcome.Items), outcome.Writes, outcome.Incomplete
+	r.Count, r.Writes, r.Truncated = outcome.Stashed+len(outcome.Items), outcome.Writes, outcome.Incomplete
 	r.Outcomes = outcome.Outcomes
 	head := r.head() + r.notDone() + savedLine(r.File)
 	room = cmp.Or(room, math.MaxInt32)
@@ -141,7 +144,11 @@ func (r *flowResult) fill(outcome *flow.Result, offset, room int) string {
 	notes := prose.Section("Note:", r.Warnings, min(notesSize, room/3))
 	room = min(itemsSize, room-len(head)-len(notes)-ownNotesSize)
 
-	items := outcome.Items[min(offset, r.Count):]
+	items := outcome.Items
+	if outcome.Stashed > 0 {
+		items = outcome.First
+	}
+	items = items[min(offset, len(items)):]
 	if r.File != nil {
 		items = items[:min(len(items), itemsWithFile)]
 	}

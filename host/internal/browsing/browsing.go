@@ -139,6 +139,12 @@ func (d *Driver) replay(
 	if maxRequests > abi.MaxReplayRequests {
 		job.endsAt = time.Now().Add(abi.MaxJobMs * time.Millisecond)
 	}
+	if grant.Files.ItemsName != "" {
+		items := d.newSpool()
+		defer items.Close()
+		grant.Files.Items, job.stash = items, d.newSpool()
+		defer job.stash.Close()
+	}
 	ask := grant.Approve
 	grant.BeforeWrite, grant.Approve = job.beforeWrite, func(ctx context.Context, writes []browser.Write) error {
 		d.markRepeats(site.Origin, writes)

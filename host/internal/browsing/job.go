@@ -14,8 +14,8 @@ import (
 	"airlock/shared/secret"
 )
 
-// JobCommands are the guest's commands that the journal answers, and not the browser.
-var JobCommands = []string{abi.CommandOutcome, abi.CommandPlan}
+// JobCommands are the guest's commands that need no browser.
+var JobCommands = []string{abi.CommandOutcome, abi.CommandPlan, abi.CommandStash, abi.CommandUnstash}
 
 // job ties a call that replays to the journal.
 type job struct {
@@ -25,6 +25,8 @@ type job struct {
 	// asking gathers the parts of the call's approve.
 	asking []abi.Request
 	parts  int
+	// stash is nil unless the caller saves the items.
+	stash *spool
 	// planned and sent count this call's writes.
 	planned, sent int
 	// endsAt is when a flow gets no more time. It is long past for a replay, which has only its first limit.
@@ -62,6 +64,8 @@ func (j *job) take(command *abi.Command) (*abi.Result, error) {
 	case abi.CommandOutcome:
 		outcome, err := j.Settle(command.Key, command.Outcome)
 		return &abi.Result{Outcome: outcome}, err
+	case abi.CommandStash, abi.CommandUnstash:
+		return j.useStash(command)
 	case abi.CommandApprove:
 		j.parts++
 		if j.parts > abi.MaxApproveParts || len(j.asking)+len(command.Requests) > abi.MaxFlowWrites {
@@ -74,6 +78,20 @@ func (j *job) take(command *abi.Command) (*abi.Result, error) {
 		command.Requests, j.asking = j.asking, nil
 	}
 	return nil, nil //nolint:nilnil // it is the browser's
+}
+
+func (j *job) useStash(command *abi.Command) (*abi.Result, error) {
+	const partBytes = 256 << 10
+	if j.stash == nil {
+		return nil, hostfuncs.Violation("not-granted", "the caller did not ask for a file")
+	}
+	if command.Name == abi.CommandStash {
+		_, err := j.stash.Write(command.Data)
+		return &abi.Result{}, err
+	}
+	part := make([]byte, partBytes)
+	n, _ := j.stash.ReadAt(part, int64(command.Offset)) // the guest knows how much is missing
+	return &abi.Result{Memory: part[:n]}, nil
 }
 
 // renew keeps the call's time limit from ending a flow that is getting on.

@@ -62,14 +62,14 @@ func (s *socket) open(ctx context.Context) error {
 
 func (s *socket) Do(ctx context.Context, command abi.Command) (*abi.Result, error) {
 	if s.job != nil {
+		defer s.renew(0)
 		result, err := s.job.take(&command)
 		if err != nil {
-			return nil, s.call.Trail.Refuse("store", "journal", s.job.Site, err)
+			return nil, s.call.Trail.Refuse("store", command.Name, s.job.Site, err)
 		} else if result != nil {
 			return result, nil
 		}
 		s.renew(len(command.Requests))
-		defer s.renew(0)
 	}
 	if err := s.open(ctx); err != nil {
 		return nil, err

@@ -61,6 +61,25 @@ func stringsIn(value any) (found []string) {
 
 func (d *Driver) saveDownload(name string, content io.Reader) (abi.SavedFile, error) {
 	saved, err := files.Download(d.Settings.DownloadDir, name, content, int64(d.Settings.MaxFileBytes))
+	return abi.SavedFile{Path: saved.Path, Bytes: saved.Bytes, SHA256: saved.SHA256}, d.explainSave(err)
+}
+
+// spool holds a file on its way to the download folder.
+type spool struct {
+	files.Spool
+	driver *Driver
+}
+
+func (d *Driver) newSpool() *spool {
+	return &spool{files.Spool{Dir: d.Settings.DownloadDir, Limit: int64(d.Settings.MaxFileBytes)}, d}
+}
+
+func (s *spool) Write(data []byte) (int, error) {
+	n, err := s.Spool.Write(data)
+	return n, s.driver.explainSave(err)
+}
+
+func (d *Driver) explainSave(err error) error {
 	_, hasHint := errors.AsType[*fault.Error](err)
 	switch {
 	case errors.Is(err, files.ErrTooLarge):
@@ -71,7 +90,7 @@ func (d *Driver) saveDownload(name string, content io.Reader) (abi.SavedFile, er
 		err = fault.New(fault.ProviderError, "download-failed", "the file was not saved: %v", err).
 			Fix("Make sure that %s is writable and its disk has room, or set downloadDir.", d.Settings.DownloadDir)
 	}
-	return abi.SavedFile{Path: saved.Path, Bytes: saved.Bytes, SHA256: saved.SHA256}, err
+	return err
 }
 
 // openUpload opens an ordinary file that is not among the sign-ins and settings.
