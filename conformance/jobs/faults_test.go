@@ -124,11 +124,19 @@ func TestEachFaultAtEachPositionOfAJob(t *testing.T) {
 		lab.Contains(t, result.Text, "2 writes done", fmt.Sprint(l.first+position, " is not-sent"), "no longer holds")
 		resumed := l.resume(t, l.latestJob(t).Job)
 		lab.Equal(t, "the skipped write", resumed.Outcomes[position].Outcome, "not-sent")
+
+		l.reset(smallJob, hooks{onQuestion: func() { l.onHold[l.first+position] = true }})
+		result = l.session.Call(t, "web_flow", l.payAll(object{"steps": []object{
+			{"as": "all", "endpoint": "GET /api/invoices"},
+			{"forEach": "all", "endpoint": "PATCH /api/invoices/{id}", "params": object{"id": "{{item.id}}"}, "body": object{"state": "paid"}},
+		}})).OK(t)
+		lab.Contains(t, result.Text, "2 writes done", fmt.Sprint(l.first+position, " is not-sent: the record has changed"))
+		lab.Equal(t, "the edit of a field that has changed", l.latestJob(t).Outcomes[position].Outcome, "not-sent")
 	}
 
 	journal, err := filepath.Glob(l.home.Path("airlock/jobs/*.jsonl"))
 	lab.Check(t, err)
-	lab.Equal(t, "jobs", len(journal), 7*smallJob)
+	lab.Equal(t, "jobs", len(journal), 8*smallJob)
 	for _, path := range journal {
 		lab.Lacks(t, l.home.Read(t, strings.TrimPrefix(path, l.home.Dir)), "tea", "amount", "Invoice")
 	}

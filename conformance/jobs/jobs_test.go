@@ -60,9 +60,9 @@ func TestAJobSaysWhatItDid(t *testing.T) {
 		lab.Equal(t, "the count", saved.Count, count)
 		lab.Equal(t, "rows", len(rows), 1+count)
 		for i, row := range rows[1:] {
-			lab.Equal(t, "a row", row[0]+row[1], fmt.Sprint(l.first+i)+rows[count][1])
+			lab.Equal(t, "a row", row[0]+row[2], fmt.Sprint(l.first+i)+rows[count][2])
 		}
-		lab.Equal(t, "the last column", rows[0][2]+" "+rows[count][2], "warning late")
+		lab.Equal(t, "the last column", rows[0][3]+" "+rows[count][3], "warning late")
 	})
 	t.Run("a cancelled job is named by the next result, once", func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"path"
 	"strconv"
 	"strings"
 	"sync"
@@ -57,11 +58,12 @@ func newLedger(t *testing.T, host string) *ledger {
 	mux.Handle("/", http.FileServer(http.Dir("testdata")))
 	mux.HandleFunc("GET /api/invoices", l.list)
 	mux.HandleFunc("GET /api/invoices/{id}", l.show)
+	mux.HandleFunc("PATCH /api/invoices/{id}", l.settle)
 	mux.HandleFunc("POST /api/payments", l.pay)
 	lab.NewSite(t, host, mux)
 	l.start(t)
 	l.session.Call(t, "web_site_authorize", object{"origin": l.origin}).OK(t)
-	steps := []object{{"action": "click", "name": "Pay"}}
+	steps := []object{{"action": "click", "name": "Pay"}, {"action": "click", "name": "Settle"}}
 	l.session.Call(t, "web_recon", object{"url": l.origin + "/ledger.html", "interact": steps}).OK(t)
 	return l
 }
@@ -109,10 +111,27 @@ func (l *ledger) show(w http.ResponseWriter, r *http.Request) {
 	defer l.mu.Unlock()
 	id, _ := strconv.Atoi(r.PathValue("id"))
 	invoice := object{"id": id, "terms": strings.Repeat("Due in \"30\" days,\n茶. ", 200)}
+	switch {
+	case l.payments[id] > 0:
+		invoice["state"] = "paid"
+	case l.onHold[id]:
+		invoice["state"] = "held"
+	default:
+		invoice["state"] = "open"
+	}
 	if id == l.first+l.count-1 {
 		invoice["warning"] = "late"
 	}
 	reply(w, invoice)
+}
+
+// settle pays an invoice by an edit of its state.
+func (l *ledger) settle(w http.ResponseWriter, r *http.Request) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	id, _ := strconv.Atoi(r.PathValue("id"))
+	l.payments[id]++
+	reply(w, object{"id": id, "state": "paid"})
 }
 
 func (l *ledger) pay(w http.ResponseWriter, r *http.Request) {
@@ -178,7 +197,7 @@ func (l *ledger) agreesWith(t *testing.T, j job) {
 	defer l.mu.Unlock()
 	named := 0
 	for _, w := range j.Outcomes {
-		id, err := strconv.Atoi(w.Key)
+		id, err := strconv.Atoi(path.Base(w.Key))
 		lab.Check(t, err)
 		paid := l.payments[id]
 		named += paid
