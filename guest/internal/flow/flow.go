@@ -84,7 +84,9 @@ func (s *step) paginates() bool { return s.Paginate != nil && s.Paginate.isOn }
 
 // templates are the members of a step that may hold placeholders.
 func (s *step) templates() *tree.Value {
-	return tree.List([]*tree.Value{s.Params, s.Query, s.Body, s.Edit, s.Files, s.Where, tree.Text(s.URL), tree.Text(s.Form)})
+	return tree.List([]*tree.Value{
+		s.Params, s.Query, s.Body, s.Edit, s.Files, s.Where, tree.Text(s.URL), tree.Text(s.Form),
+	})
 }
 
 // Plan is a flow that has been checked against a playbook.

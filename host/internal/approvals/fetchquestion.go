@@ -68,7 +68,9 @@ func UnknownProxy(proxy proxyconf.Proxy, place *Place) Extra {
 
 // SignedInText asks to let out a run of site's text, in a fetch's URL or in its proxy argument.
 func SignedInText(target *weburl.URL, proxy, run, site string) Question {
-	lines := []string{"Let text from your signed-in " + site + " leave in a public fetch?", "GET " + escape(target.Href())}
+	lines := []string{
+		"Let text from your signed-in " + site + " leave in a public fetch?", "GET " + escape(target.Href()),
+	}
 	if proxy != "" {
 		lines = append(lines, "through the proxy "+escape(proxy))
 	}

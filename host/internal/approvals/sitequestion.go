@@ -22,7 +22,7 @@ type Authorization struct {
 	Reads       []ReadEndpoint
 }
 
-// ReadEndpoint is an endpoint, or a family of them, that is said to only read, with an example for the user to judge it by.
+// ReadEndpoint is an endpoint or a pattern that is said to only read, with an example to judge it by.
 type ReadEndpoint struct {
 	ID effect.ID
 	// Seen is a request that a page made. Values are never stored, so it is nil if another process saw that.

@@ -48,8 +48,8 @@ func (b *Toolbox) siteTools() []Tool {
 				"apiOrigins?": schema.List("Other origins that replay may call for it; added to any it has",
 					schema.String("")),
 				"signInOrigins?": schema.List("Origins of its sign-in provider", schema.String("")),
-				"readEndpoints?": schema.List("Ids of all held requests that only read; * in an operation: POST /rpc *.get",
-					schema.String("")),
+				"readEndpoints?": schema.List(
+					"Ids of all held requests that only read; * in an operation: POST /rpc *.get", schema.String("")),
 				"withdraw?":         schema.List("Read endpoints or standing approvals to end", schema.String("")),
 				"trustCertificate?": schema.Boolean("Trust the certificate that it shows now"),
 				"note?":             schema.String("Kept with the record"),
