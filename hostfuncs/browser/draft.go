@@ -80,16 +80,15 @@ func (s *replaySession) compose(ctx context.Context, r *abi.Request) (*outgoing,
 // has changed since is set back.
 func (s *replaySession) redraft(ctx context.Context, r *abi.Request, approved *outgoing) (*outgoing, error) {
 	out, err := s.compose(ctx, r)
-	_, isUnread := errors.AsType[*unreadRecord](err)
-	switch {
-	case err != nil && !fault.Is(err, fault.InvalidArgs) && !isUnread:
-		return nil, err
-	case isUnread:
-		return nil, fault.From(err)
-	case err != nil || out.draft.terms != approved.draft.terms || s.effectOf(out) != s.effectOf(approved):
+	if fault.Is(err, fault.InvalidArgs) { // the changes fitted it before
 		return nil, recordChanged()
+	} else if err != nil {
+		return nil, err
 	}
 	out.files = approved.files
+	if out.draft.terms != approved.draft.terms || s.effectOf(out) != s.effectOf(approved) {
+		return nil, recordChanged()
+	}
 	return out, nil
 }
 

@@ -90,15 +90,16 @@ func (s *replaySession) formTab(ctx context.Context) (*chrome.Tab, error) {
 		t.tab.WatchTimers()
 		return t.tab, nil
 	}
-	last.locked(func() { last.closing = true })
 	if last.paused != nil {
 		last.paused.Fail()
 	}
+	last.locked(func() { last.closing, last.isServed, last.served = true, !last.isFilled, content{} })
 	if !last.isFilled {
 		return last.tab, nil
 	}
-	// What a filled page saves as it goes must not pass for the next one's load.
-	_, err := last.tab.Navigate(last.attend(ctx, nil), "about:blank")
+	// What a filled page saves as it goes must not pass for the next one's load, so an empty page comes between. On
+	// the same origin it needs no new process.
+	_, err := last.tab.Navigate(last.attend(ctx, nil), last.origin+"/")
 	return last.tab, err
 }
 
@@ -119,7 +120,7 @@ func (f *formPage) watch(p *chrome.Paused) {
 		switch {
 		case !f.isServed && p.Kind == "Document" && p.Frame == f.tab.ID && p.URL.Origin() == f.origin:
 			f.isServed = true
-			p.Fulfil(http.StatusOK, string(f.served.raw), f.served.headers()...)
+			p.Fulfil(http.StatusOK, cmp.Or(string(f.served.raw), "<!doctype html>"), f.served.headers()...)
 		case slices.Contains([]string{"Image", "Font", "Media"}, p.Kind):
 			p.Fail()
 		case f.action != "" && !f.closing && f.isSubmission(p):
