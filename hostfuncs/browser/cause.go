@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"airlock/hostfuncs/browser/internal/chrome"
 	"airlock/hostfuncs/browser/internal/gate"
@@ -14,8 +15,14 @@ import (
 	"airlock/shared/weburl"
 )
 
-// maxHabits bounds each of a page's sets of requests.
-const maxHabits = 5000
+const (
+	// maxHabits bounds each of a page's sets of requests.
+	maxHabits = 5000
+	// atOnce is how soon a step's own request follows it. Requests that are closer than that are no timer's either.
+	atOnce = 120 * time.Millisecond
+	// undoTime is how long an app may put a write off, so that the user can take it back.
+	undoTime = 10 * time.Second
+)
 
 // Context says what led to a page's write, in the page's own words.
 type Context struct {
@@ -32,38 +39,57 @@ type Context struct {
 // control is what scripts/control.js says of the element that a step is about to use.
 type control struct {
 	Context
+	// Classes also has the ids and the names of pictures.
 	Classes []string
-	// Links are the page's first, where the control is a link or in a form.
-	Links []struct{ URL, Label string }
+	// Submits says that it is a form's button, and EditsRecord that it is a field in a record's row.
+	Submits, EditsRecord, InDialog bool
+	// Links are the page's first, where the control is a link or in a form. Those of its own row have no Label.
+	Links      []struct{ URL, Label string }
+	usedAt     time.Time
+	hasWritten bool
 }
 
 // causes follows what a page's requests come from. The page's lock covers it.
 type causes struct {
 	// latest is the last step other than a wait.
 	latest control
+	// pending is an earlier one that named a change and has made none yet: it opened a dialog, or offers an undo.
+	pending control
 	// isSpent says that the step has had its effect, a write or a new page. What follows is the app showing that,
 	// unless it is like one of stepWrites.
 	isSpent    bool
 	stepWrites map[string]bool
 	// reads holds the GETs that have passed as reads, and ordinaryTokens the tokens that scripts put into such.
 	reads, ordinaryTokens map[string]bool
-	// idle counts what the page has sent while it was left alone, by its content and by its pattern.
-	idle map[string]int
+	// loaded holds what the page sent as it loaded: when it first sent each content and each pattern. timers holds the
+	// patterns that came again later in the load.
+	loaded map[string]time.Time
+	timers map[string]bool
 }
 
 func newCauses() causes {
 	return causes{
 		stepWrites: map[string]bool{}, reads: map[string]bool{}, ordinaryTokens: map[string]bool{},
-		idle: map[string]int{},
+		loaded: map[string]time.Time{}, timers: map[string]bool{},
 	}
 }
 
 // beginStep notes the control that a step is about to use.
 func (t *page) beginStep(ctx context.Context, w chrome.World, g chrome.Gesture) error {
 	used := control{Context: Context{Action: g.Action}}
-	err := w.Run(ctx, "control", &used, g.Target)
+	err := w.Run(ctx, "control", &used, g.Target, g.Action)
+	if g.Action == "choose" && effect.NamesChange(g.Value) {
+		used.Label = g.Value
+	}
+	used.usedAt = time.Now()
 	t.locked(func() {
 		t.tab.ExpectBox(g.Answer)
+		if !t.latest.hasWritten && t.latest.commits() && effect.NamesChange(t.latest.name()) {
+			t.pending = t.latest
+		}
+		if t.isSpent || time.Since(t.pending.usedAt) > undoTime && !used.InDialog {
+			t.pending = control{}
+		}
 		t.latest, t.isSpent = used, false
 		clear(t.stepWrites)
 	})
@@ -95,9 +121,11 @@ func (t *page) causeOf(x *exchange) effect.Cause {
 	isGet := x.Method == http.MethodGet || x.Method == http.MethodHead
 	cause := effect.Cause{
 		SigningIn: t.provider != "", SelfSubmitted: !isGet && x.Kind == "Document" && t.moment.IsLoad(),
-		Routine: t.isIdle(x), WasWrite: t.run.record.KnowsAsWrite(x.mark),
+		Routine:  t.timers[x.mark.Pattern] || !t.loaded[x.mark.Content].IsZero(),
+		WasWrite: t.run.record.KnowsAsWrite(x.mark),
 	}
-	if isGet && (t.reads[x.Link()] || isAsset(x.Kind) && x.Kind != "Image") {
+	// A picture or a script can be a call too, where it is the site's and takes values.
+	if isGet && (t.reads[x.Link()] || isAsset(x.Kind) && (x.IsFile() || !t.grant.Site.has(x.URL))) {
 		return cause
 	}
 	cause.FormToken = isGet && t.carriesFormToken(x)
@@ -105,24 +133,29 @@ func (t *page) causeOf(x *exchange) effect.Cause {
 		return cause
 	}
 	cause.AfterBox = t.context().Box != ""
-	if t.latest.commits() && x.Kind != "Image" && (!isGet || !t.isOrdinaryLink(x)) {
-		cause.Control = t.latest.name()
+	used := t.latest
+	isPutOff := x.Kind != "Document" && !t.followsAtOnce() && time.Since(t.pending.usedAt) < undoTime
+	if !effect.NamesChange(used.name()) && t.pending.commits() && (used.InDialog || isPutOff) {
+		used = t.pending
+	}
+	cause.RecordField = used.EditsRecord
+	if used.commits() && (!isGet || !t.isOrdinaryLink(x)) {
+		cause.Control, cause.Submits = used.name(), used.Submits
 	}
 	return cause
 }
 
-// isOrdinaryLink reports whether x leads up from the page, as "Cancel" does, or where links of other names lead, as
-// a record's title does.
+func (t *page) followsAtOnce() bool { return time.Since(t.latest.usedAt) < 3*atOnce }
+
+// isOrdinaryLink reports whether x only lists a path again, as "Cancel" and a filter's "Reset" do, or leads where
+// the links of other records do under other names, as a record's title does.
 func (t *page) isOrdinaryLink(x *exchange) bool {
-	if here := t.document.Paused; here != nil && x.URL.Query == "" && strings.HasPrefix(here.URL.Path, x.URL.Path) {
-		return true
-	}
-	shape := x.LinkShape()
-	return slices.ContainsFunc(t.latest.Links, func(link struct{ URL, Label string }) bool {
-		u, err := weburl.Parse(link.URL)
-		isAlike := err == nil && (effect.Request{URL: u}).LinkShape() == shape
-		return isAlike && link.Label != "" && !effect.NamesChange(link.Label)
-	})
+	isAbove := t.document.Paused != nil && strings.HasPrefix(t.document.URL.Path, x.URL.Path)
+	return x.OnlyPages() && (isAbove || t.reads[x.URL.Path]) ||
+		slices.ContainsFunc(t.latest.Links, func(link struct{ URL, Label string }) bool {
+			u, err := weburl.Parse(link.URL)
+			return err == nil && link.Label != "" && !effect.NamesChange(link.Label) && x.DiffersOnlyInID(u)
+		})
 }
 
 // carriesFormToken reports whether x's query has an anti-forgery token that the page does not put into most of its
@@ -145,33 +178,31 @@ func (t *page) carriesFormToken(x *exchange) bool {
 	})
 }
 
-// isIdle reports whether the page has sent x while it was left alone: the very same, or twice with other numbers.
-func (t *page) isIdle(x *exchange) bool {
-	return t.idle[x.mark.Content] > 0 || t.idle[x.mark.Pattern] > 1
-}
-
 // isCaused reports whether x is worth a question: a step sent it, or it plainly changes something. A timer's
 // heartbeat and the suggestions for typed text are not.
 func (t *page) isCaused(x *exchange) bool {
+	// Over a socket or from a record's row, typed text is often the change itself.
+	sends := t.latest.commits() || t.latest.Action == "type" && (x.Method == effect.MethodSocket || x.Cause.RecordField)
 	switch {
-	case t.moment == gate.Loading:
+	case t.moment != gate.Acting:
+		return t.moment == gate.Loading || x.SaysChange() && !x.Cause.Routine
+	case x.SaysChange() || x.Kind == "Document":
 		return true
-	case x.SaysChange():
-		return t.moment == gate.Acting || !x.Cause.Routine
+	case x.IsBackground(): // unless it is the one thing that "Send" does
+		return effect.NamesChange(x.Cause.Control) && t.followsAtOnce() && len(t.waiting) == 0 && !x.Cause.Routine
 	}
-	// Over a socket, typed text is often the change itself.
-	sends := t.latest.commits() || t.latest.Action == "type" && x.Method == effect.MethodSocket
-	return t.moment == gate.Acting && (x.Kind == "Document" || sends && !x.Cause.Routine && !x.IsBackground())
+	return sends && !t.timers[x.mark.Pattern] && (!x.Cause.Routine || t.followsAtOnce())
 }
 
 // noteSent keeps what later requests are compared with.
 func (t *page) noteSent(x *exchange, reason string) {
 	switch isAlone := t.moment == gate.Loading; {
 	case x.effect == effect.SafeMethod && !isAsset(x.Kind) && len(t.reads) < maxHabits:
-		t.reads[x.Link()] = true
-	case isAlone && x.mark.Content != "" && (reason == gate.PageLoad || x.effect.IsRead()) && len(t.idle) < maxHabits:
-		t.idle[x.mark.Content]++
-		t.idle[x.mark.Pattern]++
+		t.reads[x.Link()], t.reads[x.URL.Path] = true, true
+	case isAlone && x.mark.Content != "" && (reason == gate.PageLoad || x.effect.IsRead()) && len(t.loaded) < maxHabits:
+		first := cmp.Or(t.loaded[x.mark.Pattern], time.Now())
+		t.loaded[x.mark.Content], t.loaded[x.mark.Pattern] = first, first
+		t.timers[x.mark.Pattern] = time.Since(first) > atOnce
 	case !x.effect.IsRead() && !isAlone:
 		t.isSpent, t.stepWrites[x.LinkShape()] = true, x.Method == http.MethodGet
 	}

@@ -108,6 +108,7 @@ func (t *page) requested(p *chrome.Paused) {
 		x.effect = effect.SafeMethod // a public page is nobody's data, and its links are named like anything
 	}
 	x.isWrite = !x.effect.IsRead()
+	t.latest.hasWritten = t.latest.hasWritten || x.isWrite && x.isCaused
 	verdict := t.decide(x, t.answer)
 	switch {
 	case verdict.Action == gate.Wait && len(t.parked) < maxParked && !t.closing:

@@ -96,7 +96,7 @@ func (rules Rules) Classify(r Request) Effect {
 		return DeclaredRead
 	case r.Method == methodPost && (r.Cause.SigningIn || r.renewsSession()):
 		return SessionRenewal
-	case r.Method == MethodSocket && r.named("") < opensForm && !r.mutates() && (r.Cause.Routine || r.IsBackground()):
+	case r.Method == MethodSocket && r.named("") < opensForm && !r.mutates() && (r.Cause.Routine || r.isPing()):
 		return Routine
 	}
 	return cmp.Or(evidence, UnsafeMethod)

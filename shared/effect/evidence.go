@@ -10,6 +10,8 @@ import (
 type Cause struct {
 	// Control is the label of the control that caused it.
 	Control string
+	// Submits says that the control is a form's button. RecordField says that it is a field in a record's row.
+	Submits, RecordField bool
 	// AfterBox says that it follows a box that asked "Are you sure?".
 	AfterBox bool
 	// FormToken says that it carries an anti-forgery token which the page's ordinary links do not.
@@ -34,10 +36,15 @@ func (r Request) evidence(grant string) Effect {
 		if r.hasValues() && !strings.Contains(r.Headers["accept"], "text/html") {
 			least = edits
 		}
+		if r.Cause.Submits { // a link "Update" opens a form, and that form's button sends it
+			leastOfControl = edits
+		}
 	}
 	isNamedRead := r.isNamedRead()
 	// "Submit" is what search forms say.
 	controlActs := strengthOfName(r.Cause.Control) >= leastOfControl && !strings.EqualFold(r.Cause.Control, "submit")
+	firstWord, _, _ := strings.Cut(r.Cause.Control, " ") // a control's label may be a sentence
+	controlActs = controlActs || strengthOfName(firstWord) == acts
 	switch {
 	case r.named(grant) >= least:
 		return NamedChange
@@ -47,6 +54,8 @@ func (r Request) evidence(grant string) Effect {
 		return ControlActs
 	case grant != "":
 		return ""
+	case r.Cause.RecordField && r.isGet() && r.LinkShape() != r.Link() && !r.OnlyPages() && !isNamedRead:
+		return ControlActs
 	case r.Cause.FormToken:
 		return CarriesToken
 	case r.Cause.WasWrite:

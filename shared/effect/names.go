@@ -143,13 +143,15 @@ func (r Request) renewsSession() bool {
 // IsBackground reports whether r is named like what a page sends by itself: a heartbeat, a check of typed text.
 // The control that was used does not make it that: a button "Ping" does send a ping.
 func (r Request) IsBackground() bool {
-	const names = "heartbeat ping pong keepalive lint autocomplete suggest suggestions typeahead presence telemetry"
-	words := r.lastWords(1)
-	if r.Method == MethodSocket && len(r.Body) < len("heartbeats") {
-		if r.query().Has("EIO") && among(r.Body, "2 3") { // Socket.IO's ping and pong
-			return true
-		}
-		words = append(words, splitName(r.Body)...)
-	}
-	return anyAmong(words, names) && !anyAmong(splitName(r.Cause.Control), names) && r.named("") < opensForm
+	const names = `heartbeat ping pong keepalive lint autocomplete suggest suggestions typeahead presence telemetry
+		log track analytics beacon collect matomo piwik`
+	return anyAmong(r.lastWords(1), names) && !anyAmong(splitName(r.Cause.Control), names) && r.named("") < opensForm
+}
+
+// isPing reports whether a socket's message only keeps it open.
+func (r Request) isPing() bool {
+	const names = "ping pong heartbeat keepalive"
+	isSocketIO := r.query().Has("EIO") && among(r.Body, "2 3")
+	isNamed := among(strings.ToLower(r.Operation()), names) || among(strings.ToLower(strings.Trim(r.Body, `"`)), names)
+	return isSocketIO || isNamed && !anyAmong(splitName(r.Cause.Control), names)
 }

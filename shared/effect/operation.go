@@ -38,7 +38,7 @@ func (r Request) routingValue(key, value string, inQuery bool) string {
 	keys := ""
 	isScript := among(path.Ext(r.URL.Path), scriptExtensions) || r.URL.Path == "/"
 	if inQuery || isScript {
-		keys = "route do act func fn"
+		keys = "route do act func fn oper"
 	}
 	if isScript {
 		keys += " task"

@@ -1,15 +1,17 @@
 package effect
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"airlock/shared/secret"
+	"airlock/shared/weburl"
 )
 
-// PathShape is path with "*" for each segment that has digits, other than a version such as v2.
-func PathShape(path string) string {
-	segments := strings.Split(path, "/")
+// PathShape is a path with "*" for each segment that has digits, other than a version such as v2.
+func PathShape(address string) string {
+	segments := strings.Split(address, "/")
 	for i, segment := range segments {
 		if strings.ContainsAny(segment, "0123456789") && strings.TrimRight(segment, "0123456789.") != "v" {
 			segments[i] = "*"
@@ -36,4 +38,34 @@ func (r Request) link(shape func(string) string) string {
 	}
 	slices.Sort(pairs)
 	return r.URL.Origin() + shape(r.URL.Path) + "?" + strings.Join(pairs, "&")
+}
+
+// DiffersOnlyInID reports whether other is r's link for another record: the same but for one value with digits.
+func (r Request) DiffersOnlyInID(other *weburl.URL) bool {
+	split := func(link string) []string {
+		return strings.FieldsFunc(link, func(r rune) bool { return r == '/' || r == '&' || r == '?' })
+	}
+	sibling := Request{URL: other}
+	own, theirs, differences := split(r.Link()), split(sibling.Link()), 0
+	for i := range min(len(own), len(theirs)) {
+		if own[i] != theirs[i] {
+			differences++
+		}
+	}
+	return differences <= 1 && r.LinkShape() == sibling.LinkShape()
+}
+
+// OnlyPages reports whether r's query does no more than page and sort a list.
+func (r Request) OnlyPages() bool {
+	const paging = "page pagesize size limit offset start per sort order current draw length"
+	_, query, _ := strings.Cut(r.Link(), "?")
+	return !slices.ContainsFunc(strings.Split(query, "&"), func(pair string) bool {
+		key, value, _ := strings.Cut(pair, "=")
+		return value != "" && !anyAmong(splitName(key), paging)
+	})
+}
+
+// IsFile reports whether r asks for a script, a style or a picture by its name, and gives the server no values.
+func (r Request) IsFile() bool {
+	return r.URL.Query == "" || among(path.Ext(r.URL.Path), fileExtensions)
 }

@@ -28,20 +28,20 @@ const (
 var vocabulary = map[strength]string{
 	reads: `get list search find read query fetch load view show count check is has can browse preview describe
 		exists status health`,
-	opensForm: `edit new change copy clone duplicate import upload archive store star like commit install upgrade
+	opensForm: `edit new change copy clone duplicate import upload archive store commit install upgrade
 		apply close block merge bearbeiten modifier editar`,
 	edits: `add create insert update modify patch put write move rename append replace increment clear`,
 	mayAct: `trash empty drop flush flag mark start stop pause resume set lock vote pay confirm deploy trigger execute
-		follow subscribe resolve accept assign submit send publish reset restore refund kill ban sil`,
+		follow subscribe resolve accept assign submit send publish reset restore refund kill ban sil star like pin`,
 	acts: `delete del remove rm destroy erase purge wipe truncate prune untrash discard cancel abort revoke reject
 		decline deny approve unapprove disable enable activate deactivate suspend unsuspend unban unblock unlock toggle
 		restart reboot shutdown poweroff terminate retry rerun requeue revert rollback undo unarchive unpublish reopen
 		unflag unsubscribe unwatch unfollow unstar upvote downvote unassign promote demote uninstall resend save
 		autosave autosaves unset logout logoff signout
 		löschen loeschen entfernen stornieren abbrechen deaktivieren aktivieren sperren entsperren leeren zurücksetzen
-		wiederherstellen neustart freigeben genehmigen ablehnen speichern senden abmelden
+		wiederherstellen neustart freigeben genehmigen ablehnen speichern senden abmelden markieren bestätigen
 		supprimer effacer retirer annuler désactiver activer vider réinitialiser restaurer redémarrer approuver rejeter
-		publier enregistrer envoyer déconnexion
+		valider publier enregistrer envoyer déconnexion
 		eliminar borrar quitar cancelar anular desactivar activar vaciar restablecer restaurar reiniciar aprobar
 		rechazar publicar guardar enviar excluir apagar remover desativar ativar salvar sair
 		elimina cancella rimuovi annulla disattiva attiva ripristina riavvia salva invia esci
@@ -53,9 +53,9 @@ var vocabulary = map[strength]string{
 const (
 	// Scripts without spaces have no words to split, so these are looked for inside a short text.
 	actSigns = `删除 刪除 移除 清空 清除 取消 撤销 撤銷 作废 禁用 停用 启用 啟用 重启 重啟 重置 恢复 还原 停止 终止 批准 驳回 拒绝
-		保存 提交 发送 退出 注销 登出 削除 消去 取り消 キャンセル 無効に 有効に 再起動 リセット 復元 承認 送信 ログアウト
+		审核通过 置顶 标记 確認済 既読に 保存 提交 发送 退出 注销 登出 削除 消去 取り消 キャンセル 無効に 有効に 再起動 リセット 復元 承認 送信 ログアウト
 		삭제 취소 비활성화 재시작 초기화 복원 승인 저장 로그아웃 🗑`
-	crosses = "×✕✖✗✘❌"
+	symbols = "×✕✖✗✘❌★☆👍👎"
 
 	// A longer text is a title or a sentence.
 	maxNameWords, maxNameSigns = 4, 8
@@ -80,7 +80,7 @@ func strengthOfName(text string) strength {
 	text = strings.TrimSpace(text)
 	isSignOf := func(sign string) bool { return strings.Contains(text, sign) }
 	switch length := utf8.RuneCountInString(text); {
-	case length == 1 && strings.Contains(crosses, text):
+	case length == 1 && strings.Contains(symbols, text):
 		return acts
 	case length < len(text) && length <= maxNameSigns && !strings.HasPrefix(text, "已"): // 已删除 is "deleted"
 		if slices.ContainsFunc(strings.Fields(actSigns), isSignOf) {

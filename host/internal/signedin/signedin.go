@@ -112,7 +112,7 @@ func (m *Memory) Find(u *weburl.URL, proxy string) (Found, bool) {
 	}
 	leaving := proxy + " " + unicodeHost(proxy)
 	if !m.links[fingerprint(u.Href())] {
-		leaving += " " + u.Href() + " " + unicodeHost(u.Host)
+		leaving += " " + strings.TrimPrefix(u.Href(), u.Scheme) + " " + unicodeHost(u.Host)
 	}
 	if len(leaving) > maxChecked {
 		return Found{"(too long to be checked)", m.results[len(m.results)-1].site}, true

@@ -1,10 +1,15 @@
 /**
  * Describes the control that a step is about to use, for the write gate and the user's question.
  * @param {Element | ""} element empty for the one that has the focus
+ * @param {string} action
  */
-function describeControl(element) {
+function describeControl(element, action) {
   const target = element || document.activeElement || document.documentElement;
-  const control = target.closest("a[href], button, input, select, textarea, [role=button], [role=menuitem]") ?? target;
+  const used = target.closest("a[href], button, input, select, textarea, [role=button], [role=menuitem]") ?? target;
+  const submits = "button:not([type=button], [type=reset]), [type=submit], [type=image]";
+  // A key in a form's field presses its first button.
+  const form = action === "press" && used instanceof HTMLInputElement ? used.form : null;
+  const control = (form && Element.prototype.querySelector.call(form, submits)) ?? used;
   /** @type {(text: string | null | undefined, most?: number) => string} */
   const tidy = (text, most = 100) => (text ?? "").replace(/[\s\p{Co}]+/gu, " ").trim().slice(0, most);
   /** @type {(node: Element | null | undefined, most?: number) => string} */
@@ -28,15 +33,24 @@ function describeControl(element) {
   const rows = "tr, li, article, [role=row], [role=listitem]";
   const row = control.closest("nav, menu, [role=menu], [role=toolbar]") ? null : control.closest(rows);
   const ticked = Array.from(document.querySelectorAll(":is(tbody > tr, [role=row]):has([type=checkbox]:checked)"));
-  const dialog = textOf(control.closest("dialog, [role=dialog], [role=alertdialog], .modal"), 301);
+  const dialog = control.closest("dialog, [role=dialog], [role=alertdialog], .modal");
+  const asks = dialog && !dialog.querySelector("input, select, textarea, li, tr") && textOf(dialog, 301).length <= 300;
   const links = control.closest("a[href], form") ? Array.from(document.querySelectorAll("a[href]")).slice(0, 300) : [];
   return {
     page: tidy(Reflect.get(Document.prototype, "title", document)),
     heading: textOf(document.querySelector("h1")),
     label: labelOf(control),
-    classes: [control, ...control.querySelectorAll("i, svg, span")].slice(0, 4).flatMap((n) => [n.id, ...n.classList]),
+    classes: [control, ...control.querySelectorAll("i, svg, span, img")]
+      .slice(0, 4)
+      .flatMap((n) => [n.id, ...n.classList, /([^/]*)\.\w+$/.exec(n.getAttribute("src") ?? "")?.[1] ?? ""]),
+    submits: control.matches(submits) && Boolean(Reflect.get(control, "form")),
+    editsRecord: Boolean(row) && used.matches("input:not([type=submit], [type=button]), select, [role=switch]"),
+    inDialog: Boolean(dialog),
     records: (row ? [row] : ticked.slice(0, 200)).map(nameOf),
-    box: dialog.length <= 300 && /[?？]/.test(dialog) ? dialog : "",
-    links: links.map((link) => ({ url: String(Reflect.get(link, "href")), label: tidy(link.textContent) })),
+    box: asks ? textOf(dialog, 300) : "",
+    links: links.map((link) => ({
+      url: String(Reflect.get(link, "href")),
+      label: (row ?? control).contains(link) ? "" : tidy(link.textContent),
+    })),
   };
 }
