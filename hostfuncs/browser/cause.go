@@ -41,7 +41,7 @@ type control struct {
 	Context
 	// Classes also has the ids and the names of pictures.
 	Classes []string
-	// Submits says that it is a form's button, and EditsRecord that it is a field in a record's row.
+	// Submits says that it is a form's button, and EditsRecord that it is a switch, or a field in a record's row.
 	Submits, EditsRecord, InDialog bool
 	// Links are the page's first, where the control is a link or in a form. Those of its own row have no Label.
 	Links      []struct{ URL, Label string }

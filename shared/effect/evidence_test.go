@@ -64,6 +64,7 @@ func TestEvidenceOfChange(t *testing.T) {
 		{"POST /index.php?route=/export", asForm, "db=a&route=/other", cause{}, effect.UnsafeMethod},
 		{"POST /index.php?route=/other", asForm, "db=a", cause{}, effect.UnsafeMethod},
 		{"POST /index.php?route=/sql", asForm, "sql_query=SELECT+1%3B+delete+from+a", cause{}, effect.NamedChange},
+		{"POST /index.php?route=/export", asJSON, `{"mode":"del"}`, cause{}, effect.NamedChange},
 		{"GET /report?n=1", asPage, "", cause{FormToken: true}, effect.DeclaredRead},
 		{"GET /report?remove=1", asPage, "", cause{}, effect.NamedChange},
 		{"GET /items/7/delete", asPage, "", cause{}, effect.DeclaredRead},

@@ -8,6 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"airlock/shared/weburl"
 )
 
@@ -75,13 +77,24 @@ func strengthOfPart(part string) strength {
 	return strengthOfName(part)
 }
 
-// namedByValues finds a key that is itself the command, as in ?delete=7, and a statement of SQL that writes.
+// namedByValues finds a key that is itself the command, as in ?delete=7, a value that is, as in mode=del, and a
+// statement of SQL that writes.
 func (r Request) namedByValues() strength {
-	for _, values := range []url.Values{r.query(), r.form()} {
+	members := url.Values{}
+	objects, _ := r.jsonObjects()
+	for _, object := range objects {
+		for key, value := range object {
+			if text, err := jsontext.AppendUnquote(nil, value); err == nil {
+				members.Add(key, string(text))
+			}
+		}
+	}
+	for _, values := range []url.Values{r.query(), r.form(), members} {
 		for key, list := range values {
 			words := splitName(key)
 			isShort := len(words) == 1 || len(words) == 2 && anyAmong(words, "id ids all item selected btn do submit")
 			isCommand := isShort && strengthOfName(key) == acts && !among(list[0], "0 false")
+			isCommand = isCommand || among(key, "oper mode verb act do") && strengthOfName(list[0]) == acts
 			if isCommand || anyAmong(words, "sql statement") && slices.ContainsFunc(list, writesSQL) {
 				return acts
 			}

@@ -44,7 +44,7 @@ function describeControl(element, action) {
       .slice(0, 4)
       .flatMap((n) => [n.id, ...n.classList, /([^/]*)\.\w+$/.exec(n.getAttribute("src") ?? "")?.[1] ?? ""]),
     submits: control.matches(submits) && Boolean(Reflect.get(control, "form")),
-    editsRecord: Boolean(row) && used.matches("input:not([type=submit], [type=button]), select, [role=switch]"),
+    editsRecord: used.matches(row ? "input:not([type=submit], [type=button]), select, [role=switch]" : "[role=switch]"),
     inDialog: Boolean(dialog),
     records: (row ? [row] : ticked.slice(0, 200)).map(nameOf),
     box: asks ? textOf(dialog, 300) : "",
