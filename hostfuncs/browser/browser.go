@@ -26,6 +26,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -44,6 +45,8 @@ const (
 	// Of the calls that want the browser, maxAdmitted may have a guest running. The rest cost nearly nothing.
 	maxAdmitted = 4
 	maxQueued   = 256
+	// maxSites is how many may be open at once.
+	maxSites = 5
 )
 
 // Config describes the dedicated browser.
@@ -73,8 +76,11 @@ type Browser struct {
 	// renderer is the throw-away browser. It has none itself.
 	renderer *Browser
 
+	// runs maps the origin of each site that is open to its *run.
+	runs sync.Map
+
 	mu       sync.Mutex
-	run      *run
+	chrome   *chrome.Chrome
 	lastUsed time.Time
 }
 
@@ -94,8 +100,8 @@ func newBrowser(config Config) *Browser {
 // Close ends the browser at once, under any call or sign-in window, and keeps the sign-ins.
 // The next call starts it again.
 func (b *Browser) Close() error {
-	b.renderer.stop(nil)
-	b.stop(nil)
+	b.renderer.stop(closedOnRequest, nil)
+	b.stop(closedOnRequest, nil)
 	return nil
 }
 
@@ -144,20 +150,50 @@ func (b *Browser) giveBack() {
 	<-b.turn
 }
 
-// ready restarts the browser for another site, so that no page, worker or tunnel of the last one
-// lives to use this one's grant.
+// ready turns the browser to the grant's site. The pages of other sites stay frozen, and their requests their own.
 func (b *Browser) ready(ctx context.Context, grant *Grant, visible bool) (*run, error) {
-	site := fmt.Sprint(grant.Site.origins(), grant.Site.SignInOrigins, grant.Site.Private, grant.Site.Certificates)
+	site := grant.Site
+	c, err := b.running(ctx, site.Origin, visible)
+	if err != nil {
+		return nil, err
+	}
+	terms := fmt.Sprint(site.origins(), site.SignInOrigins, site.Private, site.Certificates)
+	runs := b.allRuns()
+	switch at := slices.IndexFunc(runs, func(r *run) bool { return r.site == site.Origin }); {
+	case at >= 0 && runs[at].terms == terms:
+		return runs[at], nil
+	case at >= 0:
+		b.end(runs[at], closedForNewTerms)
+	case len(runs) >= maxSites:
+		b.end(slices.MinFunc(runs, func(x, y *run) int { return x.pageUsed().Compare(y.pageUsed()) }), closedForRoom)
+	}
+	r := &run{
+		Chrome: c, site: site.Origin, terms: terms, notes: b.notesOf(site.Origin), known: map[credentials.Key]string{},
+	}
+	r.record, err = gate.OpenRecord(b.profile.File(heldFile, site.Origin))
+	if err == nil {
+		b.runs.Store(r.site, r)
+	}
+	return r, err
+}
+
+// running returns a browser that has entered site, and starts one if need be.
+func (b *Browser) running(ctx context.Context, site string, visible bool) (*chrome.Chrome, error) {
 	b.mu.Lock()
-	r := b.run
+	c, why := b.chrome, closedBroken
 	b.mu.Unlock()
-	if r != nil && r.site == site && !visible && !b.profile.Wanted() && r.Answers(ctx) {
-		return r, nil
+	switch {
+	case visible:
+		why = closedForSignIn
+	case b.profile.Wanted():
+		why = closedForProcess
+	case c != nil && c.Answers(ctx) && c.Enter(site):
+		return c, nil
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	b.stop(nil)
+	b.stop(why, nil)
 	path, err := Find(b.config.ChromePath)
 	if err != nil {
 		return nil, err
@@ -166,35 +202,60 @@ func (b *Browser) ready(ctx context.Context, grant *Grant, visible bool) (*run, 
 		return nil, err
 	}
 	egress.Doing(ctx, "starting the browser")
-	r = &run{site: site, stopped: make(chan struct{}), known: map[credentials.Key]string{}}
-	r.record, err = gate.OpenRecord(b.profile.File(heldFile, grant.Site.Origin))
-	if err == nil {
-		r.Chrome, err = chrome.Launch(ctx, chrome.Options{
-			Path: path, Profile: b.profile, Network: b.config.Network, ExtraRoots: b.config.ExtraRoots,
-			Trusted: grant.Site.Certificates, Logins: &b.logins, Visible: visible, Watch: r.dispatch,
-		})
-	}
+	b.runs.Clear() // of any that was added while the last browser was being closed
+	c, err = chrome.Launch(ctx, chrome.Options{
+		Path: path, Profile: b.profile, Network: b.config.Network, ExtraRoots: b.config.ExtraRoots,
+		Site: site, Logins: &b.logins, Visible: visible, Watch: b.dispatch,
+	})
 	if err != nil {
 		b.release()
 		return nil, err
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.run = r
-	go b.stopWhenIdle(r)
-	return r, nil
+	b.chrome, b.lastUsed = c, time.Now()
+	go b.stopWhenIdle(c)
+	return c, nil
+}
+
+// dispatch gives a request to its own site, whichever has the turn.
+func (b *Browser) dispatch(p *chrome.Paused) {
+	if r, isOpen := b.runs.Load(p.Site); isOpen {
+		r.(*run).dispatch(p)
+	} else {
+		p.Fail()
+	}
+}
+
+func (b *Browser) allRuns() (runs []*run) {
+	for _, r := range b.runs.Range {
+		runs = append(runs, r.(*run))
+	}
+	return runs
+}
+
+// end closes all the pages and connections of one site.
+func (b *Browser) end(r *run, why string) {
+	r.blank.Store(nil)
+	r.closeOpenPage(why)
+	r.tidy()
+	r.Relay.CutSite(r.site)
+	b.runs.Delete(r.site)
 }
 
 // stop ends the browser. If one was running, then runs before any other process can have the profile.
-func (b *Browser) stop(then func()) {
+func (b *Browser) stop(why string, then func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.run == nil {
+	if b.chrome == nil {
 		return
 	}
-	b.run.Stop()
-	close(b.run.stopped)
-	b.run = nil
+	b.chrome.Stop()
+	for _, r := range b.allRuns() {
+		r.notes.pageClosed(why)
+	}
+	b.runs.Clear()
+	b.chrome = nil
 	if then != nil {
 		then()
 	}
@@ -208,28 +269,32 @@ func (b *Browser) release() {
 	}
 }
 
-// stopWhenIdle gives the profile up between calls if another process wants it, or if r is dead or long unused.
-func (b *Browser) stopWhenIdle(r *run) {
-	for {
-		select {
-		case <-r.stopped:
-			return
-		case <-time.After(idlePoll):
-		}
+// stopWhenIdle gives the profile up between calls if another process wants it, or if c is dead or long unused.
+func (b *Browser) stopWhenIdle(c *chrome.Chrome) {
+	for current := true; current; {
+		time.Sleep(idlePoll)
 		select {
 		case b.turn <- struct{}{}:
 		default:
 			continue
 		}
 		b.mu.Lock()
-		current, unused := b.run == r, time.Since(b.lastUsed)
+		unused := time.Since(b.lastUsed)
+		current = b.chrome == c
 		b.mu.Unlock()
 		switch {
 		case !current:
-		case unused > idleLimit || b.renderer == nil && unused > rendererIdleLimit || r.Gone() || b.profile.Wanted():
-			b.stop(nil)
-		case r.open != nil && time.Since(r.open.lastUsed) > idleLimit:
-			r.closeOpenPage()
+		case c.Gone():
+			b.stop(closedBroken, nil)
+		case b.profile.Wanted():
+			b.stop(closedForProcess, nil)
+		case unused > idleLimit || b.renderer == nil && unused > rendererIdleLimit:
+			b.stop(closedIdle, nil)
+		}
+		for _, r := range b.allRuns() {
+			if time.Since(r.pageUsed()) > idleLimit {
+				r.closeOpenPage(closedIdle)
+			}
 		}
 		<-b.turn
 	}

@@ -49,7 +49,7 @@ func (b *Browser) newCall(ctx context.Context, grant Grant) (*call, error) {
 func (c *call) enter(ctx context.Context) (err error) {
 	c.run, err = c.browser.take(ctx, &c.grant, false)
 	if err == nil {
-		c.run.Relay.Open(c.grant.reach(), c.grant.Trail)
+		c.run.Relay.Open(c.run.site, c.grant.Site.Certificates, c.grant.reach(), c.grant.Trail)
 	}
 	return err
 }

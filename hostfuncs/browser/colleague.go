@@ -31,7 +31,7 @@ func (s *pageSession) keepOthersChanges(ctx context.Context, x *exchange) (body 
 		body, ok = reader.rebaseJSON(ctx, x)
 	case was.asLoaded != nil:
 		body, ok = reader.rebaseForm(ctx, x)
-		s.run.ClosePages(append(s.run.lasting(), s.page.tab)...)
+		s.run.ClosePages(s.run.site, append(s.run.lasting(), s.page.tab)...)
 		s.run.watch(s.page.watch)
 	default:
 		return x.Body, true

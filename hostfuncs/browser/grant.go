@@ -33,6 +33,8 @@ type Grant struct {
 	Site  Site
 	Rules egress.Rules
 	Trail audit.Trail
+	// OtherHosts lists the hosts of the other authorised sites, whose sign-ins are in the same browser.
+	OtherHosts []string
 
 	// URL is the one page that the call or a sign-in window may open. Steps are those that it may take.
 	URL   string
@@ -79,6 +81,11 @@ func (s Site) has(u *weburl.URL) bool { return slices.Contains(s.origins(), u.Or
 
 func (s Site) signsInAt(u *weburl.URL) bool {
 	return !s.has(u) && slices.Contains(s.SignInOrigins, u.Origin())
+}
+
+// bars reports whether u is another site's. A cookie goes to every port and scheme of its host.
+func (g *Grant) bars(u *weburl.URL) bool {
+	return !g.Site.has(u) && !g.Site.signsInAt(u) && slices.Contains(g.OtherHosts, u.Host)
 }
 
 // reach is where the browser may connect: public hosts, and the site's own origins and any more that are

@@ -60,7 +60,7 @@ func (b *Browser) Login(ctx context.Context, grant Grant) (closed <-chan struct{
 	w := &window{run: r, grant: &grant, notes: b.notesOf(grant.Site.Origin), arrived: make(chan error, 1)}
 	done := make(chan struct{})
 	finish := func() {
-		b.stop(func() { b.markSession(grant.Site.Origin) })
+		b.stop(closedForSignIn, func() { b.markSession(grant.Site.Origin) })
 		b.giveBack()
 		close(done)
 	}
@@ -83,7 +83,7 @@ func (b *Browser) Login(ctx context.Context, grant Grant) (closed <-chan struct{
 
 func (w *window) show(u *weburl.URL) error {
 	w.notes.locked(func() { w.notes.refusedSignIn = "" })
-	w.run.Relay.Open(w.grant.reach(w.grant.Site.SignInOrigins...), w.grant.Trail)
+	w.run.Relay.Open(w.run.site, w.grant.Site.Certificates, w.grant.reach(w.grant.Site.SignInOrigins...), w.grant.Trail)
 	w.run.watch(w.watch)
 	for _, tab := range w.run.Pages() {
 		tab.Show(u.Href())
@@ -187,10 +187,10 @@ func (b *Browser) Forget(ctx context.Context, grant Grant) error {
 		return err
 	}
 	defer b.giveBack()
-	r.closeOpenPage()
+	r.closeOpenPage(closedForRevoking)
 	origins := append(grant.Site.origins(), grant.Site.SignInOrigins...)
 	err = r.Clear(ctx, hostsOf(origins), origins)
-	b.stop(func() { // which writes the deletions to disk
+	b.stop(closedForRevoking, func() { // which writes the deletions to disk
 		if err == nil { // the record must outlive any outbox
 			err = errors.Join(b.profile.Sweep(), os.RemoveAll(b.profile.File(heldFile, origins[0])),
 				os.RemoveAll(b.profile.File(sessionFile, origins[0])))

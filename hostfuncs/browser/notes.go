@@ -29,7 +29,10 @@ type siteNotes struct {
 	session map[string]string
 	// refusedSignIn is a private origin that the sign-in window was kept from.
 	refusedSignIn string
-	examples      []example
+	// hasPage says that the site has an open page, and closed why its last one ended.
+	hasPage  bool
+	closed   string
+	examples []example
 }
 
 // example is a write that a page has made.
@@ -48,6 +51,14 @@ func (n *siteNotes) locked(f func()) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	f()
+}
+
+func (n *siteNotes) pageClosed(why string) {
+	n.locked(func() {
+		if n.hasPage {
+			n.hasPage, n.closed = false, why
+		}
+	})
 }
 
 func (n *siteNotes) recall() (memory []byte) {

@@ -227,11 +227,14 @@ func (t *page) abandon(x *exchange) {
 }
 
 // mayGoTo keeps every top-level page on the site, except on the way through a sign-in as it loads.
-// Nothing else reaches a provider on a private address.
+// Nothing else reaches a provider on a private address, and nothing goes to another site or for one.
 func (t *page) mayGoTo(p *chrome.Paused) bool {
 	site := t.grant.Site
 	isMain := p.Kind == "Document" && p.Frame == t.tab.ID
+	from, err := weburl.Parse(p.Headers["origin"])
 	switch {
+	case t.grant.bars(p.URL), p.Kind == "WebSocket" && err == nil && t.grant.bars(from):
+		return false
 	case t.roams || site.has(p.URL):
 		return true
 	case isMain && site.signsInAt(p.URL) && t.moment.IsLoad():
@@ -342,7 +345,7 @@ func (t *page) close() {
 	})
 	t.run.tidy()
 	if t.run.open == nil { // a worker's WebSocket would outlive it
-		t.run.Relay.Cut("")
+		t.run.Relay.CutSite(t.run.site)
 	}
 	t.run.storedIsCurrent.Store(false)
 	t.uploads.remove()

@@ -64,7 +64,7 @@ func (s *pageSession) close() {
 	t.rest()
 	s.leave(func(r *run) {
 		if !t.tab.Freeze() && !t.isWaiting() { // it spins
-			r.closeOpenPage()
+			r.closeOpenPage(closedSpinning)
 		}
 	})
 }
@@ -82,7 +82,7 @@ func (s *pageSession) navigate(ctx context.Context, c abi.Command) (*abi.Result,
 	}
 	s.began = true
 	if s.grant.KeepOpen {
-		s.run.closeOpenPage()
+		s.run.closeOpenPage(closedForLoad)
 	}
 	t, err := s.newPage(ctx, &s.grant)
 	if err != nil {
@@ -92,6 +92,7 @@ func (s *pageSession) navigate(ctx context.Context, c abi.Command) (*abi.Result,
 	status, err := t.load(s.attend(ctx), u)
 	if err == nil && s.grant.KeepOpen {
 		s.run.open = t
+		s.notes.locked(func() { s.notes.hasPage = true })
 	}
 	return &abi.Result{Status: status, Memory: s.notes.recall()}, err
 }
@@ -100,12 +101,17 @@ func (s *pageSession) resume(context.Context, abi.Command) (*abi.Result, error) 
 	if !s.grant.KeepOpen || s.grant.URL != "" || s.began {
 		return nil, hostfuncs.Violation("not-granted", "the caller did not ask to go on with the open page")
 	}
+	if t := s.run.open; t != nil && t.tab.Gone() {
+		s.run.closeOpenPage(closedBroken)
+	} else if t != nil && t.vault.Check() != nil {
+		s.run.closeOpenPage(closedOverfull)
+	}
 	t := s.run.open
-	if t == nil || t.tab.Gone() || t.vault.Check() != nil {
-		s.run.closeOpenPage()
-		return nil, fault.New(fault.InvalidArgs, "no-open-page", "%s has no open page", s.site.Origin).
-			Fix("Give url to open one. A page closes after 10 idle minutes, and when the browser goes to another " +
-				"site or process.")
+	if t == nil {
+		var why string
+		s.notes.locked(func() { why = cmp.Or(s.notes.closed, "this process has opened none") })
+		return nil, fault.New(fault.InvalidArgs, "no-open-page", "%s has no open page: %s", s.site.Origin, why).
+			Fix("Give url to open one.")
 	}
 	if err := s.allow("open-page"); err != nil {
 		return nil, err

@@ -53,7 +53,7 @@ func (b *Browser) Render(
 		return page, err
 	}
 	defer b.giveBack()
-	r.Relay.Open(rules, trail)
+	r.Relay.Open(r.site, nil, rules, trail)
 	defer r.Relay.Shut()
 	r.record = &gate.Record{}
 	tab, dispose, err := r.NewPrivateTab(ctx)

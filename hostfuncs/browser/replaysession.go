@@ -212,6 +212,10 @@ func (s *replaySession) send(ctx context.Context, c *transfer, permit *gate.Perm
 		return err
 	}
 	outgoing := chrome.Outgoing{Permit: permit, Omit: out.omit, Seen: s.vault.AddHeaders}
+	// A storage host sends no CORS headers, since a person gets there by a link.
+	if out.Method == http.MethodGet && (c.answer.Redirected || s.grant.Files.SaveAnswer) {
+		outgoing.ReadBy = s.site.Origin
+	}
 	outgoing.Fill = func(r effect.Request) effect.Request {
 		return credentials.Fill(r, tokens, func(t abi.Token) string { return values[credentials.KeyOf(t)] })
 	}

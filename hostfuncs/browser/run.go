@@ -9,12 +9,28 @@ import (
 	"airlock/hostfuncs/browser/internal/gate"
 )
 
-// run is one launch of the browser, on one site.
+// Why a site's open page was closed.
+const (
+	closedIdle        = "it was idle for 10 minutes"
+	closedForRoom     = "the browser keeps 5 sites open, and this one was used longest ago"
+	closedForNewTerms = "the site's authorisation changed"
+	closedForProcess  = "another Airlock process needed the browser"
+	closedForSignIn   = "a sign-in window was opened"
+	closedForRevoking = "a site was revoked, which stops the browser"
+	closedForLoad     = "a later call gave a URL, which did not load"
+	closedOnRequest   = "the browser was shut down"
+	closedBroken      = "it crashed or closed itself, or the browser stopped answering"
+	closedSpinning    = "it was too busy to be frozen within 5 seconds"
+	closedOverfull    = "it had more tokens than can be masked"
+)
+
+// run is one site's part of a running browser.
 type run struct {
 	*chrome.Chrome
-	site    string
-	record  *gate.Record
-	stopped chan struct{}
+	// site is its origin, and terms is the authorisation that its pages and connections were made under.
+	site, terms string
+	record      *gate.Record
+	notes       *siteNotes
 
 	// blank takes its own requests, and watcher all others. With neither, they fail.
 	blank   atomic.Pointer[chrome.Blank]
@@ -56,7 +72,7 @@ func (r *run) lasting() (kept []*chrome.Tab) {
 
 // tidy closes every other page, and leaves the requests to those.
 func (r *run) tidy() {
-	r.ClosePages(r.lasting()...)
+	r.ClosePages(r.site, r.lasting()...)
 	if r.open == nil {
 		r.watcher.Store(nil)
 		return
@@ -64,9 +80,18 @@ func (r *run) tidy() {
 	r.watch(r.open.watch)
 }
 
+// pageUsed is when the open page was last used, or zero if there is none.
+func (r *run) pageUsed() time.Time {
+	if r.open == nil {
+		return time.Time{}
+	}
+	return r.open.lastUsed
+}
+
 // closeOpenPage ends the open page, if there is one.
-func (r *run) closeOpenPage() {
+func (r *run) closeOpenPage(why string) {
 	if open := r.open; open != nil {
+		r.notes.pageClosed(why)
 		r.open = nil
 		r.watch(open.watch)
 		open.close()

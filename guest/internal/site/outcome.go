@@ -173,7 +173,8 @@ func (p *pass) happenings() string {
 	}
 	return text + listLine("Reads that failed", failedReads(p.found.Sightings)) +
 		listLine("Script errors", p.Capture.Errors) +
-		listLine("Refused, as private or denied", p.Capture.Refused)
+		listLine("Refused, as private, denied or off the site (web_site_authorize adds its own to apiOrigins)",
+			p.Capture.Refused)
 }
 
 // failedReads explains a page that looks complete and lacks its data. A read that worked later is left out.

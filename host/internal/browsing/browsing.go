@@ -156,10 +156,19 @@ func (d *Driver) replay(
 
 // grant opens a site to the browser, and allows nothing in it yet.
 func (d *Driver) grant(c *call.Call, site *store.Site) browser.Grant {
+	var others []string
+	all, unread := d.Store.Sites()
+	for _, other := range all {
+		for _, origin := range append([]string{other.Origin}, other.APIOrigins...) {
+			if u, err := weburl.Parse(origin); err == nil && other.Active() && other.Origin != site.Origin {
+				others = append(others, u.Host)
+			}
+		}
+	}
 	return browser.Grant{
 		Site:  browser.Site{Site: site.Record(), Private: site.Private, Certificates: site.Certificates},
-		Rules: d.Router.Rules(c), Trail: c.Trail,
-		Check: func() error { return d.checkUnchanged(site) },
+		Rules: d.Router.Rules(c), Trail: c.Trail, OtherHosts: others,
+		Check: func() error { return cmp.Or(unread, d.checkUnchanged(site)) },
 		Approve: func(ctx context.Context, writes []browser.Write) error {
 			return approvals.Ask(ctx, c, approvals.Writes(site.Origin, site.Private, writes))
 		},

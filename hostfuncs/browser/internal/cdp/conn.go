@@ -37,7 +37,7 @@ func Methods() []string {
 		"Runtime.callFunctionOn", "Runtime.enable", "Runtime.runIfWaitingForDebugger", "Runtime.terminateExecution",
 		"Storage.clearDataForOrigin", "Storage.getCookies",
 		"Target.closeTarget", "Target.createBrowserContext", "Target.createTarget", "Target.disposeBrowserContext",
-		"Target.setAutoAttach", "Target.setDiscoverTargets",
+		"Target.detachFromTarget", "Target.setAutoAttach", "Target.setDiscoverTargets",
 	}
 }
 

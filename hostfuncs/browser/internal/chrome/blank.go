@@ -44,6 +44,8 @@ type Outgoing struct {
 	Fill   func(effect.Request) effect.Request
 	// Omit sends no cookies.
 	Omit bool
+	// ReadBy, if set, is the page's origin, which may then read the answer whatever its CORS headers say.
+	ReadBy string
 	// Files has each file's field and path.
 	Files []gate.Field
 	// Seen hears the cookies that the browser adds, and the response's headers.
@@ -107,7 +109,7 @@ func (b *Blank) Take(p *Paused) bool {
 		p.release(func(r Response) {
 			f.Seen(r.Response)
 			f.head <- r
-			r.Deliver()
+			r.deliverTo(f.ReadBy)
 			f.Answered()
 		})
 	}

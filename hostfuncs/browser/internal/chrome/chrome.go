@@ -29,10 +29,11 @@ type Options struct {
 	Path    string
 	Profile *Profile
 	Network *egress.Network
-	// ExtraRoots holds PEM certificates to trust, and Trusted the fingerprints that the user trusts, by origin.
+	// ExtraRoots holds PEM certificates to trust.
 	ExtraRoots []byte
-	Trusted    map[string]string
-	Logins     *Logins
+	// Site names the first site, as for [Chrome.Enter].
+	Site   string
+	Logins *Logins
 	// Visible is for the sign-in window.
 	Visible bool
 	// Watch decides each paused request. It runs on the goroutine that reads the browser, so it must not wait for it,
@@ -48,6 +49,9 @@ type Chrome struct {
 	options Options
 
 	mu sync.Mutex
+	// site is the one in use. owners has the site of each frame and worker. Only one that is being made is missing.
+	site   string
+	owners map[string]string
 	// identity is the user agent that headless pages show.
 	identity cdp.Params
 	// tabs holds every attached target by its session.
@@ -66,6 +70,7 @@ func newChrome(conn *cdp.Conn, proxy *relay.Relay, options Options) *Chrome {
 	return &Chrome{
 		Relay: proxy, conn: conn, options: options, tabs: map[string]*Tab{}, followed: map[string]func(*Paused){},
 		dead: map[string]bool{}, challenged: map[string]bool{}, loginsTried: map[string]bool{},
+		site: options.Site, owners: map[string]string{},
 	}
 }
 
@@ -128,7 +133,7 @@ func arguments(options Options, proxy *relay.Relay) []string {
 
 func start(ctx context.Context, options Options) (*Chrome, error) {
 	c := newChrome(nil, nil, options)
-	proxy, err := relay.Listen(ctx, options.Network, options.Trusted, c.pausedOnSocket)
+	proxy, err := relay.Listen(ctx, options.Network, c.pausedOnSocket)
 	if err != nil {
 		return nil, err
 	}
@@ -170,6 +175,10 @@ func (c *Chrome) handle(event cdp.Event) {
 		c.noteLogin(event.Params)
 	case "Target.attachedToTarget":
 		c.attached(event)
+	case "Page.frameAttached":
+		c.frameAttached(event)
+	case "Inspector.targetCrashed":
+		c.workerEnded(event)
 	case "Target.detachedFromTarget", "Target.targetDestroyed", "Target.targetCrashed":
 		c.ended(event)
 	case "Page.javascriptDialogOpening", "Page.fileChooserOpened", "Runtime.exceptionThrown":

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"airlock/hostfuncs/browser/internal/cdp"
 )
@@ -66,8 +67,8 @@ func (c *Chrome) cancel(d *Download, problem string) {
 
 func (c *Chrome) downloading(params []byte) {
 	var event struct {
-		GUID, SuggestedFilename, State string
-		ReceivedBytes, TotalBytes      float64
+		GUID, FrameID, SuggestedFilename, State string
+		ReceivedBytes, TotalBytes               float64
 	}
 	if cdp.Decode(params, &event) != nil {
 		return
@@ -75,7 +76,10 @@ func (c *Chrome) downloading(params []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	all := &c.downloads
-	if event.State == "" {
+	if event.State == "" && c.ownerOf(event.FrameID) != c.site {
+		c.cancel(&Download{id: event.GUID}, DownloadUnwanted)
+		return
+	} else if event.State == "" {
 		d := &Download{id: event.GUID, Name: event.SuggestedFilename,
 			Path: filepath.Join(c.options.Profile.downloadDir(), filepath.Base(event.GUID))}
 		all.started++
@@ -99,8 +103,12 @@ func (c *Chrome) downloading(params []byte) {
 	}
 }
 
-// Downloading reports whether a download has yet to end.
+// Downloading reports whether a download has yet to end. A window that has just opened may yet turn into one.
 func (c *Chrome) Downloading() bool {
+	const newFor = time.Second
+	if slices.ContainsFunc(c.Pages(), func(t *Tab) bool { return t.root != t && time.Since(t.order) < newFor }) {
+		return true
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.ContainsFunc(c.downloads.list, func(d *Download) bool { return !d.ended })

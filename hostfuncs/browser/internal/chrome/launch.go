@@ -81,7 +81,7 @@ func (c *Chrome) check(ctx context.Context, began time.Time) error {
 	err = errors.Join(
 		c.conn.Call(ctx, "", "Fetch.enable", cdp.Params{"handleAuthRequests": true}, nil),
 		c.conn.Call(ctx, "", "Target.setDiscoverTargets", cdp.Params{"discover": true, "filter": pages}, nil),
-		c.conn.Call(ctx, "", "Target.setAutoAttach", autoAttach(pages), nil),
+		c.conn.Call(ctx, "", "Target.setAutoAttach", autoAttach("page", "shared_worker", "service_worker"), nil),
 		c.setUpDownloads(ctx))
 	if err != nil {
 		return err

@@ -28,8 +28,8 @@ type Paused struct {
 	// message is set in place of id for a WebSocket's handshake (a GET) or message (method WS), which the relay holds.
 	message *relay.Message
 
-	// Kind is Chrome's resource type. Fragment is the URL's, with its #.
-	Frame, Kind, Fragment string
+	// Site is the one whose frame or worker asks. Kind is Chrome's resource type. Fragment is the URL's, with its #.
+	Site, Frame, Kind, Fragment string
 	gate.Request
 	// SkipCache has the answer come from the server.
 	SkipCache   bool
@@ -47,6 +47,7 @@ func (c *Chrome) paused(params []byte) {
 	c.mu.Lock()
 	waiting, isLate := c.followed[p.id], c.dead[p.Frame]
 	delete(c.followed, p.id)
+	p.Site = c.ownerOf(p.Frame)
 	c.mu.Unlock()
 	switch {
 	case err != nil || isLate && waiting == nil:
@@ -238,6 +239,16 @@ type Response struct{ *Paused }
 
 // Deliver hands the response to the page.
 func (r Response) Deliver() { r.resume() }
+
+// deliverTo is Deliver, with the CORS headers that let origin read a 200, unless origin is empty.
+func (r Response) deliverTo(origin string) {
+	if origin == "" || origin == r.URL.Origin() || r.Status != http.StatusOK {
+		r.Deliver()
+		return
+	}
+	headers := headerList([]string{"access-control-allow-origin", origin, "access-control-allow-credentials", "true"})
+	r.post("Fetch.continueResponse", cdp.Params{"responseCode": r.Status, "responseHeaders": headers})
+}
 
 // Download has the browser save a navigation's response, which it does not then show.
 func (r Response) Download() {

@@ -216,7 +216,9 @@ func setPreferences(path string, extraRoots []byte) error {
 	set("net", "network_prediction_options", 2) // no prefetching
 	// No record of typed text.
 	set("autofill", "profile_enabled", false)
-	set("profile", "default_content_setting_values", map[string]int{"automatic_downloads": 1}) // the host counts them
+	// The host counts downloads. A sync would start one site's service worker during another's call.
+	set("profile", "default_content_setting_values", map[string]int{"automatic_downloads": 1, "background_sync": 2})
+	set("plugins", "always_open_pdf_externally", true) // as a download
 	set("webrtc", "ip_handling_policy", "disable_non_proxied_udp")
 	preferences["credentials_enable_service"] = false // no saved passwords for a step to submit
 	text, err = json.Marshal(preferences)

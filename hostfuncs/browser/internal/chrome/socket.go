@@ -9,8 +9,12 @@ import (
 )
 
 // pausedOnSocket puts a WebSocket's handshake or message to Watch. Chrome pauses neither, so the relay does.
-func (c *Chrome) pausedOnSocket(m *relay.Message) {
-	p := &Paused{chrome: c, message: m, Kind: "WebSocket", Response: map[string]string{}}
+func (c *Chrome) pausedOnSocket(site string, m *relay.Message) {
+	if site != c.currentSite() { // all of that site is frozen, so this socket may be another's that connected late
+		m.Drop()
+		return
+	}
+	p := &Paused{chrome: c, Site: site, message: m, Kind: "WebSocket", Response: map[string]string{}}
 	p.Method, p.URL, p.Headers = effect.MethodSocket, m.URL, map[string]string{}
 	if m.Header != nil {
 		p.Method = http.MethodGet

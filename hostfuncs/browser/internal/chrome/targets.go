@@ -26,9 +26,9 @@ var errNotAttached = errors.New("the browser does not let its pages be driven")
 // Tab is a target that the host is attached to: a page, a frame in a process of its own, or a worker.
 // A page's ID is also its main frame's.
 type Tab struct {
-	ID            string
-	chrome        *Chrome
-	session, kind string
+	ID                  string
+	chrome              *Chrome
+	session, kind, site string
 	// root is the page that the host opened, from which this target descends. order is its place among all.
 	root  *Tab
 	order time.Time
@@ -49,7 +49,11 @@ type chosenInput struct {
 	node int
 }
 
-func autoAttach(filter []cdp.Params) cdp.Params {
+func autoAttach(kinds ...string) cdp.Params {
+	var filter []cdp.Params
+	for _, kind := range kinds {
+		filter = append(filter, cdp.Params{"type": kind})
+	}
 	return cdp.Params{"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter}
 }
 
@@ -67,15 +71,16 @@ func (c *Chrome) attached(event cdp.Event) {
 		ID: info.TargetID, chrome: c, session: target.SessionID, kind: info.Type, order: time.Now(),
 		gone: make(chan struct{}), chooser: make(chan chosenInput, 1),
 	}
-	t.root = t
+	t.root, t.site = t, c.currentSite()
 	if parent := c.find(func(o *Tab) bool {
 		return o.session == event.Session ||
 			o.ID == info.OpenerID
 	}); len(parent) > 0 {
-		t.root = parent[0].root
+		t.root, t.site = parent[0].root, parent[0].site
 	}
 	c.mu.Lock()
 	c.tabs[t.session] = t
+	c.own(t.ID, t.site)
 	identity := c.identity
 	c.mu.Unlock()
 
@@ -84,7 +89,9 @@ func (c *Chrome) attached(event cdp.Event) {
 		t.post("Network.enable", nil) // for noteLogin
 	case t.kind == "page" && len(c.Pages()) > maxPages:
 		c.conn.Post("", "Target.closeTarget", cdp.Params{"targetId": t.ID})
-	case t.kind != "worker":
+	case strings.HasSuffix(t.kind, "worker"):
+		t.post("Target.setAutoAttach", autoAttach("worker"))
+	default:
 		t.post("Page.enable", nil)
 		t.post("Page.setInterceptFileChooserDialog", cdp.Params{"enabled": true})
 		t.post("Emulation.setFocusEmulationEnabled", cdp.Params{"enabled": true}) // or a popup would hide its opener
@@ -93,7 +100,7 @@ func (c *Chrome) attached(event cdp.Event) {
 		t.post("Network.enable", cdp.Params{"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 1})
 		t.post("Network.setBypassServiceWorker", cdp.Params{"bypass": true})
 		t.runFirst(streamsScript)
-		t.post("Target.setAutoAttach", autoAttach([]cdp.Params{{"type": "iframe"}, {"type": "worker"}}))
+		t.post("Target.setAutoAttach", autoAttach("iframe", "worker"))
 		if identity != nil {
 			t.post("Network.setUserAgentOverride", identity)
 		}
@@ -202,8 +209,10 @@ func (c *Chrome) find(match func(*Tab) bool) []*Tab {
 	return found
 }
 
-// Pages returns the top-level pages.
-func (c *Chrome) Pages() []*Tab { return c.find(func(t *Tab) bool { return t.kind == "page" }) }
+// Pages returns the top-level pages of the site in use.
+func (c *Chrome) Pages() []*Tab {
+	return c.find(func(t *Tab) bool { return t.kind == "page" && t.site == c.site })
+}
 
 // IsPage reports whether a frame is top-level.
 func (c *Chrome) IsPage(frame string) bool {
@@ -253,9 +262,9 @@ func (c *Chrome) newTab(ctx context.Context, params cdp.Params) (*Tab, error) {
 	return nil, errNotAttached
 }
 
-// ClosePages closes every page but these and their popups, and waits until they have sent their last.
-func (c *Chrome) ClosePages(kept ...*Tab) {
-	closing := c.find(func(t *Tab) bool { return t.kind == "page" && !slices.Contains(kept, t.root) })
+// ClosePages closes a site's pages but these and their popups, and waits until they have sent their last.
+func (c *Chrome) ClosePages(site string, kept ...*Tab) {
+	closing := c.find(func(t *Tab) bool { return t.kind == "page" && t.site == site && !slices.Contains(kept, t.root) })
 	for began := time.Now(); len(closing) > 0 && !c.Gone(); {
 		if time.Since(began) > 2*answerTimeout { // a page that stays would run under the next call's grant
 			c.process.Kill()
@@ -275,10 +284,12 @@ func (c *Chrome) ClosePages(kept ...*Tab) {
 
 // Freeze stops the scripts of the page, its frames and its workers at their next statement. The debugger
 // does that without an event that the page could hear, and leaves its connections open.
-func (t *Tab) Freeze() (frozen bool) {
+func (t *Tab) Freeze() (frozen bool) { return freeze(t.family()) }
+
+func freeze(members []*Tab) (frozen bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), answerTimeout)
 	defer cancel()
-	for _, member := range t.family() {
+	for _, member := range members {
 		_ = member.call(ctx, "Debugger.enable", cdp.Params{"maxScriptsCacheSize": 0}, nil) // it may just have gone
 		member.post("Debugger.pause", nil)
 	}
@@ -286,8 +297,10 @@ func (t *Tab) Freeze() (frozen bool) {
 }
 
 // Thaw undoes Freeze.
-func (t *Tab) Thaw() {
-	for _, member := range t.family() {
+func (t *Tab) Thaw() { thaw(t.family()) }
+
+func thaw(members []*Tab) {
+	for _, member := range members {
 		member.post("Debugger.disable", nil)
 	}
 }

@@ -23,12 +23,11 @@ import (
 // only for every origin at once. So it is told a key that is made for this launch, and the relay shows it that
 // key only after the real server has shown a valid certificate, or the trusted one.
 type pins struct {
-	trusted map[string]string
 	own     tls.Certificate
 	keyHash string
 }
 
-func newPins(trusted map[string]string) (*pins, error) {
+func newPins() (*pins, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err
@@ -41,7 +40,7 @@ func newPins(trusted map[string]string) (*pins, error) {
 	public, err := x509.MarshalPKIXPublicKey(key.Public())
 	hash := sha256.Sum256(public)
 	own := tls.Certificate{Certificate: [][]byte{certificate}, PrivateKey: key}
-	return &pins{trusted, own, base64.StdEncoding.EncodeToString(hash[:])}, errors.Join(certificateErr, err)
+	return &pins{own, base64.StdEncoding.EncodeToString(hash[:])}, errors.Join(certificateErr, err)
 }
 
 // KeyHash names the relay's own key to the browser.
@@ -65,9 +64,8 @@ func Greet(ctx context.Context, u *weburl.URL, server net.Conn, protocols []stri
 // bridge returns the two ends to copy between. They are those given, unless the relay must end TLS itself: to read a
 // WebSocket, or because u has a trusted certificate.
 func (y *Relay) bridge(
-	ctx context.Context, u *weburl.URL, client, server net.Conn, isSocket bool,
+	ctx context.Context, u *weburl.URL, trusted string, client, server net.Conn, isSocket bool,
 ) (near, far net.Conn, err error) {
-	trusted := y.pins.trusted[u.Origin()]
 	if u.Scheme == "http" || trusted == "" && !isSocket {
 		return client, server, nil
 	}

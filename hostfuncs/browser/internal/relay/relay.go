@@ -47,7 +47,7 @@ type Relay struct {
 	network *egress.Network
 	server  *http.Server
 	pins    *pins
-	watch   func(*Message)
+	watch   func(site string, m *Message)
 	checked atomic.Bool
 
 	mu      sync.Mutex
@@ -59,18 +59,17 @@ type Relay struct {
 
 // opening is one call's use of the relay.
 type opening struct {
+	site     string
+	trusted  map[string]string
 	rules    atomic.Pointer[egress.Rules]
 	trail    audit.Trail
 	logged   map[[2]string]bool
 	failures map[string]error
 }
 
-// Listen starts a relay that is shut. trusted maps an origin to the [Fingerprint] of the one
-// certificate that it may show. watch decides what WebSockets send, and runs on each one's goroutine.
-func Listen(
-	ctx context.Context, network *egress.Network, trusted map[string]string, watch func(*Message),
-) (*Relay, error) {
-	pins, err := newPins(trusted)
+// Listen starts a relay that is shut. watch decides what a site's WebSockets send, and runs on each one's goroutine.
+func Listen(ctx context.Context, network *egress.Network, watch func(site string, m *Message)) (*Relay, error) {
+	pins, err := newPins()
 	if err != nil {
 		return nil, err
 	}
@@ -92,11 +91,14 @@ func Listen(
 	return y, nil
 }
 
-// Open lets connections be made under rules, and logs each origin's verdict to trail.
-func (y *Relay) Open(rules egress.Rules, trail audit.Trail) {
+// Open lets connections be made for site under rules, and logs each origin's verdict to trail. trusted maps an origin
+// to the [Fingerprint] of the one certificate that it may show.
+func (y *Relay) Open(site string, trusted map[string]string, rules egress.Rules, trail audit.Trail) {
 	y.mu.Lock()
 	defer y.mu.Unlock()
-	y.opening = &opening{trail: trail, logged: map[[2]string]bool{}, failures: map[string]error{}}
+	y.opening = &opening{
+		site: site, trusted: trusted, trail: trail, logged: map[[2]string]bool{}, failures: map[string]error{},
+	}
 	y.opening.rules.Store(&rules)
 }
 
@@ -129,7 +131,7 @@ func (y *Relay) Shut() {
 func (y *Relay) Close() {
 	y.Shut()
 	_ = y.server.Close()
-	y.Cut("")
+	y.cutIf(func(*tunnel) bool { return true })
 }
 
 // Failures gives the origins whose latest connection was refused or failed, and why.

@@ -15,9 +15,9 @@ import (
 const tlsHandshake = 0x16
 
 type tunnel struct {
-	// hostPort is empty for a WebSocket, which Chrome never repeats, and which only a cut of everything ends.
-	hostPort string
-	cut      context.CancelFunc
+	// hostPort is empty for a WebSocket, which Chrome never repeats, and which only its site's cut ends.
+	hostPort, site string
+	cut            context.CancelFunc
 }
 
 // connect serves https and WebSockets. The rules differ for https, whose certificate binds the peer
@@ -30,7 +30,7 @@ func (y *Relay) connect(w http.ResponseWriter, r *http.Request, o *opening) {
 	ctx, cut := context.WithCancel(context.WithoutCancel(r.Context()))
 	defer cut()
 	context.AfterFunc(ctx, func() { _ = client.Close() })
-	t := &tunnel{cut: func() { cut(); _ = client.Close() }}
+	t := &tunnel{site: o.site, cut: func() { cut(); _ = client.Close() }}
 	isSocket := client.LocalAddr().String() == y.Address
 	if !isSocket {
 		t.hostPort = r.Host
@@ -66,13 +66,14 @@ func (y *Relay) connect(w http.ResponseWriter, r *http.Request, o *opening) {
 		return
 	}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
-	near, far, err := y.bridge(ctx, u, peeked{client, io.MultiReader(&hello, buffered)}, server, isSocket)
+	whole := peeked{client, io.MultiReader(&hello, buffered)}
+	near, far, err := y.bridge(ctx, u, o.trusted[u.Origin()], whole, server, isSocket)
 	if err != nil {
 		_ = y.failed(ctx, o, u, err)
 		return
 	}
 	if isSocket {
-		carrySocket(ctx, u, near, far, y.watch)
+		carrySocket(ctx, u, near, far, func(m *Message) { y.watch(o.site, m) })
 		return
 	}
 	go func() {
@@ -123,12 +124,17 @@ func (y *Relay) leave(t *tunnel) {
 	delete(y.tunnels, t)
 }
 
-// Cut closes the https tunnels to a host and port. If that is empty it closes all, and the WebSockets.
-func (y *Relay) Cut(hostPort string) {
+// Cut closes the https tunnels to a host and port.
+func (y *Relay) Cut(hostPort string) { y.cutIf(func(t *tunnel) bool { return t.hostPort == hostPort }) }
+
+// CutSite closes the tunnels and WebSockets that were made for a site.
+func (y *Relay) CutSite(site string) { y.cutIf(func(t *tunnel) bool { return t.site == site }) }
+
+func (y *Relay) cutIf(matches func(*tunnel) bool) {
 	y.mu.Lock()
 	defer y.mu.Unlock()
 	for t := range y.tunnels {
-		if hostPort == "" || t.hostPort == hostPort {
+		if matches(t) {
 			t.cut()
 		}
 	}
