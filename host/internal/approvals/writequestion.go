@@ -197,7 +197,7 @@ func (r Record) restLines(level brevity, isShort bool) (lines lineList) {
 	}
 	shown := 0
 	for i, row := range r.Sent {
-		if level > inFull && r.FromPage {
+		if level >= withoutBulk && r.FromPage {
 			row.New = shorten(row.New)
 			if shown > pageBodyChars {
 				lines.add("WARNING: the page sends %d more fields, for which there is no room here", len(r.Sent)-i)
