@@ -3,7 +3,6 @@ package approvals
 import (
 	"cmp"
 	"maps"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -114,11 +113,11 @@ func notesOn(w browser.Write) (notes []string) {
 	if w.HeldBefore {
 		notes = append(notes, "the page tried this before and was held back, and now tries again by itself")
 	}
-	if why := whyAWrite[w.Effect]; why != "" && (w.Method == http.MethodGet || w.Method == http.MethodHead) {
+	if why := whyAWrite[w.Effect]; why != "" && (w.Method == "GET" || w.Method == "HEAD") {
 		notes = append(notes, "this looks like a plain link, but counts as a write because "+why)
 	}
 	switch {
-	case w.Method == http.MethodPut && w.Before == nil && !w.FromPage && len(w.Fields) > 0:
+	case w.Method == "PUT" && w.Before == nil && !w.FromPage && len(w.Fields) > 0:
 		notes = append(notes, "no record was read at this address. If there is one, its other fields are unknown, and "+
 			"the site may empty them")
 	case w.Binary && w.Method == effect.MethodSocket:
@@ -173,7 +172,7 @@ func (r *Record) compare(w browser.Write) {
 		case next[name] != nil:
 		case w.Controls != nil || members[topMember(name)]: // a box that is no longer ticked, a list that has shrunk
 			names = append(names, name)
-		case w.Method != http.MethodPatch:
+		case w.Method != "PATCH":
 			r.LeftOut = append(r.LeftOut, topMember(name))
 		}
 	}

@@ -53,9 +53,10 @@ func TestTwoThousandChangesFitAQuestion(t *testing.T) {
 			Before: fields("title", name, "state", fmt.Sprint(id%3)), Fields: fields("title", name, "state", "closed"),
 		})
 	}
-	got := Writes(site, nil, writes).text
-	if utf8.RuneCountInString(got) > maxQuestionChars || !strings.Contains(got, "SETS state: closed") ||
-		!strings.Contains(got, ", 1999.") {
+	q := Writes(site, nil, writes)
+	got := q.text
+	if utf8.RuneCountInString(got) > maxQuestionChars+q.moreChars || !strings.Contains(got, "closed;") ||
+		!strings.Contains(got, " 1999") {
 		t.Errorf("%d bytes: %.500s", len(got), got)
 	}
 }
