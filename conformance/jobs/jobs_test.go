@@ -81,9 +81,8 @@ func TestAJobSaysWhatItDid(t *testing.T) {
 		}
 		read := object{"site": l.origin, "endpoint": "GET /api/invoices"}
 		<-hungUp
-		lab.Eventually(t, "a result that names the job", func() bool {
-			return strings.Contains(l.session.Call(t, "web_replay", read).OK(t).Text, l.latestJob(t).Job+" has 1 done, 1 unknown, 3 not-sent")
-		})
+		next := l.session.Call(t, "web_replay", read).OK(t)
+		lab.Contains(t, next.Text, l.latestJob(t).Job+" has 1 done, 1 unknown, 3 not-sent")
 		lab.Lacks(t, l.session.Call(t, "web_replay", read).OK(t).Text, "cut off")
 	})
 

@@ -135,7 +135,6 @@ func (d *Driver) replay(
 	if err != nil {
 		return nil, err
 	}
-	defer func() { job.Close(ctx.Err() == nil) }() // a client drops the answer to a call that it has cancelled
 	if maxRequests > abi.MaxReplayRequests {
 		job.endsAt = time.Now().Add(abi.MaxJobMs * time.Millisecond)
 	}
@@ -203,7 +202,7 @@ func (d *Driver) run(
 	ctx context.Context, c *call.Call, u *weburl.URL, grant browser.Grant, job *job, limit time.Duration,
 ) (*call.Result, error) {
 	socket := &socket{driver: d, call: c, grant: grant, job: job}
-	defer socket.close()
+	defer socket.close(ctx)
 	if err := socket.queue(ctx); err != nil {
 		return nil, err
 	}
@@ -212,11 +211,12 @@ func (d *Driver) run(
 		return nil, err
 	}
 	input := playbooks.Input(c, grant.Site.Site, playbook)
-	earlier, markTold := d.untold(grant.Site.Origin)
+	earlier, _ := d.untold(grant.Site.Origin)
 	input.Job, input.MaxResultBytes = job.forGuest(), input.MaxResultBytes-len(earlier)
 	// A request may be followed by its outcome.
 	capabilities := hostfuncs.Grant{Browser: socket, MoreUses: 2 * grant.Replays}
 	out, err := d.Runner.Run(ctx, c, c.Export, input, capabilities, limit)
+	earlier, markTold := d.untold(grant.Site.Origin) // the call before this one may only now have ended
 	out.Text = earlier + out.Text
 	result, err := d.Playbooks.Keep(ctx, c, u, playbook, out, cmp.Or(socket.explain(ctx, err), socket.saveLearned()))
 	if err == nil {

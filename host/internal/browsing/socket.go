@@ -182,7 +182,12 @@ func (s *socket) saveLearned() error {
 	})
 }
 
-func (s *socket) close() {
+// close ends the job before the turn, so that the next call finds it cut off. A client drops the answer to a call that
+// it has cancelled.
+func (s *socket) close(ctx context.Context) {
+	if s.job != nil {
+		s.job.Close(ctx.Err() == nil)
+	}
 	if s.session != nil {
 		s.session.Close()
 	}

@@ -37,9 +37,8 @@ func (b *Toolbox) replayTools() []Tool {
 			Name: "web_flow", run: decode(b.driver.Flow),
 			Powers: call.Powers{Export: abi.ExportFlow, Functions: replayFunctions, WritesPlaybook: true},
 			Description: `Run several replays in one call; returns the last step's items. ` +
-				`Step: endpoint or url, params, query, body, edit, files, form, charset (as web_replay); as ` +
-				`(its name); ` +
-				`select (path to the items in JSON; a.* for members, each with key); ` +
+				`Step: endpoint or url, params, query, body, edit, files, form, charset (as web_replay); ` +
+				`as (its name); select (path to the items in JSON; a.* for members, each with key); ` +
 				`extract (for HTML, CSV, sheets: "rows" of the main table or list, each with link; ` +
 				`"fields": a page's labels and values; or {each: CSS, fields: {name: CSS}}); ` +
 				`paginate (true: all pages); forEach (a step's name or args.NAME: one call per item); ` +
