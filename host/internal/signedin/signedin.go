@@ -147,7 +147,8 @@ func tellingRun(words []word, pieces map[uint64]piece) string {
 		}
 		_, follows := pieces[w.withPrevious]
 		_, leads := pieces[words[min(i+1, len(words)-1)].withPrevious]
-		if !follows && !leads && !(w.countsAlone && (p.isWhole || len(p.text) >= unlikelyByChance)) {
+		standsOut := w.countsAlone && (p.isWhole || len(p.text) >= unlikelyByChance)
+		if !follows && !leads && !standsOut {
 			continue
 		}
 		near = slices.DeleteFunc(near, func(j int) bool { return j < i-nearby || words[j].alone == w.alone })
