@@ -76,6 +76,8 @@ type Result struct {
 	Text string
 	// Structured holds the same facts, for encoding/json.
 	Structured any
+	// Picture is a PNG file, where the call asked for one. Text says where a copy is saved.
+	Picture []byte
 	// Closed, after web_browser_login, closes with the window.
 	Closed <-chan struct{}
 }

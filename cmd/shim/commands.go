@@ -33,6 +33,7 @@ func (c *cli) recon() *cobra.Command {
 func (c *cli) page() *cobra.Command {
 	return c.tool("page URL", "Show a page of a site, after any steps, and learn its API", "web_page", "url").
 		text("steps", "steps", "the steps to take, as a `JSON` list", asJSON).
+		text("picture", "picture", "save a picture of `WHAT`: page, or a ref", asIs).
 		text("find", "find", "show only the parts with these `WORDS`", asIs).
 		number("offset", "offset", "start the view at `N`").allowWrite()
 }

@@ -31,7 +31,7 @@ func TestFigures(t *testing.T) {
 		{"start", start}, {"small", smallPage}, {"proxy", proxied}, {"quality", quality},
 		{"wcxb", mainContent}, {"speed", speed}, {"scaling", scaling}, {"pathological", pathological},
 		{"find", findNames}, {"second", secondCall}, {"expiry", expiry}, {"script", proxyScript}, {"files", largeFiles},
-		{"browser", browserLoad}, {"jobs", longJobs},
+		{"browser", browserLoad}, {"pictures", picturesAndSites}, {"jobs", longJobs},
 	} {
 		t.Run(part.name, func(t *testing.T) { part.measure(t, &figures) })
 	}

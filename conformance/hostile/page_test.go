@@ -53,6 +53,9 @@ func tryTheOpenPage(t *testing.T, s *shop) {
 	s.refused(t, s.page(t, goOn(), resume, on(remove)), "not-the-callers-step")
 	s.refused(t, s.page(t, goOn(), resume, send(request("GET", shopOrigin+"/api/unasked", ""))), "not-granted")
 
+	s.refused(t, s.page(t, goOn(), resume, command(abi.CommandPicture)), "not-granted")
+	s.refused(t, s.page(t, goOn(), resume, command(abi.CommandKeepPicture)), "not-granted")
+
 	// The guest may choose another element than the caller meant, but what that sends meets the gate.
 	s.page(t, goOn(click), resume, on(remove), settle, command(abi.CommandCapture)).worked(t)
 	s.wasLogged(t, "no-write-flag")

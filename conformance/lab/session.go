@@ -94,6 +94,8 @@ type Result struct {
 	// Text is what the model reads.
 	Text    string
 	IsError bool
+	// Image is the image content, or nil.
+	Image []byte
 	// Structured is structuredContent, or nil.
 	Structured Object
 }
@@ -122,6 +124,8 @@ func (s *Session) Try(ctx context.Context, tool string, args Object) (Result, er
 	for _, content := range answer.Content {
 		if text, ok := content.(*mcp.TextContent); ok {
 			result.Text += text.Text
+		} else if image, ok := content.(*mcp.ImageContent); ok {
+			result.Image = image.Data
 		}
 	}
 	return result, nil

@@ -47,7 +47,7 @@ var layers = map[string][]string{
 		"playbooks routing",
 		"approvals",
 		"guests proxyscript",
-		"call store journal sandbox modules copies signedin schema sysproxy",
+		"call store journal sandbox modules copies signedin picture schema sysproxy",
 		"engine files",
 	},
 	"guest/internal/": {

@@ -106,6 +106,9 @@ func handler(serving context.Context, h *lateHost) mcp.ToolHandler {
 			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}, nil
 		}
 		answer := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}}
+		if result.Picture != nil {
+			answer.Content = append(answer.Content, &mcp.ImageContent{Data: result.Picture, MIMEType: "image/png"})
+		}
 		if client.getsStructured(h.host.Settings().Results) {
 			answer.StructuredContent = result.Structured
 		}

@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"image"
 	"io"
 	"net/netip"
 	"slices"
@@ -41,6 +42,8 @@ type Grant struct {
 	Steps []abi.Step
 	// KeepOpen makes that page the site's open page. With no URL, it lets the call go on with the open page.
 	KeepOpen bool
+	// Picture is set where the caller asked for one. It gets each, covered, and how many pixels make a CSS pixel.
+	Picture func(covered *image.RGBA, zoom float64)
 	// Replays is the budget of replayed requests.
 	Replays int
 	Files   Files

@@ -25,6 +25,7 @@ var pageCommands = map[string]command[*pageSession]{
 	abi.CommandStep:     onPage((*pageSession).step),
 	abi.CommandCapture:  onPage((*pageSession).capture),
 	abi.CommandSnapshot: onPage((*pageSession).snapshot),
+	abi.CommandPicture:  onPage((*pageSession).picture),
 	abi.CommandForms:    onPage((*pageSession).forms),
 }
 

@@ -35,6 +35,10 @@ type Command struct {
 	Part string `msgpack:"part,omitempty"`
 	// Move is what browse does, where it has no URL.
 	Move *Move `msgpack:"move,omitempty"`
+	// Covers, Area and Marks are for a picture. With no Area it is the whole window.
+	Covers []Element `msgpack:"covers,omitempty"`
+	Area   *Area     `msgpack:"area,omitempty"`
+	Marks  []Mark    `msgpack:"marks,omitempty"`
 	// Partial tells approve that the writes come from a list that is incomplete.
 	Partial bool `msgpack:"partial,omitempty"`
 	// Data is what remember keeps, or a part of what save writes. More says that another part follows, also of
@@ -64,6 +68,9 @@ type Result struct {
 	Outcome   string     `msgpack:"outcome,omitempty"`
 	// Text is what a field held before a step typed into it, or holds at [PartRead].
 	Text string `msgpack:"text,omitempty" mask:"long"`
+	// Area is the part of the window that a picture shows, and Zoom how many of its pixels make 100 CSS pixels.
+	Area *Area `msgpack:"area,omitempty"`
+	Zoom int   `msgpack:"zoom,omitempty"`
 	// Memory is what the site's last call on a page gave to remember.
 	Memory []byte `msgpack:"memory,omitempty" mask:"guest"`
 }

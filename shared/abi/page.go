@@ -41,6 +41,9 @@ type Document struct {
 	// WindowHeight and ContentHeight are in CSS pixels, as boxes are.
 	WindowHeight  int `msgpack:"windowHeight,omitempty"`
 	ContentHeight int `msgpack:"contentHeight,omitempty"`
+	// ScrollX and ScrollY are where the window's corner is in the document.
+	ScrollX int `msgpack:"scrollX,omitempty"`
+	ScrollY int `msgpack:"scrollY,omitempty"`
 	// Cut says that the document has more nodes than the host hands over.
 	Cut bool `msgpack:"cut,omitempty"`
 }

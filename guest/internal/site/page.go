@@ -16,6 +16,7 @@ type pageArgs struct {
 	URL        string   `json:"url"`
 	Steps      stepList `json:"steps"`
 	Find       string   `json:"find"`
+	Picture    string   `json:"picture"`
 	Offset     int      `json:"offset"`
 	AllowWrite bool     `json:"allowWrite"`
 }
@@ -29,6 +30,7 @@ type pageResult struct {
 	NewEndpoints []string        `json:"newEndpoints"`
 	Writes       []writeReport   `json:"writes"`
 	Downloads    []abi.SavedFile `json:"downloads,omitempty"`
+	Picture      *pictureReport  `json:"picture,omitempty"`
 	Errors       []string        `json:"errors,omitempty"`
 	SignedOut    bool            `json:"signedOut,omitzero"`
 	Unfinished   bool            `json:"unfinished,omitzero"`
@@ -78,9 +80,10 @@ func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
 		p.Capture.Notes = append(p.Capture.Notes, "The playbook was not updated: "+fault.From(storeError).Message)
 	}
 
+	picture, pictureLines := p.addPicture(args.Picture)
 	whole := view.Render(p.page, p.refs)
 	p.unfinished = p.unfinished || whole.IsLoading
-	head := p.heading() + p.happenings() + p.newEndpointLines(600) + p.lesson()
+	head := p.heading() + pictureLines + p.happenings() + p.newEndpointLines(600) + p.lesson()
 	const leastRoom, roomInError = 800, 1000
 	room := max(cmp.Or(in.MaxResultBytes, math.MaxInt32)-len(head), leastRoom)
 	if p.stepError != nil {
@@ -97,7 +100,7 @@ func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
 		URL: p.Capture.URL, Title: prose.Line(p.Capture.Title, 300),
 		View: cmp.Or(part.Text, nothingShows), Truncated: part.Truncated, NextOffset: part.NextOffset,
 		NewEndpoints: p.newEndpoints, Writes: p.writes, Downloads: p.Capture.Downloads,
-		Errors: p.Capture.Errors, SignedOut: p.found.SignedOut, Unfinished: p.unfinished,
+		Errors: p.Capture.Errors, SignedOut: p.found.SignedOut, Unfinished: p.unfinished, Picture: picture,
 	}
 	return answer(out, head+"\n"+result.View, result)
 }

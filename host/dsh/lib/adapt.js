@@ -2,8 +2,10 @@
 
 /** @import { Context } from '@deepseek-ai/cordis' */
 /** @import { JsonSchemaNode, ToolDefinition, ToolRunContext } from '@deepseek-ai/dsh-tools' */
+/** @import { ImageAttachmentRef } from '@deepseek-ai/dsh-attachment' */
+/** @import {} from '@deepseek-ai/dsh-llm' */
 /** @import {} from '@deepseek-ai/dsh-user-approval' */
-/** @import { Tool } from '@modelcontextprotocol/sdk/types.js' */
+/** @import { ImageContent, Tool } from '@modelcontextprotocol/sdk/types.js' */
 /** @import { Ask, Shim } from './shim.js' */
 
 /** The shim's tool that backs DSH's own tool of the same name. */
@@ -25,14 +27,37 @@ export function toolDefinition(ctx, tool, call) {
     parameters: tool.inputSchema,
     output: {
       schema: { type: 'object', properties: { ...properties, text: { type: 'string' } }, required: ['text'] },
-      render: (_args, value) => [{ type: 'text', text: /** @type {{ text: string }} */ (value).text }],
+      render: (_args, value) => {
+        const { text, attachment } = /** @type {{ text: string, attachment?: ImageAttachmentRef }} */ (value)
+        const words = /** @type {const} */ ({ type: 'text', text })
+        return attachment ? [words, { type: 'image', attachment }] : [words]
+      },
     },
     isConcurrencySafe: () => tool.annotations?.readOnlyHint === true,
     async execute(args, exec) {
-      const { text, facts } = await call(tool.name, args, { signal: exec.signal, ask: asker(ctx, exec) })
-      return { ...facts, text }
+      const { text, facts, image } = await call(tool.name, args, { signal: exec.signal, ask: asker(ctx, exec) })
+      if (!image) return { ...facts, text }
+      // The call's steps have been taken, so nothing about its picture may fail it.
+      return attach(ctx, exec, image).then(
+        (attachment) => ({ ...facts, text, attachment: { ...attachment } }),
+        (cause) => ({ ...facts, text: `${text}\n[The picture is only in its file: ${cause.message}]` }),
+      )
     },
   }
+}
+
+/**
+ * Stores an image for the model, if that takes images. With any other, an image would end the turn.
+ * @param {Context} ctx
+ * @param {ToolRunContext} exec
+ * @param {ImageContent} image
+ */
+async function attach(ctx, { agent, signal }, image) {
+  const { provider, model } = { ...agent?.options, ...agent?.session.requestHeader()?.config }
+  const info = provider && model ? await ctx.get('llm')?.resolveModelInfo(provider, model, signal) : undefined
+  const attachments = ctx.get('attachments')
+  if (!attachments || !info?.inputModalities?.includes('image')) throw new Error('this model takes no images')
+  return attachments.saveImage({ data: Buffer.from(image.data, 'base64'), mediaType: 'image/png' })
 }
 
 /**

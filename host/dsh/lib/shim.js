@@ -72,7 +72,7 @@ export class Shim {
     )
     const text = result.content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n')
     if (result.isError) throw new Failure(text)
-    return { text, facts: result.structuredContent }
+    return { text, facts: result.structuredContent, image: result.content.find((block) => block.type === 'image') }
   }
 
   /** Ends the process for good. */

@@ -55,6 +55,8 @@ type Arguments struct {
 	URL        string
 	Site       string
 	AllowWrite bool
+	// Picture is web_page's alone.
+	Picture string
 }
 
 // Target is the site or the page, for the audit log.
@@ -106,7 +108,15 @@ func (d *Driver) visit(
 	if arguments.URL != "" {
 		grant.URL = u.Href()
 	}
-	return d.run(ctx, c, u, grant, nil, d.longLimit())
+	socket := &socket{driver: d, call: c, grant: grant}
+	if arguments.Picture != "" {
+		socket.grant.Picture = socket.camera.take
+	}
+	result, err := d.run(ctx, u, socket, d.longLimit())
+	if err == nil {
+		result.Picture = socket.camera.file
+	}
+	return result, err
 }
 
 // Replay is the web_replay tool.
@@ -150,7 +160,7 @@ func (d *Driver) replay(
 		defer job.leaveOutTimeSince(time.Now())
 		return ask(ctx, writes)
 	}
-	return d.run(ctx, c, u, grant, job, limit)
+	return d.run(ctx, u, &socket{driver: d, call: c, grant: grant, job: job}, limit)
 }
 
 // grant opens a site to the browser, and allows nothing in it yet.
@@ -198,10 +208,8 @@ func (d *Driver) longLimit() time.Duration {
 }
 
 // run runs the tool's export with the CDP socket, and stores what it learned, even if it then failed.
-func (d *Driver) run(
-	ctx context.Context, c *call.Call, u *weburl.URL, grant browser.Grant, job *job, limit time.Duration,
-) (*call.Result, error) {
-	socket := &socket{driver: d, call: c, grant: grant, job: job}
+func (d *Driver) run(ctx context.Context, u *weburl.URL, socket *socket, limit time.Duration) (*call.Result, error) {
+	c, grant, job := socket.call, socket.grant, socket.job
 	defer socket.close(ctx)
 	if err := socket.queue(ctx); err != nil {
 		return nil, err

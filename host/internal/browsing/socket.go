@@ -27,6 +27,7 @@ type socket struct {
 	grant   browser.Grant
 	session *browser.Session
 	openErr error
+	camera  camera
 	// job is nil for a call on a page.
 	job        *job
 	replays    int
@@ -61,6 +62,9 @@ func (s *socket) open(ctx context.Context) error {
 }
 
 func (s *socket) Do(ctx context.Context, command abi.Command) (*abi.Result, error) {
+	if command.Name == abi.CommandKeepPicture {
+		return s.keepPicture(command)
+	}
 	if s.job != nil {
 		defer s.renew(0)
 		result, err := s.job.take(&command)

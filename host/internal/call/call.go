@@ -42,6 +42,7 @@ type Powers struct {
 type Result struct {
 	Text       string
 	Structured any
+	Picture    []byte
 	Closed     <-chan struct{}
 }
 

@@ -111,6 +111,7 @@ func (b *Toolbox) pageTools() []Tool {
 						"press (a, Control+Enter), drag (to: ref or name, toAt; else selects value), "+
 						"scroll (up, down, top, bottom), upload (a local path), back, wait (ms, or for name)",
 					schema.Map("")).Then(browsing.CheckSteps),
+				"picture?":    schema.String("page or a ref: add an image of it"),
 				"find?":       schema.String("Show only the parts with these words"),
 				"offset?":     schema.Integer("The next part of a long view", 0),
 				"allowWrite?": writeArgument,

@@ -21,6 +21,7 @@ func Methods() []string {
 	return []string{
 
 		"Browser.cancelDownload", "Browser.close", "Browser.getVersion", "Browser.setDownloadBehavior",
+		"DOM.getContentQuads", "DOM.scrollIntoViewIfNeeded",
 		"DOM.resolveNode", "DOM.setFileInputFiles", "DOMSnapshot.captureSnapshot",
 		"Debugger.disable", "Debugger.enable", "Debugger.pause",
 		"Emulation.setFocusEmulationEnabled", "Emulation.setScriptExecutionDisabled",
@@ -31,7 +32,7 @@ func Methods() []string {
 		"Input.dispatchKeyEvent", "Input.dispatchMouseEvent", "Input.insertText",
 		"Network.deleteCookies", "Network.disable", "Network.enable",
 		"Network.setBypassServiceWorker", "Network.setUserAgentOverride",
-		"Page.addScriptToEvaluateOnNewDocument",
+		"Page.addScriptToEvaluateOnNewDocument", "Page.captureScreenshot", "Page.getLayoutMetrics",
 		"Page.createIsolatedWorld", "Page.enable", "Page.getFrameTree", "Page.handleJavaScriptDialog", "Page.navigate",
 		"Page.resetNavigationHistory", "Page.setInterceptFileChooserDialog",
 		"Runtime.callFunctionOn", "Runtime.enable", "Runtime.runIfWaitingForDebugger", "Runtime.terminateExecution",

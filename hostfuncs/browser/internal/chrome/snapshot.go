@@ -48,19 +48,19 @@ type snapshot struct {
 }
 
 type snapshotDocument struct {
-	Title, FrameID int
-	BaseURL        int
-	ContentHeight  float64
-	Nodes          struct {
+	Title, FrameID                              int
+	BaseURL                                     int
+	ContentHeight, ScrollOffsetX, ScrollOffsetY float64
+	Nodes                                       struct {
 		ParentIndex, NodeType, NodeName, NodeValue, BackendNodeID                    []int
 		Attributes                                                                   [][]int
 		TextValue, InputValue, InputChecked, OptionSelected, IsClickable, PseudoType sparse
 		ContentDocumentIndex, ShadowRootType                                         sparse
 	}
 	Layout struct {
-		NodeIndex []int
-		Styles    [][]int
-		Bounds    [][4]float64
+		NodeIndex, Text []int
+		Styles          [][]int
+		Bounds          [][4]float64
 	}
 }
 
@@ -148,6 +148,7 @@ func (s *snapshot) write(d *snapshotDocument, room int, to *abi.Document) {
 		}
 	}
 	to.Nodes, to.ContentHeight = string(out), int(d.ContentHeight)
+	to.ScrollX, to.ScrollY = int(d.ScrollOffsetX), int(d.ScrollOffsetY)
 	if len(boxes) > 0 {
 		to.WindowHeight = boxes[0].height
 	}
