@@ -40,10 +40,11 @@ func (n *Node) Name() string {
 	}
 	const longestBadge = 3
 	text, title := n.start(), Tidy(n.Attr("title"))
+	isBadge := utf8.RuneCountInString(text) <= longestBadge && !strings.ContainsFunc(text, unicode.IsLetter)
 	switch {
 	case text == "" || n.Is(Picture):
 		return Tidy(n.pictureName())
-	case title == "" || !n.Acts || utf8.RuneCountInString(text) > longestBadge || strings.ContainsFunc(text, unicode.IsLetter):
+	case title == "" || !n.Acts || !isBadge:
 		return text
 	case markup.HasWords(text) && !strings.Contains(title, text):
 		return title + " (" + text + ")"
@@ -218,7 +219,7 @@ func (n *Node) className() (name string) {
 	for class := range strings.FieldsSeq(n.Attr("class")) {
 		words := strings.FieldsFunc(class, func(r rune) bool { return r == '-' || r == '_' })
 		words = slices.DeleteFunc(words, func(word string) bool { return prose.OneOf(word, looks) })
-		if len(words) > 0 && len(words[0]) > 2 && isWord(class) && isLasting(class) && !strings.HasPrefix(class, "cursor-") {
+		if len(words) > 0 && len(words[0]) > 2 && words[0] != "cursor" && isWord(class) && isLasting(class) {
 			name = strings.Join(words, " ")
 		}
 	}
@@ -233,7 +234,7 @@ func (n *Node) iconName() string {
 		name = strings.TrimPrefix(name, "icon-")
 	}
 	for class := range strings.FieldsSeq(n.Attr("class")) {
-		for _, prefix := range []string{"icon-", "fa-", "bi-", "mdi-", "ti-", "glyphicon-", "dashicons-", "codicon-", "lucide-"} {
+		for prefix := range strings.FieldsSeq("icon- fa- bi- mdi- ti- glyphicon- dashicons- codicon- lucide-") {
 			_, icon, found := strings.Cut("-"+class, "-"+prefix)
 			if found && len(icon) > 2 && !slices.Contains([]string{"only", "button", "btn"}, icon) {
 				name = icon

@@ -75,7 +75,8 @@ func addsOnlyAHint(own, name string) bool {
 	const longestHint = 16
 	hint, starts := strings.CutPrefix(own, name+" ")
 	isShortcut := strings.HasPrefix(hint, "[") && len(hint) <= longestHint
-	return starts && (isShortcut || !markup.HasWords(hint) || hint[0] == '(' && prose.IsDigits(strings.Trim(hint, "()")))
+	isCount := strings.HasPrefix(hint, "(") && prose.IsDigits(strings.Trim(hint, "()"))
+	return starts && (isShortcut || isCount || !markup.HasWords(hint))
 }
 
 // Match returns the elements that fit a step's role and name best, and whether they have that very name. Without a

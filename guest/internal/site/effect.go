@@ -18,15 +18,19 @@ func (p *pass) checkEffect(i int, before *page.Page) error {
 	if p.typed != nil {
 		return p.readBack(i)
 	}
+	isDrag := step.To != "" || step.ToAt != nil
 	// The view of what changed speaks for a step that is alone.
 	if before == nil || p.refs == nil || len(p.Steps) == 1 && !p.hasOpened ||
-		!prose.OneOf(step.Action, "click dblclick rightclick upload") && step.To == "" && step.ToAt == nil {
+		!prose.OneOf(step.Action, "click dblclick rightclick check uncheck choose upload") && !isDrag {
 		return nil
 	}
 	now, err := p.snapshot()
 	isSame := func(a, b *page.Document) bool { return a.ID == b.ID && a.Nodes == b.Nodes }
 	if err == nil && slices.EqualFunc(before.Documents, now.Documents, isSame) {
 		p.idle = append(p.idle, i+1)
+	}
+	if i == len(p.Steps)-1 { // the result shows the page as it is once its writes are answered
+		p.page = nil
 	}
 	return err
 }

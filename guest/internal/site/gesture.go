@@ -24,6 +24,8 @@ func (p *pass) perform(i int, target *page.Node, command abi.Command) error {
 		command.Element = new(target.Input().Element())
 	case step.Action == "choose" && target.Tag != "select" && target.Tag != "label" && target.Role != "option":
 		return p.chooseFromList(i, target, command)
+	case step.Action == "drag" && step.To == "" && !showsText(target, step.Value):
+		return problem("no-text")
 	case step.Action == "drag" && step.To != "":
 		goal, err := p.goalOf(step, target)
 		if err != nil {
@@ -36,6 +38,11 @@ func (p *pass) perform(i int, target *page.Node, command abi.Command) error {
 	}
 	_, err := p.browser.Call(command)
 	return err
+}
+
+// showsText keeps a step from testing guesses at what the view masks.
+func showsText(n *page.Node, text string) bool {
+	return text == "" || strings.Contains(page.Tidy(redact.Text(n.Value().Text)), page.Tidy(text))
 }
 
 // goalOf finds where a drag ends. A column is named by its heading, and takes cards in the list below that.
@@ -78,14 +85,16 @@ func depthIn(outer, n *page.Node) (depth int) {
 // chooseFromList opens a list that is made of ordinary elements, filters it if need be, and clicks the option.
 func (p *pass) chooseFromList(i int, list *page.Node, command abi.Command) error {
 	if !list.OffersOptions() && !list.IsField() {
-		return &missed{reason: "no-option", message: "that is no list of options", fix: "Click it, and then the option."}
+		return &missed{reason: "no-option", message: "it has no options", fix: "Click it, and then the option."}
 	}
 	shown := map[abi.Element]bool{}
 	for n := range p.page.All {
 		shown[n.Element()] = n.Shows
 	}
 	part := func(name string, on *page.Node) error {
-		_, err := p.browser.Call(abi.Command{Name: command.Name, Step: command.Step, Part: name, Element: new(on.Element())})
+		partial := command
+		partial.Part, partial.Element = name, new(on.Element())
+		_, err := p.browser.Call(partial)
 		p.page = nil
 		if err == nil {
 			_, err = settle(p.browser, briefly)
@@ -152,8 +161,7 @@ type typing struct {
 func (p *pass) typeInto(target *page.Node, step abi.Step, command abi.Command) error {
 	field, editor := target.Input(), target.CodeEditor()
 	command.Element, command.Keyed = new(field.Element()), editor != nil && editor.Input() == field
-	// What the view masks is not there to be guessed at.
-	if !command.Keyed && field.HoldsValue() && !strings.Contains(page.PlainSpaces(redact.Text(field.Text)), step.Old) {
+	if !command.Keyed && !showsText(field, step.Old) {
 		return problem("no-text")
 	}
 	before, err := p.browser.Call(command)

@@ -24,11 +24,11 @@ var problems = map[string]struct{ what, fix string }{
 	},
 	"disabled":      {"ELEMENT is disabled", "The page may want a field filled in first."},
 	"not-editable":  {"ELEMENT takes no text", "For a slider, drag it or press arrow keys. " + lookAgain},
-	"bad-value":     {"ELEMENT does not take VALUE", "Give a date as 2030-12-31, a time as 23:59, and a slider one of its steps."},
+	"bad-value":     {"ELEMENT does not take VALUE", "Give a date as 2030-12-31, a time as 23:59, or a notch."},
 	"not-checkable": {"ELEMENT is not a checkbox, a radio button or a switch", "Click it."},
 	"bad-scroll":    {"VALUE is not a way to scroll", "Use up, down, top or bottom."},
 	"no-history":    {"there is no earlier page", "Open one with url."},
-	"no-chooser":    {"ELEMENT did not ask for a file or take a drop", "Name the file field, or the button that opens the chooser."},
+	"no-chooser":    {"ELEMENT takes no file", "Name the file field, the button that opens it, or a drop zone."},
 	"password-field": {
 		"Airlock never types into a password field",
 		"The user signs in themselves, with web_browser_login (airlock login).",

@@ -38,7 +38,8 @@ func (p *pass) take(i int) error {
 		p.noteInput(i, "")
 		return nil
 	}
-	return p.retry(i, min(cmp.Or(step.Ms, textWait), longestWait), func(now *page.Page) error { return p.shows(now, step) })
+	patience := min(cmp.Or(step.Ms, textWait), longestWait)
+	return p.retry(i, patience, func(now *page.Page) error { return p.shows(now, step) })
 }
 
 // retry looks at the page again and again while try misses an element that may yet come.

@@ -21,8 +21,9 @@ var (
 	chordPattern = regexp.MustCompile(`(?s)^(?:(Alt\+)|(Control\+|Ctrl\+)|(Meta\+)|(Shift\+))*(.*)$`)
 	namedKeys    = map[string]byte{
 		"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36,
-		"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Insert": 45, "Delete": 46, "F1": 112, "F2": 113,
-		"F3": 114, "F4": 115, "F5": 116, "F6": 117, "F7": 118, "F8": 119, "F9": 120, "F10": 121, "F11": 122, "F12": 123,
+		"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Insert": 45, "Delete": 46, "F1": 112,
+		"F2": 113, "F3": 114, "F4": 115, "F5": 116, "F6": 117, "F7": 118, "F8": 119, "F9": 120, "F10": 121, "F11": 122,
+		"F12": 123,
 	}
 )
 
@@ -34,7 +35,8 @@ func (t *Tab) press(ctx context.Context, chord string) error {
 	name := cmp.Or(map[string]string{"Space": " ", "\n": "Enter", "\t": "Tab"}[is[5]], is[5])
 	code, number, text := name, namedKeys[name], map[string]string{"Enter": "\r"}[name]
 	if at := max(strings.Index(unshifted, name), strings.Index(shifted, name)); len(name) == 1 && at >= 0 {
-		held |= flag(name[0] != unshifted[at] && (held == 0 || name == strings.ToLower(name)), shift) // not in Control+A
+		// Control+A means Control+a.
+		held |= flag(name[0] != unshifted[at] && (held == 0 || name == strings.ToLower(name)), shift)
 		name, number = map[int]string{0: unshifted, shift: shifted}[held&shift][at:at+1], numbers[at]
 		code = map[bool]string{true: "Digit", false: "Key"}[at < 10] + string(rune(number))
 		if at >= 36 {

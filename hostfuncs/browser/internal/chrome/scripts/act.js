@@ -49,7 +49,7 @@ function prepareAction(element, action, value, point) {
 
   const control = (element instanceof HTMLLabelElement && element.control) || element;
   if (control && action !== "hover" && control.matches(":disabled")) return { problem: "disabled" };
-  const focuses = ["type", "press", "select"].includes(action) || (action === "choose" && control && "options" in control);
+  const focuses = /type|press|select/.test(action) || (action === "choose" && element instanceof HTMLSelectElement);
   if (focuses && (element instanceof HTMLElement || element instanceof SVGElement)) element.focus();
   // A label or a focus handler may have passed the focus on, so it is the focused field that counts.
   const field = focusIn(document.activeElement ?? document.documentElement);
@@ -71,7 +71,8 @@ function prepareAction(element, action, value, point) {
     if (!control) return { do: isEditor ? "insert" : "keys" };
     if (!(control.contains(field) || control.shadowRoot?.contains(field)) || !takesText(field))
       return { problem: "not-editable" };
-    if (!(field instanceof HTMLInputElement && /date|time|month|week|color|range/.test(field.type))) return { do: "replace" };
+    if (!(field instanceof HTMLInputElement && /date|time|month|week|color|range/.test(field.type)))
+      return { do: "replace" };
     const before = field.value; // these take no typed text
     field.value = value;
     if (field.type === "range" ? field.valueAsNumber !== Number(value) : value && !field.value) {

@@ -5,7 +5,7 @@
  */
 function handOverFile(target, source) {
   const dataTransfer = new DataTransfer();
-  const isInput = target instanceof HTMLInputElement;
+  const isInput = target instanceof HTMLInputElement && target.type === "file";
   for (const file of [...((isInput && target.multiple && target.files) || []), ...(source.files ?? [])])
     dataTransfer.items.add(file);
   if (isInput) target.files = dataTransfer.files;

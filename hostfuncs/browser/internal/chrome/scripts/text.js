@@ -21,7 +21,8 @@ async function workOnText(task, value, old, keyed) {
 
   const whole = text.replaceAll("\u00a0", " ");
   const start = whole.indexOf(old);
-  if (old && (start < 0 || start !== whole.lastIndexOf(old))) return { problem: start < 0 ? "no-text" : "repeated-text" };
+  if (start < 0 || (old && start !== whole.lastIndexOf(old)))
+    return { problem: start < 0 ? "no-text" : "repeated-text" };
   if (keyed || (isPlain && field.selectionStart === null)) {
     if (old) value = text.slice(0, start) + value + text.slice(start + old.length);
     if (!keyed) field.select();
