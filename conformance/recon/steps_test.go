@@ -46,7 +46,7 @@ func TestSteps(t *testing.T) {
 	})
 
 	t.Run("a step that cannot be taken is named", func(t *testing.T) {
-		agent.Call(t, "web_recon", rig.With(page, interact(object{"action": "drag", "selector": "#more"}))).Fails(t, "INVALID_ARGS", "interact[0].action")
+		agent.Call(t, "web_recon", rig.With(page, interact(object{"action": "fling", "selector": "#more"}))).Fails(t, "INVALID_ARGS", "interact[0].action")
 		agent.Call(t, "web_recon", rig.With(page, click("#absent"))).Fails(t, "INVALID_ARGS", "#absent")
 	})
 
