@@ -9,7 +9,10 @@ import (
 )
 
 // The roles of elements that answer clicks or can be dragged, and do not say what they are.
-const Clickable, Draggable = "clickable", "draggable"
+const (
+	Clickable = "clickable"
+	Draggable = "draggable"
+)
 
 // The most text, in bytes, of an element whose clicks mean one thing. A larger one only listens for what is inside.
 const (
