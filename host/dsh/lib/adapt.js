@@ -28,7 +28,9 @@ export function toolDefinition(ctx, tool, call) {
     output: {
       schema: { type: 'object', properties: { ...properties, text: { type: 'string' } }, required: ['text'] },
       render: (_args, value) => {
-        const { text, attachment } = /** @type {{ text: string, attachment?: ImageAttachmentRef }} */ (value)
+        const { text, attachment } = /** @type {{ text: string, attachment?: ImageAttachmentRef }} */ (
+          /** @type {unknown} */ (value)
+        )
         const words = /** @type {const} */ ({ type: 'text', text })
         return attachment ? [words, { type: 'image', attachment }] : [words]
       },
