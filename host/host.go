@@ -10,7 +10,8 @@
 //	guests                     runs the guest on a fresh instance, with that grant
 //	store, journal, sandbox    the stored files; the record of writes; the Wasm runtime
 //
-// The guest reaches the world only through package hostfuncs, which holds it to its grant.
+// The guest's exports are in guest/main.go. It reaches the world only through package hostfuncs, which holds it to its
+// grant.
 package host
 
 import (

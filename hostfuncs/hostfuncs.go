@@ -5,7 +5,7 @@
 //
 //   - fetch.go, route.go: a GET, to checked addresses or through a proxy, on package egress, which opens every socket
 //   - body.go, reading.go: its body, decompressed within a budget, and converted if it is a document
-//   - package browser: the CDP socket
+//   - package browser: the guest's commands in Chrome, behind cdp_call and cdp_events
 //   - package audit: the log
 package hostfuncs
 
@@ -61,7 +61,7 @@ func Functions() []Function {
 	}
 }
 
-// Browser is the CDP socket, narrowed to one site and one call. It audits its own decisions.
+// Browser takes a few fixed commands, never raw CDP, for one site and one call. It audits its own decisions.
 type Browser interface {
 	Do(context.Context, abi.Command) (*abi.Result, error)
 	Events(context.Context, abi.EventsRequest) (*abi.Events, error)

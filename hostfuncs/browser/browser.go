@@ -1,15 +1,27 @@
-// Package browser is the CDP socket capability. [Browser.Open] gives one call a [Session] on one site, under a
-// [Grant], in a dedicated Chrome. Start at session.go: it has the table of the guest's commands, and the one exit at
-// which all that the guest gets is masked.
+// Package browser runs the guest's commands in a dedicated Chrome. [Browser.Open] gives one call a [Session] on one
+// site, under a [Grant]. Start at session.go: it has the table of commands, and the one exit at which all that the
+// guest gets is masked. Calls take turns at the browser (call.go), and a site's pages may outlive a call (run.go).
 //
-// A page session (pagesession.go) works a running app. Chrome pauses each request of the app, and page.go puts it to
-// the write gate. It is then sent, held, or shown to the user first (question.go). steps.go takes the caller's steps,
-// and look.go and capture.go read the page and its traffic.
+// A page session (pagesession.go) works a running app, and look.go, capture.go and picture.go read it. A click's write
+// passes through these files:
+//
+//   - steps.go takes the caller's step, and original.go keeps the record as it was before
+//   - page.go gets the request, which Chrome has paused, and puts it to the write gate with the evidence of cause.go
+//   - pagesession.go asks the user if the gate says so, and question.go decodes the request for that question
+//   - colleague.go reads the record again after a yes, to keep what someone else has changed
+//   - page.go sends the request with the gate's permit, or holds it: it is dropped, and is not sent later
 //
 // A replay session (replaysession.go) sends the guest's requests from an empty page on the site. approval.go checks
-// each, asks the user about the writes and gets the gate's permit. tokens.go finds the tokens' values, and
-// answer.go reads the answer. An edit is drafted (draft.go) from its record as the host reads it: a form in its running
-// page (forms.go), or JSON (record.go).
+// each and asks the user about the writes, tokens.go finds the tokens' values, and answer.go reads the answer. An edit
+// is first drafted (draft.go) from the record as the host reads it, and drafted again after a yes. record.go does that
+// for JSON. A form is sent by its own page instead:
+//
+//   - forms.go loads the form's page, and checks the guest's changes
+//   - formpage.go runs that page, fills the form in, presses its button and keeps the request paused
+//   - formdraft.go compares that request with the form as it was, for the question
+//
+// browse.go lets a replay session read a running page. login.go is the sign-in window, render.go runs a public page for
+// a fetch, and files.go has uploads and downloads.
 //
 // The packages under internal/ import one way:
 //

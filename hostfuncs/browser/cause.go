@@ -43,20 +43,21 @@ type control struct {
 	Classes []string
 	// Submits says that it is a form's button, and EditsRecord that it is a switch, or a field in a record's row.
 	Submits, EditsRecord, InDialog bool
-	// Links are the page's first, where the control is a link or in a form. Those of its own row have no Label.
+	// Links are the first links on the page, if the control is a link or in a form.
+	// Those of its own row have no Label.
 	Links      []struct{ URL, Label string }
 	usedAt     time.Time
 	hasWritten bool
 }
 
-// causes follows what a page's requests come from. The page's lock covers it.
+// causes tracks which step or timer a page's requests come from. The page's lock covers it.
 type causes struct {
 	// latest is the last step other than a wait.
 	latest control
 	// pending is an earlier one that named a change and has made none yet: it opened a dialog, or offers an undo.
 	pending control
-	// isSpent says that the step has had its effect, a write or a new page. What follows is the app showing that,
-	// unless it is like one of stepWrites.
+	// isSpent says that the step has had its effect, a write or a new page. Later requests are taken to only show the
+	// result, unless they have the shape of a GET in stepWrites.
 	isSpent    bool
 	stepWrites map[string]bool
 	// reads holds the GETs that have passed as reads, and ordinaryTokens the tokens that scripts put into such.

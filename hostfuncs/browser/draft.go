@@ -30,7 +30,8 @@ func termsOf(parts ...any) [sha256.Size]byte { return sha256.Sum256(fmt.Appendf(
 
 func isEdit(r *abi.Request) bool { return r != nil && (r.Form != nil || r.Record != nil) }
 
-// prepare drafts an edit while its form's page is open, or tells the guest that its record cannot be read.
+// prepare serves the draft command. It drafts an edit while its form's page is open, or tells the guest that its
+// record cannot be read.
 func (s *replaySession) prepare(ctx context.Context, c abi.Command) (*abi.Result, error) {
 	if !isEdit(c.Request) {
 		return nil, hostfuncs.Violation("malformed-message", "only a form or a record can be drafted")

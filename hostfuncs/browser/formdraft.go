@@ -87,8 +87,8 @@ var times = regexp.MustCompile(`\b[12]\d{9}(\d{3})?\b|\d{4}-\d\d-\d\d[T ]\d\d:\d
 
 func withoutTimes(text string) string { return times.ReplaceAllString(text, "TIME") }
 
-// steady is a form's address and changes, in terms that hold from one load to the next. What its script adds may be
-// the time, or a copy of a field that stays as it is.
+// steady lists a form's address and changes so that two loads of an unchanged record give the same list. So it blanks
+// the times that a script adds, and gives a copy of an unchanged field by that field's name.
 func steady(w Write, given map[string]bool) (terms []Field) {
 	address, _, _ := strings.Cut(strings.ReplaceAll(w.URL, "?", ";"), ";") // servlets append ;jsessionid=
 	old, next := byName(w.Before), byName(w.Fields)

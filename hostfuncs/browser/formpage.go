@@ -27,7 +27,8 @@ const (
 )
 
 // formPage is one load of a page whose forms the host reads and fills in. Nobody is asked about what it sends, so the
-// gate holds all its writes. The one that a pressed button causes is caught, and stays paused.
+// gate holds its writes, except a session's renewal and what mayRepeatLoad allows. The request that a pressed button
+// causes is caught, and stays paused until [replaySession.send] has a permit for it.
 type formPage struct {
 	*page
 	world  chrome.World
@@ -192,7 +193,7 @@ func (f *formPage) settle(ctx context.Context) error {
 
 const useThePage = "Make the change with web_page."
 
-// checkFed fails if the page was refused something that it may need to fill its form in.
+// checkFed fails if the gate held a POST by which the page may have been loading its form's values.
 func (f *formPage) checkFed() (err error) {
 	f.locked(func() {
 		for _, x := range f.exchanges {

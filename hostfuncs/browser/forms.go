@@ -116,7 +116,7 @@ func withoutSecretValues(form abi.Form) abi.Form {
 	return form
 }
 
-// pageOf returns the form's page as no filling has touched it.
+// pageOf returns the form's page with nothing filled in yet, and loads it again if need be.
 func (s *replaySession) pageOf(ctx context.Context, place formPlace) (*formPage, error) {
 	if f := s.formPage; f != nil && f.requestedAt == place.requested && !f.isFilled && !f.tab.Gone() {
 		return f, nil

@@ -33,7 +33,7 @@ type page struct {
 	uploads *uploads
 	// asks is signalled when a write waits for the user.
 	asks chan struct{}
-	// url is what the page was opened on. roams lets it leave the site, which a rendered page has none of.
+	// url is what the page was opened on. roams lets it go to any origin, as a page that is rendered for a fetch may.
 	url   string
 	roams bool
 
@@ -59,6 +59,7 @@ type page struct {
 	// mayRepeatLoad lets a form's page send the POSTs that the site's pages have sent as they loaded.
 	mayRepeatLoad bool
 
+	// parked has the requests that wait for the next call, and waiting the writes that wait for the user.
 	parked  []*chrome.Paused
 	waiting []*exchange
 	// posted names the load's POSTs, and written the other writes that were sent.
@@ -66,14 +67,14 @@ type page struct {
 	// held counts the call's held writes, and stops the scripts that it had to stop.
 	held, stops int
 
-	// document is the latest of the main frame's arrivals. strayed is the origin that it was kept from as it loaded.
+	// document is the main frame's latest response. strayed is the first origin that it was kept from as it loaded.
 	document chrome.Response
 	arrivals int
 	// heldPage is the latest of its navigations that was held.
 	heldPage *exchange
 	strayed  string
 	blocked  []string
-	// provider is the sign-in origin that the main frame has gone to. If it is at home, it is empty.
+	// provider is the sign-in origin that the main frame has gone to. It is empty while that is on the site.
 	provider string
 	// stopAtHome keeps a page that has come back from the provider from running.
 	stopAtHome bool
@@ -87,7 +88,7 @@ func newPage(r *run, tab *chrome.Tab, grant *Grant, vault *mask.Vault) *page {
 	}
 }
 
-// locked runs f with the page held still.
+// locked runs f under the page's lock.
 func (t *page) locked(f func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -96,6 +97,7 @@ func (t *page) locked(f func()) {
 
 func (t *page) watch(p *chrome.Paused) { t.locked(func() { t.requested(p) }) }
 
+// requested is where each of the page's requests is judged and then sent, held or made to wait. It needs the lock.
 func (t *page) requested(p *chrome.Paused) {
 	t.vault.AddHeaders(p.Headers)
 	if !t.typed {
@@ -148,6 +150,7 @@ func (t *page) decide(x *exchange, answer gate.Answer) gate.Verdict {
 	return gate.Decide(x.Request, facts)
 }
 
+// carryOut acts on a verdict. A write that needs a yes stays paused until [pageSession.askAboutWrites] has an answer.
 func (t *page) carryOut(x *exchange, verdict gate.Verdict) {
 	switch {
 	case verdict.Action == gate.Ask && len(t.waiting) < maxWaitingWrites:
@@ -298,7 +301,7 @@ func (t *page) answered(x *exchange, r chrome.Response) {
 	t.sample(x, r)
 }
 
-// rest holds what was never put to the user, and has all that follows wait for the next call.
+// rest ends a call on the open page. Writes that the user was not asked about are held, and new requests are parked.
 func (t *page) rest() {
 	t.locked(func() {
 		t.holdWaiting()

@@ -29,7 +29,7 @@ type pageSession struct {
 	page             *page
 	began            bool
 	steps, questions int
-	// parts names those that the steps have had.
+	// parts lists the parts of steps, such as [abi.PartOpen], that have been done. Each may be done once.
 	parts []string
 }
 

@@ -48,6 +48,7 @@ type event struct {
 	at time.Time
 }
 
+// exchange is one request of a page, with how it was judged and how it was answered.
 type exchange struct {
 	*chrome.Paused
 	mark                          gate.Mark

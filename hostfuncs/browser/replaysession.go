@@ -28,6 +28,7 @@ const (
 // replaySession is one call's replays: requests of the guest's making, which the signed-in browser sends.
 type replaySession struct {
 	*call
+	// record has the site's held writes. It is not one of the app's records, which an edit changes.
 	record *gate.Record
 	// spent counts the guest's requests, and sent all of them, with the host's own and each redirect.
 	spent, sent int

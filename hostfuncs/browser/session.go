@@ -39,7 +39,7 @@ var replayCommands = map[string]command[*replaySession]{
 	abi.CommandSave:      (*replaySession).saveItems,
 }
 
-// Allowed lists what the CDP socket lets through.
+// Allowed lists all that can be asked of the browser.
 type Allowed struct {
 	// Commands are the guest's. Methods are what the host may send to Chrome, and Scripts what it may run in a page.
 	Commands, Methods, Scripts []string

@@ -1,5 +1,6 @@
 // Package egress opens every outgoing socket, for fetches and for the browser. A connection needs a
-// [Path], and only [Rules.Plan], which applies the address policy, makes one.
+// [Path], and only [Rules.Plan], which applies the address policy, makes one. A fetch then
+// leaves by [Network.RoundTrip], and the browser's traffic by [Network.Connect].
 package egress
 
 import (

@@ -1,4 +1,4 @@
-// Package form works out a live form's submission: [Find] says which pages may have the record's own
+// Package form works out which fields of a page's form to change: [Find] says which pages may have the record's own
 // form, and [Fill] chooses it among a page's forms and lays the caller's fields over it.
 package form
 

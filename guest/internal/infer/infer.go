@@ -1,4 +1,4 @@
-// Package infer turns what a pass saw into endpoints. Start with [Endpoints].
+// Package infer turns the requests and forms that one call saw on a page into endpoints. Start with [Endpoints].
 package infer
 
 import (

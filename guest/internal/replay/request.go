@@ -1,5 +1,6 @@
 // Package replay calls a playbook's endpoints: it builds the request, sends it through the browser
-// and judges the answer. Start with [Client.Build], then [Client.Send].
+// and judges the answer. Call [Client.Build], [Client.Approve], then [Client.Send]. For a form (form.go) it only
+// chooses the changes, and the host has the form's own page send them.
 package replay
 
 import (

@@ -1,4 +1,5 @@
-// Package route chooses how a request travels, directly or through which proxy, and explains that choice.
+// Package route sends one GET through the host: call [Get]. It chooses how the request travels, directly or through
+// which proxy, and [Status] explains that choice.
 package route
 
 import (

@@ -1,5 +1,6 @@
 // Package site holds the tools that work on a signed-in site. [Page] and [Recon] work a page and learn its calls into
 // the site's playbook; [Replay] and [Flow] make those calls again. Each is one export of the Wasm module.
+// A call's work on a page is called a pass (pass.go), and step.go finds the element that each step means.
 package site
 
 import (

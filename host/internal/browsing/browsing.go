@@ -1,7 +1,7 @@
 // Package browsing does the work of the tools that use the signed-in browser: login, recon, page, replay and flow.
 // Each makes a browser.Grant from the site's authorisation and the caller's own arguments, and runs the guest, whose
-// commands reach package browser through a socket (socket.go). That package holds each write until Grant.Approve,
-// which asks the user, has agreed to it.
+// commands reach package browser through socket.go. A write that needs a yes waits there for Grant.Approve, which asks
+// the user. Commands about the journal (job.go) or a finished picture (picture.go) are answered here instead.
 package browsing
 
 import (
@@ -207,7 +207,7 @@ func (d *Driver) longLimit() time.Duration {
 	return max(longCallFactor*d.Settings.Timeout(), minLongLimit)
 }
 
-// run runs the tool's export with the CDP socket, and stores what it learned, even if it then failed.
+// run runs the tool's export with the browser, and stores what it learned, even if it then failed.
 func (d *Driver) run(ctx context.Context, u *weburl.URL, socket *socket, limit time.Duration) (*call.Result, error) {
 	c, grant, job := socket.call, socket.grant, socket.job
 	defer socket.close(ctx)

@@ -19,8 +19,8 @@ import (
 	"airlock/shared/fault"
 )
 
-// socket carries a guest's commands to the browser, and reports progress. It opens the browser only at the first
-// command, so that a call with a bad argument or playbook starts none.
+// socket carries a guest's commands to the browser, and reports progress. It is no network socket. It opens the
+// browser only at the first command, so that a call with a bad argument or playbook starts none.
 type socket struct {
 	driver  *Driver
 	call    *call.Call

@@ -1,6 +1,7 @@
 // Package gate is the write gate. [Decide] gives the one verdict on every request that the browser
 // would make, whether a page, a frame, a worker, a popup, a form or a replay sent it. The browser lets
-// no request go without the [Permit] of such a verdict.
+// no request go without the [Permit] of such a verdict. A request that is held is dropped, not delayed, and the
+// [Record] keeps a later load from sending it.
 package gate
 
 import (
@@ -35,7 +36,7 @@ const (
 	Frozen
 	// Waking lasts from the start of a later call until its first step.
 	Waking
-	// Booting is a load that nobody asked for, by which the host learns an app's tokens.
+	// Booting is a load that the caller did not ask for: to find an app's tokens, run a form or read a list.
 	Booting
 )
 
