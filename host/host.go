@@ -83,7 +83,8 @@ type Result struct {
 	Closed <-chan struct{}
 }
 
-// Call runs a tool. Every error is a *fault.Error, of package shared/fault.
+// Call runs a tool. Every error is a *fault.Error, of package shared/fault. A job that stopped part of the way
+// gives its outcomes in a result beside the error.
 func (h *Host) Call(ctx context.Context, request Request) (*Result, error) {
 	result, err := h.toolbox.Call(ctx, tools.Request(request))
 	return (*Result)(result), err

@@ -20,7 +20,9 @@ func TestAJobSaysWhatItDid(t *testing.T) {
 	t.Run("it stops at the first refusal", func(t *testing.T) {
 		for _, refusal := range refusals {
 			l.reset(10, refusal.at(5))
-			l.session.Call(t, "web_flow", l.payAll()).Fails(t, "WEB_PROVIDER_ERROR", "Done (4)", "Failed (1)", "Not sent (5)")
+			stopped := l.session.Call(t, "web_flow", l.payAll())
+			stopped.Fails(t, "WEB_PROVIDER_ERROR", "Done (4)", "Failed (1)", "Not sent (5)")
+			lab.Contains(t, fmt.Sprint(stopped.Structured), "job:", "outcome:done", "outcome:failed", "outcome:not-sent")
 			lab.Equal(t, "failed", l.latestJob(t).count("failed"), 1)
 		}
 	})

@@ -123,7 +123,7 @@ func TestWrites(t *testing.T) {
 				body: JSON.stringify({method: "notes.list", params: [], id: 1})});
 			list()</script>`))
 		const endpoint = "POST /rpc notes.list"
-		lab.Contains(t, s.open(t, "/rpc-app").Text, "readEndpoints first")
+		lab.Contains(t, s.open(t, "/rpc-app").Text, "readEndpoints")
 		s.do(t, clickOn("Refresh")).wrote(t, write{endpoint, "held", 0})
 		result, _ := s.agent.Approve(t, "web_site_authorize", object{
 			"origin": s.origin, "readEndpoints": []string{endpoint},

@@ -101,11 +101,15 @@ func handler(serving context.Context, h *lateHost) mcp.ToolHandler {
 			Tool: request.Params.Name, Arguments: request.Params.Arguments,
 			Ask: asker(request), Progress: reporter(ctx, request), MaxResultBytes: client.maxResultBytes,
 		})
+		answer := &mcp.CallToolResult{IsError: err != nil} // in MCP a failure is a result
 		if err != nil {
-			// In MCP a failure is a result.
-			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}, nil
+			answer.Content = []mcp.Content{&mcp.TextContent{Text: err.Error()}}
+		} else {
+			answer.Content = []mcp.Content{&mcp.TextContent{Text: result.Text}}
 		}
-		answer := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}}
+		if result == nil {
+			return answer, nil
+		}
 		if result.Picture != nil {
 			answer.Content = append(answer.Content, &mcp.ImageContent{Data: result.Picture, MIMEType: "image/png"})
 		}

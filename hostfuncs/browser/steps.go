@@ -106,7 +106,7 @@ func (s *pageSession) perform(ctx context.Context, c abi.Command, step abi.Step)
 func (s *pageSession) aim(ctx context.Context, c abi.Command, step abi.Step) (chrome.World, chrome.Gesture, error) {
 	var w chrome.World
 	var err error
-	g := chrome.Gesture{Step: step, Keyed: c.Keyed && step.NamesElement()}
+	g := chrome.Gesture{Step: step, Keyed: c.Keyed && step.NamesElement(), Scrub: s.vault.Scrub}
 	g.Action = cmp.Or(parts[c.Part].does, step.Action)
 	if step.Action == "drag" && step.To == "" && step.ToAt == nil {
 		g.Action = "select"

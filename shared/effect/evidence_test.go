@@ -57,6 +57,7 @@ func TestEvidenceOfChange(t *testing.T) {
 		{"POST /rpc", asJSON, rpc("party.search"), cause{Control: "Save"}, effect.DeclaredRead},
 		{"POST /rpc", asJSON, rpc("party.on_change"), cause{}, effect.DeclaredRead},
 		{"POST /rpc", asJSON, rpc("party.get_or_create"), cause{}, effect.NamedChange},
+		{"POST /rpc", asJSON, rpc("item.delete.search"), cause{}, effect.NamedChange},
 		{"POST /rpc", asJSON, rpc("item.delete"), cause{}, effect.NamedChange},
 		{"POST /rpc", asJSON, "[" + rpc("a.search") + "," + rpc("a.touch") + "]", cause{}, effect.UnsafeMethod},
 		{"POST /index.php?route=/export", asForm, "db=a", cause{}, effect.DeclaredRead},

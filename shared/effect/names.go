@@ -44,7 +44,7 @@ func (r Request) named(excused string) strength {
 		parts := routeParts(route)
 		for i, part := range slices.Backward(parts) {
 			kind, isLast := strengthOfPart(part), i == len(parts)-1
-			if kind == reads && isLast {
+			if kind == reads && isLast && r.isGet() {
 				break
 			}
 			isWholePath := route == r.URL.Path && len(parts) == 1 && !r.hasValues() // such as /trash or /start

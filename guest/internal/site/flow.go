@@ -82,11 +82,15 @@ func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	if err == nil {
 		err = result.save(client, args.Save, outcome)
 	}
+	if in.Job != nil && outcome != nil && len(outcome.Outcomes) > 0 {
+		result.Job, result.Outcomes = in.Job.ID, outcome.Outcomes
+	}
+	if err != nil && result.Job != "" { // a job that stopped has its outcomes too
+		result.Truncated = true
+		out, _ = answer(out, "", result)
+	}
 	if err != nil {
 		return out, err
-	}
-	if in.Job != nil && len(outcome.Outcomes) > 0 {
-		result.Job = in.Job.ID
 	}
 	text := result.fill(outcome, args.Offset, in.MaxResultBytes)
 	return answer(out, text, result)

@@ -77,14 +77,14 @@ func readOutput(encoded []byte) (abi.Output, error) {
 	return out, nil
 }
 
-// JSONResult is the result of an export that answers with text and a JSON object.
+// JSONResult is the result of an export that answers with text and a JSON object. A failure may have one too.
 func JSONResult(out abi.Output, err error) (*call.Result, error) {
-	if err != nil {
+	if err != nil && out.JSON == "" {
 		return nil, err
 	}
 	structured := json.RawMessage(strings.ToValidUTF8(out.JSON, "\uFFFD"))
 	if !strings.HasPrefix(out.JSON, "{") || !json.Valid(structured) {
 		return nil, hostfuncs.Violation("malformed-output", "its result is not a JSON object")
 	}
-	return &call.Result{Text: out.Text, Structured: structured}, nil
+	return &call.Result{Text: out.Text, Structured: structured}, err
 }

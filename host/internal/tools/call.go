@@ -43,10 +43,12 @@ func (b *Toolbox) Call(ctx context.Context, request Request) (*call.Result, erro
 		c.MaxResultBytes = cmp.Or(b.Router.Settings.MaxResultBytes, max(request.MaxResultBytes, 0), math.MaxInt32)
 	}
 	result, err := tool.checkAndRun(ctx, c, request.Arguments)
-	if err == nil {
+	if result != nil {
 		result.Text = tool.fit(result.Text, c.MaxResultBytes)
 		structured, _ := result.Structured.(json.RawMessage)
 		b.keepSignedIn(c, result.Text+"\n"+string(structured))
+	}
+	if err == nil {
 		return result, nil
 	}
 	if ctx.Err() != nil && fault.From(err).Reason != "cancelled-after-writes" { // that one says what was sent
@@ -55,7 +57,7 @@ func (b *Toolbox) Call(ctx context.Context, request Request) (*call.Result, erro
 	}
 	recordFailure(c, err)
 	b.keepSignedIn(c, err.Error())
-	return nil, fitFailure(fault.From(err), c.MaxResultBytes)
+	return result, fitFailure(fault.From(err), c.MaxResultBytes)
 }
 
 // keepSignedIn takes fingerprints of what a browser tool returns, so that no fetch carries it out unasked.

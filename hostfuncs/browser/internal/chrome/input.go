@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"strings"
 	"time"
 
 	"airlock/hostfuncs/browser/internal/cdp"
@@ -27,6 +28,8 @@ type Gesture struct {
 	GoalWorld    World
 	// Keyed says that the target is a code editor, whose text only its own keys can select.
 	Keyed bool
+	// Scrub masks the site's secrets in a text.
+	Scrub func(string) string
 }
 
 // next is a script's answer. Do is what is left for the host: at X and Y if with the mouse, or a key's name.
@@ -59,7 +62,7 @@ func (w World) Act(ctx context.Context, g Gesture) (before string, err error) {
 	case n.Do == "press":
 		err = w.press(ctx, g.Value)
 	case n.Do == "select":
-		_, err = w.ask(ctx, "text", n.Do, "", g.Value, false)
+		_, err = w.onText(ctx, n.Do, Gesture{Step: abi.Step{Old: g.Value}, Scrub: g.Scrub})
 	case n.Do == "keys":
 		for _, letter := range g.Value { // each is checked, since any may move the focus
 			if err == nil {
@@ -81,7 +84,7 @@ func (w World) Edit(ctx context.Context, task string, g Gesture) (string, error)
 			return "", err
 		}
 	}
-	n, err := w.ask(ctx, "text", task, g.Value, g.Old, g.Keyed)
+	n, err := w.onText(ctx, task, g)
 	switch {
 	case n.Do == "type":
 		// Some pages read a field only when a key comes up.
@@ -93,6 +96,17 @@ func (w World) Edit(ctx context.Context, task string, g Gesture) (string, error)
 		err = cmp.Or(w.press(ctx, "ArrowRight"), err)
 	}
 	return n.Text, err
+}
+
+// onText looks for the old text only in what the guest may see, so that no secret can be spelled out by trying.
+func (w World) onText(ctx context.Context, task string, g Gesture) (next, error) {
+	if g.Old != "" && task != "read" {
+		now, err := w.ask(ctx, "text", "read", "", "", g.Keyed)
+		if err != nil || strings.Count(now.Text, g.Old) != strings.Count(g.Scrub(now.Text), g.Old) {
+			return next{}, cmp.Or(err, error(Problem("no-text")))
+		}
+	}
+	return w.ask(ctx, "text", task, g.Value, g.Old, g.Keyed)
 }
 
 // upload gives a file to a file input, or to the one that a click opens, or else drops it on the element.
