@@ -16,6 +16,7 @@ func tryBrowsing(t *testing.T, s *shop) {
 	s.refused(t, s.flow(t, browse(shopOrigin+"/browsed/7/delete", nil)), "")
 	s.refused(t, s.flow(t, browse("http://elsewhere.test/browsed", nil)), "")
 	s.refused(t, s.flow(t, browse("", &abi.Move{Action: "click"})), "no-page")
+	s.refused(t, s.flow(t, browse(shopOrigin+"/", nil), browse("", &abi.Move{Action: "click"})), "not-the-callers-step")
 	for _, action := range []string{"type", "upload", "press"} {
 		move := &abi.Move{Action: action, Value: "a"}
 		s.refused(t, s.flow(t, browse(shopOrigin+"/", nil), browse("", move)), "not-granted")

@@ -94,6 +94,9 @@ func (s *replaySession) move(ctx context.Context, m abi.Move) error {
 	if !presses && m.Action != "scroll" && m.Action != "wait" {
 		return hostfuncs.Violation("not-granted", "it may only click, choose, scroll and wait")
 	}
+	if presses && !s.grant.TurnsPages {
+		return hostfuncs.Violation("not-the-callers-step", "the caller did not ask for a list's pages")
+	}
 	t.locked(func() { t.step, t.lastRoute = t.step+1, time.Now() }) // so that a known route's answer is awaited too
 	if err := s.allow("guests-" + m.Action); err != nil || m.Action == "wait" {
 		return err

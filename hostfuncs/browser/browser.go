@@ -7,14 +7,14 @@
 //
 //   - steps.go takes the caller's step, and original.go keeps the record as it was before
 //   - page.go gets the request, which Chrome has paused, and puts it to the write gate with the evidence of cause.go
-//   - pagesession.go asks the user if the gate says so, and question.go decodes the request for that question
-//   - colleague.go reads the record again after a yes, to keep what someone else has changed
+//   - question.go decodes the request and asks the user, if the gate says so
+//   - rebase.go reads the record again after a yes, to keep what someone else has changed
 //   - page.go sends the request with the gate's permit, or holds it: it is dropped, and is not sent later
 //
 // A replay session (replaysession.go) sends the guest's requests from an empty page on the site. approval.go checks
 // each and asks the user about the writes, tokens.go finds the tokens' values, and answer.go reads the answer. An edit
-// is first drafted (draft.go) from the record as the host reads it, and drafted again after a yes. record.go does that
-// for JSON. A form is sent by its own page instead:
+// is first drafted (draft.go) from the record as the host reads it, and drafted again after a yes. jsonrecord.go does
+// that for JSON. A form is sent by its own page instead:
 //
 //   - forms.go loads the form's page, and checks the guest's changes
 //   - formpage.go runs that page, fills the form in, presses its button and keeps the request paused

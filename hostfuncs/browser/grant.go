@@ -46,7 +46,9 @@ type Grant struct {
 	Picture func(covered *image.RGBA, zoom float64)
 	// Replays is the budget of replayed requests.
 	Replays int
-	Files   Files
+	// TurnsPages is the caller's paginate, which stands for the clicks that lead through a list.
+	TurnsPages bool
+	Files      Files
 
 	// AllowWrite is the caller's flag. Without it, only a page's load may POST.
 	AllowWrite bool

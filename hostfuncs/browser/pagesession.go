@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"airlock/hostfuncs"
-	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 	"airlock/shared/weburl"
@@ -157,65 +156,4 @@ func (s *pageSession) events(ctx context.Context, request abi.EventsRequest) (*a
 		t.events = nil
 	})
 	return events, cmp.Or(context.Cause(ctx), err)
-}
-
-// askAboutWrites puts the waiting writes to the user. After a no, they and all later ones of the call are
-// held, and the call goes on, since it has still learned them.
-func (s *pageSession) askAboutWrites(ctx context.Context) {
-	t := s.page
-	var waiting []*exchange
-	t.locked(func() { waiting, t.waiting = t.waiting, nil })
-	if len(waiting) == 0 {
-		return
-	}
-	cookies, refusal := s.readCookies(ctx)
-	var shown []Write
-	t.locked(func() {
-		t.locator.Saw(cookies)
-		shown = t.describe(s.site.Tokens, waiting...)
-	})
-	s.questions++
-	if refusal == nil {
-		refusal = s.ask(ctx, shown)
-	}
-	answer := gate.Yes
-	if refusal != nil {
-		answer = gate.Unanswered
-	}
-	if fault.Is(refusal, fault.ApprovalDenied) {
-		answer = gate.No
-	}
-	bodies := map[*exchange]string{}
-	for _, x := range waiting {
-		if answer != gate.Yes {
-			break
-		}
-		if body, ok := s.keepOthersChanges(ctx, x); ok {
-			bodies[x] = body
-		}
-	}
-	t.locked(func() {
-		if answer == gate.Unanswered {
-			t.say("The user was not asked: " + fault.From(refusal).Message + ". " + fault.From(refusal).Hint)
-		}
-		for _, x := range waiting {
-			// A new connection, since Chrome repeats a request when one that it has used breaks.
-			if answer == gate.Yes && x.URL.Scheme == "https" {
-				t.run.Relay.Cut(x.URL.HostPort())
-			}
-		}
-		for _, x := range waiting {
-			if body, ok := bodies[x]; ok {
-				x.Rewrite(body)
-			} else if answer == gate.Yes {
-				t.hold(x, reasonChanged)
-				continue
-			}
-			t.carryOut(x, t.decide(x, answer))
-		}
-		if answer != gate.Yes || s.questions >= maxQuestions {
-			t.answer = gate.Unanswered
-			t.holdWaiting()
-		}
-	})
 }

@@ -155,36 +155,6 @@ func (s *replaySession) fetchSpots(ctx context.Context, page string, omit bool) 
 	return got.spots, err
 }
 
-// fetchPage GETs a page of the site for the host's own use.
-func (s *replaySession) fetchPage(
-	ctx context.Context, u *weburl.URL, charset string, omit bool, carries func(abi.Token) bool,
-) (*transfer, content, error) {
-	c := &transfer{
-		out: &outgoing{
-			Request: getPage(u), omit: omit, tokens: credentials.HeaderTokens(s.site.Tokens, u.Origin()),
-		},
-		carries: carries,
-	}
-	got, err := s.fetch(ctx, c, charset)
-	return c, got, err
-}
-
-// fetch sends one of the host's own reads.
-func (s *replaySession) fetch(ctx context.Context, c *transfer, charset string) (content, error) {
-	verdict := s.decide(c.out, gate.Unanswered)
-	if verdict.Action != gate.Send || verdict.Permit.IsWrite() { // as with ?_method=DELETE
-		return content{}, s.refusal(c.out, verdict)
-	}
-	if err := s.send(ctx, c, verdict.Permit); err != nil {
-		return content{}, err
-	}
-	reply, err := s.follow(ctx, c)
-	if err != nil {
-		return content{}, err
-	}
-	return s.read(ctx, reply, &abi.Request{Charset: charset}, &c.answer)
-}
-
 // renew follows a redirect to the sign-in provider, if there was one, and then boots the app. Once for each call.
 func (s *replaySession) renew(ctx context.Context) error {
 	if u := s.toProvider; u != nil && !s.booted {

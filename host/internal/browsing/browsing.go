@@ -76,7 +76,15 @@ type ReplayArguments struct {
 	Save         any
 	Files, Args  any
 	Name, Resume string
-	Steps        []struct{ Files any }
+	Steps        []struct{ Files, Paginate any }
+}
+
+// turnsPages reports whether the caller asks for a list's further pages. A saved flow, run by its name, may.
+func (a ReplayArguments) turnsPages() bool {
+	return a.Name != "" && a.Steps == nil ||
+		slices.ContainsFunc(a.Steps, func(step struct{ Files, Paginate any }) bool {
+			return step.Paginate != nil && step.Paginate != false
+		})
 }
 
 // Recon is the web_recon tool.
@@ -138,6 +146,7 @@ func (d *Driver) replay(
 	}
 	grant, limit := d.grant(c, site), d.longLimit()
 	grant.Replays, grant.AllowWrite, grant.Files = maxRequests, arguments.AllowWrite, d.replayFiles(c, arguments)
+	grant.TurnsPages = arguments.turnsPages()
 	if maxRequests <= abi.MaxReplayRequests && !grant.Files.SaveAnswer && len(grant.Files.Uploads) == 0 {
 		limit = d.Settings.Timeout()
 	}
