@@ -16,7 +16,9 @@ func tryBrowsing(t *testing.T, s *shop) {
 	s.refused(t, s.flow(t, browse(shopOrigin+"/browsed/7/delete", nil)), "")
 	s.refused(t, s.flow(t, browse("http://elsewhere.test/browsed", nil)), "")
 	s.refused(t, s.flow(t, browse("", &abi.Move{Action: "click"})), "no-page")
-	s.refused(t, s.flow(t, browse(shopOrigin+"/", nil), browse("", &abi.Move{Action: "click"})), "not-the-callers-step")
+	onePage := lab.Object{"site": shopOrigin, "steps": []lab.Object{{"url": "/"}}}
+	clicks := moves(browse(shopOrigin+"/", nil), browse("", &abi.Move{Action: "click"}))
+	s.refused(t, s.onSite(t, "web_flow", onePage, clicks), "not-the-callers-step")
 	for _, action := range []string{"type", "upload", "press"} {
 		move := &abi.Move{Action: action, Value: "a"}
 		s.refused(t, s.flow(t, browse(shopOrigin+"/", nil), browse("", move)), "not-granted")
