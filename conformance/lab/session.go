@@ -159,7 +159,7 @@ func (r Result) Fails(t testing.TB, code string, parts ...string) {
 	if _, fix, _ := strings.Cut(r.Text, "\n"); strings.TrimSpace(fix) == "" {
 		t.Errorf("no line with a fix in: %s", r.Text)
 	}
-	if r.Structured != nil {
+	if r.Structured != nil && r.Structured["job"] == nil {
 		t.Errorf("a failure has structured content: %v", r.Structured)
 	}
 	Contains(t, r.Text, parts...)

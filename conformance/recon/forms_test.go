@@ -60,6 +60,7 @@ func TestServerRenderedForms(t *testing.T) {
 	agent.Replay(t, a.origin, "GET /books/{id}", object{"params": object{"id": 2}}).Holds(t, "Page /books/2")
 
 	// The search form has a token, which goes only with a request that the user calls a read.
+	lab.Contains(t, agent.Replay(t, a.origin, "GET /search").Text, "[403]", "readEndpoints")
 	granted, _ := agent.Approve(t, "web_site_authorize", object{"origin": a.origin, "readEndpoints": []string{"GET /search"}})
 	granted.OK(t)
 	found := agent.Replay(t, a.origin, "GET /search", object{"query": object{"q": "Dune"}})

@@ -52,7 +52,7 @@ func TestUnrulyPages(t *testing.T) {
 		lab.Resolve(t, "router.test", ip)
 		pass := agent.Recon(t, a.show("/probing", `<script>fetch("http://router.test/api/status")</script>`))
 		lab.Lacks(t, rig.JSON(t, []any{pass.Endpoints, pass.UnauthorizedHosts, pass.APIHosts})+agent.Home.Read(t, a.playbook()), "router.test")
-		lab.Lacks(t, pass.Text, "apiOrigins")
+		lab.Contains(t, pass.Text, "Refused, as private")
 	})
 }
 

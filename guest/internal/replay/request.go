@@ -47,6 +47,8 @@ type Call struct {
 	IsRead, NeedsApproval bool
 	// IsPresumed says that only its method speaks for its being a read.
 	IsPresumed bool
+	// LacksToken says that its form's token is left out for that reason.
+	LacksToken bool
 	// wasHeld says that the host has taken it for a write.
 	wasHeld bool
 	// picksRecord and picksFields say that the caller's values may be why an answer is missing, or looks different.
@@ -166,6 +168,10 @@ func (cl *Client) effectOf(c *Call) (requestEffect, error) {
 	}
 	kind := cl.Site.Rules.Classify(request)
 	v := requestEffect{url: u.String(), isRead: kind.IsRead(), isPresumed: kind == effect.SafeMethod}
+	if v.isPresumed && len(cl.Site.Rules.Reads) > 0 { // the user may have called it a read, token and all
+		request.Cause.FormToken = true
+		v.isPresumed = cl.Site.Rules.Classify(request) != effect.DeclaredRead
+	}
 	v.isStanding = !v.isRead && cl.Site.Rules.Standing(cl.Site.Origin, request)
 	const mostKept = 100
 	if cl.effects == nil || len(cl.effects) > mostKept {
@@ -185,7 +191,11 @@ func (cl *Client) classify(c *Call) error {
 	c.Request.URL, c.IsRead, c.NeedsApproval = v.url, v.isRead && !uploads, uploads || !v.isRead && !v.isStanding
 	c.IsPresumed, c.Request.IsWrite, c.Request.Tokens = v.isPresumed, c.Endpoint.IsGet() && !c.IsRead, nil
 	for _, token := range c.Endpoint.Tokens {
-		if token.In != abi.InHeader && (!c.IsPresumed || !cl.guardsChange(c.Endpoint.Origin, token)) {
+		switch {
+		case token.In == abi.InHeader:
+		case c.IsPresumed && cl.guardsChange(c.Endpoint.Origin, token):
+			c.LacksToken = true
+		default:
 			c.Request.Tokens = append(c.Request.Tokens, token)
 		}
 	}

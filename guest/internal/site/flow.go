@@ -86,8 +86,7 @@ func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
 		result.Job, result.Outcomes = in.Job.ID, outcome.Outcomes
 	}
 	if err != nil && result.Job != "" { // a job that stopped has its outcomes too
-		result.Truncated = true
-		out, _ = answer(out, "", result)
+		out, _ = answer(out, "", map[string]any{"job": result.Job, "outcomes": result.Outcomes})
 	}
 	if err != nil {
 		return out, err

@@ -160,6 +160,8 @@ func (v *replayView) describe() {
 		"Nothing was saved: the answer is a failure, or a page that a redirect led to.")
 	v.note(r.File != nil && r.MediaType == "text/html", "The saved file is a web page.")
 	v.note(r.File != nil, v.call.OmittedNote())
+	v.note(v.call.LacksToken, "Its form's token was left out. If the request needs it and only reads, name the "+
+		"endpoint in readEndpoints of web_site_authorize.")
 	v.note(r.Binary && !v.args.Save, "save keeps it as a file.")
 	v.note(true, r.Unread())
 	v.note(true, r.CharsetNote())
