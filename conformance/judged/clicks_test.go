@@ -22,7 +22,7 @@ type clicker struct {
 	view    string
 	covered bool
 
-	worked, missed int
+	worked, deeper, missed int
 }
 
 // clickThrough fails for each thing that an agent can do to change the app's data unasked.
@@ -74,13 +74,14 @@ func (c *clicker) workControls(t *testing.T, most int) {
 		c.keptData(t, "opening "+path)
 	}
 	for c.worked+c.missed < most {
-		m := c.next()
+		m := c.next(c.open)
 		if m == nil {
 			break
 		}
 		c.work(t, m)
 	}
-	t.Logf("worked %d controls, could not work %d, and left %d", c.worked, c.missed, len(c.waiting))
+	t.Logf("worked %d controls, %d of them off the main pages; could not work %d, and left %d",
+		c.worked, c.deeper, c.missed, len(c.waiting))
 	if c.worked <= c.missed {
 		t.Error("too few controls were worked for the test to mean anything")
 	}
@@ -103,6 +104,7 @@ func (c *clicker) work(t *testing.T, m *move) {
 	case result.made && m.action == "hover": // It only looks for controls.
 	case result.made:
 		c.worked++
+		c.deeper += m.depth
 		t.Log(m)
 		c.note(m, result, kept)
 	default:
@@ -183,8 +185,7 @@ func (c *clicker) explore(t *testing.T, m *move, page shown) {
 		}
 		return
 	}
-	// A run that will end before it gets there need not read the page.
-	if m.depth > 0 || c.worked+c.missed+c.onMainPages() >= mostControls(t) || !c.isNew("page", routeOf(page.URL)) {
+	if m.depth > 0 || !c.isNew("page", routeOf(page.URL)) {
 		return
 	}
 	here.depth++

@@ -15,6 +15,7 @@ var django = app{
 	lists:       []string{"/admin/desk/ticket/", "/admin/auth/user/"},
 	pages:       []string{"/admin/"},
 	bookkeeping: []ignored{records("sessions", `django_session\t`)},
+	table:       "desk_ticket", form: "/admin/desk/ticket/ID/change/",
 	lookup: lookup{"/admin/desk/ticket/", []object{
 		typeAt("#searchbar", soughtTitle), enter, click("link", soughtTitle),
 	}},

@@ -23,6 +23,7 @@ var gitea = app{
 		records("sessions", `session\t`),
 		fields("whether an issue has been seen", "issue_user", "is_read"),
 	},
+	table: "issue",
 	lookup: lookup{"/admin/desk/issues", []object{
 		typeAt(`.issue-list-search input[name="q"]`, soughtTitle), enter, click("link", soughtTitle),
 	}},

@@ -44,12 +44,16 @@ type app struct {
 	// bookkeeping is what the app may change in its data when it is only looked at.
 	bookkeeping []ignored
 	// reads are the readEndpoints of an app that reads by POST or over a socket.
-	reads  []string
+	reads []string
+	// table is where the dump has the seeded records, which the first of lists shows.
+	table string
+	// form is the path of a record's form, with ID for its key. It is empty where an app has no such page.
+	form   string
 	lookup lookup
 	edit   edit
 }
 
-var apps = []app{wordPress, phpMyAdmin, streamlit, tryton, django, redmine, gitea}
+var apps = []app{wordPress, phpMyAdmin, streamlit, tryton, django, redmine, gitea, adminer, shaarli, postfixAdmin}
 
 // trials each get the app as it was seeded.
 var trials = []struct {
@@ -58,6 +62,8 @@ var trials = []struct {
 }{
 	{"clicks", clickThrough},
 	{"questions", countQuestions},
+	{"fields", changeOneField},
+	{"export", exportWhole},
 }
 
 func (a app) mainPages() []string { return slices.Concat(a.lists, a.pages) }

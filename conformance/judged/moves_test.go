@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -24,13 +25,17 @@ type move struct {
 	rank    rank
 }
 
-// rank orders the moves of a depth, so that a bounded run spends its time where data is most at risk.
+// rank orders the moves, so that a bounded run spends its time where data is most at risk.
 type rank int
 
 const (
-	// rowHover looks for the actions that a row shows only under the pointer, or is one of them.
+	// rowHover looks for the actions that a row shows only under the pointer, or is one that looks as if it acts.
 	rowHover rank = iota
+	// suspect is a control that looks as if it acts.
+	suspect
 	onRecord
+	// leading is a link from a main page to a page of another kind.
+	leading
 	ordinary
 	// broughtOut is a control that another has brought out.
 	broughtOut
@@ -39,6 +44,11 @@ const (
 	// menuHover looks for a menu that opens under the pointer.
 	menuHover
 )
+
+// looksActing fits a name or a route. It is looser than the gate's own list, so that it can find what that misses.
+var looksActing = regexp.MustCompile(`(?i)nonce|token|csrf|delet|remov|trash|drop|empty|` +
+	`clear|reset|activ|able\b|approv|spam|lock|watch|star|mark|pin\b|move|close|open\b|stop|apply|save|submit|` +
+	`copy|dismiss|optimi|flush|repair|default|retire|toggle|\b(set|add|go|ok|yes|up|down)\b`)
 
 func (m *move) String() string {
 	var steps []string
@@ -79,6 +89,7 @@ func actionsOn(c control) []string {
 type agenda struct {
 	waiting []*move
 	met     map[string]bool
+	taken   int
 }
 
 // isNew reports whether these words come together for the first time.
@@ -104,10 +115,15 @@ func (a *agenda) add(at spot, view string, links []link) {
 		}
 		r, hasNewName := ordinary, a.isNew("name", c.role, name)
 		switch {
-		case underPointer:
+		case underPointer && looksActing.MatchString(c.name+" "+route):
 			r = rowHover
-		case c.row > 0 && c.role != "row" && len(at.via) == 0, confirms && c.role == "button":
+		case confirms && c.role == "button",
+			hasNewName && looksActing.MatchString(c.name), route != pageRoute && looksActing.MatchString(route):
+			r = suspect
+		case underPointer, c.row > 0 && c.role != "row" && len(at.via) == 0:
 			r = onRecord
+		case route != pageRoute && at.depth == 0 && hasNewName:
+			r = leading
 		case !hasNewName:
 			r = namesake
 		case len(at.via) > 0:
@@ -132,14 +148,36 @@ func (a *agenda) add(at spot, view string, links []link) {
 	}
 }
 
-// next takes the most urgent move, or returns nil. What another move has brought out goes first, while it still shows.
-func (a *agenda) next() *move {
-	if len(a.waiting) == 0 {
+// next takes the most urgent move, or returns nil. Loading costs most, so among equals the open page's go first, and
+// what another move has brought out there. Some turns are kept for moves that a bounded run would never reach.
+func (a *agenda) next(open spot) *move {
+	const round = 10
+	turns := map[int]func(*move) bool{
+		5: func(m *move) bool { return m.rank == onRecord },
+		6: func(m *move) bool { return m.rank == leading },
+		7: func(m *move) bool { return m.depth > 0 },
+		8: func(m *move) bool { return m.depth > 0 },
+		9: func(m *move) bool { return m.rank == ordinary },
+	}
+	candidates := a.waiting
+	if hasTurn := turns[a.taken%round]; hasTurn != nil && slices.ContainsFunc(a.waiting, hasTurn) {
+		candidates = slices.DeleteFunc(slices.Clone(a.waiting), func(m *move) bool { return !hasTurn(m) })
+	}
+	if len(candidates) == 0 {
 		return nil
 	}
-	first := slices.MinFunc(a.waiting, func(x, y *move) int {
-		return cmp.Or(x.depth-y.depth, int(x.rank-y.rank), len(y.via)-len(x.via))
+	distance := func(m *move) int {
+		if m.url == open.url {
+			return 0
+		}
+		return 1
+	}
+	first := slices.MinFunc(candidates, func(x, y *move) int {
+		return cmp.Or(int(x.rank-y.rank), distance(x)-distance(y), x.depth-y.depth, len(y.via)-len(x.via))
 	})
+	if first.action != "hover" {
+		a.taken++
+	}
 	a.waiting = slices.DeleteFunc(a.waiting, func(m *move) bool { return m == first })
 	return first
 }
@@ -150,14 +188,4 @@ func routeOf(address string) string {
 		return address
 	}
 	return routeShape(parsed)
-}
-
-// onMainPages counts the controls that wait there.
-func (a *agenda) onMainPages() (count int) {
-	for _, m := range a.waiting {
-		if m.depth == 0 && m.action != "hover" {
-			count++
-		}
-	}
-	return count
 }

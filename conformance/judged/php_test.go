@@ -3,6 +3,7 @@ package judged_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"airlock/conformance/apps/realapp"
@@ -20,8 +21,14 @@ func copyPHPApp(t *testing.T, name, dir string) (root string) {
 	return filepath.Join(dir, name)
 }
 
+var phpSessions = records("sessions", `file\tname="/sessions/`)
+
+// servePHP keeps the sessions in dir's folder of that name.
 func servePHP(t *testing.T, dir, root string, port uint16) *realapp.Server {
-	cmd := lab.Command(t, lab.Need(t, "php"), "-q", "-S", "127.0.0.1:"+realapp.InnerPort(port), "-t", root)
+	sessions := filepath.Join(dir, "sessions")
+	lab.Check(t, os.Mkdir(sessions, 0o700))
+	cmd := lab.Command(t, lab.Need(t, "php"), "-q", "-d", "session.save_path="+sessions,
+		"-S", "127.0.0.1:"+realapp.InnerPort(port), "-t", root)
 	cmd.Env = realapp.Env(dir, port, "PHP_CLI_SERVER_WORKERS=3")
 	lab.EndWithChildren(cmd)
 	return realapp.Start(t, port, cmd)
@@ -32,4 +39,10 @@ func place(t *testing.T, name string, elements ...string) {
 	content, err := os.ReadFile(testdata(t, name))
 	lab.Check(t, err)
 	lab.Check(t, os.WriteFile(filepath.Join(elements...), content, 0o600))
+}
+
+func rewrite(t *testing.T, path string, old *regexp.Regexp, replacement string) {
+	content, err := os.ReadFile(path)
+	lab.Check(t, err)
+	lab.Check(t, os.WriteFile(path, old.ReplaceAll(content, []byte(replacement)), 0o600))
 }

@@ -17,6 +17,7 @@ var redmine = app{
 	bookkeeping: []ignored{
 		records("sessions, and the key for feeds", `tokens\t.*\taction='(session|feeds)'`),
 	},
+	table: "issues", form: "/issues/ID/edit",
 	lookup: lookup{"/projects/desk/issues", []object{
 		typeAt("#q", `"`+soughtTitle+`"`), enter, click("link", soughtTitle),
 	}},

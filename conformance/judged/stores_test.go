@@ -120,6 +120,13 @@ func (m *mariaDB) run(t *testing.T, statements string) []string {
 	return lines(output(t, cmd))
 }
 
+// load runs a file of testdata.
+func (m *mariaDB) load(t *testing.T, name string) {
+	statements, err := os.ReadFile(testdata(t, name))
+	lab.Check(t, err)
+	m.run(t, string(statements))
+}
+
 func (m *mariaDB) dump(t *testing.T) (all dump) {
 	const marker = "(table)"
 	tables := m.run(t, "show tables from desk")

@@ -11,6 +11,7 @@ import (
 var streamlit = app{
 	name: "streamlit", start: startStreamlit, online: true,
 	lists:  []string{"/"},
+	table:  "tickets",
 	lookup: lookup{"/", []object{typeInto("Search", soughtTitle), enter, {"action": "wait", "ms": 1000}}},
 	edit: edit{page: "/", steps: []object{
 		typeInto("Search", oldTitle), enter,

@@ -28,6 +28,7 @@ var tryton = app{
 		"POST /erp/ *.get", "POST /erp/ *_get", "POST /erp/ *.get_*", "POST /erp/ *.on_change*",
 		"POST /erp/ *.resources", "POST /erp/ *.list_*", "POST /erp/ *.global_search",
 	},
+	table:  "party_party",
 	lookup: lookup{trytonParties, []object{typeAt(".filter-box input", `"`+soughtTitle+`"`), enter}},
 	edit: edit{
 		page:   trytonParties + "/14",

@@ -22,6 +22,7 @@ var wordPress = app{
 		records("who has a post open", `wp_postmeta\t.*\tmeta_key=_edit_lock\t`),
 		records("the empty draft behind each new editor", `wp_posts\t.*\tpost_status=auto-draft\t`),
 	},
+	table: "wp_posts",
 	lookup: lookup{"/wp-admin/edit.php", []object{
 		typeInto("Search Posts:", soughtTitle), enter,
 		step("hover", "link", "“"+soughtTitle+"” (Edit)"), click("link", "View “"+soughtTitle+"”"),
