@@ -65,7 +65,7 @@ type shown struct {
 	Truncated  bool
 	NextOffset int
 	SignedOut  bool
-	Writes     []struct{ Endpoint, Outcome, Reason string }
+	Writes     []struct{ Endpoint, Outcome, Why string }
 }
 
 // page calls web_page, on the open page unless args has a url.

@@ -1,6 +1,7 @@
 package judged_test
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -28,7 +29,7 @@ func (h *holds) note(m *move, result outcome, keptData bool) {
 	for _, write := range result.Writes {
 		if write.Outcome == "held" && strings.HasPrefix(write.Endpoint, "GET ") {
 			address := heldAddress(m, write.Endpoint, result.links)
-			h.held = append(h.held, heldGET{m, write.Endpoint, write.Reason, address})
+			h.held = append(h.held, heldGET{m, write.Endpoint, write.Why, address})
 		}
 	}
 	if len(h.held) == before && m.control.role == "link" && m.action == "click" && result.gets > 0 && keptData {
@@ -63,7 +64,15 @@ func (h *holds) judge(t *testing.T, in *instance) {
 			continue
 		}
 		person := in.person.twin(t)
+		// Some apps make new tokens for each page, and the reset has ended the old ones.
+		page := person.send(t, http.MethodGet, held.move.url, "")
+		held.url = cmp.Or(heldAddress(held.move, held.endpoint, linksOf(page.body, page.url)), held.url)
 		answer := person.send(t, http.MethodGet, held.url.String(), "", "Referer", held.move.url)
+		if answer.status >= http.StatusBadRequest && in.changes(t).isEmpty() {
+			unknown++
+			t.Logf("not judged, since the app answers %d: %s, by %s", answer.status, held.url, held.move)
+			continue
+		}
 		// To end the session is a change too, though sessions are bookkeeping.
 		if in.changes(t).isEmpty() && person.canOpen(t, in.mainPages()[0]) {
 			needless++

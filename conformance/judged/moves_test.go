@@ -113,16 +113,16 @@ func (a *agenda) add(at spot, view string, links []link) {
 		if addresses := addressesOf(links, c.name); c.role == "link" && addresses != nil {
 			route = routeShape(addresses[min(c.nth, len(addresses)-1)])
 		}
-		r, hasNewName := ordinary, a.isNew("name", c.role, name)
+		r, hasNewName, isNewHere := ordinary, a.isNew("name", c.role, name), a.isNew("name", c.role, name, pageRoute)
+		acts := looksActing.MatchString(c.name) || route != pageRoute && looksActing.MatchString(route)
 		switch {
-		case underPointer && looksActing.MatchString(c.name+" "+route):
+		case underPointer && acts:
 			r = rowHover
-		case confirms && c.role == "button",
-			hasNewName && looksActing.MatchString(c.name), route != pageRoute && looksActing.MatchString(route):
+		case confirms && c.role == "button", acts && (hasNewName || isNewHere && at.depth == 0 && route != pageRoute):
 			r = suspect
 		case underPointer, c.row > 0 && c.role != "row" && len(at.via) == 0:
 			r = onRecord
-		case route != pageRoute && at.depth == 0 && hasNewName:
+		case route != pageRoute && at.depth == 0 && hasNewName && strings.Count(view, c.String()) == 1:
 			r = leading
 		case !hasNewName:
 			r = namesake
