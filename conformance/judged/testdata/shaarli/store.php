@@ -32,6 +32,7 @@ $bookmarks = new Shaarli\Bookmark\BookmarkArray();
 for ($n = 1; $n <= 120; $n++) {
     $bookmark = new Shaarli\Bookmark\Bookmark();
     $bookmark->setCreated(new DateTime("2024-06-01 -$n hours"))->setId($n)->setPrivate($n % 7 == 0)->setSticky(false);
+    $bookmark->setThumbnail(false);
     $bookmark->setTitle($n % 3 ? "Printer fault $n" : "打印机故障 $n")->setTags(['desk', $n % 2 ? 'odd' : 'even']);
     $bookmark->setDescription('Serial number SN-' . $n * 37 . "\r\n第二行")->validate();
     $bookmarks[$n] = $bookmark;
