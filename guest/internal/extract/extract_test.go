@@ -136,17 +136,20 @@ func TestTheNextPageIsFoundInAnyLanguage(t *testing.T) {
 func TestSignsOfMoreRows(t *testing.T) {
 	const table = `<table><tr><th>A<tr><td>a<tr><td>b`
 	for rest, want := range map[string]string{
-		`</table>Showing <b>1</b> to <b>2</b> of 1,200 entries`: "1200",
-		`</table><span>(3-4/60)</span>`:                         "60",
-		`</table><p>2 of 9`:                                     "9",
-		`</table><p>共 200 条`:                                    "200",
-		`</table><p>200 results`:                                "200",
-		`</table><p>Page 1 of 3`:                                "more",
-		`</table><button>Load 20 more</button>`:                 "press",
-		`<tr><td><button hx-get=/l?p=2>Load more…</button>`:     "press",
-		`</table><select name=page><option>1<option>2</select>`: "press",
-		`</table><div hx-get=/l?p=2 hx-trigger=revealed></div>`: "more",
-		`</table><button>Next</button>`:                         "more",
+		`</table>Showing <b>1</b> to <b>2</b> of 1,200 entries`:                       "1200",
+		`</table><span>(3-4/60)</span>`:                                               "60",
+		`</table><p>2 of 9`:                                                           "9",
+		`</table><p>共 200 条`:                                                          "200",
+		`</table><p>200 results`:                                                      "200",
+		`</table><p class=list-pages><b>1 / 6</b>`:                                    "more",
+		`</table><a href=?page=2><i class=fa-arrow></i></a>`:                          "press",
+		`</table><a href="?page=2&view=other"><i></i></a><a href=?page=6><i></i></a>`: "",
+		`</table><p>Page 1 of 3`:                                                      "more",
+		`</table><button>Load 20 more</button>`:                                       "press",
+		`<tr><td><button hx-get=/l?p=2>Load more…</button>`:                           "press",
+		`</table><select name=page><option>1<option>2</select>`:                       "press",
+		`</table><div hx-get=/l?p=2 hx-trigger=revealed></div>`:                       "more",
+		`</table><button>Next</button>`:                                               "more",
 		`</table><p>50 items per page<p>Total: 250<p>1/2/2024<a href=/about>Learn more</a><button aria-haspopup>More</button>
 			<select name=page_size><option>10<option>20</select><select name=priority><option>1<option>2</select>`: "",
 	} {

@@ -136,9 +136,10 @@ func (p *Pager) noteCounts(n *node, onPage int) {
 	for i, number := range numbers {
 		before, after := words[i], words[i+1]
 		isOf := i > 0 && (prose.OneOf(before, ofWords) || before == "/" || strings.HasSuffix(before, "共"))
-		isRange := i > 1 && words[i-1] != "/" && numbers[i-1]-numbers[i-2]+1 == onPage // 21 to 40 of 200
+		isRange := i > 1 && words[i-1] != "/" && numbers[i-1]-numbers[i-2]+1 == onPage               // 21 to 40 of 200
+		isBareFraction := len(numbers) == 2 && before == "/" && words[0]+after == "" && isInPager(n) // 1 / 6
 		switch {
-		case isOf && isPageWord(words[i-1]) && numbers[i-1] <= number:
+		case isOf && (isPageWord(words[i-1]) || isBareFraction) && numbers[i-1] <= number:
 			if numbers[i-1] < number {
 				p.Pages = number
 			}

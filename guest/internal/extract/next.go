@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"cmp"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -47,7 +49,7 @@ func (p *Page) Pager() (found Pager) {
 	pager := p.pagerLinks(&found)
 	// "Next" alone may call the next customer.
 	isPaged := found.Total > 0 || found.Pages > 0 || len(pager.numbered) > 0
-	for _, link := range []*node{pager.byRelation, pager.byNumber(p), pager.byName(p), pager.more} {
+	for _, link := range []*node{pager.byRelation, pager.byNumber(p), pager.byName(p), pager.more, pager.byAddress(p)} {
 		switch {
 		case link == nil:
 		case link.IsLink() && p.LinkActs(link):
@@ -121,6 +123,8 @@ type pagerLinks struct {
 	byRelation, more, selector *node
 	numbered                   []*node
 	named                      []*node
+	// others are the links whose text says nothing, such as icons.
+	others []*node
 }
 
 func (l *pagerLinks) note(n *node) {
@@ -145,7 +149,36 @@ func (l *pagerLinks) note(n *node) {
 		l.named = append(l.named, n)
 	case text == "»" && len(l.named) == 0: // beside a single arrow, it means the last page
 		l.named = append(l.named, n)
+	case n.IsLink():
+		l.others = append(l.others, n)
 	}
+}
+
+// byAddress finds a link to this very list with the next page number, whatever it shows.
+func (l *pagerLinks) byAddress(p *Page) *node {
+	own, _ := url.ParseQuery(p.URL.Query) // what can be read will do
+	byStep := map[int]*node{}
+	for _, link := range l.others {
+		target := p.Target(link)
+		if target == nil || target.Origin() != p.URL.Origin() || target.Path != p.URL.Path {
+			continue
+		}
+		query, _ := url.ParseQuery(target.Query)
+		for _, key := range []string{"page", "paged", "pageno", "pagenum", "pg"} {
+			to, err := strconv.Atoi(query.Get(key))
+			from, _ := strconv.Atoi(cmp.Or(own.Get(key), "1"))
+			rest := maps.Clone(own)
+			rest[key] = query[key]
+			if err == nil && maps.EqualFunc(rest, query, slices.Equal) {
+				byStep[to-from] = link
+			}
+		}
+	}
+	// A first page that links to page 1 may count from 0.
+	if byStep[0] != nil {
+		return nil
+	}
+	return byStep[1]
 }
 
 // byNumber finds the link whose number follows the current page's: the number before it that is no link, or is marked.

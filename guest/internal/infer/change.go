@@ -18,12 +18,18 @@ func (l *learner) changeIn(e *playbook.Endpoint, c *Sighting, query []pair) *tre
 	if c.Outcome == "" || !isForm && !editsRecord(e, sent, inURL) {
 		return sent
 	}
+	var formPages []string
+	for _, known := range []*playbook.Endpoint{l.found.Lookup(e.Route()), l.Known.Lookup(e.Route())} {
+		if known != nil {
+			formPages = append(formPages, known.FormPages...)
+		}
+	}
 	var others, typed int
 	var prune func(parent *tree.Value) *tree.Value
 	prune = func(parent *tree.Value) *tree.Value {
 		return parent.Map(func(key string, member *tree.Value) *tree.Value {
 			isOwn := func(item *tree.Value) bool { return l.inputIn(item.Scalar()) == nil }
-			namesPage := slices.ContainsFunc(e.FormPages, func(page string) bool {
+			namesPage := slices.ContainsFunc(formPages, func(page string) bool {
 				return strings.Contains(page, "{"+key+"}")
 			})
 			switch {
