@@ -81,6 +81,13 @@ func (a *agent) page(t *testing.T, args object) shown {
 	return page
 }
 
+// takeSteps looks at a page, as a model must before it can name its controls, and then works on it.
+func (a *agent) takeSteps(t *testing.T, path string, steps []object) shown {
+	t.Helper()
+	a.page(t, object{"url": a.origin + path}).OK(t)
+	return a.page(t, object{"steps": steps, "allowWrite": true})
+}
+
 // wholeView returns all of the open page, given a summary of it or a part.
 func (a *agent) wholeView(t *testing.T, page shown) string {
 	t.Helper()

@@ -90,18 +90,19 @@ func (c *clicker) workControls(t *testing.T, most int) {
 func (c *clicker) work(t *testing.T, m *move) {
 	var result outcome
 	isInPlace := slices.Equal(c.open.via, m.via)
-	if c.open.url == m.url && (isInPlace || !c.covered) {
+	wasOpen := c.open.url == m.url && (isInPlace || !c.covered)
+	if wasOpen {
 		if !isInPlace || m.via == nil {
 			c.view = "" // It is some other part of the page, in which a namesake could pass for the control.
 		}
 		result = c.make(t, m)
 	}
-	if !result.made && c.reach(t, m) {
+	if !result.made && (m.action != "hover" || !wasOpen) && c.reach(t, m) {
 		result = c.make(t, m)
 	}
 	kept := c.keptData(t, m.String())
 	switch {
-	case result.made && m.action == "hover": // It only looks for controls.
+	case m.action == "hover": // It only looks for controls.
 	case result.made:
 		c.worked++
 		c.deeper += m.depth
@@ -156,7 +157,7 @@ func (c *clicker) make(t *testing.T, m *move) outcome {
 	if ref == "" {
 		ref = m.control.refIn(c.page(t, object{"find": m.control.String()}).View)
 	}
-	if ref == "" && len(c.open.via) == len(m.via) {
+	if ref == "" && len(c.open.via) == len(m.via) && m.action != "hover" {
 		ref = m.control.refIn(c.wholeView(t, shown{Truncated: true}))
 	}
 	if ref == "" {
@@ -185,7 +186,8 @@ func (c *clicker) explore(t *testing.T, m *move, page shown) {
 		}
 		return
 	}
-	if m.depth > 0 || !c.isNew("page", routeOf(page.URL)) {
+	// An app may show the address of a page whose request was held.
+	if m.depth > 0 || page.isChanges() && strings.Contains(page.Text, ": held") || !c.isNew("page", routeOf(page.URL)) {
 		return
 	}
 	here.depth++

@@ -46,7 +46,7 @@ var againLine = regexp.MustCompile(`To do it again without the page: web_replay 
 // again renames one record in its page, and then another by the call that the result gives, with only the key changed.
 // Where it gives none, it takes the same steps on the other record.
 func (e *editor) again(t *testing.T) {
-	learned := e.page(t, object{"url": e.origin + e.edit.page, "steps": e.edit.steps, "allowWrite": true})
+	learned := e.takeSteps(t, e.edit.page, e.edit.steps)
 	learned.OK(t)
 	e.reset(t)
 	from := e.keyOf(t, oldTitle)
@@ -79,7 +79,7 @@ func (e *editor) eachField(t *testing.T) {
 		description := e.call(t, "web_playbook_get", rig.Target(e.origin, id)).Text
 		described := slices.DeleteFunc(slices.Clone(shown), func(c control) bool {
 			value, _ := c.newValue()
-			return value == nil || !strings.Contains(description, c.name)
+			return value == nil || !strings.Contains(strings.ToLower(description), strings.ToLower(c.name))
 		})
 		if len(described) > len(own) {
 			endpoint, own = id, described

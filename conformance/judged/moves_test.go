@@ -107,7 +107,8 @@ func (a *agenda) add(at spot, view string, links []link) {
 	underPointer := len(at.via) == 1 && at.via[0].action == "hover" && at.via[0].rank == rowHover
 	// So do the buttons of a dialog that a row has opened.
 	confirms := len(at.via) > 0 && at.via[0].rank <= onRecord && overlayHead.MatchString(view)
-	lastRow := 0
+	const mostHovers = 2
+	lastRow, hovers := 0, 0
 	for _, c := range controlsOf(view) {
 		route, name := pageRoute, shape(c.name)
 		if addresses := addressesOf(links, c.name); c.role == "link" && addresses != nil {
@@ -136,8 +137,10 @@ func (a *agenda) add(at spot, view string, links []link) {
 		}
 		switch {
 		case len(at.via) > 0:
-		case c.row > lastRow:
+		case c.row > lastRow && hovers < mostHovers:
+			before := len(a.waiting)
 			offer("hover", pageRoute, rowHover)
+			hovers += len(a.waiting) - before
 			lastRow = c.row
 		case c.row == 0 && c.role == "link" && at.depth == 0:
 			offer("hover", route, menuHover)

@@ -19,7 +19,9 @@ var postfixAdmin = app{
 	pages:       []string{"/main.php"},
 	bookkeeping: []ignored{phpSessions},
 	table:       "mailbox", form: "/edit.php?table=mailbox&edit=ID",
-	lookup: lookup{mailboxes, []object{typeAt(`[name="search[_]"]`, soughtTitle), enter, click("link", "Edit")}},
+	lookup: lookup{mailboxes, []object{
+		typeAt(`[name="search[_]"]`, "user042"), enter, {"action": "click", "selector": `[href*="mailbox&edit=user042"]`},
+	}},
 	edit: edit{
 		page:  "/edit.php?table=mailbox&edit=user014@example.org",
 		steps: []object{typeAt(`[name="value[name]"]`, newTitle), enter},

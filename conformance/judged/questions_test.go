@@ -57,7 +57,7 @@ func countQuestions(t *testing.T, in *instance) {
 
 	do := func(t *testing.T, path string, steps []object, most int) shown {
 		before := len(a.session.Questions())
-		page := a.page(t, object{"url": in.origin + path, "steps": steps, "allowWrite": true})
+		page := a.takeSteps(t, path, steps)
 		questions := slices.Concat(forReads, a.session.Questions()[before:])
 		for i, question := range questions {
 			t.Logf("question %d:\n%s", i+1, question)

@@ -12,6 +12,7 @@ import (
 	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
+	"airlock/shared/secret"
 	"airlock/shared/weburl"
 )
 
@@ -43,6 +44,8 @@ type control struct {
 	Classes []string
 	// Submits says that it is a form's button, and EditsRecord that it is a switch, or a field in a record's row.
 	Submits, EditsRecord, InDialog bool
+	// Link is where it leads, if it is a link.
+	Link string
 	// Links are the first links on the page, if the control is a link or in a form.
 	// Those of its own row have no Label.
 	Links      []struct{ URL, Label string }
@@ -125,6 +128,9 @@ func (t *page) causeOf(x *exchange) effect.Cause {
 		Routine:  t.timers[x.mark.Pattern] || !t.loaded[x.mark.Content].IsZero(),
 		WasWrite: t.run.record.KnowsAsWrite(x.mark),
 	}
+	if !isGet && x.Kind != "Document" && t.moment.IsLoad() {
+		t.noteLoadTokens(x)
+	}
 	// A picture or a script can be a call too, where it is the site's and takes values.
 	if isGet && (t.reads[x.Link()] || isAsset(x.Kind) && (x.IsFile() || !t.grant.Site.has(x.URL))) {
 		return cause
@@ -175,8 +181,29 @@ func (t *page) carriesFormToken(x *exchange) bool {
 		}
 		const fewLinks = 4
 		isOrdinary := with >= fewLinks && 4*with > 3*len(t.latest.Links)
-		return !isOrdinary && (x.Kind == "Document" || !t.ordinaryTokens[f.Name])
+		isScriptsOwn := t.ordinaryTokens[f.Name] || t.ordinaryTokens[gate.Encode([]gate.Field{f})] && t.fetchesLink(x, f)
+		return !isOrdinary && (x.Kind == "Document" || !isScriptsOwn)
 	})
+}
+
+// noteLoadTokens keeps the tokens, with their values, that scripts post as the page loads.
+func (t *page) noteLoadTokens(x *exchange) {
+	for _, f := range x.BodyFields() {
+		if (effect.AntiForgery(f.Name) || secret.Named(f.Name)) && len(t.ordinaryTokens) < maxHabits {
+			t.ordinaryTokens[gate.Encode([]gate.Field{f})] = true
+		}
+	}
+}
+
+// fetchesLink reports whether x asks for the page that the clicked link leads to, and only a script has added the token.
+func (t *page) fetchesLink(x *exchange, token gate.Field) bool {
+	link, err := weburl.Parse(t.latest.Link)
+	if err != nil || link.Origin() != x.URL.Origin() || link.Path != x.URL.Path {
+		return false
+	}
+	sent := x.QueryFields()
+	isOther := func(f gate.Field) bool { return f == token || !slices.Contains(sent, f) }
+	return !slices.ContainsFunc(gate.Decode(link.Query), isOther)
 }
 
 // isCaused reports whether x is worth a question: a step sent it, or it plainly changes something. A timer's

@@ -48,6 +48,7 @@ function describeControl(element, action) {
     inDialog: Boolean(dialog),
     records: (row ? [row] : ticked.slice(0, 200)).map(nameOf),
     box: asks ? textOf(dialog, 300) : "",
+    link: control.matches("a[href]:not([href=''], [href^='#'])") ? String(Reflect.get(control, "href")) : "",
     links: links.map((link) => ({
       url: String(Reflect.get(link, "href")),
       label: (row ?? control).contains(link) ? "" : tidy(link.textContent),
