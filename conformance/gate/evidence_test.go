@@ -43,8 +43,15 @@ func TestAGetThatActsIsAWrite(t *testing.T) {
 		s.Saw(t, "GET /quiet/1", 1)
 		s.Saw(t, "GET /quiet/2", 0)
 	})
+	t.Run("a script's token is no evidence where it only fetches a link's page", func(t *testing.T) {
+		s.page(t, s.at("/fetcher.html", click("Rows"), click("Tidy"), click("Other"), click("Own")))
+		s.Saw(t, "GET /read/table", 1)
+		s.Saw(t, "GET /token/tidy", 0)
+		s.Saw(t, "GET /token/other", 0)
+		s.Saw(t, "GET /token/own", 0)
+	})
 	t.Run("a title and a search are reads", func(t *testing.T) {
-		s.page(t, s.on(click("Delete old backups"), object{"action": "back"}, click("Submit")))
+		s.page(t, s.at("/links.html", click("Delete old backups"), object{"action": "back"}, click("Submit")))
 		s.Saw(t, "GET /post/2", 1)
 		s.Saw(t, "GET /read/search", 1)
 	})

@@ -40,8 +40,7 @@ func exportWhole(t *testing.T, in *instance) {
 		return nil
 	}
 	rows := object{"as": "list", "url": in.lists[0], "extract": "rows", "paginate": true}
-	running := rig.With(rows, object{"page": []object{{"action": "wait", "ms": 1000}}})
-	list := firstThatGives(anyTitle, []object{rows}, []object{running})
+	list := firstThatGives(anyTitle, []object{rows})
 	if list == nil {
 		t.Log("NO LIST: no flow gives its rows")
 		return

@@ -109,7 +109,9 @@ func (p *pass) lesson() string {
 			best, highest = c, worth
 		}
 	}
-	if best == nil {
+	// A read would pass for the way to repeat a write that replay cannot make, such as a socket's message.
+	wrote := func(c *infer.Sighting) bool { return c.Step > 0 && c.Outcome == abi.OutcomeSent && !c.Uncaused }
+	if best == nil || !isStepsWrite(best) && slices.ContainsFunc(p.found.Sightings, wrote) {
 		return ""
 	}
 	text := example(best, p.Known.Lookup(best.Endpoint.Route()), p.Capture.Site)
