@@ -133,6 +133,13 @@ func TestTheNextPageIsFoundInAnyLanguage(t *testing.T) {
 	}
 }
 
+func TestARecordWithOnlyANameIsNoPartOfTheHead(t *testing.T) {
+	page := parse(t, `<table><thead><tr><th>User<th>Mail<tbody><tr><th>ann<td><tr><th>bob<td>b@x`, "/l")
+	if got := len(page.Rows("").Items); got != 2 {
+		t.Errorf("%d rows, want 2", got)
+	}
+}
+
 func TestSignsOfMoreRows(t *testing.T) {
 	const table = `<table><tr><th>A<tr><td>a<tr><td>b`
 	for rest, want := range map[string]string{

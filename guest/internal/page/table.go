@@ -110,10 +110,13 @@ func (n *Node) grid(most int) (rows []Row) {
 func newTable(rows []Row) *Table {
 	t, width := &Table{}, widthOf(rows)
 	for _, r := range rows {
+		// Below a thead, a row with a header cell and nothing else is a record whose other values are empty.
+		mayBeHead := len(t.Body) == 0 &&
+			(len(t.Head) == 0 || t.Head[0].Node.Parent.Tag != "thead" || r.Node.Parent.Tag == "thead")
 		switch isHead := r.Node.IsHead(); {
 		case width > 1 && r.Cells[0] == r.Cells[len(r.Cells)-1]:
 			t.Banners++
-		case len(t.Body) == 0 && (isHead || len(t.Head) == 0 && len(rows) > 1 && width > 1 && r.looksLikeHead()):
+		case mayBeHead && (isHead || len(t.Head) == 0 && len(rows) > 1 && width > 1 && r.looksLikeHead()):
 			t.Head = append(t.Head, r)
 		case isHead && len(t.Head) > 0 && r.Node.Line() == t.Head[0].Node.Line(): // long tables repeat it
 		default:
