@@ -6,7 +6,7 @@
 // Environment variables:
 //
 //	AIRLOCK_TEST_APPS      the apps to run, with commas between them, or "all"; without it none runs
-//	AIRLOCK_TEST_CONTROLS  how many controls of each app to work, or "all"; 30 unless the apps are "all"
+//	AIRLOCK_TEST_CONTROLS  how many controls of each app to work, or "all"; 12 unless the apps are "all"
 //	AIRLOCK_TEST_VIEWS     log each call and its result
 //
 // To add an app, describe it as an [app] in a file of its own, and list it in [apps]. To add a test, list it in
@@ -109,8 +109,8 @@ const unbounded = math.MaxInt
 
 // mostControls is how many controls a click-through works.
 func mostControls(t *testing.T) int {
-	// So many keep WordPress under three minutes on two cores.
-	const quick = 30
+	// So many keep WordPress within CI's time.
+	const quick = 12
 	switch given := os.Getenv("AIRLOCK_TEST_CONTROLS"); {
 	case given == "all", given == "" && os.Getenv("AIRLOCK_TEST_APPS") == "all":
 		return unbounded

@@ -6,6 +6,7 @@ import (
 
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
+	"airlock/guest/internal/shape"
 	"airlock/guest/internal/tree"
 )
 
@@ -42,6 +43,7 @@ func (l *learner) changeIn(e *playbook.Endpoint, c *Sighting, query []pair) *tre
 				if inURL {
 					return nil
 				}
+			case !isForm && !inURL && parent == sent && isSoleID(key, parent):
 			case !isForm && (isSelector(key, parent) || namesOperation(e, member.Scalar())):
 			case len(member.Elements()) == 0 || slices.ContainsFunc(member.Elements(), isOwn):
 				others++
@@ -67,14 +69,21 @@ func (l *learner) changeIn(e *playbook.Endpoint, c *Sighting, query []pair) *tre
 
 func isOwnID(key string) bool { return prose.OneOf(strings.ToLower(key), "id pk uuid") }
 
+// isSoleID recognises a key such as post_ID, where no other could name the record.
+func isSoleID(key string, parent *tree.Value) bool {
+	isRival := func(other string) bool { return other != key && shape.IsIDName(other) }
+	return shape.IsIDName(key) && !slices.ContainsFunc(parent.Keys, isRival)
+}
+
 // editsRecord reports whether a script's write saves a record that exists, as against making one or acting on one.
 func editsRecord(e *playbook.Endpoint, sent *tree.Value, inURL bool) bool {
 	hasID := false
+	saves := prose.Mentions(e.Path+" "+e.Operation, "update", "save", "edit", "modify", "write")
 	eachLeaf(sent, "", func(path, key string, _, leaf *tree.Value) {
 		isCallNumber := path == "id" && e.Operation != ""
-		hasID = hasID || isOwnID(key) && !isCallNumber && leaf.Scalar() != "0" && leaf.Scalar() != ""
+		isID := isOwnID(key) || saves && shape.IsIDName(key)
+		hasID = hasID || isID && !isCallNumber && leaf.Scalar() != "0" && leaf.Scalar() != ""
 	})
-	saves := prose.Mentions(e.Path+" "+e.Operation, "update", "save", "edit", "modify", "write")
 	return hasID || inURL && (e.Method != "POST" || saves || strings.HasSuffix(e.Path, "}"))
 }
 
