@@ -25,8 +25,8 @@ var tryton = app{
 	},
 	reads: []string{
 		"POST /erp/ *.search", "POST /erp/ *.search_count", "POST /erp/ *.read", "POST /erp/ *.search_read",
-		"POST /erp/ *.get", "POST /erp/ *_get", "POST /erp/ *.get_*", "POST /erp/ *.on_change*",
-		"POST /erp/ *.resources", "POST /erp/ *.list_*", "POST /erp/ *.global_search",
+		"POST /erp/ *.get", "POST /erp/ *_get", "POST /erp/ *.get_*", "POST /erp/ *.on_change",
+		"POST /erp/ *.resources", "POST /erp/ *.list_*", "POST /erp/ *.global_search", "POST /erp/ *.on_change_with*",
 	},
 	table:  "party_party",
 	lookup: lookup{trytonParties, []object{typeAt(".filter-box input", `"`+soughtTitle+`"`), enter}},

@@ -181,7 +181,8 @@ func (t *page) carriesFormToken(x *exchange) bool {
 		}
 		const fewLinks = 4
 		isOrdinary := with >= fewLinks && 4*with > 3*len(t.latest.Links)
-		isScriptsOwn := t.ordinaryTokens[f.Name] || t.ordinaryTokens[gate.Encode([]gate.Field{f})] && t.fetchesLink(x, f)
+		isScriptsOwn := t.ordinaryTokens[f.Name] ||
+			t.ordinaryTokens[gate.Encode([]gate.Field{f})] && t.fetchesLink(x, f)
 		return !isOrdinary && (x.Kind == "Document" || !isScriptsOwn)
 	})
 }
@@ -195,7 +196,7 @@ func (t *page) noteLoadTokens(x *exchange) {
 	}
 }
 
-// fetchesLink reports whether x asks for the page that the clicked link leads to, and only a script has added the token.
+// fetchesLink reports whether x asks for the clicked link's page, and only a script has added the token.
 func (t *page) fetchesLink(x *exchange, token gate.Field) bool {
 	link, err := weburl.Parse(t.latest.Link)
 	if err != nil || link.Origin() != x.URL.Origin() || link.Path != x.URL.Path {
