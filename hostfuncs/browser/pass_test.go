@@ -83,7 +83,7 @@ const writer = `<iframe name=sink></iframe><form method=post action=/write/form 
 			fetch("http://other.test/write", {method: "POST"}), new Promise(done => worker.onmessage = done)]);
 		fetch("/done");
 	}
-	post("/load", {});
+	fetch("/done").then(() => post("/load", {})); // so that it is known as a read
 	</script>`
 
 func TestWritesThatStepsCause(t *testing.T) {
@@ -104,7 +104,7 @@ func TestWritesThatStepsCause(t *testing.T) {
 			c := r.visit("/", abi.Step{Action: "click", Role: "button", Name: "Delete"})
 			c.until(site.got("POST /load"))
 			c.do(c.stepOn(1, "go"))
-			c.until(site.got("GET /done"))
+			c.until(func() bool { return len(site.requests("GET /done")) == 2 })
 			if test.sent > 0 {
 				c.until(site.got("POST /write/form", "POST /write/beacon"))
 			}

@@ -80,7 +80,7 @@ func TestGateServesOnlyItsBrowser(t *testing.T) {
 	r.replayer()
 	arguments, err := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", r.pid()))
 	lab.Check(t, err)
-	_, rest, _ := strings.Cut(strings.ReplaceAll(string(arguments), "\x00", " "), "--proxy-server=")
+	_, rest, _ := strings.Cut(strings.ReplaceAll(string(arguments), "\x00", " "), ";socks=")
 	proxy, err := url.Parse(strings.Fields(rest)[0])
 	lab.Check(t, err)
 	for _, proxy.User = range []*url.Userinfo{nil, url.UserPassword("airlock", "wrong")} {

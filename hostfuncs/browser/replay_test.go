@@ -218,7 +218,7 @@ func TestReplayAnswersAndLimits(t *testing.T) {
 
 func TestSurfaceIsFixed(t *testing.T) {
 	surface := browser.Surface()
-	if want := strings.Fields("approve capture forms navigate picture read_forms remember replay replay_all resume save snapshot step"); !slices.Equal(surface.Commands, want) {
+	if want := strings.Fields("approve browse capture draft forms navigate picture read_forms remember replay replay_all resume save snapshot step"); !slices.Equal(surface.Commands, want) {
 		t.Errorf("the commands are %q", surface.Commands)
 	}
 	lab.Contains(t, dump(surface.Scripts), "request.js")

@@ -82,7 +82,7 @@ func FuzzDecode(f *testing.F) {
 	request := abi.Request{Method: "POST", Headers: map[string]string{"a": "b"}, Tokens: []abi.TokenUse{{In: abi.InForm}}}
 	f.Add(abi.Encode(abi.GetRequest{URL: "https://a.test/", Lookup: 7, Proxy: 1}))
 	f.Add(abi.Encode(abi.ReadRequest{Body: 1 << 31, Max: -1}))
-	f.Add(abi.Encode(abi.Command{Name: abi.CommandApprove, Nodes: []int{1}, Request: &request, Requests: []abi.Request{request}}))
+	f.Add(abi.Encode(abi.Command{Name: abi.CommandApprove, Request: &request, Requests: []abi.Request{request}}))
 	f.Add(abi.Encode(abi.Output{ABI: abi.Version, Error: &fault.Error{Code: fault.Aborted}, Page: &abi.Page{Body: "é"}}))
 	for _, text := range malformed {
 		f.Add([]byte(text[:min(len(text), 64)]))
