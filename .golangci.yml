@@ -47,8 +47,8 @@ linters:
       # A table's row or an expected text reads best on one line.
       - path: _test\.go
         linters: [lll]
-      # The constants are net/http's, which must stay out of the Wasm module.
-      - path: ^(guest|shared)/
+      # The constants are net/http's, which must stay out of the Wasm module, and which host/ may not import.
+      - path: ^(guest|shared|host)/
         linters: [usestdlibvars]
       # An option of go-json-experiment/json.
       - text: unknown `embed` tag option

@@ -71,7 +71,8 @@ func MarkOf(r Request) Mark {
 		// A message's first characters may be its operation.
 		body, kept := r.Body+string(r.Bytes), min(len(r.Body), len("[10,"))
 		m.Content = entry("content", fmt.Sprint(r.Method, r.Link(), body))
-		m.Pattern = entry("pattern", fmt.Sprint(route, r.LinkShape(), body[:kept], withoutNumbers(r.Body), r.Bytes))
+		m.Pattern = entry("pattern",
+			fmt.Sprint(route, r.LinkShape(), body[:kept], withoutNumbers(r.Body))+string(r.Bytes))
 	}
 	if r.Method == http.MethodGet && r.URL.Query == "" {
 		return m
