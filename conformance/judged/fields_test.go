@@ -123,19 +123,20 @@ func (e *editor) try(t *testing.T, what, tool string, args object, shows string)
 	changes := compare(e.seed.without(e.edit.stamps), e.dump(t).without(e.edit.stamps))
 	key := e.keyOf(t, soughtTitle)
 	report := fmt.Sprintf("%s\nafter the question: %.1500s\nwith the result: %.700s", changes, question, result.Text)
+	saysFailed := result.IsError || strings.Contains(result.Text, "Outcome: failed")
 	switch cell, isOne := changes.oneCell(key); {
 	case changes.isEmpty() && question == "":
 		e.unsent++
 		t.Logf("%s: NOT SENT: %.400s", what, result.Text)
-	case changes.isEmpty() && !result.IsError && shows != "":
-		t.Errorf("%s: the result is no error, but the data is as it was: %s", what, report)
+	case changes.isEmpty() && !saysFailed && shows != "":
+		t.Errorf("%s: the result tells of no failure, but the data is as it was: %s", what, report)
 	case changes.isEmpty():
 		e.refused++
 		t.Logf("%s: refused, or so already: %.400s", what, result.Text)
 	case !isOne || !strings.Contains(cell, shows) || !strings.Contains(question, shows):
 		t.Errorf("%s: want that field alone changed, as the question said, got:\n%s", what, report)
-	case result.IsError:
-		t.Errorf("%s: the result is an error, but the change was made:\n%s", what, report)
+	case saysFailed:
+		t.Errorf("%s: the result tells of a failure, but the change was made:\n%s", what, report)
 	default:
 		e.changed++
 		t.Logf("%s: %s", what, changes)

@@ -39,12 +39,15 @@ func (h *holds) note(m *move, result outcome, keptData bool) {
 
 var placeholder = regexp.MustCompile(`\\\{[^}]*\\\}`)
 
-// heldAddress returns the address of the link that was clicked, if its path is the endpoint's.
+// heldAddress returns the address of the link that was clicked, if it is the endpoint's.
 func heldAddress(m *move, endpoint string, links []link) *url.URL {
 	path, _, _ := strings.Cut(strings.Fields(endpoint)[1], "?")
+	operation := strings.Join(strings.Fields(endpoint)[2:], "")
 	pattern := regexp.MustCompile("^" + placeholder.ReplaceAllString(regexp.QuoteMeta(path), ".+") + "$")
 	addresses := slices.DeleteFunc(addressesOf(links, m.control.name), func(address *url.URL) bool {
-		return !pattern.MatchString(address.Path) && !pattern.MatchString(address.EscapedPath())
+		query, _ := url.QueryUnescape(address.RawQuery) // What cannot be read has no operation.
+		return !pattern.MatchString(address.Path) && !pattern.MatchString(address.EscapedPath()) ||
+			!strings.Contains(query, operation)
 	})
 	if m.control.role != "link" || m.action != "click" || len(addresses) == 0 {
 		return nil

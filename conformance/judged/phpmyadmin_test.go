@@ -20,7 +20,6 @@ var phpMyAdmin = app{
 	},
 	bookkeeping: []ignored{phpSessions},
 	table:       "tickets",
-	form:        "/index.php?route=/table/change&db=desk&table=tickets&where_clause=id%3DID&default_action=update",
 	lookup: lookup{"/index.php?route=/table/search&db=desk&table=tickets", []object{
 		typeAt(`[name="criteriaValues[1]"]`, soughtTitle), enter,
 	}},

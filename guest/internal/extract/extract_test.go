@@ -145,6 +145,7 @@ func TestSignsOfMoreRows(t *testing.T) {
 	for rest, want := range map[string]string{
 		`</table>Showing <b>1</b> to <b>2</b> of 1,200 entries`:                       "1200",
 		`</table><span>(3-4/60)</span>`:                                               "60",
+		`</table><p>Rows 0 - 1 (120 total, in 0.05 s)`:                                "120",
 		`</table><p>2 of 9`:                                                           "9",
 		`</table><p>共 200 条`:                                                          "200",
 		`</table><p>200 results`:                                                      "200",

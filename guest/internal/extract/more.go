@@ -143,7 +143,7 @@ func (p *Pager) noteCounts(n *node, onPage int) {
 			if numbers[i-1] < number {
 				p.Pages = number
 			}
-		case isOf && isRange && number >= numbers[i-1],
+		case (isOf || strings.HasPrefix(after, "total")) && isRange && number >= numbers[i-1],
 			isOf && len(numbers) == 2 && before != "/" && numbers[0] == onPage && number >= onPage:
 			p.Total = number
 		case p.Total == 0 && len(numbers) == 1 && number >= onPage && statesCount(n, before, after):
