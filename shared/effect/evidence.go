@@ -3,6 +3,7 @@ package effect
 import (
 	"strings"
 
+	"airlock/shared/secret"
 	"airlock/shared/weburl"
 )
 
@@ -102,7 +103,7 @@ func (r Request) AnsweredAsWrite(status int, location, body string) bool {
 			target.Path == page.Path && !strings.HasPrefix(target.Path, r.URL.Path)
 	}
 	if status == 200 && len(body) <= longestReceipt {
-		return among(strings.Join(splitName(body), ""), "successtrue statussuccess resultok resultsuccess done")
+		return among(strings.Join(secret.Words(body), ""), "successtrue statussuccess resultok resultsuccess done")
 	}
 	return status == 204 || status == 205
 }

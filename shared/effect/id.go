@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"airlock/shared/fault"
+	"airlock/shared/secret"
 	"airlock/shared/weburl"
 )
 
@@ -65,7 +66,7 @@ func (id ID) Text(origin string) string {
 func isOperationPattern(text string) bool {
 	const leastLetters = 3
 	name := strings.ReplaceAll(text, "*", "")
-	return isOperationName(name) && (name == text || len(strings.Join(splitName(name), "")) >= leastLetters)
+	return isOperationName(name) && (name == text || len(strings.Join(secret.Words(name), "")) >= leastLetters)
 }
 
 // IsPattern reports whether the id stands for a family of operations, as "POST /rpc *.search" does.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"airlock/shared/secret"
 	"airlock/shared/weburl"
 )
 
@@ -71,7 +72,7 @@ func (r Request) routes() []string {
 
 // strengthOfPart lets a method's name be longer than a label: set_default_value_for_user.
 func strengthOfPart(part string) strength {
-	if words := splitName(part); len(words) > maxNameWords && !strings.Contains(part, "-") {
+	if words := secret.Words(part); len(words) > maxNameWords && !strings.Contains(part, "-") {
 		part = words[0] + " " + words[len(words)-1]
 	}
 	return strengthOfName(part)
@@ -91,7 +92,7 @@ func (r Request) namedByValues() strength {
 	}
 	for _, values := range []url.Values{r.query(), r.form(), members} {
 		for key, list := range values {
-			words := splitName(key)
+			words := secret.Words(key)
 			isShort := len(words) == 1 || len(words) == 2 && anyAmong(words, "id ids all item selected btn do submit")
 			isCommand := isShort && strengthOfName(key) == acts && !among(list[0], "0 false")
 			isCommand = isCommand || among(key, "oper mode verb act do") && strengthOfName(list[0]) == acts
@@ -105,7 +106,7 @@ func (r Request) namedByValues() strength {
 
 func writesSQL(text string) bool {
 	return slices.ContainsFunc(strings.Split(text, ";"), func(statement string) bool {
-		words := splitName(statement)
+		words := secret.Words(statement)
 		return len(words) > 1 && among(words[0], "delete drop truncate insert update alter replace rename create grant")
 	})
 }
@@ -136,7 +137,7 @@ func routeParts(route string) (parts []string) {
 func (r Request) lastWords(count int) (words []string) {
 	for _, route := range r.routes() {
 		parts := routeParts(route)
-		words = append(words, splitName(strings.Join(parts[max(0, len(parts)-count):], " "))...)
+		words = append(words, secret.Words(strings.Join(parts[max(0, len(parts)-count):], " "))...)
 	}
 	return words
 }
@@ -158,7 +159,7 @@ func (r Request) renewsSession() bool {
 func (r Request) IsBackground() bool {
 	const names = `heartbeat ping pong keepalive lint autocomplete suggest suggestions typeahead presence telemetry
 		log track analytics beacon collect matomo piwik`
-	return anyAmong(r.lastWords(1), names) && !anyAmong(splitName(r.Cause.Control), names) && r.named("") < opensForm
+	return anyAmong(r.lastWords(1), names) && !anyAmong(secret.Words(r.Cause.Control), names) && r.named("") < opensForm
 }
 
 // isPing reports whether a socket's message only keeps it open.
@@ -166,5 +167,5 @@ func (r Request) isPing() bool {
 	const names = "ping pong heartbeat keepalive"
 	isSocketIO := r.query().Has("EIO") && among(r.Body, "2 3")
 	isNamed := among(strings.ToLower(r.Operation()), names) || among(strings.ToLower(strings.Trim(r.Body, `"`)), names)
-	return isSocketIO || isNamed && !anyAmong(splitName(r.Cause.Control), names)
+	return isSocketIO || isNamed && !anyAmong(secret.Words(r.Cause.Control), names)
 }

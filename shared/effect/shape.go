@@ -61,7 +61,7 @@ func (r Request) OnlyPages() bool {
 	_, query, _ := strings.Cut(r.Link(), "?")
 	return !slices.ContainsFunc(strings.Split(query, "&"), func(pair string) bool {
 		key, value, _ := strings.Cut(pair, "=")
-		return value != "" && !anyAmong(splitName(key), paging)
+		return value != "" && !anyAmong(secret.Words(key), paging)
 	})
 }
 

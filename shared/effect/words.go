@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 	"unicode/utf8"
+
+	"airlock/shared/secret"
 )
 
 // strength says how surely a word names a change.
@@ -87,7 +88,7 @@ func strengthOfName(text string) strength {
 			return acts
 		}
 	}
-	words, of := splitName(text), strengths()
+	words, of := secret.Words(text), strengths()
 	switch {
 	case len(words) == 0 || len(words) > maxNameWords:
 		return 0
@@ -97,23 +98,6 @@ func strengthOfName(text string) strength {
 		return acts
 	}
 	return max(of[words[0]], of[words[len(words)-1]])
-}
-
-// splitName splits at all but letters and at camel case, and lowers the case.
-func splitName(name string) []string {
-	var spaced strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if !unicode.IsLetter(r) {
-			r = ' '
-		}
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-		previous = r
-	}
-	return strings.Fields(spaced.String())
 }
 
 // among reports whether word is one of a list's, which are apart by white space.

@@ -26,7 +26,7 @@ var (
 
 // Named reports whether a header, field or cookie is named like a credential: apiKey, X-CSRF-Token, passwd.
 func Named(name string) bool {
-	words := splitWords(name)
+	words := Words(name)
 	if len(words) == 0 {
 		return false
 	}
@@ -56,7 +56,7 @@ func Label(text string) bool {
 	if !labelEnds[endOf(strings.TrimSuffix(text, "s"))] {
 		return false // most texts of a page, at little cost
 	}
-	words := splitWords(text)
+	words := Words(text)
 	if len(words) == 0 || len(words) > mostWords ||
 		slices.Contains(strings.Fields("change reset forgot show hide require invalid wrong"), words[0]) {
 		return false
@@ -82,8 +82,8 @@ func endOf(text string) (end int) {
 	return end
 }
 
-// splitWords splits at punctuation and at camel case, and lowers the case.
-func splitWords(name string) []string {
+// Words splits at punctuation and at camel case, and lowers the case.
+func Words(name string) []string {
 	var spaced strings.Builder
 	previous := ' '
 	for _, r := range name {
