@@ -52,6 +52,7 @@ tasks:
       - conformance/bench/install-pdfs
       - . .ci/env && go test -tags bench -count 1 -timeout 45m -v {{.CLI_ARGS}} ./conformance/bench
       - . .ci/env && go test -tags bench -count 1 -v -run Figures ./conformance/page
+      - . .ci/env && go test -run '^$' -bench Hundred -benchtime 1x ./conformance/gate
       - conformance/apps/install
       - . .ci/env && AIRLOCK_TEST_APPS=all go test -tags bench -count 1 -timeout 30m -v -run Figures ./conformance/apps
 
