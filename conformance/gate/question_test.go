@@ -88,6 +88,27 @@ func TestTheChangeComesFirst(t *testing.T) {
 		inOrder(t, question, "Fault no. 1", `"Save"`, "CHANGES owner: ann → eve", "CHANGES Title (title): Old → New", "60 in all")
 		isShort(t, question, 10)
 	})
+	s.Handle("GET /posts", lab.Page("text/html", `<!doctype html><title>Posts</title>
+		<table hidden><tr><td>Compact view<td><input type=checkbox checked></table>
+		<form id=list><input name=search><input name=month value=May><button type=button onclick="edit()">Edit</button></form>
+		<form hidden><p id=row><label>Title <input name=title></label><input name=hour value=23><input type=hidden name=post>
+			<input name=tags[]><input name=tags[]><button type=button onclick="save(this.parentNode)">Update</button></p></form>
+		<script>
+		function edit() {
+			const [title, hour, post] = list.appendChild(row.cloneNode(true)).querySelectorAll("input");
+			title.value = "Old", hour.value = 10, post.value = 7;
+		}
+		function save(part) {
+			const entries = Array.from(part.querySelectorAll("input"), (input) => [input.name, input.value]);
+			fetch("/posts", {method: "POST", body: new URLSearchParams(entries.slice(0, -1))});
+		}
+		</script>`))
+	t.Run("in a row that a script opens in a list's form", func(t *testing.T) {
+		s.page(t, s.at("/posts", click("Edit"), typeInto("Title", "New")))
+		question := s.ask(t, s.on(click("Update")))
+		lab.Contains(t, question, "CHANGES Title (title): Old → New", "keeps hour: 10", "keeps post: 7")
+		lab.Lacks(t, question, "CHANGES tags", "month", "Compact view")
+	})
 	for id, old := range map[string]string{"1": "Ann", "2": "Bea"} {
 		t.Run("in JSON, record "+id, func(t *testing.T) {
 			s.page(t, s.at("/links.html"))

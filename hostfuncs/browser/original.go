@@ -30,6 +30,9 @@ type original struct {
 	key      string
 	index    int
 	asLoaded []Field
+	// showed names the form's text fields and lists that were showing at first. parts have been put into it since.
+	showed []string
+	parts  []*original
 	// read and record are those of JSON.
 	read   *jsonRead
 	record *merge.Value
@@ -65,15 +68,26 @@ func (s *pageSession) noteOriginals(ctx context.Context, step abi.Step) error {
 				abi.Form         `json:",embed"`
 				Key              string
 				Before, AsLoaded []Field
+				IsShown          bool
+				Showed           []string
+				Parts            []struct {
+					abi.Form `json:",embed"`
+					Before   []Field
+				}
 			}
 		}
 		err := w.Run(ctx, "form", &found, map[string]any{"sent": append([]string{""}, sent...)})
 		for i, form := range found.Forms {
-			was := &original{fields: form.Before, form: form.Form, key: form.Key, index: i}
+			was := &original{fields: form.Before, form: form.Form, key: form.Key, index: i, showed: form.Showed}
+			for _, part := range form.Parts {
+				was.parts = append(was.parts, &original{fields: part.Before, form: part.Form, key: form.Key})
+			}
 			if isGot && holdsRecord(form.Controls, form.AsLoaded) {
 				was.asLoaded = form.AsLoaded
 			}
-			forms = append(forms, was)
+			if form.IsShown { // a hidden one may be a template, whose values are no record's
+				forms = append(forms, was)
+			}
 		}
 		return err
 	})
@@ -114,7 +128,7 @@ func (t *page) outdate(x *exchange) {
 }
 
 // originalOf finds the record that x writes, or nil. sent is x's body.
-func (t *page) originalOf(x *exchange, sent []Field) (best *original) {
+func (t *page) originalOf(x *exchange, sent []Field) *original {
 	var candidates []*original
 	if body := merge.Parse(x.Body); body.IsObject() {
 		for _, read := range slices.Backward(t.jsonReads) {
@@ -125,7 +139,17 @@ func (t *page) originalOf(x *exchange, sent []Field) (best *original) {
 	if best := likest(candidates, sent); best != nil || x.Method == http.MethodGet {
 		return best
 	}
-	return likest(t.forms, sent)
+	form := likest(t.forms, sent)
+	if form == nil {
+		return nil
+	}
+	values := byName(sent)
+	shared := slices.DeleteFunc(slices.Clone(form.showed), func(name string) bool { return values[name] == nil })
+	// What has little of the fields that the form showed is not that form, but may be a row that opened in it.
+	if 2*len(shared) < min(len(form.showed), len(values)) && x.Kind != "Document" {
+		return likest(form.parts, sent)
+	}
+	return form
 }
 
 // likest returns the first candidate that shares most values with sent, of those that have most of its names.

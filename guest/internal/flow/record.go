@@ -52,6 +52,8 @@ func (r *stepRun) recordOf(call *replay.Call, reply *replay.Reply, served *extra
 	}
 	if len(running.Held) > 0 && slices.ContainsFunc(item.Keys, isEmpty) {
 		r.warn("a value may be empty because the page's %s was held. %s", prose.List(running.Held, 200), standingHint)
+	} else if running.Trouble != "" && slices.ContainsFunc(item.Keys, isEmpty) {
+		r.warn("a value may be empty because, in the running page, %s", prose.Line(running.Trouble, 300))
 	}
 	return []*tree.Value{item}, nil
 }

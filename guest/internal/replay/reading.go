@@ -101,9 +101,10 @@ func (cl *Client) browse(command abi.Command) (*Running, error) {
 		}
 		request := effect.Request{Method: x.Method, URL: u, Headers: x.Headers, Body: x.Body}
 		id := effect.ID{Method: x.Method, Origin: u.Origin(), Path: u.Path, Operation: request.Operation()}
+		isBinary := x.Method == effect.MethodSocket && x.Body == "" // such a message can never be named as a read
 		switch name := id.Text(cl.Site.Origin); {
 		case request.IsBackground(), x.Outcome == abi.OutcomeSent && x.Method != "GET":
-		case x.Outcome != "" && effect.Effect(x.Effect) == effect.UnsafeMethod:
+		case x.Outcome != "" && effect.Effect(x.Effect) == effect.UnsafeMethod && !isBinary:
 			running.Held = prose.AppendNew(running.Held, name)
 		case x.Outcome == abi.OutcomeSent:
 			running.Trouble = name + " was answered as a write is, so it may have changed something"

@@ -197,13 +197,29 @@ func (r *Record) compare(w browser.Write) {
 			r.Kept = append(r.Kept, row)
 		case len(visible) > 0 && visible[0].Type == "submit":
 			r.Sent = append(r.Sent, Row{Name: name, New: strings.Join(next[name], ", ")})
+		case w.Controls != nil && !row.IsNew && isBlank(row, old[name], next[name]):
+			if next[name] != nil {
+				r.Sent = append(r.Sent, Row{Name: name})
+			}
 		case row.Old == row.New && !row.IsNew: // the words would hide it
-			row.Old, row.New = "["+strings.Join(old[name], "] [")+"]", "["+strings.Join(next[name], "] [")+"]"
+			row.Old, row.New = bracketed(old[name]), bracketed(next[name])
 			fallthrough
 		default:
 			r.Changes = append(r.Changes, row)
 		}
 	}
+}
+
+// isBlank reports whether a field is empty before and after, however often it stands. A ticked box never is.
+func isBlank(row Row, old, next []string) bool {
+	return strings.Join(slices.Concat(old, next), "") == "" && strings.Trim(row.Old+row.New, ", ") == ""
+}
+
+func bracketed(values []string) string {
+	if values == nil {
+		return "(absent)"
+	}
+	return "[" + strings.Join(values, "] [") + "]"
 }
 
 func topMember(name string) string {

@@ -32,7 +32,8 @@ function describeControl(element, action) {
 
   const rows = "tr, li, article, [role=row], [role=listitem]";
   const row = control.closest("nav, menu, [role=menu], [role=toolbar]") ? null : control.closest(rows);
-  const ticked = Array.from(document.querySelectorAll(":is(tbody > tr, [role=row]):has([type=checkbox]:checked)"));
+  const ticked = Array.from(document.querySelectorAll(":is(tbody > tr, [role=row]):has([type=checkbox]:checked)"))
+    .filter((node) => node.checkVisibility({ visibilityProperty: true }));
   const dialog = control.closest("dialog, [role=dialog], [role=alertdialog], .modal");
   const asks = dialog && !dialog.querySelector("input, select, textarea, li, tr") && textOf(dialog, 301).length <= 300;
   const links = control.closest("a[href], form") ? Array.from(document.querySelectorAll("a[href]")).slice(0, 300) : [];

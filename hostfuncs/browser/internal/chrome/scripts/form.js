@@ -59,8 +59,27 @@ function describeForms({ whole = false, sent } = {}) {
     if (kept?.isShown && isShown) return kept;
     const before = Array.from(new FormData(form), ([name, value]) => ({ name, value: typeof value === "string" ? value : "" }));
     const loaded = isFirstStep && self === top ? { asLoaded: before, page } : kept;
-    Reflect.set(form, slot, { page, ...loaded, key: String(Math.random()), before, isShown });
+    const showing = controlsOf(form).filter((c) => c.checkVisibility() && !c.matches(":disabled") && !/checkbox|radio|submit|image|file|multiple/.test(c.type));
+    for (const control of controlsOf(form)) Reflect.set(control, slot, null);
+    Reflect.set(form, slot, { page, ...loaded, key: String(Math.random()), before, isShown, showed: showing.map((c) => c.name) });
     return Reflect.get(form, slot);
+  };
+  /** @param {Control} control */
+  const entriesOf = (control) => {
+    if (submits(control) || control.matches(":disabled, :is([type=checkbox], [type=radio]):not(:checked)")) return [];
+    const values = control instanceof HTMLSelectElement ? Array.from(control.selectedOptions, (o) => o.value) : [control.value];
+    return values.map((value) => ({ name: control.name, value }));
+  };
+  /**
+   * Lists the groups of controls that have been put into a form since, each as a step first found it showing.
+   * @param {Control[]} controls
+   */
+  const partsOf = (controls) => {
+    const fresh = controls.filter((control) => !Reflect.has(control, slot));
+    const entries = fresh.flatMap(entriesOf);
+    if (fresh.some((control) => control.checkVisibility())) for (const control of fresh) Reflect.set(control, slot, entries);
+    const parts = new Set(controls.map((control) => Reflect.get(control, slot)).filter(Boolean));
+    return Array.from(parts, (before) => ({ before, controls: controls.filter((c) => Reflect.get(c, slot) === before).map(describe) }));
   };
 
   const forms = /** @type {HTMLFormElement[]} */ (all("form:not([method=dialog i])").slice(0, 200)).map((form) => ({ form, controls: controlsOf(form) }));
@@ -74,7 +93,7 @@ function describeForms({ whole = false, sent } = {}) {
     forms: forms.map(({ form, controls }) => ({
       ...target(form),
       page,
-      ...(sent && originalOf(form)),
+      ...(sent && { ...originalOf(form), parts: partsOf(controls) }),
       controls: controls.slice(0, whole || sent ? Infinity : 100).map(describe),
     })),
   };
