@@ -54,7 +54,7 @@ func ticket(id string, more ...object) object {
 func serveTickets(mux *http.ServeMux) *records {
 	d, page := &records{byID: map[string]object{}}, template.Must(template.ParseFiles("testdata/ticket.tmpl"))
 	mux.HandleFunc("GET /edit", func(w http.ResponseWriter, r *http.Request) {
-		_ = page.Execute(w, rig.With(object{"drafts": "", "fetches": ""}, d.get(r.FormValue("id")))) // A broken page fails the test.
+		_ = page.Execute(w, rig.With(object{"drafts": "", "fetches": "", "warns": ""}, d.get(r.FormValue("id")))) // A broken page fails the test.
 	})
 	mux.HandleFunc("POST /edit", func(w http.ResponseWriter, r *http.Request) {
 		record := d.get(r.FormValue("id"))
@@ -81,7 +81,10 @@ func TestAFormIsSentByItsRunningPage(t *testing.T) {
 	title := object{"title": "New"}
 	retitle := edit(object{"body": title})
 
-	for name, kind := range map[string]object{"plain": {}, "sent by fetch": {"fetches": "yes"}, "that keeps drafts": {"drafts": "yes"}} {
+	for name, kind := range map[string]object{
+		"plain": {}, "sent by fetch": {"fetches": "yes"}, "that keeps drafts": {"drafts": "yes"},
+		"that warns before it is left": {"warns": "yes"},
+	} {
 		t.Run("only the title changes in a form "+name, func(t *testing.T) {
 			d.put("2", ticket("2", kind))
 			loads := len(s.To("GET /edit"))

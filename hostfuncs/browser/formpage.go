@@ -100,8 +100,13 @@ func (s *replaySession) formTab(ctx context.Context) (*chrome.Tab, error) {
 	}
 	// What a filled page saves as it goes must not pass for the next one's load, so an empty page comes between. On
 	// the same origin it needs no new process.
-	_, err := last.tab.Navigate(last.attend(ctx, nil), last.origin+"/")
-	return last.tab, err
+	ctx = last.attend(ctx, nil)
+	if _, err := last.tab.Navigate(ctx, last.origin+"/"); err != nil {
+		return nil, err
+	}
+	// Chrome holds this call until the empty page has taken over. A navigation that began sooner would wait for ever
+	// for the old page's beforeunload handler.
+	return last.tab, last.tab.InPage(ctx, func(chrome.World) error { return nil })
 }
 
 // stillPaused is the form's request that can be sent with no new load, if there is one.
