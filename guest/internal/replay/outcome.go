@@ -58,7 +58,7 @@ func judgeAnswer(c *Call, r *Reply) (outcome, evidence string) {
 	case r.IsHTML() && saysTimedOut(r):
 		return Failed, "the answer is a page that says the session has ended"
 	case r.IsHTML() && expectsData:
-		return Failed, "the answer is a page, where the site answered with data before"
+		return Unknown, "the answer is a page, where the site answered with data before"
 	case r.IsHTML() && known == nil && c.form == nil && !r.Redirected &&
 		strings.Contains(c.Request.Headers["content-type"], "json"):
 		return Unknown, "the answer to JSON is a page"

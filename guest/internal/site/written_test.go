@@ -15,6 +15,7 @@ func TestAWriteIsDoneOnlyOnEvidence(t *testing.T) {
 		`{"code":500,"msg":"oops"}`:          "failed",
 		`{"data":{"pay":{"ok":false}}}`:      "failed",
 		`<p>Your session has timed out.</p>`: "failed",
+		`<p>1 row inserted.</p>`:             "unknown",
 		`{"queued":1}`:                       "unknown",
 	} {
 		w := withPlaybook(t, `{"id":"POST /pay","response":{"contentType":"application/json","shape":{"success":"boolean"}}}`)
