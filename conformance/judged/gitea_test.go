@@ -22,6 +22,7 @@ var gitea = app{
 	bookkeeping: []ignored{
 		records("sessions", `session\t`),
 		fields("whether an issue has been seen", "issue_user", "is_read"),
+		fields("how often a file was fetched", "attachment", "download_count"),
 	},
 	table: "issue",
 	lookup: lookup{"/admin/desk/issues", []object{

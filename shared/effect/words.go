@@ -58,6 +58,9 @@ const (
 		삭제 취소 비활성화 재시작 초기화 복원 승인 저장 로그아웃 🗑`
 	symbols = "×✕✖✗✘❌★☆👍👎"
 
+	// viewWords name how a page is shown, which is no data: "Toggle sorting", "Reset filters".
+	viewWords = "sort sorting filter filters search selection navigation menu sidebar panel"
+
 	// A longer text is a title or a sentence.
 	maxNameWords, maxNameSigns = 4, 8
 )
@@ -94,10 +97,16 @@ func strengthOfName(text string) strength {
 		return 0
 	case of[words[0]] == reads && !slices.Contains(words, "and") && !slices.Contains(words, "or"):
 		return reads
+	case among(words[0], "toggle reset clear remove") && among(words[len(words)-1], viewWords) && len(words) > 1:
+		return 0
 	case len(words) == 2 && of[words[0]+words[1]] == acts: // "Log out"
 		return acts
 	}
-	return max(of[words[0]], of[words[len(words)-1]])
+	kind := max(of[words[0]], of[words[len(words)-1]])
+	if kind == mayAct && len(words) == 1 && strings.HasSuffix(text, ")") { // "Trash (3)" names a list
+		return 0
+	}
+	return kind
 }
 
 // among reports whether word is one of a list's, which are apart by white space.

@@ -11,7 +11,7 @@ func TestWordsOfChange(t *testing.T) {
 	for text, want := range map[string]bool{
 		"Cancel": true, "Disable": true, "Eintrag löschen": true, "×": true, "删除": true, "Empty Trash": true,
 		"btn-delete": true, "deleteUser": true, "Log out": true, "Удалить запись": true, "Delete Permanently": true,
-		"Edit": false, "Add New": false, "Deleted items": false, "已删除": false, "View trash": false, "": false,
+		"Trash (3)": false, "Delete (3)": true, "Toggle sorting": false, "Reset password": true, "Edit": false, "Add New": false, "Deleted items": false, "已删除": false, "View trash": false, "": false,
 		"How do I delete a whole project": false, "getDeleteCount": false, "Settings": false, "2 × 4": false,
 	} {
 		if effect.NamesChange(text) != want {
