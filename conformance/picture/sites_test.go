@@ -114,7 +114,10 @@ func TestSeveralSites(t *testing.T) {
 		last.script("/stuck.js", `const request = new XMLHttpRequest(); request.open("GET", "/never", false); request.send()`)
 		last.page("/stuck", `<p>Stuck<script>new Worker("/stuck.js")</script>`)
 		agent.Call(t, "web_page", object{"url": last.origin + "/stuck"}).OK(t)
-		on(last).Fails(t, "INVALID_ARGS", "frozen within 5 seconds")
+		// The worker is stuck only once its request has left, which may take more than one call.
+		var result lab.Result
+		lab.Eventually(t, "the page to close", func() bool { result = on(last, steps(wait)); return result.IsError })
+		result.Fails(t, "INVALID_ARGS", "frozen within 5 seconds")
 		agent.Call(t, "web_page", object{"url": last.origin}).OK(t)
 		agent.Call(t, "web_browser_close", nil).OK(t)
 		on(last).Fails(t, "INVALID_ARGS", "shut down")
