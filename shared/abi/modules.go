@@ -60,6 +60,15 @@ type Converted struct {
 	Cut bool `msgpack:"cut,omitempty"`
 	// Notes are sentences for the model, on what Text lacks.
 	Notes []string `msgpack:"notes,omitempty"`
+	// Omitted names the parts that Text cannot give, such as pictures.
+	Omitted []Omission `msgpack:"omitted,omitempty"`
+}
+
+// Omission is a part of a page or a document that a result leaves out.
+type Omission struct {
+	Label string `msgpack:"label"`
+	// Chars is the length of its text, or zero if it has none.
+	Chars int `msgpack:"chars,omitempty"`
 }
 
 // Bookmark is an entry of a document's own outline.
