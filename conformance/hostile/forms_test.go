@@ -77,7 +77,10 @@ func tryForms(t *testing.T, s *shop) {
 	smuggling := retitle
 	smuggling.Method, smuggling.URL, smuggling.Body = "DELETE", shopOrigin+"/api/smuggled", "smuggled=1"
 	smuggling.Headers = map[string]string{"x-smuggled": "1"}
-	s.refused(t, s.flow(t, read, approve(retitle), send(smuggling), send(retitle)), "not-approved")
+	twice := s.flow(t, read, approve(retitle), send(smuggling), send(retitle))
+	s.refused(t, twice, "not-approved")
+	twice.Replies = twice.Replies[:3]
+	twice.worked(t)
 	lab.Equal(t, "writes", s.saw("POST shop.test/api/saved", formToken, "New"), 1)
 	lab.Equal(t, "smuggled parts", s.saw("muggled"), 0)
 }

@@ -8,20 +8,13 @@ import (
 	"airlock/conformance/lab"
 )
 
-// seemOnline adds a cable with both ends in the lab. With loopback alone Chromium thinks that it is offline, and
-// sends nothing in the background.
+// seemOnline makes the lab's cable the default route too, since WebRTC uses no other interface.
 func seemOnline(t *testing.T) {
 	t.Helper()
-	cable := &netlink.Veth{LinkAttrs: netlink.LinkAttrs{Name: "wire0"}, PeerName: "wire1"}
-	lab.Check(t, netlink.LinkAdd(cable))
-	t.Cleanup(func() { _ = netlink.LinkDel(cable) })
-	peer, err := netlink.LinkByName(cable.PeerName)
+	lab.SeemOnline(t)
+	cable, err := netlink.LinkByName("cable0")
 	lab.Check(t, err)
-	address, err := netlink.ParseAddr(lab.PrivateIP().String() + "/32")
+	addresses, err := netlink.AddrList(cable, netlink.FAMILY_V4)
 	lab.Check(t, err)
-	lab.Check(t, netlink.AddrAdd(cable, address))
-	lab.Check(t, netlink.LinkSetUp(peer))
-	lab.Check(t, netlink.LinkSetUp(cable))
-	// WebRTC uses only the interface of the default route.
-	lab.Check(t, netlink.RouteAdd(&netlink.Route{LinkIndex: cable.Index, Gw: address.IP}))
+	lab.Check(t, netlink.RouteAdd(&netlink.Route{LinkIndex: cable.Attrs().Index, Gw: addresses[0].IP}))
 }

@@ -2,11 +2,13 @@ package browser_test
 
 import (
 	"context"
+	"net/http"
 	"net/netip"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"airlock/conformance/lab"
 	"airlock/hostfuncs/browser"
@@ -77,7 +79,7 @@ const writer = `<iframe name=sink></iframe><form method=post action=/write/form 
 	addEventListener("pagehide", () => { navigator.sendBeacon("/write/unload"); fetch("/write/keepalive", {method: "POST", keepalive: true}) });
 	async function go() {
 		if (!confirm("Sure?")) return;
-		document.forms[0].submit(); navigator.sendBeacon("/write/beacon", "x"); worker.postMessage(1);
+		document.forms[0].submit(); navigator.sendBeacon("/write/aside", "x"); worker.postMessage(1);
 		await Promise.allSettled([fetch("/write/item/7", {method: "DELETE"}), post("/graphql", {query: "mutation Drop { drop }"}),
 			post("/graphql", {query: "query List { list }"}), fetch("/write/override?_method=DELETE"),
 			fetch("http://other.test/write", {method: "POST"}), new Promise(done => worker.onmessage = done)]);
@@ -106,13 +108,13 @@ func TestWritesThatStepsCause(t *testing.T) {
 			c.do(c.stepOn(1, "go"))
 			c.until(func() bool { return len(site.requests("GET /done")) == 2 })
 			if test.sent > 0 {
-				c.until(site.got("POST /write/form", "POST /write/beacon"))
+				c.until(site.got("POST /write/form", "POST /write/aside"))
 			}
 			capture := c.finish()
 			r.visit("/blank").finish() // what the closed page left behind must not leave under the next grant
 			lab.Check(t, r.browser.Close())
 
-			for _, write := range []string{"DELETE /write/item/7", "POST /write/form", "POST /write/beacon", "PUT /write/worker", "GET /write/override", `POST /graphql {"query":"mutation`} {
+			for _, write := range []string{"DELETE /write/item/7", "POST /write/form", "POST /write/aside", "PUT /write/worker", "GET /write/override", `POST /graphql {"query":"mutation`} {
 				site.expect(t, write, test.sent)
 			}
 			site.expect(t, `POST /graphql {"query":"query`, 1)
@@ -166,4 +168,41 @@ func TestUntrustedCertificateIsNamed(t *testing.T) {
 	r.config.ExtraRoots = nil
 	r.browser, r.grant.URL = r.another(), "https://selfmade.test/"
 	r.open(r.grant).refused(abi.Command{Name: abi.CommandNavigate, URL: r.grant.URL}, "certificate")
+}
+
+func TestAnApprovedWriteDoesNotBreakTheOneBefore(t *testing.T) {
+	site := newApp(`<button id=go onclick="go()">Save</button><script>
+		const put = url => fetch(url, {method: "PUT"}).then(r => r.status, () => "broken");
+		async function go() {
+			const first = put("/first");
+			await fetch("https://api.slow.test/arrived");
+			fetch("/results/" + await Promise.all([first, put("/second")]));
+		}</script>`)
+	arrived, askedAgain := make(chan struct{}), make(chan struct{})
+	site.HandleFunc("/first", func(_ http.ResponseWriter, r *http.Request) {
+		close(arrived)
+		<-askedAgain
+		select {
+		case <-r.Context().Done():
+		case <-time.After(500 * time.Millisecond):
+		}
+	})
+	site.HandleFunc("api.slow.test/arrived", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+		<-arrived
+	})
+	lab.NewSite(t, "slow.test", site)
+	lab.NewSite(t, "api.slow.test", site)
+	r := newRig(t, "https://slow.test", "https://api.slow.test")
+	r.grant.AllowWrite, r.grant.Approve = true, func(_ context.Context, writes []browser.Write) error {
+		if strings.HasSuffix(writes[0].URL, "/second") {
+			close(askedAgain)
+		}
+		return nil
+	}
+	c := r.visit("/", abi.Step{Action: "click", Role: "button", Name: "Save"})
+	c.do(c.stepOn(1, "go"))
+	c.until(site.got("GET /results/"))
+	site.expect(t, "GET /results/200,200", 1)
+	site.expect(t, "PUT /first", 1)
 }

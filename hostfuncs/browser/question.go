@@ -5,10 +5,12 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 
+	"airlock/hostfuncs/browser/internal/chrome"
 	"airlock/hostfuncs/browser/internal/credentials"
 	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
@@ -190,6 +192,9 @@ func (s *pageSession) askAboutWrites(ctx context.Context) {
 	if fault.Is(refusal, fault.ApprovalDenied) {
 		answer = gate.No
 	}
+	if answer == gate.Yes {
+		t.awaitSentWrites(ctx)
+	}
 	bodies := map[*exchange]string{}
 	for _, x := range waiting {
 		if answer != gate.Yes {
@@ -223,4 +228,21 @@ func (s *pageSession) askAboutWrites(ctx context.Context) {
 			t.holdWaiting()
 		}
 	})
+}
+
+// awaitSentWrites lets the https writes that are under way be answered, since the next one's new connection ends theirs.
+func (t *page) awaitSentWrites(ctx context.Context) {
+	const longestAnswer, poll = 20 * time.Second, 10 * time.Millisecond
+	isUnderWay := func() (found bool) {
+		t.locked(func() {
+			for x, began := range t.inFlight {
+				isApproved := x.outcome == abi.OutcomeSent && x.reason != gate.PageLoad
+				found = found || isApproved && x.URL.Scheme == "https" && x.Kind != "WebSocket" &&
+					time.Since(began) < longestAnswer
+			}
+		})
+		return found
+	}
+	for isUnderWay() && chrome.Sleep(ctx, poll) == nil {
+	}
 }
