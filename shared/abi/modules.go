@@ -36,6 +36,9 @@ type ConvertInput struct {
 	Plain bool `msgpack:"plain,omitempty"`
 	// Rows asks for one sheet's main table as CSV, header first, in place of Markdown.
 	Rows bool `msgpack:"rows,omitempty"`
+	// Values, with Rows, asks for Converted.Sheet in place of Text: all rows or an error, with numbers and dates as
+	// they are stored. Where several sheets have rows, Section must name one, or FirstPage and LastPage number it.
+	Values bool `msgpack:"values,omitempty"`
 }
 
 // MaxConvertedBytes is the most text that one conversion gives.
@@ -62,6 +65,8 @@ type Converted struct {
 	Notes []string `msgpack:"notes,omitempty"`
 	// Omitted names the parts that Text cannot give, such as pictures.
 	Omitted []Omission `msgpack:"omitted,omitempty"`
+	// Sheet answers Values.
+	Sheet *Sheet `msgpack:"sheet,omitempty"`
 }
 
 // Omission is a part of a page or a document that a result leaves out.
