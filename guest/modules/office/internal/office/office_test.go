@@ -141,7 +141,7 @@ func word(body string) []byte {
 func excel(properties, rows string) []byte {
 	return pack(`<workbook>`+properties+`<sheets><sheet name="S" r:id="sheet"/></sheets></workbook>`, map[string]string{
 		"sheet":         "<x:worksheet><x:sheetData>" + rows + "</x:worksheet>",
-		"styles":        `<styleSheet><cellXfs><xf/><xf numFmtId="14"/></cellXfs></styleSheet>`,
+		"styles":        `<styleSheet><cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="4"/></cellXfs></styleSheet>`,
 		"sharedStrings": `<sst><si><r><t>東</t></r><r><t>京_x000D__x005F_x0041_</t></r><rPh><t>とう</t></rPh></si></sst>`,
 	})
 }

@@ -10,7 +10,6 @@ import (
 	"airlock/guest/modules/office/internal/numfmt"
 	"airlock/guest/modules/office/internal/office/sheet"
 	"airlock/guest/modules/office/internal/xmltree"
-	"airlock/shared/abi"
 )
 
 // workbook holds what the sheets share.
@@ -52,6 +51,11 @@ func (d *document) convertWorkbook(main *part) error {
 		return err
 	}
 	chosen := w.sheets[first-1 : last]
+	if d.in.Values && d.in.Section != "" {
+		if chosen, err = w.sheetNamed(d.in.Section); err != nil {
+			return err
+		}
+	}
 	if len(chosen) > 1 {
 		chosen = w.withoutHidden(chosen)
 	}
@@ -60,9 +64,12 @@ func (d *document) convertWorkbook(main *part) error {
 		w.strings = append(w.strings, richText(n))
 		return true
 	})
-	if d.in.Rows {
+	switch {
+	case d.in.Values:
+		err = w.giveValues(chosen)
+	case d.in.Rows:
 		err = w.writeRows(chosen)
-	} else {
+	default:
 		w.writeMarkdown(chosen)
 	}
 	d.out.Text = w.writer.String()
@@ -180,11 +187,14 @@ func (w *workbook) writeMarkdown(sheets []sheetEntry) {
 }
 
 func (w *workbook) noteStop(s sheetEntry) {
-	limit := fmt.Sprintf("%s of text or %d MB of a sheet's XML", byteCount(w.in.MaxBytes), maxPartBytes>>20)
+	w.noteCut("Sheet %v stops after row %d, at the limit of %s.", s, w.writer.LastRow, w.limitMet())
+}
+
+func (w *workbook) limitMet() string {
 	if w.isLate() {
-		limit = "time"
+		return "time"
 	}
-	w.noteCut("Sheet %v stops after row %d, at the limit of %s.", s, w.writer.LastRow, limit)
+	return fmt.Sprintf("%s of text or %d MB of a sheet's XML", byteCount(w.in.MaxBytes), maxPartBytes>>20)
 }
 
 func byteCount(count int) string {
@@ -209,54 +219,4 @@ func (w *workbook) annotations(p *part) string {
 		return text + "\n\n"
 	}
 	return ""
-}
-
-// writeRows writes the main table of the first sheet that has one. A cover's column of remarks counts last.
-func (w *workbook) writeRows(sheets []sheetEntry) error {
-	var (
-		chosen int
-		table  sheet.Table
-		others []sheet.Table
-		whole  bool
-	)
-	for i, s := range sheets {
-		rows, complete := w.readSheet(s)
-		main, rest := sheet.Main(sheet.Layout(rows))
-		if len(main.Columns) > min(len(table.Columns), 1) {
-			chosen, table, others, whole = i, main, rest, complete
-		}
-		if len(table.Columns) > 1 {
-			break
-		}
-	}
-	if len(table.Columns) == 0 {
-		return unreadable(abi.ReasonNoPage, "no visible sheet of this workbook holds a table").
-			Fix("Read it as text to see what it holds.")
-	}
-	s := sheets[chosen]
-	w.writer.CSV(table)
-	w.out.FirstPage, w.out.LastPage = s.number, s.number
-	if !whole || w.writer.Full {
-		w.noteStop(s)
-	}
-	if rest := slices.Concat(sheets[:chosen], sheets[chosen+1:]); len(rest) > 0 {
-		w.note("These are the rows of sheet %v. The other sheets are %s.", s, listed(rest))
-	}
-	w.noteOutside(table, others)
-	return nil
-}
-
-func (w *workbook) noteOutside(table sheet.Table, others []sheet.Table) {
-	outside := slices.Concat(table.Above, table.Below)
-	for _, other := range others {
-		outside = slices.Concat(outside, other.Above, other.Header, other.Body, other.Below)
-	}
-	slices.SortFunc(outside, func(a, b sheet.Row) int { return a.Number - b.Number })
-	var starts []string
-	for _, row := range outside {
-		starts = append(starts, fmt.Sprintf("%d %q", row.Number, mdtext.Line(row.Cells[0].Text, 40)))
-	}
-	if len(starts) > 0 {
-		w.note("Rows of the sheet outside its main table are left out: %s.", listed(starts))
-	}
 }

@@ -3,11 +3,15 @@ package office
 import (
 	"bytes"
 	"cmp"
+	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"airlock/guest/internal/prose"
 	"airlock/guest/modules/office/internal/numfmt"
 	"airlock/guest/modules/office/internal/office/sheet"
 	"airlock/guest/modules/office/internal/xmltree"
@@ -47,6 +51,10 @@ type worksheet struct {
 	rows      []sheet.Row
 	// room is how much more text could be written.
 	room int
+	// hiddenRows and hiddenColumns are included, and named in a note.
+	hiddenRows, hiddenColumns spans
+	// restated has an example, by column, of a value that is not given as it is shown.
+	restated map[int32]string
 }
 
 type tallCell struct {
@@ -61,6 +69,7 @@ func (w *workbook) readSheet(entry sheetEntry) (rows []sheet.Row, whole bool) {
 	}
 	data, whole := entry.part.start(maxPartBytes)
 	s := &worksheet{workbook: w, entry: entry, room: w.writer.Limit - w.writer.Len()}
+	s.restated = map[int32]string{}
 	s.readTables()
 	if whole {
 		s.readRanges(data)
@@ -71,7 +80,9 @@ func (w *workbook) readSheet(entry sheetEntry) (rows []sheet.Row, whole bool) {
 		case "row":
 			s.readRow(n)
 		case "col":
-			s.noteIfHidden(n)
+			if n.Bool("hidden", false) {
+				s.hiddenColumns.add(n.Int("min", 1), n.Int("max", 1))
+			}
 		}
 		stopped = s.room < 0 || len(s.rows)%256 == 255 && s.isLate()
 		return !stopped
@@ -84,6 +95,7 @@ func (w *workbook) readSheet(entry sheetEntry) (rows []sheet.Row, whole bool) {
 	case err != nil:
 		w.fail(damaged(err))
 	}
+	s.noteUnseen()
 	return s.rows, whole && !stopped
 }
 
@@ -128,9 +140,37 @@ func withFragment(target, fragment string) string {
 	return target + "#" + fragment
 }
 
-func (s *worksheet) noteIfHidden(n *xmltree.Node) {
-	if n.Bool("hidden", false) {
-		s.note("Hidden or filtered rows and columns are included.")
+// spans are runs of rows or columns, each as its first and last.
+type spans [][2]int
+
+func (s *spans) add(first, last int) {
+	if end := len(*s) - 1; end >= 0 && (*s)[end][1]+1 == first {
+		(*s)[end][1] = last
+	} else {
+		*s = append(*s, [2]int{first, last})
+	}
+}
+
+func (s spans) list(name func(int) string) string {
+	var names []string
+	for _, span := range s {
+		names = append(names, strings.Join(slices.Compact([]string{name(span[0]), name(span[1])}), "-"))
+	}
+	return listed(names)
+}
+
+func columnName(column int) string { return sheet.ColumnName(int32(column)) }
+
+// noteUnseen names what is given although the sheet does not show it so.
+func (s *worksheet) noteUnseen() {
+	if len(s.hiddenRows) > 0 {
+		s.note("Hidden or filtered rows of sheet %v are included: %s.", s.entry, s.hiddenRows.list(strconv.Itoa))
+	}
+	if len(s.hiddenColumns) > 0 {
+		s.note("Hidden columns of sheet %v are included: %s.", s.entry, s.hiddenColumns.list(columnName))
+	}
+	if examples := slices.Sorted(maps.Values(s.restated)); len(examples) > 0 {
+		s.note("Values are taken as they are stored, not as they are shown: %s.", listed(examples))
 	}
 }
 
@@ -143,7 +183,7 @@ func (s *worksheet) readRow(n *xmltree.Node) {
 	}
 	for c := range n.All("c") {
 		at.column = cmp.Or(parsePosition(c.Attr("r")).column, at.column+1)
-		cell := s.readCell(c)
+		cell := s.readCell(c, at)
 		if cell.Text == "" {
 			continue
 		}
@@ -154,12 +194,15 @@ func (s *worksheet) readRow(n *xmltree.Node) {
 	if len(cells) == 0 {
 		return
 	}
-	s.noteIfHidden(n)
 	cells = s.merge(cells)
 	for _, cell := range cells {
 		s.room -= len(cell.Text) + s.separatorBytes()
 	}
 	row := sheet.Row{Number: s.lastRow, Cells: cells, StartsTable: s.headers[at.row], EndsTable: s.ends[at.row]}
+	row.Hidden = n.Bool("hidden", false)
+	if row.Hidden {
+		s.hiddenRows.add(at.row, at.row)
+	}
 	s.rows = append(s.rows, row)
 }
 
@@ -198,7 +241,7 @@ func (s *worksheet) merge(cells []sheet.Cell) []sheet.Cell {
 	return shown
 }
 
-func (s *worksheet) readCell(c *xmltree.Node) sheet.Cell {
+func (s *worksheet) readCell(c *xmltree.Node, at position) sheet.Cell {
 	style := s.styles[0]
 	if index := c.Int("s", 0); 0 <= index && index < len(s.styles) {
 		style = s.styles[index]
@@ -209,7 +252,7 @@ func (s *worksheet) readCell(c *xmltree.Node) sheet.Cell {
 	case kind == "inlineStr":
 		cell.Text = style.format.Text(richText(c.Child("is")))
 	case value == "" && formula != nil && kind != "str":
-		cell.Text, cell.Kind = "="+formula.Text(), sheet.Number
+		cell.Text, cell.Kind, cell.Flaw = "="+formula.Text(), sheet.Number, sheet.NoResult
 		s.note("Some formulas were saved without a result, so they are shown as formulas.")
 	case value == "":
 	case kind == "s":
@@ -217,14 +260,14 @@ func (s *worksheet) readCell(c *xmltree.Node) sheet.Cell {
 	case kind == "str":
 		cell.Text = style.format.Text(unescapeCell(value))
 	case kind == "e":
-		cell.Text, cell.Kind = value, sheet.Number
+		cell.Text, cell.Kind, cell.Flaw = value, sheet.Number, sheet.Failed
 	case kind == "b":
 		cell.Text, cell.Kind = "FALSE", sheet.Number
 		if value == "1" || value == "true" {
 			cell.Text = "TRUE"
 		}
 	default:
-		cell.Text, cell.Kind = s.number(value, style.format)
+		s.number(&cell, at, value, style.format)
 	}
 	cell.Text = strings.TrimSpace(cell.Text)
 	if rest, isLink := strings.CutPrefix(formula.Text(), `HYPERLINK("`); isLink {
@@ -244,24 +287,42 @@ func (s *worksheet) sharedString(value string) string {
 	return s.strings[index]
 }
 
+// keptDigits is how many digits of a number a spreadsheet keeps.
+const keptDigits = 15
+
 // number shows a number, or a date that was saved as ISO 8601.
-func (s *worksheet) number(value string, format *numfmt.Format) (string, sheet.Kind) {
+func (s *worksheet) number(cell *sheet.Cell, at position, value string, format *numfmt.Format) {
+	cell.Text, cell.Kind = value, sheet.Number
 	if len(value) != len("2025") && format.ShowsAsWritten(value) {
-		return value, sheet.Number
+		return
+	}
+	if len(value) > keptDigits && prose.IsDigits(value) && strings.Trim(value[keptDigits:], "0") != "" {
+		return // an exporter wrote a long id in full
 	}
 	number, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
 	if err != nil {
 		date, isDate := parseTime(value)
 		if !isDate || !format.IsDate() {
-			return value, sheet.Period
+			cell.Kind = sheet.Period
+			return
 		}
 		number = numfmt.Serial(date, s.from1904)
 	}
-	text := format.Number(number, s.from1904)
-	if format.IsDate() || len(text) == 4 && 1900 <= number && number <= 2100 {
-		return text, sheet.Period
+	cell.Text = format.Number(number, s.from1904)
+	if format.IsDate() || len(cell.Text) == 4 && 1900 <= number && number <= 2100 {
+		cell.Kind = sheet.Period
 	}
-	return text, sheet.Number
+	if math.Abs(number) >= math.Pow10(keptDigits) {
+		cell.Flaw = sheet.DigitsLost
+	}
+	if !s.in.Values {
+		return
+	}
+	stored := format.Stored(number, s.from1904)
+	if stored != cell.Text && s.restated[at.column] == "" {
+		s.restated[at.column] = fmt.Sprintf("%s%d is %s for %.40q", sheet.ColumnName(at.column), at.row, stored, cell.Text)
+	}
+	cell.Text = stored
 }
 
 func parseTime(value string) (time.Time, bool) {

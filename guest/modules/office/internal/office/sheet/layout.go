@@ -18,12 +18,23 @@ const (
 	Period
 )
 
+// Flaw is why a cell's text is not the value that its author meant.
+type Flaw uint8
+
+// The flaws of a cell. Most have none.
+const (
+	Failed Flaw = iota + 1
+	NoResult
+	DigitsLost
+)
+
 // Cell is a cell that shows something.
 type Cell struct {
 	Text, Link string
 	// Column counts from 1. LastColumn is further right if the cell is merged.
 	Column, LastColumn int32
 	Kind               Kind
+	Flaw               Flaw
 	Bold               bool
 	// Repeated says that the cell is the lower part of one that is merged downwards.
 	Repeated bool
@@ -35,6 +46,7 @@ type Row struct {
 	Cells  []Cell
 	// StartsTable and EndsTable say that the workbook declares a table which starts or ends with this row.
 	StartsTable, EndsTable bool
+	Hidden                 bool
 }
 
 // Table is a header and its rows, with the lines of text around them. A sheet of notes has only Above.
@@ -197,7 +209,7 @@ func firstWide(rows []Row, width int) int {
 	const mostTitleRows = 5
 	if width == 1 {
 		for i := 1; i < min(len(rows)-2, mostTitleRows); i++ {
-			if followsGap(rows, i) && isCaption(rows[i-1]) && (i == 1 || rows[i].isBold()) {
+			if followsGap(rows, i) && isCaption(rows[i-1]) && (i == 1 && rows[i].isText() || rows[i].isBold()) {
 				return i
 			}
 		}
@@ -278,14 +290,14 @@ func (t *Table) nameColumns() {
 			}
 		}
 		if len(levels) == 0 {
-			levels = []string{columnName(column)}
+			levels = []string{ColumnName(column)}
 		}
 		t.Names = append(t.Names, strings.Join(levels, " "))
 	}
 }
 
-// columnName returns a column's letters.
-func columnName(column int32) (letters string) {
+// ColumnName returns a column's letters.
+func ColumnName(column int32) (letters string) {
 	for ; column > 0; column = (column - 1) / 26 {
 		letters = string('A'+(column-1)%26) + letters
 	}

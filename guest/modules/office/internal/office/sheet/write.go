@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"airlock/guest/internal/mdtext"
+	"airlock/shared/abi"
 )
 
 // Writer holds text of at most Limit bytes, which ends with a whole row.
@@ -135,6 +136,31 @@ func (r Row) link() string {
 		if c.Link != "" {
 			return c.Link
 		}
+	}
+	return ""
+}
+
+// Values returns the table's rows.
+func (t Table) Values() []abi.SheetRow {
+	rows := make([]abi.SheetRow, len(t.Body))
+	for i, row := range t.Body {
+		rows[i] = abi.SheetRow{Number: row.Number, Hidden: row.Hidden}
+		rows[i].Cells = t.appendCells(nil, row, func(c *Cell) string { return c.Text })
+		if slices.ContainsFunc(row.Cells, func(c Cell) bool { return c.Flaw != 0 }) {
+			rows[i].Flaws = t.appendCells(nil, row, (*Cell).flaw)
+		}
+	}
+	return rows
+}
+
+func (c *Cell) flaw() string {
+	switch c.Flaw {
+	case Failed:
+		return "holds the error " + mdtext.Line(c.Text, 20)
+	case NoResult:
+		return "is a formula with no saved result"
+	case DigitsLost:
+		return "has lost its digits after the 15th, since it was saved as a number and not as text"
 	}
 	return ""
 }
