@@ -111,6 +111,8 @@ type Page struct {
 	// RetryAfter is in seconds.
 	RetryAfter int    `msgpack:"retryAfter,omitempty"`
 	NextURL    string `msgpack:"nextUrl,omitempty"`
+	// Omitted names the parts that the main content or a converter leaves out.
+	Omitted []Omission `msgpack:"omitted,omitempty"`
 	// Found is set after a find.
 	Found *Found `msgpack:"found,omitempty"`
 	// Rendition is the key of the one that the guest wrote.

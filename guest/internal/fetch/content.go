@@ -37,6 +37,7 @@ type facts struct {
 	Incomplete bool
 	Notes      []string
 	Pages      pageFacts
+	Omitted    []abi.Omission
 }
 
 // read makes content of the latest response.

@@ -156,7 +156,7 @@ func (p pageFacts) serves(input abi.ConvertInput) bool {
 func documentContent(text string, converted *abi.Converted, input abi.ConvertInput) *content {
 	made := &content{text: strings.ToValidUTF8(text, "\uFFFD"), facts: facts{
 		Title: converted.Title, Author: converted.Author, Published: converted.Published, IsMarkdown: true,
-		Incomplete: converted.Cut, Notes: converted.Notes,
+		Incomplete: converted.Cut, Notes: converted.Notes, Omitted: boundOmissions(converted.Omitted),
 		Pages: pageFacts{
 			First: converted.FirstPage, Last: converted.LastPage, Total: converted.TotalPages, Next: converted.NextPage,
 			Fill: input.FillChars, HasBookmarks: len(converted.Outline) > 0,
@@ -175,7 +175,7 @@ func documentContent(text string, converted *abi.Converted, input abi.ConvertInp
 		}
 	}
 	if outline.Len() > 0 {
-		made.text, made.Incomplete, made.Notes = outline.String(), false, nil
+		made.text, made.Incomplete, made.Notes, made.Omitted = outline.String(), false, nil, nil
 		made.Pages = pageFacts{Total: converted.TotalPages, HasBookmarks: true, IsOutline: true}
 	}
 	return made

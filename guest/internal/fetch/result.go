@@ -32,11 +32,11 @@ func (c *call) result(made *content) (string, error) {
 		page.Kind = "html"
 	}
 	page.Title, page.Author = prose.Line(made.Title, maxMetadataBytes), prose.Line(made.Author, maxMetadataBytes)
-	page.Published = prose.Line(made.Published, maxMetadataBytes)
+	page.Published, page.Omitted = prose.Line(made.Published, maxMetadataBytes), made.Omitted
 
 	top := c.firstLine()
 	byline := c.clip(joinNonEmpty(" | ", page.Title, page.Author, page.Published))
-	notes := c.clip(joinNonEmpty(" ", append(c.warnings(made), c.routeNote, c.nextPage())...))
+	notes := c.clip(joinNonEmpty(" ", append(c.warnings(made), c.routeNote, c.nextPage(), c.omittedNote(made))...))
 	part, err := c.cut(made, top+byline+notes)
 	if err != nil {
 		return "", err

@@ -57,6 +57,14 @@ type pageFacts struct {
 	RetryAfter int `json:"retryAfter,omitempty"`
 	// NextURL is the next page by the Link header.
 	NextURL string `json:"nextUrl,omitempty"`
+	// Omitted names the parts that the main content or a converter leaves out.
+	Omitted []omission `json:"omitted,omitempty"`
+}
+
+// omission is a part that was left out. Chars is zero for one without text, such as a picture.
+type omission struct {
+	Label string `json:"label"`
+	Chars int    `json:"chars"`
 }
 
 // match is a passage of a find: its nearest heading, and the offset at which it starts.
@@ -84,10 +92,14 @@ func newFetched(out *abi.Output, held *abi.Held) *fetched {
 }
 
 func (f *fetched) facts() pageFacts {
-	return pageFacts{
+	facts := pageFacts{
 		Title: f.Title, Author: f.Author, Published: f.Published,
 		TotalPages: f.TotalPages, RetryAfter: f.RetryAfter, NextURL: f.NextURL,
 	}
+	for _, part := range f.Omitted {
+		facts.Omitted = append(facts.Omitted, omission(part))
+	}
+	return facts
 }
 
 func (f *fetched) webResult() webFetchResult {
