@@ -25,6 +25,9 @@ type Question struct {
 	// what names it in a refusal, such as "a write to https://app.example.com".
 	what string
 	text string
+	// review is what text says of writes, as data, for the window's table. private holds the site's non-public origins.
+	review  *Review
+	private map[string][]netip.Addr
 	// moreChars is the room that a list of many like things has beyond maxQuestionChars.
 	moreChars int
 	// otherwise tells the user how to allow it where nobody can be asked.

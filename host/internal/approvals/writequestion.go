@@ -64,6 +64,7 @@ func Writes(site string, private map[string][]netip.Addr, writes []browser.Write
 	}
 	q.moreChars = charsPerWrite * (len(writes) - 1)
 	review := newReview(site, writes)
+	q.review, q.private = review, private
 	for level := inFull; level <= withoutNames; level++ {
 		q.text = "Send " + q.what + whereItIs(private[site]) + " from your signed-in browser?\n" +
 			strings.Join(review.lines(private, level), "\n")
