@@ -87,6 +87,10 @@ func unpaused(visible bool) string {
 }
 
 func arguments(options Options, proxy *relay.Relay) []string {
+	blinkFeatures := unpaused(options.Visible)
+	if options.Visible { // a person signs in here, but the pipe alone would set navigator.webdriver
+		blinkFeatures += ",AutomationControlled"
+	}
 	args := []string{
 		"--user-data-dir=" + options.Profile.Dir, "--no-startup-window", "--restore-last-session", "--no-first-run",
 		"--no-default-browser-check",
@@ -98,7 +102,7 @@ func arguments(options Options, proxy *relay.Relay) []string {
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 		"--ignore-certificate-errors-spki-list=" + proxy.KeyHash(),
 		// Each list ignores the names that are the other's.
-		"--disable-blink-features=" + unpaused(options.Visible),
+		"--disable-blink-features=" + blinkFeatures,
 		"--disable-features=" + strings.Join([]string{
 			unpaused(options.Visible),
 			// The relay judges addresses; this would only block a site's approved API origins.
