@@ -114,13 +114,14 @@ func build(binary string) error {
 	return nil
 }
 
-// cleanEnvironment drops whatever would bring the developer's proxy, trust or settings along.
+// cleanEnvironment drops whatever would bring the developer's proxy, trust, settings or screen along.
 func cleanEnvironment() []string {
 	var kept []string
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
 		switch name {
-		case "AIRLOCK_SETTINGS", "DSH_HOME", "DBUS_SESSION_BUS_ADDRESS", "XDG_CURRENT_DESKTOP":
+		case "AIRLOCK_SETTINGS", "DSH_HOME", "DBUS_SESSION_BUS_ADDRESS", "XDG_CURRENT_DESKTOP", "DISPLAY",
+			"WAYLAND_DISPLAY":
 		default:
 			if !strings.HasSuffix(name, "_PROXY") {
 				kept = append(kept, entry)

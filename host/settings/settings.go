@@ -23,8 +23,13 @@ import (
 	"airlock/shared/weburl"
 )
 
-// Values of the allowPrivate, proxy, render and results settings.
+// Values of the allowPrivate, approvals, proxy, render and results settings.
 const (
+	ApprovalsAuto     = "auto"
+	ApprovalsClient   = "client"
+	ApprovalsWindow   = "window"
+	ApprovalsTerminal = "terminal"
+
 	PrivateAsk   = "ask"
 	PrivateAllow = "allow"
 	PrivateDeny  = "deny"
@@ -73,6 +78,7 @@ type Settings struct {
 	MaxFileBytes   int
 	Render         string
 	Results        string
+	Approvals      string
 	// DownloadDir is airlock/downloads under the home folder where it is empty.
 	DownloadDir string
 	// MaxDocumentBytes, where it is 0, is 50 MB, or MaxResponseBytes if that was set.
@@ -95,7 +101,7 @@ func Default() Settings {
 		MaxURLLength: 2048, MaxResponseBytes: defaultResponseBytes, MaxBodyChars: 100_000, MaxFileBytes: 100_000_000,
 		TimeoutMs: 30_000, MaxRedirects: 5, MaxConcurrentRequests: 16,
 		Redirects: abi.RedirectsSameOrigin, Format: abi.FormatMain, Results: ResultsAuto,
-		AllowPrivate: PrivateAsk, Render: RenderAsk,
+		AllowPrivate: PrivateAsk, Render: RenderAsk, Approvals: ApprovalsAuto,
 		Proxy: ProxyAuto, ProxyDNS: policy.DNSCheck, FakeIP: policy.FakeIPHTTPS,
 		ProbeURL: "https://www.gstatic.com/generate_204",
 	}
@@ -170,6 +176,7 @@ func (s *Settings) keys() []key {
 		}},
 		choice("results", &s.Results, ResultsAuto, ResultsBoth, ResultsText),
 		number("maxResultBytes", &s.MaxResultBytes, leastResultBytes, 100_000_000),
+		choice("approvals", &s.Approvals, ApprovalsAuto, ApprovalsClient, ApprovalsWindow, ApprovalsTerminal),
 	}
 }
 
