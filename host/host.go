@@ -65,6 +65,9 @@ type Request struct {
 	Arguments any
 	// Ask puts a question to the user. An error, like a nil Ask, means that nobody can be asked.
 	Ask func(ctx context.Context, question string) (yes bool, err error)
+	// Client names the program that calls for a person. If it is set, Airlock may ask that person itself, in a window or
+	// through `airlock approve`, as the approvals setting says.
+	Client string
 	// Progress, if set, hears what a long call is doing.
 	Progress func(message string)
 	// MaxResultBytes, if set, is the most text that the caller's model is shown whole. The maxResultBytes setting wins.
@@ -92,10 +95,14 @@ func (h *Host) Call(ctx context.Context, request Request) (*Result, error) {
 
 // Tool describes one thing that Airlock does.
 type Tool struct {
-	Name        string
-	Description string
+	Name string
+	// Title is for people, and Description for a model.
+	Title, Description string
 	// ReadOnly says that the tool changes nothing, here or on any site.
 	ReadOnly bool
+	// Destructive says that it may change or delete what is there, Idempotent that a second call adds nothing, and
+	// OpenWorld that it reaches the web.
+	Destructive, Idempotent, OpenWorld bool
 	// CommandOnly marks what a person runs. Do not offer it to a model.
 	CommandOnly bool
 
@@ -108,7 +115,10 @@ func (t Tool) InputSchema() any { return t.inputSchema }
 // Tools returns every tool.
 func Tools() (all []Tool) {
 	for _, t := range tools.All() {
-		all = append(all, Tool{t.Name, t.Description, t.ReadOnly, t.CommandOnly, t.Arguments})
+		all = append(all, Tool{
+			t.Name, t.Title, t.Description, t.ReadOnly, t.Destructive, t.Idempotent, t.OpenWorld, t.CommandOnly,
+			t.Arguments,
+		})
 	}
 	return all
 }

@@ -54,8 +54,11 @@ func Serve(ctx context.Context, open func() (*host.Host, error)) error {
 		if !tool.CommandOnly {
 			// The raw form of AddTool leaves schemas and the wording of errors to the host.
 			server.AddTool(&mcp.Tool{
-				Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema(),
-				Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly},
+				Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: tool.InputSchema(),
+				Annotations: &mcp.ToolAnnotations{
+					Title: tool.Title, ReadOnlyHint: tool.ReadOnly, DestructiveHint: &tool.Destructive,
+					IdempotentHint: tool.Idempotent || tool.ReadOnly, OpenWorldHint: &tool.OpenWorld,
+				},
 			}, handler(ctx, h))
 		}
 	}

@@ -22,6 +22,7 @@ type Request struct {
 	Tool           string
 	Arguments      any
 	Ask            func(ctx context.Context, question string) (yes bool, err error)
+	Client         string
 	Progress       func(message string)
 	MaxResultBytes int
 }

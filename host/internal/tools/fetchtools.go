@@ -15,6 +15,7 @@ func (b *Toolbox) fetchTools() []Tool {
 	return []Tool{
 		{
 			Name: "web_fetch", ReadOnly: true, run: decode(b.fetcher.WebFetch),
+			Title: "Fetch a page", OpenWorld: true,
 			Powers: call.Powers{Export: abi.ExportFetch, Functions: fetchFunctions},
 			Description: "Fetch a public page, PDF or Office file as Markdown, or other text as it is. " +
 				"Sends no cookies.",
@@ -22,6 +23,7 @@ func (b *Toolbox) fetchTools() []Tool {
 		},
 		{
 			Name: "net_fetch", ReadOnly: true, run: decode(b.fetcher.NetFetch),
+			Title: "Fetch or search a page", OpenWorld: true,
 			Powers: call.Powers{Export: abi.ExportFetch, Functions: fetchFunctions},
 			Description: "GET a public URL, through the user's proxy if any, following redirects. " +
 				"HTML, PDF and Office come as Markdown. In a long page use find or section before paging. " +
@@ -47,6 +49,7 @@ func (b *Toolbox) fetchTools() []Tool {
 		},
 		{
 			Name: "net_proxy_status", ReadOnly: true, run: decode(b.fetcher.ProxyStatus),
+			Title: "Check the proxy", OpenWorld: true,
 			Powers:      call.Powers{Export: abi.ExportProxyStatus, Functions: statusFunctions},
 			Description: "Show which proxy fetches use and why, and find the step at which they fail.",
 			Arguments: schema.Object(schema.Fields{

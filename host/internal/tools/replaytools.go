@@ -10,6 +10,7 @@ func (b *Toolbox) replayTools() []Tool {
 	return []Tool{
 		{
 			Name: "web_replay", run: decode(b.driver.Replay),
+			Title: "Send a signed-in request", Destructive: true, OpenWorld: true,
 			Powers: call.Powers{Export: abi.ExportReplay, Functions: replayFunctions, WritesPlaybook: true},
 			Description: "Call a playbook endpoint, or GET any page or file of the site, signed in. " +
 				"A form or JSON record is read first, so give only the fields to change.",
@@ -35,6 +36,7 @@ func (b *Toolbox) replayTools() []Tool {
 		},
 		{
 			Name: "web_flow", run: decode(b.driver.Flow),
+			Title: "Run a flow", Destructive: true, OpenWorld: true,
 			Powers: call.Powers{Export: abi.ExportFlow, Functions: replayFunctions, WritesPlaybook: true},
 			Description: `Run several replays in one call; returns the last step's items. ` +
 				`Step: endpoint or url, params, query, body, edit, files, form, charset (as web_replay); ` +

@@ -11,11 +11,12 @@ import (
 
 // Tool is one thing that Airlock does. MCP, the command line and the DSH bundle all draw on this definition.
 type Tool struct {
-	Name, Description string
-	// ReadOnly and CommandOnly are as in host.Tool.
-	ReadOnly, CommandOnly bool
-	Arguments             *schema.Schema
-	Powers                call.Powers
+	Name, Title, Description string
+	// These are as in host.Tool.
+	ReadOnly, Destructive, Idempotent, OpenWorld, CommandOnly bool
+
+	Arguments *schema.Schema
+	Powers    call.Powers
 
 	run runFunc
 }
@@ -42,6 +43,7 @@ func (b *Toolbox) siteTools() []Tool {
 	return []Tool{
 		{
 			Name: "web_site_authorize", run: decode(b.sites.Authorize),
+			Title: "Authorise a site", Destructive: true, Idempotent: true, OpenWorld: true,
 			Description: "Ask the user to authorise a site for sign-in, recon and replay.",
 			Arguments: schema.Object(schema.Fields{
 				"origin": originArgument,
@@ -57,22 +59,26 @@ func (b *Toolbox) siteTools() []Tool {
 		},
 		{
 			Name: "web_site_revoke", run: decode(b.sites.Revoke),
+			Title: "Revoke a site", Destructive: true, Idempotent: true,
 			Description: "End a site's authorisation and clear its session.",
 			Arguments:   schema.Object(schema.Fields{"origin": originArgument}),
 		},
 		{
 			Name: "web_site_list", ReadOnly: true, run: decode(b.sites.List),
+			Title: "List sites",
 			Description: "List authorised and revoked sites.",
 			Arguments:   schema.Object(nil),
 		},
 		{
 			Name: "web_browser_login", run: decode(b.driver.Login),
+			Title: "Open a sign-in window", OpenWorld: true,
 			Description: "Open a browser window on an authorised site, for the user to sign in and then close. " +
 				"Returns at once. Never ask for their password.",
 			Arguments: schema.Object(schema.Fields{"url": urlArgument}),
 		},
 		{
 			Name: "web_browser_close", run: decode(b.driver.CloseBrowser),
+			Title: "Close the browser", Idempotent: true,
 			Description: "Shut the browser down. Sign-ins are kept.",
 			Arguments:   schema.Object(nil),
 		},
@@ -83,6 +89,7 @@ func (b *Toolbox) pageTools() []Tool {
 	return []Tool{
 		{
 			Name: "web_recon", run: decode(b.driver.Recon),
+			Title: "Learn a page's API", Destructive: true, OpenWorld: true,
 			Powers: call.Powers{Export: abi.ExportRecon, Functions: pageFunctions, WritesPlaybook: true},
 			Description: "Load a page of an authorised site, and list its API endpoints, forms and controls, " +
 				"which go into the playbook. To read the page or work on it, use web_page.",
@@ -95,6 +102,7 @@ func (b *Toolbox) pageTools() []Tool {
 		},
 		{
 			Name: "web_page", run: decode(b.driver.Page),
+			Title: "Work on a page", Destructive: true, OpenWorld: true,
 			Powers: call.Powers{Export: abi.ExportPage, Functions: pageFunctions, WritesPlaybook: true},
 			Description: "See a page of an authorised site, signed in, and work on it. " +
 				"Each thing to act on has a ref, such as e12. " +
@@ -124,12 +132,14 @@ func (b *Toolbox) playbookTools() []Tool {
 	return []Tool{
 		{
 			Name: "web_playbook_list", ReadOnly: true, run: decode(b.playbooks.List),
+			Title: "List playbooks",
 			Powers:      call.Powers{Export: abi.ExportPlaybookList},
 			Description: "List the sites that have a playbook.",
 			Arguments:   schema.Object(nil),
 		},
 		{
 			Name: "web_playbook_get", ReadOnly: true, run: decode(b.playbooks.Use),
+			Title: "Read a playbook",
 			Powers:      call.Powers{Export: abi.ExportPlaybookGet},
 			Description: "Summarise a site's playbook, or show one endpoint in full.",
 			Arguments: schema.Object(schema.Fields{
@@ -138,6 +148,7 @@ func (b *Toolbox) playbookTools() []Tool {
 		},
 		{
 			Name: "web_playbook_note", run: decode(b.playbooks.Use),
+			Title: "Add a note to a playbook",
 			Powers: call.Powers{Export: abi.ExportPlaybookNote, WritesPlaybook: true},
 			Description: "Keep what you learned about a site, an endpoint or a parameter in the playbook, " +
 				"for later work.",
