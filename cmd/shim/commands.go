@@ -33,6 +33,8 @@ func (c *cli) recon() *cobra.Command {
 func (c *cli) page() *cobra.Command {
 	return c.tool("page URL", "Show a page of a site, after any steps, and learn its API", "web_page", "url").
 		text("steps", "steps", "the steps to take, as a `JSON` list", asJSON).
+		text("keep", "keep", "save the steps as a flow of this `NAME`", asIs).
+		text("purpose", "purpose", "with --keep, the `TEXT` that says what the flow is for", asIs).
 		text("picture", "picture", "save a picture of `WHAT`: page, or a ref", asIs).
 		text("find", "find", "show only the parts with these `WORDS`", asIs).
 		number("offset", "offset", "start the view at `N`").allowWrite()

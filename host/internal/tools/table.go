@@ -113,12 +113,15 @@ func (b *Toolbox) pageTools() []Tool {
 				"url?":  schema.String("The page to open"),
 				"site?": schema.String("Instead of url: go on with this site's open page"),
 				"steps?": schema.List(
-					"Each {action, ref or role and name or name (visible text) or selector, value?, at?: [x,y], "+
+					"Each {action, ref or role and name or name (visible text) or selector, row? (a text in its row), "+
+						"value?, at?: [x,y], "+
 						"answer? (to a prompt, or cancel)}. Actions: click, dblclick, rightclick, hover, check, "+
 						"uncheck, type (replaces the text, or only old; no element: at the focus), choose, "+
 						"press (a, Control+Enter), drag (to: ref or name, toAt; else selects value), "+
 						"scroll (up, down, top, bottom), upload (a local path), back, wait (ms, or for name)",
 					schema.Map("")).Then(browsing.CheckSteps),
+				"keep?":       schema.String("Save the steps since the page was opened as a flow of this name"),
+				"purpose?":    schema.String("With keep: what the flow is for"),
 				"picture?":    schema.String("page or a ref: add an image of it"),
 				"find?":       schema.String("Show only the parts with these words"),
 				"offset?":     schema.Integer("The next part of a long view", 0),

@@ -2,8 +2,9 @@
  * Describes the control that a step is about to use, for the write gate and the user's question.
  * @param {Element | ""} element empty for the one that has the focus
  * @param {string} action
+ * @param {string} rowText the step's row, if it names one
  */
-function describeControl(element, action) {
+function describeControl(element, action, rowText) {
   const target = element || document.activeElement || document.documentElement;
   const used = target.closest("a[href], button, input, select, textarea, [role=button], [role=menuitem]") ?? target;
   const submits = "button:not([type=button], [type=reset]), [type=submit], [type=image]";
@@ -29,6 +30,21 @@ function describeControl(element, action) {
     const part = parts.find((p) => !p.contains(control) && !p.querySelector("a, input") && /\p{L}/u.test(textOf(p)));
     return textOf(part ?? row);
   };
+  /** Whether the control's row, or else the largest part of the page that has no twin of it, shows rowText. */
+  const isInNamedRow = () => {
+    const twins = Array.from(document.querySelectorAll(CSS.escape(control.localName)))
+      .filter((other) => other !== control && labelOf(other) === labelOf(control));
+    const ownRow = control.closest("tr, [role=row], article");
+    let place = ownRow ?? control;
+    while (!ownRow && place.parentElement && !twins.some((twin) => place.parentElement?.contains(twin))) {
+      place = place.parentElement;
+    }
+    /** @type {(text: string | null) => string} */
+    const fold = (text) => (text ?? "").replace(/[\s\p{Co}]+/gu, "").toLowerCase();
+    const walker = document.createTreeWalker(place, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) if (fold(walker.currentNode.textContent) === fold(rowText)) return true;
+    return false;
+  };
 
   const rows = "tr, li, article, [role=row], [role=listitem]";
   const row = control.closest("nav, menu, [role=menu], [role=toolbar]") ? null : control.closest(rows);
@@ -48,6 +64,7 @@ function describeControl(element, action) {
     editsRecord: used.matches(row ? "input:not([type=submit], [type=button]), select, [role=switch]" : "[role=switch]"),
     inDialog: Boolean(dialog),
     records: (row ? [row] : ticked.slice(0, 200)).map(nameOf),
+    place: rowText && isInNamedRow() ? rowText : nameOf(row),
     box: asks ? textOf(dialog, 300) : "",
     link: control.matches("a[href]:not([href=''], [href^='#'])") ? String(Reflect.get(control, "href")) : "",
     links: links.map((link) => ({
