@@ -3,8 +3,14 @@ package abi
 // The separate modules. Each is a plain WASI reactor with no host function, file or network.
 const (
 	ModuleOffice = "office" // ConvertInput, Converted
-	ModulePDF    = "pdf"    // ConvertInput, Converted
-	ModulePDFium = "pdfium" // Chrome's PDF engine: a library, which ModulePDF imports under this name
+	ModulePDF    = "pdf"    // ModuleInput, ModuleOutput
+	ModuleOCR    = "ocr"    // ModuleInput, ModuleOutput
+)
+
+// The libraries. A module may import one, under its name.
+const (
+	ModulePDFium    = "pdfium"    // Chrome's PDF engine, for ModulePDF
+	ModuleTesseract = "tesseract" // the OCR engine with its languages, for ModuleOCR
 )
 
 // ExportServe is a module's one export: serve(requestBytes, attachmentBytes).
