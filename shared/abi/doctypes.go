@@ -12,6 +12,7 @@ const (
 	TypeOffice   = "office"
 	TypeFeed     = "feed"
 	TypeNotebook = "notebook"
+	TypeImage    = "image"
 )
 
 // DocumentType is a kind of file that a separate module turns into Markdown.
@@ -58,6 +59,9 @@ func DocumentTypes() []DocumentType {
 		Name: TypeNotebook, Text: true, Modules: []string{ModuleOffice},
 		mediaTypes: []string{"application/x-ipynb+json"},
 		vagueTypes: slices.Concat(binary, []string{"application/json", "text/plain"}), looksLike: looksLikeNotebook,
+	}, {
+		Name: TypeImage, Modules: []string{ModuleOCR, ModuleTesseract},
+		vagueTypes: slices.Concat(binary, imageTypes), looksLike: looksLikeImage,
 	}}
 }
 

@@ -37,12 +37,13 @@ func TestTheTableChoosesAConverter(t *testing.T) {
 		{"text/html", "/blob/Intro.ipynb", "<html>", ""},
 		{"application/json", "/grid", `{"cells": []}`, ""},
 		{"image/png", "/a.png", "\x89PNG", ""},
+		{"image/jpeg", "/a.jpg", "\x89PNG\r\n\x1a\n", abi.TypeImage},
 	} {
 		if got, found := abi.DocumentTypeOf(c.mediaType, c.name, []byte(c.head)); got.Name != c.want || found != (c.want != "") {
 			t.Errorf("%q %s %q: %q, want %q", c.mediaType, c.name, c.head, got.Name, c.want)
 		}
 	}
-	for mediaType, want := range map[string]bool{xlsx: true, binary: true, "": true, "image/png": false, "text/xml": false} {
+	for mediaType, want := range map[string]bool{xlsx: true, binary: true, "": true, "video/mp4": false, "text/xml": false} {
 		if abi.MayBeDocument(mediaType) != want {
 			t.Errorf("MayBeDocument(%q) is not %t", mediaType, want)
 		}

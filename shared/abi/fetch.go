@@ -108,6 +108,7 @@ type Page struct {
 	Author     string `msgpack:"author,omitempty"`
 	Published  string `msgpack:"published,omitempty"`
 	TotalPages int    `msgpack:"totalPages,omitempty"`
+	OCR        []int  `msgpack:"ocr,omitempty"`
 	// RetryAfter is in seconds.
 	RetryAfter int    `msgpack:"retryAfter,omitempty"`
 	NextURL    string `msgpack:"nextUrl,omitempty"`

@@ -73,7 +73,47 @@ type Converted struct {
 	Omitted []Omission `msgpack:"omitted,omitempty"`
 	// Sheet answers Values.
 	Sheet *Sheet `msgpack:"sheet,omitempty"`
+	// OCR lists the pages whose text was recognised from a picture.
+	OCR []int `msgpack:"ocr,omitempty"`
 }
+
+// ModuleInput is a [ConvertInput] with what only the host may add.
+type ModuleInput struct {
+	ConvertInput
+	// Picture asks for the first of the pages as a picture, and for no OCR.
+	Picture bool `msgpack:"picture,omitempty"`
+	// CanRecognise lets ModulePDF answer with a Scan.
+	CanRecognise bool `msgpack:"canRecognise,omitempty"`
+	// Scan, for ModuleOCR, takes the place of the attachment.
+	Scan *Pixels `msgpack:"scan,omitempty"`
+	// Recognised is ModuleOCR's answer to the last Scan. With it, ModulePDF goes on where it stopped.
+	Recognised *Converted `msgpack:"recognised,omitempty"`
+}
+
+// ModuleOutput is a [Converted] with the pixels that only the host sees.
+type ModuleOutput struct {
+	Converted
+	// Picture has three bytes to a pixel: red, green and blue.
+	Picture *Pixels `msgpack:"picture,omitempty"`
+	// Scan, in place of all else, is a page for ModuleOCR to read. It has one byte to a pixel.
+	Scan *Pixels `msgpack:"scan,omitempty"`
+}
+
+// Pixels is a page or an image, row by row from the top left.
+type Pixels struct {
+	Page   int    `msgpack:"page"`
+	Width  int    `msgpack:"width"`
+	Height int    `msgpack:"height"`
+	Data   []byte `msgpack:"data"`
+}
+
+// The most pixels. A picture's bounds keep its PNG file within what models take: 3.5 MiB, and 2,000 pixels a side.
+const (
+	MaxPicturePixels = 1_150_000
+	MaxPictureSide   = 2000
+	MaxScanPixels    = 9_000_000
+	MaxScanSide      = 20_000
+)
 
 // Omission is a part of a page or a document that a result leaves out.
 type Omission struct {

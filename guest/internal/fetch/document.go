@@ -49,6 +49,7 @@ func (r pageRange) from(page int) string {
 // pageFacts says which pages of a document a text holds, as [abi.Converted] does.
 type pageFacts struct {
 	First, Last, Total, Next int
+	OCR                      []int
 	// Fill is the length at which the conversion was allowed to stop, or zero.
 	Fill int
 	// HasBookmarks says that the document has an outline of its own, and IsOutline that the text is that outline.
@@ -159,7 +160,7 @@ func documentContent(text string, converted *abi.Converted, input abi.ConvertInp
 		Incomplete: converted.Cut, Notes: converted.Notes, Omitted: boundOmissions(converted.Omitted),
 		Pages: pageFacts{
 			First: converted.FirstPage, Last: converted.LastPage, Total: converted.TotalPages, Next: converted.NextPage,
-			Fill: input.FillChars, HasBookmarks: len(converted.Outline) > 0,
+			Fill: input.FillChars, HasBookmarks: len(converted.Outline) > 0, OCR: converted.OCR,
 		},
 	}}
 	var outline strings.Builder

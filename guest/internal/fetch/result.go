@@ -27,7 +27,7 @@ const (
 func (c *call) result(made *content) (string, error) {
 	page := c.page
 	page.Status, page.ContentType = c.response.Status, parseMediaType(c.response.ContentType).header
-	page.Kind, page.TotalPages = "text", made.Pages.Total
+	page.Kind, page.TotalPages, page.OCR = "text", made.Pages.Total, made.Pages.OCR
 	if made.IsRawHTML {
 		page.Kind = "html"
 	}

@@ -45,6 +45,8 @@ type netFetchResult struct {
 	// Cached says that the page came from the copy of an earlier call.
 	Cached   bool `json:"cached,omitempty"`
 	Rendered bool `json:"rendered,omitempty"`
+	// Picture is set if the call asked for one.
+	Picture *pictureReport `json:"picture,omitempty"`
 }
 
 // pageFacts holds what a page or its server says about it. Each is empty where it is not known.
@@ -53,6 +55,8 @@ type pageFacts struct {
 	Author     string `json:"author,omitempty"`
 	Published  string `json:"published,omitempty"`
 	TotalPages int    `json:"totalPages,omitempty"`
+	// OCR lists the pages whose text was recognised from a picture.
+	OCR []int `json:"ocr,omitempty"`
 	// RetryAfter is how many seconds the server asks to be left alone.
 	RetryAfter int `json:"retryAfter,omitempty"`
 	// NextURL is the next page by the Link header.
@@ -94,7 +98,7 @@ func newFetched(out *abi.Output, held *abi.Held) *fetched {
 func (f *fetched) facts() pageFacts {
 	facts := pageFacts{
 		Title: f.Title, Author: f.Author, Published: f.Published,
-		TotalPages: f.TotalPages, RetryAfter: f.RetryAfter, NextURL: f.NextURL,
+		TotalPages: f.TotalPages, OCR: f.OCR, RetryAfter: f.RetryAfter, NextURL: f.NextURL,
 	}
 	for _, part := range f.Omitted {
 		facts.Omitted = append(facts.Omitted, omission(part))

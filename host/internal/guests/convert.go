@@ -9,6 +9,7 @@ import (
 	"airlock/host/internal/modules"
 	"airlock/hostfuncs"
 	"airlock/shared/abi"
+	"airlock/shared/fault"
 )
 
 const (
@@ -43,6 +44,10 @@ func (r *Runner) convert(
 	chosen := slices.IndexFunc(types, func(t abi.DocumentType) bool { return t.Name == in.Type })
 	if chosen < 0 {
 		return nil, hostfuncs.Violation("not-granted", "it asked for a converter that does not exist")
+	}
+	if !r.Modules.Has(types[chosen].Modules...) {
+		return nil, fault.New(fault.UnsupportedType, modules.ReasonMissing, "this host converts no %s", in.Type).
+			Fix("A program that embeds Airlock gives it wasm.Modules() in host.Options.")
 	}
 	in.SoftLimitMs = int(convertTime.Milliseconds() * 3 / 4)
 	if in.MaxBytes <= 0 || in.MaxBytes > abi.MaxConvertedBytes {
