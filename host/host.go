@@ -54,6 +54,10 @@ func New(options Options) (*Host, error) {
 // Settings returns the settings in force, with every default filled in. Do not change their lists.
 func (h *Host) Settings() settings.Settings { return *h.toolbox.Router.Settings }
 
+// Prepare compiles the converters of documents that the cache lacks, on one core and between calls, so that the first
+// document need not wait. A server runs it in a goroutine.
+func (h *Host) Prepare(ctx context.Context) { h.toolbox.Prepare(ctx) }
+
 // Close ends the browser, the calls in progress and every connection.
 func (h *Host) Close() error { return h.toolbox.Close() }
 

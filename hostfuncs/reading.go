@@ -32,6 +32,8 @@ type Reading struct {
 	Types         []string
 	DocumentBytes int
 	Convert       func(context.Context, abi.ConvertInput, []byte) (*abi.Converted, error)
+	// AwaitTurn, if set, returns when the guest may have a body of this size.
+	AwaitTurn func(ctx context.Context, size int) error
 
 	// Download is the body that was read last. A call that starts with one may read it by its Response's handle.
 	Download *Download
@@ -144,7 +146,11 @@ func (r *Reading) read(ctx context.Context, request abi.ReadRequest) ([]byte, ab
 		if len(download.Data) > request.Max {
 			body.End = abi.EndLimit
 		}
-		return download.Data[:min(len(download.Data), request.Max)], body, nil
+		data := download.Data[:min(len(download.Data), request.Max)]
+		if r.AwaitTurn != nil {
+			return data, body, r.AwaitTurn(ctx, len(data))
+		}
+		return data, body, nil
 	case download.End != abi.EndComplete: // part of a document would convert to wrong text, or to none
 		return nil, body, nil
 	}

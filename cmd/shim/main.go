@@ -28,6 +28,9 @@ const (
 // oneCallHeap is the size at which a command starts to collect garbage.
 const oneCallHeap = 256 << 20
 
+// serverHeap is the size near which a server collects garbage eagerly. Compiling makes much of it.
+const serverHeap = 200 << 20
+
 // errReported ends a command whose output has already said what is wrong.
 var errReported = errors.New("reported")
 
@@ -142,9 +145,16 @@ func (c *cli) serve() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			// A client that dies mid-answer must not end us before the browser has saved its sign-ins.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			debug.SetMemoryLimit(serverHeap)
 			open, err := c.prepare(false)
 			if err == nil {
-				err = mcpserver.Serve(command.Context(), open)
+				err = mcpserver.Serve(command.Context(), func() (*host.Host, error) {
+					h, err := open()
+					if err == nil {
+						go h.Prepare(command.Context())
+					}
+					return h, err
+				})
 			}
 			if err != nil {
 				return fault.From(err)

@@ -28,7 +28,7 @@ func TestFigures(t *testing.T) {
 		name    string
 		measure func(*testing.T, *table)
 	}{
-		{"start", start}, {"small", smallPage}, {"proxy", proxied}, {"quality", quality},
+		{"start", start}, {"newhome", newHome}, {"crowd", crowd}, {"small", smallPage}, {"proxy", proxied}, {"quality", quality},
 		{"wcxb", mainContent}, {"speed", speed}, {"scaling", scaling}, {"pathological", pathological},
 		{"find", findNames}, {"second", secondCall}, {"expiry", expiry}, {"script", proxyScript}, {"files", largeFiles},
 		{"browser", browserLoad}, {"pictures", picturesAndSites}, {"jobs", longJobs},

@@ -42,13 +42,14 @@ func costOf(t *testing.T, name, page string) (c cost) {
 	return c
 }
 
+var articleSection = `<section class="part"><h2>Tides</h2><p>` + strings.Repeat(sentence, 5) + `See the <a href="/tides?day=1">table</a> &amp; <em>map</em>.</p>` +
+	`<ul><li>One</li><li>Two</li></ul><table><tr><th>Day</th><th>Height</th></tr><tr><td>Monday</td><td>3 m</td></tr></table></section>`
+
 func scaling(t *testing.T, figures *table) {
-	section := `<section class="part"><h2>Tides</h2><p>` + strings.Repeat(sentence, 5) + `See the <a href="/tides?day=1">table</a> &amp; <em>map</em>.</p>` +
-		`<ul><li>One</li><li>Two</li></ul><table><tr><th>Day</th><th>Height</th></tr><tr><td>Monday</td><td>3 m</td></tr></table></section>`
 	var perMB []cost
 	for _, size := range []float64{0.5, 1, 2.5, 5} {
 		name := fmt.Sprintf("%g MB article", size)
-		c := costOf(t, name, fill("<title>Tides</title><article>", section, "</article>", int(size*1e6)))
+		c := costOf(t, name, fill("<title>Tides</title><article>", articleSection, "</article>", int(size*1e6)))
 		if c.ms == 0 {
 			return
 		}

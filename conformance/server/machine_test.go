@@ -25,13 +25,13 @@ func underAddressLimit(t *testing.T, cmd *exec.Cmd, bytes int64) *exec.Cmd {
 
 func TestACommandWithTooLittleAddressSpaceSaysSo(t *testing.T) {
 	lab.NewSite(t, "a.test", hello)
-	cmd := underAddressLimit(t, lab.NewHome(t, nil).Command(t, "fetch", "http://a.test"), 2<<30)
-	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
-	output, err := cmd.CombinedOutput()
-	if err == nil { // whether 2 GB is enough depends on the number of threads
-		lab.Contains(t, string(output), "hello")
-	} else {
-		lab.Contains(t, string(output), "GUEST_FAILED: ", "address space", "ulimit -v")
+	for _, home := range []*lab.Home{lab.NewHome(t, nil), {Dir: t.TempDir()}} { // with the compile cache, and without
+		output, err := underAddressLimit(t, home.Command(t, "fetch", "http://a.test"), 2_000_000_000).CombinedOutput()
+		if err == nil { // whether 2 GB is enough depends on the number of threads
+			lab.Contains(t, string(output), "hello")
+		} else {
+			lab.Contains(t, string(output), "GUEST_FAILED: ", "address space", "ulimit -v")
+		}
 	}
 }
 

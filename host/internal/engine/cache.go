@@ -30,12 +30,16 @@ type cache struct {
 	dir string
 }
 
+func folderOf(root string, module []byte) cache {
+	return cache{dir: filepath.Join(root, fmt.Sprintf("%08x", crc32.ChecksumIEEE(module)))}
+}
+
 // openCache returns module's folder under root, with no file left in it that fails its checksum.
 func openCache(root string, module []byte) cache {
 	if !isPrivate(root) {
 		return cache{}
 	}
-	c := cache{dir: filepath.Join(root, fmt.Sprintf("%08x", crc32.ChecksumIEEE(module)))}
+	c := folderOf(root, module)
 	for _, file := range c.files() {
 		stored, err := os.ReadFile(file + sumSuffix)
 		if err == nil && string(stored) == checksum(file) {

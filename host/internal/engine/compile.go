@@ -10,12 +10,32 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 )
 
+// compilerRoom is the address space that a compilation may take, beside the headroom.
+const compilerRoom = 512 << 20
+
+type backgroundKey struct{}
+
+// InBackground has a compilation under the returned context take one core, and leave the others to calls.
+func InBackground(ctx context.Context) context.Context {
+	return context.WithValue(ctx, backgroundKey{}, true)
+}
+
+// IsCached reports whether dir has module's native code.
+func IsCached(dir string, module []byte) bool { return len(folderOf(dir, module).files()) > 0 }
+
 // Compile calls compile with module's cache under dir, and again with none if that fails.
 // The caller closes the cache that it returns, after the runtime that uses it.
 func Compile(
 	ctx context.Context, dir string, module []byte, compile func(context.Context, wazero.RuntimeConfig) error,
 ) (wazero.CompilationCache, error) {
-	ctx = experimental.WithCompilationWorkers(ctx, min(runtime.GOMAXPROCS(0), 4))
+	room, err := Reserve(1, compilerRoom) // Go ends the process when its heap cannot grow
+	if err != nil {
+		return nil, err
+	}
+	room.Free()
+	if ctx.Value(backgroundKey{}) == nil {
+		ctx = experimental.WithCompilationWorkers(ctx, min(runtime.GOMAXPROCS(0), 4))
+	}
 	folder := openCache(dir, module)
 	compiled, err := compileWith(ctx, folder.dir, compile)
 	if err == nil {

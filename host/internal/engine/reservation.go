@@ -28,9 +28,9 @@ func Reserve(count int, limit int64) (*Reservation, error) {
 	}
 	if err != nil {
 		r.Free()
+		needed := int64(count)*limit + headroom
 		return nil, fault.New(fault.GuestFailed, "no-address-space",
-			"the system refused the %d MB of address space that this call needs: %v", (int64(count)*limit+
-				headroom)>>20, err).
+			"the system refused the %d MB of address space that this call needs: %v", needed>>20, err).
 			Fix("Make fewer calls at once. The user can lift the limit on virtual memory (ulimit -v).")
 	}
 	return r, nil

@@ -54,6 +54,11 @@ func (r *Runner) convert(
 		in.MaxBytes = abi.MaxConvertedBytes
 	}
 	defer c.PauseClock()()
+	held := turn{of: r.documents, call: c}
+	defer held.end()
+	if err := held.await(ctx, len(document)); err != nil {
+		return nil, err
+	}
 
 	limits := modules.Limits{Memory: convertMemory + int64(len(document)), Time: convertTime}
 	instance, err := r.Modules.Start(ctx, types[chosen].Modules[0], limits, c.Progress)

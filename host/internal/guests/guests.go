@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"airlock/host/internal/call"
@@ -19,6 +20,7 @@ const (
 	// maxTextBytes bounds a result other than a page or a playbook, whatever the guest says.
 	maxTextBytes  = 2 * abi.MaxPlaybookBytes
 	maxErrorBytes = 20_000
+	preparePause  = 3 * time.Second
 )
 
 // Error is a failure in the guest's own words, which never reach the audit log.
@@ -31,6 +33,40 @@ func (e Error) Unwrap() error { return e.Err }
 type Runner struct {
 	Sandbox *sandbox.Sandbox
 	Modules *modules.Set
+
+	begun, ended     atomic.Int64
+	pages, documents turns
+}
+
+// NewRunner returns a runner whose large pages, and whose large documents, take turns by the number of cores.
+func NewRunner(box *sandbox.Sandbox, separate *modules.Set) *Runner {
+	return &Runner{Sandbox: box, Modules: separate, pages: newTurns(), documents: newTurns()}
+}
+
+// Prepare compiles the converters that the cache lacks, after the guest and one at a time. Each waits for a pause
+// in the calls.
+func (r *Runner) Prepare(ctx context.Context) {
+	<-r.Sandbox.Compiled()
+	for _, name := range []string{abi.ModulePDF, abi.ModuleOffice} {
+		if !r.awaitPause(ctx) {
+			return
+		}
+		r.Modules.Prepare(name)
+	}
+}
+
+func (r *Runner) awaitPause(ctx context.Context) (came bool) {
+	for {
+		ended := r.ended.Load()
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(preparePause):
+		}
+		if r.begun.Load() == ended {
+			return true
+		}
+	}
 }
 
 // Run runs an export on a fresh instance, for at most limit. Only the tool's own export gets its host functions.
@@ -38,6 +74,8 @@ type Runner struct {
 func (r *Runner) Run(
 	ctx context.Context, c *call.Call, export string, input any, grant hostfuncs.Grant, limit time.Duration,
 ) (abi.Output, error) {
+	r.begun.Add(1)
+	defer r.ended.Add(1)
 	instance, err := r.Sandbox.Take(ctx)
 	if err != nil {
 		return abi.Output{}, err
@@ -49,6 +87,11 @@ func (r *Runner) Run(
 	defer cancel()
 	if export == c.Export {
 		grant.Functions = c.Functions
+	}
+	if grant.Reading != nil {
+		held := turn{of: r.pages, call: c}
+		defer held.end()
+		grant.Reading.AwaitTurn = held.await
 	}
 	capabilities := hostfuncs.NewCall(grant, c.Trail)
 	defer capabilities.Close()

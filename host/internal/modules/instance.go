@@ -187,7 +187,7 @@ func (i *Instance) Close() {
 		_ = part.Close(context.Background()) // one that exited is closed already
 	}
 	i.memory.Free()
-	i.set.release(i.name, i.program)
+	i.set.release(i.name, i.program, idleTime)
 	i.program, i.failed = nil, i.crashed(errors.New("it was used after it was closed"), "")
 }
 

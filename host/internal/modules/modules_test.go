@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"airlock/conformance/testkit"
+	"airlock/host/internal/engine"
 	"airlock/host/internal/modules"
 	"airlock/shared/fault"
 )
@@ -71,6 +72,12 @@ func TestAModule(t *testing.T) {
 	probe, cacheDir := buildProbe(t), t.TempDir()
 	set := newSet(t, probe, cacheDir)
 
+	t.Run("is compiled ahead of need", func(t *testing.T) {
+		set.Prepare("probe")
+		if !engine.IsCached(filepath.Join(cacheDir, "probe"), probe) {
+			t.Error("the cache lacks it")
+		}
+	})
 	t.Run("keeps its state between turns, and not between instances", func(t *testing.T) {
 		instance, long := start(t, set, roomy), strings.Repeat("long ", 1<<20)
 		wantAnswer(t, instance, "echo", "a", "turn 1: a")

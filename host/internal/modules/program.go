@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"github.com/tetratelabs/wazero"
@@ -69,7 +69,7 @@ func (s *Set) read(name string) (module []byte, needsLibrary bool, err error) {
 }
 
 // compile gives a module a runtime of its own, which offers it nothing but WASI.
-func (s *Set) compile(name string, p *program) error {
+func (s *Set) compile(ctx context.Context, name string, p *program) error {
 	module, needsLibrary, err := s.read(name)
 	var library []byte
 	if err == nil && needsLibrary {
@@ -78,11 +78,7 @@ func (s *Set) compile(name string, p *program) error {
 	if err != nil {
 		return err
 	}
-	cacheDir := s.cacheDir
-	if cacheDir != "" {
-		cacheDir = filepath.Join(cacheDir, name) // so that one module's versions never push out another's
-	}
-	p.cache, err = engine.Compile(s.ctx, cacheDir, module,
+	p.cache, err = engine.Compile(ctx, s.cacheOf(name), module,
 		func(ctx context.Context, config wazero.RuntimeConfig) error {
 			return p.compileWith(ctx, config, module, library)
 		})
@@ -95,6 +91,7 @@ func (p *program) compileWith(ctx context.Context, config wazero.RuntimeConfig, 
 	_, err := wasi_snapshot_preview1.Instantiate(ctx, p.runtime)
 	if err == nil && library != nil {
 		p.library, err = p.runtime.CompileModule(ctx, library)
+		debug.FreeOSMemory() // or the two compilations' peaks add up
 	}
 	if err == nil {
 		p.compiled, err = p.runtime.CompileModule(ctx, module)
@@ -120,10 +117,22 @@ func (p *program) await(ctx context.Context, name string, progress func(string))
 	}
 }
 
+func (p *program) hasFailed() bool {
+	select {
+	case <-p.ready:
+		return p.err != nil
+	default:
+		return false
+	}
+}
+
 func (p *program) free() {
 	<-p.ready
 	if p.err == nil {
 		_ = p.runtime.Close(context.Background())
 		_ = p.cache.Close(context.Background())
 	}
+	// wazero unmaps native code in a finalizer, which an idle process would not run for minutes.
+	p.runtime, p.cache, p.compiled, p.library = nil, nil, nil, nil
+	debug.FreeOSMemory()
 }

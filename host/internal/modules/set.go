@@ -4,15 +4,20 @@ package modules
 
 import (
 	"context"
+	"path/filepath"
 	"runtime/debug"
 	"sync"
 	"time"
 
+	"airlock/host/internal/engine"
 	"airlock/shared/fault"
 )
 
-// idleTime is how long compiled code stays in memory after its last use.
-const idleTime = 5 * time.Minute
+// Compiled code stays in memory for idleTime after its last use, and for preparedTime if it has had none.
+const (
+	idleTime     = 5 * time.Minute
+	preparedTime = time.Minute
+)
 
 // Set holds a host's modules. It is safe for concurrent use. Close it when done.
 type Set struct {
@@ -55,7 +60,7 @@ func (s *Set) Close() {
 
 // Start returns a fresh instance, which the caller must close. progress, which may be nil, hears of a compilation.
 func (s *Set) Start(ctx context.Context, name string, limits Limits, progress func(string)) (*Instance, error) {
-	p, err := s.acquire(name)
+	p, err := s.acquire(s.ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +76,30 @@ func (s *Set) Start(ctx context.Context, name string, limits Limits, progress fu
 	return i, nil
 }
 
-func (s *Set) acquire(name string) (*program, error) {
+// Prepare compiles a module ahead of need, on one core, unless the cache has it. A failure is left for its first use.
+func (s *Set) Prepare(name string) {
+	if !s.Has(name) {
+		return
+	}
+	if module, err := s.sources[name](); err != nil || engine.IsCached(s.cacheOf(name), module) {
+		return
+	}
+	if p, err := s.acquire(engine.InBackground(s.ctx), name); err == nil {
+		<-p.ready
+		s.release(name, p, preparedTime)
+	}
+}
+
+// cacheOf gives each module a folder, so that one's versions never push out another's.
+func (s *Set) cacheOf(name string) string {
+	if s.cacheDir == "" {
+		return ""
+	}
+	return filepath.Join(s.cacheDir, name)
+}
+
+// acquire counts a user of a module, which it compiles under ctx if nobody has.
+func (s *Set) acquire(ctx context.Context, name string) (*program, error) {
 	if !s.Has(name) {
 		return nil, fault.New(fault.GuestFailed, ReasonMissing, "this host has no %s module", name).
 			Fix("A program that embeds Airlock gives it wasm.Modules() in host.Options.")
@@ -85,24 +113,24 @@ func (s *Set) acquire(name string) (*program, error) {
 	if p == nil {
 		p = &program{ready: make(chan struct{})}
 		s.programs[name] = p
-		go s.prepare(name, p) // it outlives a caller that gives up, so that the next finds it done
+		go s.load(ctx, name, p) // it outlives a caller that gives up, so that the next finds it done
 	}
 	p.users++
 	return p, nil
 }
 
-func (s *Set) release(name string, p *program) {
+func (s *Set) release(name string, p *program, keep time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p.users--
 	if p.idle != nil {
 		p.idle.Stop()
 	}
-	if s.ctx.Err() != nil {
+	if s.ctx.Err() != nil || p.hasFailed() { // memory may only have been short
 		s.dropIfUnused(name, p)
 		return
 	}
-	p.idle = time.AfterFunc(idleTime, func() {
+	p.idle = time.AfterFunc(keep, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.dropIfUnused(name, p)
@@ -120,11 +148,13 @@ func (s *Set) dropIfUnused(name string, p *program) {
 	go p.free()
 }
 
-func (s *Set) prepare(name string, p *program) {
-	err := s.compile(name, p)
+func (s *Set) load(ctx context.Context, name string, p *program) {
+	err := s.compile(ctx, name, p)
 	switch {
 	case err != nil && s.ctx.Err() != nil:
 		p.err = context.Cause(s.ctx)
+	case fault.Is(err, fault.GuestFailed):
+		p.err = err
 	case err != nil:
 		p.err = fault.New(fault.GuestFailed, "compile", "the %s module cannot be used: %v", name, err).
 			Fix("Build it again with `go generate ./wasm`.")

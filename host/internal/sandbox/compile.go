@@ -25,6 +25,9 @@ func (s *Sandbox) compile(module []byte, metered bool) error {
 	if s.ctx.Err() != nil && err != nil {
 		return errClosed
 	}
+	if fault.Is(err, fault.GuestFailed) {
+		return err
+	}
 	if err != nil {
 		return fault.New(fault.GuestFailed, "compile", "the guest module does not compile: %v", err).
 			Fix("Build it again with `go generate ./wasm`.")

@@ -71,6 +71,9 @@ func Load(module []byte, options Options) (*Sandbox, error) {
 	return s, nil
 }
 
+// Compiled closes once the compilation has ended.
+func (s *Sandbox) Compiled() <-chan struct{} { return s.compiled }
+
 // Take returns an instance that has served no call. The caller must close it.
 func (s *Sandbox) Take(ctx context.Context) (*Instance, error) {
 	select {

@@ -5,6 +5,7 @@ package tools
 
 import (
 	"cmp"
+	"context"
 	"crypto/x509"
 	"encoding/pem"
 	"os"
@@ -80,7 +81,7 @@ func Open(options Options) (*Toolbox, error) {
 
 	b := &Toolbox{log: AuditLog(home)}
 	b.Router = &routing.Router{Settings: s, Network: network, Modules: separate}
-	b.runner = &guests.Runner{Sandbox: box, Modules: separate}
+	b.runner = guests.NewRunner(box, separate)
 	b.fetcher = fetching.New(b.Router, b.runner, chrome, !options.OneCall)
 	b.playbooks = &playbooks.Library{Store: stored, Runner: b.runner}
 	b.driver = &browsing.Driver{
@@ -91,6 +92,9 @@ func Open(options Options) (*Toolbox, error) {
 	b.tools = b.table()
 	return b, nil
 }
+
+// Prepare is as host.Host describes it.
+func (b *Toolbox) Prepare(ctx context.Context) { b.runner.Prepare(ctx) }
 
 // Close ends the browser, the calls in progress and every connection.
 func (b *Toolbox) Close() error {
