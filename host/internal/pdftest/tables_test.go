@@ -72,7 +72,7 @@ func TestAStatisticalTable(t *testing.T) {
 	drawRows(&page, []float64{72, 190, 250, 310, 370},
 		"Port|1990|2000|1990|2000", "North", "Bergen ...............|41.5|38.0|20.1|18.6", "Hull ....................|12.0|(NA)|60.3|41.2",
 		"South", "Cork ...................|17.2|19.9|81.0|90.4")
-	wantPage(t, page, markdownTable("|Boats||Crews|", "Port|1990|2000|1990|2000", "North||||",
+	wantPage(t, page, markdownTable("Port|Boats|Boats|Crews|Crews", "|1990|2000|1990|2000", "North||||",
 		"Bergen|41.5|38.0|20.1|18.6", "Hull|12.0|(NA)|60.3|41.2", "South||||", "Cork|17.2|19.9|81.0|90.4"))
 }
 

@@ -20,7 +20,13 @@ func (r *reader) takeAlignedTables(lines []*line) []*line {
 	for i := range cut {
 		cut[i].cells = joinStretched(cut, i)
 	}
+	cut = r.stackCells(cut)
 	var kept []*line
+	keep := func(lines []tableLine) {
+		for _, l := range lines {
+			kept = append(kept, l.source...)
+		}
+	}
 	done := 0
 	for i := 0; i < len(cut); i++ {
 		if !cut[i].isRow() {
@@ -28,21 +34,29 @@ func (r *reader) takeAlignedTables(lines []*line) []*line {
 		}
 		end := r.tableEnd(cut, i)
 		start := done + r.tableStart(cut[done:end], i-done)
+		if start == i && r.isHeadline(cut[start:end]) {
+			continue
+		}
 		if t := r.alignedTable(cut[start:end]); t != nil {
 			box := boxOf(cut[start:end])
-			kept = append(append(kept, lines[done:start]...), &line{Box: box, base: box.Top, size: r.em, table: t})
+			keep(cut[done:start])
+			kept = append(kept, &line{Box: box, base: box.Top, size: r.em, table: t})
 			done, i = end, end-1
 		} else if end-i > 8 {
 			i += (end - i) / 4 // keeps the tries few
 		}
 	}
-	return append(kept, lines[done:]...)
+	keep(cut[done:])
+	return kept
 }
 
 // isRow reports whether a line has gaps that are not those after a list's marker or a footnote's number.
 func (l tableLine) isRow() bool {
 	if len(l.cells) < 2 || l.isLegend() {
 		return false
+	}
+	if !slices.ContainsFunc(l.cells, func(c cell) bool { return c.isFigure() || strings.ContainsFunc(c.text, isLetter) }) {
+		return false // the corners of a frame
 	}
 	mark := l.cells[0]
 	isMark := isMarker(mark.text) || mark.text == "o" || mark.words[0].size < 0.8*l.size
@@ -87,7 +101,8 @@ func (r *reader) tableEnd(lines []tableLine, start int) int {
 	model, box, end := lines[start], lines[start].Box, start+1
 	for i := start + 1; i < len(lines); i++ {
 		l, gap := lines[i], lines[i].Top-lines[i-1].Bottom
-		if l.table != nil || gap > 2.6*min32(l.size, model.size) || l.isLegend() {
+		em := min32(l.size, model.size)
+		if l.table != nil || gap > 2.6*em && (gap > 5*em || !r.isRuledHeader(lines[start:i], l)) || l.isLegend() {
 			break
 		}
 		if len(l.cells) == 0 {
@@ -117,6 +132,13 @@ func (r *reader) tableEnd(lines []tableLine, start int) int {
 		}
 	}
 	return end
+}
+
+// isRuledHeader reports whether some lines hold only titles, and a rule parts them from a row of figures.
+func (r *reader) isRuledHeader(lines []tableLine, row tableLine) bool {
+	hasAmounts := func(l tableLine) bool { return slices.ContainsFunc(l.cells, cell.isAmount) }
+	return len(lines) <= maxHeaderLines && hasAmounts(row) && !slices.ContainsFunc(lines[1:], hasAmounts) &&
+		r.isRuledOff(row.Box, last(lines), row) && 2*len(fullestOf(lines).cells) > len(row.cells)
 }
 
 // isLabelOfGroup reports whether the first line, though long, only names the rows of figures that follow it.
@@ -169,7 +191,7 @@ func areAligned(a, b page.Box, em float32) bool {
 
 // isRuledOff reports whether a rule runs across a table between two lines.
 func (r *reader) isRuledOff(table page.Box, above, below tableLine) bool {
-	return r.rules.ruledShare(table, above.base, below.base-0.5*below.size) > 0.8
+	return r.rules.ruledShare(table, above.base, below.firstBase-0.5*below.size) > 0.8
 }
 
 // tableStart returns the first line of the header that stands over the first row.
@@ -177,9 +199,12 @@ func (r *reader) tableStart(lines []tableLine, firstRow int) int {
 	box, start := boxOf(lines[firstRow:]), firstRow
 	for ; start > 0 && firstRow-start < 3; start-- {
 		l, below := lines[start-1], lines[start]
-		isApart := below.Top-l.Bottom > l.size || l.size > 1.15*below.size
-		startsAtLeft := l.Left < lines[firstRow].cells[0].Right && l.Left < box.Left+0.2*box.Width()
+		isApart := below.Top-l.Bottom > 1.5*l.size || l.size > 1.15*below.size
+		startsAtLeft := !below.interleaved && l.Left < lines[firstRow].cells[0].Right && l.Left < box.Left+0.2*box.Width()
 		isWider := l.Right > box.Right+2*l.size
+		if startsAtLeft && r.startsLabel(lines[:start], lines[firstRow]) {
+			continue
+		}
 		if len(l.cells) == 0 || l.isLegend() || isApart || startsAtLeft || isWider || r.isRuledOff(box, l, below) {
 			break
 		}
@@ -187,11 +212,34 @@ func (r *reader) tableStart(lines []tableLine, firstRow int) int {
 	return start
 }
 
+// isHeadline reports whether the first of a table's lines only names it, or its unit, above the rule of its header.
+func (r *reader) isHeadline(lines []tableLine) bool {
+	if len(lines) < 4 || len(lines[1].cells) == 0 || slices.ContainsFunc(lines[1].cells, cell.isAmount) {
+		return false
+	}
+	l, row := lines[0], fullestOf(lines)
+	return 3*len(l.cells) <= len(row.cells) && l.Left < row.cells[1].Left && lines[1].Left > row.cells[0].Right &&
+		r.rules.ruledShare(boxOf(lines), l.base, lines[1].Top) > 0.95
+}
+
+// startsLabel reports whether the last of the lines above a table's first row is the start of that row's label, or
+// the name of a group of rows that goes on from the page before.
+func (r *reader) startsLabel(above []tableLine, row tableLine) bool {
+	l := last(above)
+	if len(l.cells) != 1 || l.isLegend() || l.has(page.Monospace) || l.Right > row.cells[1].Left || abs(l.size-row.size) > 0.5 {
+		return false
+	}
+	label := row.cells[0]
+	isWrapped := label.follows(l.cells[0]) && startsLower(label.text) && label.Top-l.Bottom < 0.45*l.size
+	return isWrapped || slices.ContainsFunc(row.cells[1:], cell.isAmount) && r.followsTable(l.Box)
+}
+
 // alignedTable reads lines as a table, or returns nil if they are none.
 func (r *reader) alignedTable(lines []tableLine) *table {
 	box := boxOf(lines)
 	lines = slices.DeleteFunc(slices.Clone(lines), func(l tableLine) bool { return len(l.cells) == 0 })
-	if !r.looksTabular(lines, box) {
+	isTabular := r.looksTabular(lines, box)
+	if !isTabular && (len(lines) > maxCellLines || lines[0].has(page.Monospace) && !r.typewritten || !r.followsTable(box)) {
 		return nil
 	}
 	header := r.headerLength(lines, box)
@@ -199,13 +247,24 @@ func (r *reader) alignedTable(lines []tableLine) *table {
 	for i := range lines {
 		lines[i].cells = placeCells(lines[i].cells, columns)
 	}
+	findAlignment(columns, lines)
 	t := &table{}
 	r.addHeader(t, lines[:header], columns)
 	for _, row := range r.rowsOf(lines[header:]) {
-		t.addRow(row, len(columns))
+		t.addRow(row)
 	}
-	if t.trim() < 0.4 || t.fullRows() < 2 {
+	if header == 1 { // it may be a row of data all the same
+		t.header, t.isHeaderSure = 0, true
+	}
+	switch {
+	case !t.tidy():
 		return nil
+	case !isTabular || t.fullRows() < 2: // but the last row of a table may stand alone on its page
+		if t.fullRows() == 0 || !r.goesOn(t) || !r.holds(t) || t.columns < len(r.Before().columns)-1 {
+			return nil
+		}
+	case t.filled() < 0.4:
+		t.isDoubtful = true
 	}
 	return t
 }

@@ -28,8 +28,8 @@ func (s *Sheet) addDrawnBullets(p *page.Page) {
 			isBeside := gap > 0.2*first.size && gap < 1.5*first.size
 			return isBeside && height > 0.1*first.size && height < 0.55*first.size && mark.Width() < 0.5*first.size
 		})
-		if at >= 0 && !phrase.turned() {
-			bullet := word{Box: first.Box, text: "•", base: first.base, size: first.size}
+		if at >= 0 && !phrase.turned() && !isMarker(first.text) {
+			bullet := word{Box: first.Box, text: "•", base: first.base, size: first.size, tag: first.tag, order: first.order}
 			bullet.Left, bullet.Right = marks[at].Left, marks[at].Right
 			phrase.words, phrase.Left = slices.Insert(phrase.words, 0, bullet), bullet.Left
 		}

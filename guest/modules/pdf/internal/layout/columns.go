@@ -31,9 +31,6 @@ func (r *reader) regions(phrases []*phrase, depth int) [][]*phrase {
 		return [][]*phrase{phrases}
 	}
 	left, right := best.sides(phrases)
-	if areRightToLeft(phrases) {
-		left, right = right, left
-	}
 	var regions [][]*phrase
 	for _, part := range [][]*phrase{phrases[:best.start], left, right, phrases[best.end:]} {
 		regions = append(regions, r.regions(part, depth+1)...)
@@ -74,8 +71,13 @@ func (r *reader) bestBand(phrases []*phrase) (best band) {
 			if isDrawnLineByLine(left, right) {
 				try(clear)
 			}
+			// In a table, the blanks only part the rows.
+			const manyCrossings, fewLines = 8, 10
+			isTable := crossings(left, right) >= manyCrossings
 			for _, part := range r.splitByDrawingOrder(phrases, clear) {
-				try(part)
+				if !isTable || phrases[part.end-1].Bottom-phrases[part.start].Top > fewLines*r.em {
+					try(part)
+				}
 			}
 		}
 	}
@@ -178,7 +180,7 @@ func sideOf(phrases []*phrase) side {
 		switch {
 		case p.table != nil:
 			s.tables++
-		case p.Width() >= proseWidth*p.size && (len(p.words) >= 3 || isUnspaced(firstRune(p.words[0].text))):
+		case p.isProse():
 			s.prose, s.measure = s.prose+1, max32(s.measure, p.Width())
 		case isFigure(p.words[0].text):
 			s.figures++
@@ -189,6 +191,20 @@ func sideOf(phrases []*phrase) side {
 
 func (s side) isProse() bool {
 	return s.prose >= 2 && 2*s.prose >= len(s.lines) && 3*s.prose >= s.phrases
+}
+
+// isList reports whether a side is a list with bullets, whose items may wrap.
+func (s side) isList() bool {
+	items := count(s.lines, func(l *line) bool { return l.table == nil && hasMarker(l) && isBullet(l.first().text) })
+	return items >= 3 && 2*items >= len(s.lines) && s.figures == 0 && s.phrases <= len(s.lines)+items
+}
+
+// isParagraph reports whether a side's lines run on from one to the next.
+func (s side) isParagraph() bool {
+	runOn := count(s.lines, func(l *line) bool {
+		return l.table == nil && (startsLower(l.first().text) || isUnspaced(firstRune(l.first().text)))
+	})
+	return s.isProse() && fillsColumn(s.lines) && 2*runOn >= len(s.lines)-1
 }
 
 // areColumns tells columns of text from the columns of a table, which are read across.
@@ -202,7 +218,14 @@ func areColumns(leftPhrases, rightPhrases []*phrase) bool {
 	if 8*intruders > len(left.lines) || min32(left.Bottom, right.Bottom) < max32(left.Top, right.Top) {
 		return false
 	}
+	if left.isList() && (right.isList() || right.isParagraph()) || left.isParagraph() && right.isList() {
+		return true
+	}
 	shorter, taller := min(len(left.lines), len(right.lines)), max(len(left.lines), len(right.lines))
+	if taller < 10 && left.figures+right.figures > 0 && left.phrases+right.phrases > len(left.lines)+len(right.lines) &&
+		left.tables+right.tables == 0 {
+		return false // a row or two of a table
+	}
 	areLevel := 10*sharedBaselines(left.lines, right.lines) >= 8*shorter
 	areEven := min32(left.measure, right.measure) > 0.8*max32(left.measure, right.measure)
 	hasFigures := 2*left.figures > left.phrases || 2*right.figures > right.phrases
@@ -216,7 +239,8 @@ func areColumns(leftPhrases, rightPhrases []*phrase) bool {
 	switch {
 	case min(left.prose, right.prose) >= 2 && areEven && left.Width() < 1.3*left.measure:
 		return true
-	case taller < 20 && abs(left.lines[0].base-right.lines[0].base) < 1.5 && left.tables+right.tables == 0:
+	case left.tables+right.tables == 0 && (taller < 20 && abs(left.lines[0].base-right.lines[0].base) < 1.5 ||
+		taller < 8 && !right.lines[0].has(page.Monospace) && min32(abs(left.Bottom-right.Bottom), abs(left.MidY()-right.MidY())) < 1.5):
 		return false // the cells of one row
 	case areProse:
 		return taller >= 6 || areEven

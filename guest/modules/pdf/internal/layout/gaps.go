@@ -62,7 +62,8 @@ func isTab(lines []tableLine, x float32) bool {
 	for i, l := range lines {
 		gaps[i] = gapBefore(l, x)
 	}
-	return slices.Min(gaps) > 0.1*lines[0].size && slices.Max(gaps)-slices.Min(gaps) > 0.08*lines[0].size
+	least, em := slices.Min(gaps), lines[0].size
+	return least > 0.1*em && slices.Max(gaps)-least > 0.08*em
 }
 
 func cutAt(cells []cell, x float32) []cell {
@@ -95,7 +96,7 @@ func joinStretched(lines []tableLine, at int) []cell {
 			})
 		}
 		isProse := !c.isFigure() && (startsLower(c.text) || len(before.words) > 5)
-		if isProse && c.Left-before.Right < 1.6*l.size && !slices.ContainsFunc(nearby, sharesGap) {
+		if isProse && c.follows(before) && c.Left-before.Right < 1.6*l.size && !slices.ContainsFunc(nearby, sharesGap) {
 			cells[len(cells)-1] = before.joined(c)
 		} else {
 			cells = append(cells, c)

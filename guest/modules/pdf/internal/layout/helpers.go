@@ -29,6 +29,16 @@ func all[T any](items []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }
 
+// lastIndex returns the place of the last item that passes a test, or -1.
+func lastIndex[T any](items []T, test func(T) bool) int {
+	for i, item := range slices.Backward(items) {
+		if test(item) {
+			return i
+		}
+	}
+	return -1
+}
+
 func last[T any](items []T) T { return items[len(items)-1] }
 
 // ascending compares two lengths. It is cheaper than cmp.Compare, which orders NaN too.

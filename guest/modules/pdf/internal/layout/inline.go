@@ -14,7 +14,7 @@ func (r *reader) inline(lines [][]word) string {
 	for i, words := range lines {
 		for j := range words {
 			w := &words[j]
-			next := piece{text: w.text, link: w.link}
+			next := piece{text: w.text, link: w.link, struck: w.isStruck()}
 			switch {
 			case j > 0:
 				next.before = separator(&words[j-1], w)
@@ -27,7 +27,7 @@ func (r *reader) inline(lines [][]word) string {
 	var out strings.Builder
 	for len(pieces) > 0 {
 		n := 1
-		for n < len(pieces) && (r.Plain || pieces[n].link == pieces[0].link) {
+		for n < len(pieces) && pieces[n].struck == pieces[0].struck && (r.Plain || pieces[n].link == pieces[0].link) {
 			n++
 		}
 		r.writeRun(&out, pieces[:n])
@@ -37,7 +37,10 @@ func (r *reader) inline(lines [][]word) string {
 }
 
 // piece is a word, and what parts it from the one before.
-type piece struct{ before, text, link string }
+type piece struct {
+	before, text, link string
+	struck             bool
+}
 
 func separator(a, b *word) string {
 	switch {
@@ -118,6 +121,10 @@ func (r *reader) writeRun(out *strings.Builder, pieces []piece) {
 		run.WriteString(p.text)
 	}
 	out.WriteString(pieces[0].before)
+	if pieces[0].struck {
+		out.WriteString("~~")
+		defer out.WriteString("~~")
+	}
 	text, link := run.String(), pieces[0].link
 	if link == "" || r.Plain || text == link || "mailto:"+text == link {
 		out.WriteString(mdtext.Inline(text))

@@ -68,10 +68,14 @@ func FuzzNoTextIsLostOrDoubled(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		p, phrases := randomPage(rand.New(rand.NewPCG(seed, 0)))
-		got := markdown(p)
+		got := strings.ReplaceAll(strings.ToLower(markdown(p)), "~~", "")
+		prose := regexp.MustCompile(`(?m)^\|.*`).ReplaceAllString(got, "") // a table repeats a cell that spans
 		for i := range phrases {
-			if n := strings.Count(strings.ToLower(got), fmt.Sprintf("w%03dw", i)) + strings.Count(got, fmt.Sprintf("7%03d7", i)); n != 1 {
-				t.Fatalf("phrase %d stands %d times in:\n%s", i, n, got)
+			times := func(text string) int {
+				return strings.Count(text, fmt.Sprintf("w%03dw", i)) + strings.Count(text, fmt.Sprintf("7%03d7", i))
+			}
+			if times(got) == 0 || times(prose) > 0 && times(got) > 1 {
+				t.Fatalf("phrase %d stands %d times in:\n%s", i, times(got), got)
 			}
 		}
 	})

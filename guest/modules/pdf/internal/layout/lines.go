@@ -35,10 +35,9 @@ func newPhrase(words []word, order int) *phrase {
 
 func (p *phrase) turned() bool { return p.table == nil && p.words[0].turn != 0 }
 
-// areRightToLeft reports whether most of the phrases are.
-func areRightToLeft(phrases []*phrase) bool {
-	startsAtRight := func(p *phrase) bool { return p.table == nil && isRightToLeft(firstRune(p.words[0].text)) }
-	return 2*count(phrases, startsAtRight) > len(phrases)
+// isProse reports whether a phrase is long, and of many words.
+func (p *phrase) isProse() bool {
+	return p.table == nil && p.Width() >= proseWidth*p.size && (len(p.words) >= 3 || isUnspaced(firstRune(p.words[0].text)))
 }
 
 // phrasesIn returns those whose middle lies in a box.
@@ -99,7 +98,7 @@ func adjoin(a, b *word, stretch float32, rules rules) bool {
 	if b.glued {
 		return true
 	}
-	if a.turn != b.turn || a.leader {
+	if a.turn != b.turn || a.leader || a.tag != b.tag {
 		return false
 	}
 	em := max32(a.size, b.size)
@@ -107,13 +106,9 @@ func adjoin(a, b *word, stretch float32, rules rules) bool {
 		along := a.turn%2 == 0 && abs(a.Bottom-b.Bottom) < 0.5*em || a.turn%2 == 1 && overlap(a.Box, b.Box) > 0.5*em
 		return along && a.Grown(0.8*em).Touches(b.Box)
 	}
-	left, right := a, b
-	if b.Left < a.Left && (isRightToLeft(firstRune(a.text)) || isRightToLeft(firstRune(b.text))) {
-		left, right = b, a
-	}
-	gap := right.Left - left.Right
+	gap := b.Left - a.Right
 	return abs(a.base-b.base) < 0.5*em && gap > -0.5*em && gap < stretch*max32(wideGap(a), wideGap(b)) &&
-		!rules.verticalBetween(left.Right-0.5, right.Left+0.5, a.MidY())
+		!rules.verticalBetween(a.Right-0.5, b.Left+0.5, a.MidY())
 }
 
 // isJustified reports whether the gaps in a line of prose are all spaces, which were widened alike to fill it.
@@ -186,13 +181,8 @@ func (l *line) words() []word {
 	if len(l.phrases) == 1 {
 		return l.phrases[0].words
 	}
-	phrases := l.phrases
-	if areRightToLeft(phrases) {
-		phrases = slices.Clone(phrases)
-		slices.Reverse(phrases)
-	}
 	var words []word
-	for _, p := range phrases {
+	for _, p := range l.phrases {
 		words = append(words, p.words...)
 	}
 	return words

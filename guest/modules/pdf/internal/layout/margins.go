@@ -4,6 +4,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"airlock/guest/internal/mdtext"
+	"airlock/guest/modules/pdf/internal/page"
 )
 
 const (
@@ -34,7 +38,7 @@ func (s *Sheet) findEdges() (edges [2][]*line) {
 			if min32(l.Top-s.box.Top, s.box.Bottom-l.Bottom) > margin {
 				break
 			}
-			if i+1 == len(lines) || abs(lines[i+1].base-l.base) > 1.7*l.size {
+			if i+1 == len(lines) || l.has(page.Artifact) || abs(lines[i+1].base-l.base) > 1.7*l.size {
 				apart = i + 1
 			}
 		}
@@ -43,31 +47,93 @@ func (s *Sheet) findEdges() (edges [2][]*line) {
 	return edges
 }
 
-// withoutRunningHeads returns the page's phrases, less page numbers and the lines that nearby pages repeat.
-func (r *reader) withoutRunningHeads() []*phrase {
+// withoutRunningHeads returns the page's phrases less its heads and feet, and blocks that name those.
+func (r *reader) withoutRunningHeads() (kept []*phrase, omitted []Block) {
 	heads := map[*phrase]bool{}
 	for side, lines := range r.edges {
 		for _, l := range lines {
-			if !r.isRunningHead(l, side) {
+			text := plainText(l.words())
+			isRunning := r.isRunningHead(l, side)
+			if r.isTableRow(l) || !isRunning && !r.looksLikeHead(l, side) {
 				break
 			}
 			for _, p := range l.phrases {
 				heads[p] = true
 			}
+			block := Block{Kind: Omitted, Label: "running heads and feet", Chars: utf8.RuneCountInString(text)}
+			if !isRunning { // no other page bears it out, so its words are kept in sight
+				block.Label = [...]string{"page head", "page foot"}[side] + " “" + mdtext.Line(text, 70) + "”"
+			}
+			if !isPageMark(text) {
+				omitted = append(omitted, block)
+			}
 		}
 	}
-	kept := slices.Clone(r.phrases)
+	kept = slices.Clone(r.phrases)
 	if len(heads) == 0 || len(heads) == len(kept) {
-		return kept // a page's only text is no running head
+		return kept, nil // a page's only text is no running head
 	}
-	return slices.DeleteFunc(kept, func(p *phrase) bool { return heads[p] })
+	return slices.DeleteFunc(kept, func(p *phrase) bool { return heads[p] }), omitted
+}
+
+// isTableRow reports whether a line is tagged as a row, or its parts stand over or under those of the next line.
+func (r *reader) isTableRow(l *line) bool {
+	if l.first().tag > 0 && len(l.phrases) > 1 {
+		return true
+	}
+	near := linesOf(phrasesIn(l.Grown(3.2*l.size), r.phrases))
+	return len(l.phrases) > 1 && slices.ContainsFunc(near, func(other *line) bool {
+		hasTwin := func(p *phrase) bool {
+			return slices.ContainsFunc(other.phrases, func(o *phrase) bool { return areAligned(o.Box, p.Box, l.size) })
+		}
+		isEdge := slices.ContainsFunc(r.edges[0], func(e *line) bool { return e.base == other.base && len(near) < 3 })
+		return other.base != l.base && !isEdge && abs(other.size-l.size) < 0.5 && all(l.phrases, hasTwin)
+	})
+}
+
+// looksLikeHead reports whether a line is a head or a foot by its own look, in a file of one page.
+func (r *reader) looksLikeHead(l *line, side int) bool {
+	const outerShare, longest = 0.09, 160
+	text := plainText(l.words())
+	if len(r.Nearby) > 0 || len(text) > longest || l.size > 1.4*r.em || r.isInFrame(l) {
+		return false
+	}
+	if l.has(page.Artifact) {
+		return true
+	}
+	outward := [...]float32{l.Top - r.box.Top, r.box.Bottom - l.Bottom}[side]
+	isNote := l.first().size < 0.85*l.size || isMarker(l.first().text) || strings.ContainsRune("*†‡", firstRune(text)) ||
+		r.cellsOf(l).isLegend()
+	lower := strings.ToLower(text)
+	isImprint := slices.ContainsFunc([]string{"©", "copyright", "www.", "http", "doi:", "vol.", "issn"},
+		func(sign string) bool { return strings.Contains(lower, sign) })
+	isNumbered := slices.ContainsFunc([]*phrase{l.phrases[0], last(l.phrases)}, func(p *phrase) bool {
+		return isPageMark(plainText(p.words))
+	})
+	isSmall := l.size < 0.93*r.em && !endsSentence(text)
+	return !isNote && (isNumbered || outward < outerShare*r.box.Height() && l.size < 1.1*r.em && (isImprint || isSmall))
+}
+
+// isInFrame reports whether a line stands between the upright rules of a table.
+func (r *reader) isInFrame(l *line) bool {
+	isRuled := func(y float32) bool { return r.rules.verticalBetween(l.Left, l.Right, y) }
+	return isRuled(l.MidY()) && (isRuled(l.Top-1.5*l.size) || isRuled(l.Bottom+1.5*l.size))
+}
+
+// isPageMark reports whether text only numbers a page: "12", "Page 3 of 9", "第 3 页".
+func isPageMark(text string) bool {
+	text = strings.ToLower(text)
+	for _, name := range []string{"page", "seite", "página", "pagina", "第"} {
+		if rest, found := strings.CutPrefix(text, name); found {
+			return isDigit(firstRune(strings.TrimSpace(rest))) && strings.Trim(rest, "0123456789 /,ofvnde页頁共，") == ""
+		}
+	}
+	return pageNumber(text) > 0 && pageNumber(text) < 1000
 }
 
 func (r *reader) isRunningHead(l *line, side int) bool {
 	text := plainText(l.words())
-	isRuled := func(y float32) bool { return r.rules.verticalBetween(l.Left, l.Right, y) }
-	isInTable := isRuled(l.MidY()) && (isRuled(l.Top-1.5*l.size) || isRuled(l.Bottom+1.5*l.size))
-	if isInTable || l.size > 1.6*r.em {
+	if r.isInFrame(l) || l.size > 1.6*r.em {
 		return false
 	}
 	for distance, other := range r.Nearby {
@@ -81,7 +147,7 @@ func (r *reader) isRunningHead(l *line, side int) bool {
 	}
 	// The first page of a chapter often has its number in another place than the rest.
 	isLone := len(r.edges[side]) == 1 || abs(r.edges[side][1].base-l.base) > 2*l.size
-	return isLone && l == r.edges[side][0] && pageNumber(text) > 0 && pageNumber(text) < 1000
+	return isLone && l == r.edges[side][0] && isPageMark(text)
 }
 
 // pageNumber reads "12", "- 12 -" or "xii", and gives zero for anything else.

@@ -18,7 +18,7 @@ func (r *reader) render(passages []*passage) []Block {
 		}
 		switch p.kind {
 		case Table:
-			block.Markdown = r.renderTable(p.lines[0].table)
+			*block = r.tableBlock(p.lines[0].table)
 		case Code:
 			block.Markdown = renderCode(p.lines)
 		case Heading:
@@ -93,7 +93,7 @@ func renderCode(lines []*line) string {
 			if j > 0 && !w.glued {
 				spaces = max(spaces, 1)
 			}
-			code.WriteString(strings.Repeat(" ", max(spaces, 0)) + w.text)
+			code.WriteString(strings.Repeat(" ", max(spaces, 0)) + codeText([]word{w}))
 			if w.leader {
 				code.WriteString(" …")
 			}
@@ -102,21 +102,4 @@ func renderCode(lines []*line) string {
 		code.WriteByte('\n')
 	}
 	return mdtext.Fence("", code.String())
-}
-
-func (r *reader) renderTable(t *table) string {
-	var writer mdtext.Table
-	var out []byte
-	for i, row := range t.rows {
-		cells := make([]string, len(row))
-		for column, e := range row {
-			cells[column] = r.inline(e)
-		}
-		if i == 0 {
-			out = writer.Header(out, cells...)
-		} else {
-			out = writer.Row(append(out, '\n'), cells...)
-		}
-	}
-	return string(out)
 }

@@ -34,8 +34,7 @@ func (r *reader) takeRuledTables(phrases []*phrase) []*phrase {
 			continue
 		}
 		if t := r.ruledTable(g, inside, outside); t != nil {
-			whole := &phrase{Box: g.Box, base: g.Top + r.em, size: r.em, order: inside[0].order, table: t}
-			phrases = slices.Concat(outside, []*phrase{whole})
+			phrases = append(outside, r.asPhrase(t, g.Box, inside[0].order))
 		}
 	}
 	return phrases
@@ -149,32 +148,46 @@ func (r *reader) ruledTable(g *grid, inside, outside []*phrase) *table {
 	lines := make([][]tableLine, len(bands))
 	var allLines, crowded int
 	for row, band := range bands {
-		for _, l := range linesOf(band) {
-			placed, hidesColumn := g.place(r.cellsOf(l), row)
+		// A band that has several cells in a line and no rule between them only lacks its rules.
+		inBand := linesOf(band)
+		isDivided := g.verticalBetween(g.Left+minCellSize, g.Right-minCellSize, (g.ys[row]+g.ys[row+1])/2) ||
+			all(inBand, func(l *line) bool { return len(l.phrases) == 1 })
+		for _, l := range inBand {
+			placed, hidesColumn := g.place(r.cellsOf(l), row, isDivided)
 			lines[row], allLines = append(lines[row], placed), allLines+1
 			if hidesColumn {
 				crowded++
 			}
 		}
 	}
-	if crowded >= 3 && 5*crowded >= 2*allLines || r.isChart(g.Box) || r.isPartOfTable(g, outside) {
+	if crowded >= 3 && 5*crowded >= 2*allLines || r.hasCurves(g.Box) || r.isPartOfTable(g, outside) || cutsProse(inside, outside) {
 		return nil
 	}
 	g.joinRowSpans(lines)
 	t := &table{}
-	for _, band := range lines {
+	bandOf, ends := map[*entry]int{}, make([]int, len(lines))
+	for i, band := range lines {
+		start := len(t.entries)
 		for _, row := range r.rowsOfBand(band, allLines) {
-			t.addRow(row, len(g.xs)-1)
+			t.addRow(row)
+		}
+		for _, e := range t.entries[start:] {
+			bandOf[e] = i
+		}
+		ends[i] = t.rows
+	}
+	for _, e := range t.entries {
+		if band := bandOf[e]; e.bandsBelow > 0 && e.top+1 == ends[band] {
+			e.bottom = ends[band+e.bandsBelow] - 1
 		}
 	}
-	filled := t.trim()
-	if len(t.rows) < 2 || len(t.rows[0]) < 2 {
+	if !t.tidy() || t.rows < 2 || t.columns < 2 {
 		return nil
 	}
 	// The labels of a diagram are few, and stand alone.
-	isSparse := filled < 0.25 || filled < 0.4 && 3*t.fullRows() < len(t.rows) ||
-		8*len(t.rows)*len(t.rows[0]) < (len(g.xs)-1)*(len(g.ys)-1)
-	if isSparse || t.fullRows() < 2 && len(t.rows[0]) < 3 || isFrame(t) {
+	isSparse := t.filled() < 0.25 || t.filled() < 0.4 && 3*t.fullRows() < t.rows ||
+		8*t.rows*t.columns < (len(g.xs)-1)*(len(g.ys)-1)
+	if isSparse || t.fullRows() < 2 && t.columns < 3 || t.isFrame() {
 		return nil
 	}
 	return t
@@ -182,15 +195,18 @@ func (r *reader) ruledTable(g *grid, inside, outside []*phrase) *table {
 
 // place gives each cell of a line its columns, and joins the cells that share one. It reports whether those
 // looked like separate columns.
-func (g *grid) place(l tableLine, row int) (_ tableLine, hidesColumn bool) {
+func (g *grid) place(l tableLine, row int, isDivided bool) (_ tableLine, hidesColumn bool) {
 	var cells []cell
 	for i, c := range l.cells {
 		inset := min32(c.Width()/2, 0.5*l.size)
 		c.first, c.last = slot(g.xs, c.Left+inset), slot(g.xs, c.Right-inset)
 		// Text that overflows its cell belongs where it starts.
-		for c.first > 0 && !g.hasLeft(row, c.first) && (i == 0 || last(cells).last < c.first-1) &&
-			g.isClosed(row, l.cells, i) {
+		isClosed := isDivided && g.isClosed(row, l.cells, i)
+		for isClosed && c.first > 0 && !g.hasLeft(row, c.first) && (i == 0 || last(cells).last < c.first-1) {
 			c.first--
+		}
+		for isClosed && c.last+2 < len(g.xs) && !g.hasLeft(row, c.last+1) {
+			c.last++
 		}
 		if i > 0 && last(cells).first == c.first {
 			before := last(cells)
@@ -201,7 +217,8 @@ func (g *grid) place(l tableLine, row int) (_ tableLine, hidesColumn bool) {
 		}
 		cells = append(cells, c)
 	}
-	return tableLine{l.line, cells}, hidesColumn
+	l.cells = cells
+	return l, hidesColumn
 }
 
 // isClosed reports whether rules part a cell from its neighbours. If not, the row just has no vertical rules.
@@ -251,11 +268,17 @@ func hasEntryInEachRow(bands [][]tableLine, column int) bool {
 }
 
 func moveUp(bands [][]tableLine, column int) {
-	for i := 1; i < len(bands); i++ {
+	for i := range bands {
 		for j, l := range bands[i] {
-			if moved := cellsIn([]tableLine{l}, column); len(moved) > 0 {
-				bands[0] = append(bands[0], tableLine{l.line, moved})
+			for k := range l.cells {
+				if l.cells[k].first == column {
+					l.cells[k].bandsBelow = len(bands) - 1
+				}
+			}
+			if moved := cellsIn([]tableLine{l}, column); len(moved) > 0 && i > 0 {
 				bands[i][j].cells = slices.DeleteFunc(l.cells, func(c cell) bool { return c.first == column })
+				l.cells = moved
+				bands[0] = append(bands[0], l)
 			}
 		}
 	}
@@ -264,17 +287,29 @@ func moveUp(bands [][]tableLine, column int) {
 // rowsOfBand cuts the lines between two rules into rows, where the table does not rule each row.
 func (r *reader) rowsOfBand(band []tableLine, tableLines int) [][]tableLine {
 	band = slices.DeleteFunc(band, func(l tableLine) bool { return len(l.cells) == 0 })
+	lines := len(band)
+	band = r.stackCells(band)
 	isRecord := func(l tableLine) bool {
 		return len(l.cells) >= 2 && l.cells[0].first == 0 && !startsLower(l.cells[0].text)
 	}
 	withValues := count(band, func(l tableLine) bool {
-		return isRecord(l) && slices.ContainsFunc(l.cells[1:], cell.isValue)
+		return len(l.cells) >= 2 && (isRecord(l) || !l.cells[0].isFigure()) && slices.ContainsFunc(l.cells[1:], cell.isValue)
 	})
 	ofValues := count(band, func(l tableLine) bool { return count(l.cells, cell.isValue) >= 2 })
-	if withValues >= 2 || ofValues >= 3 || count(band, isRecord) >= 3 && 2*len(band) > tableLines {
+	if withValues >= 2 || ofValues >= 3 || count(band, isRecord) >= 3 && 2*lines > tableLines {
 		return r.rowsOf(band)
 	}
 	return [][]tableLine{band}
+}
+
+// cutsProse reports whether a line runs on over a grid's edge. Marks behind the words of a paragraph make such grids.
+func cutsProse(inside, outside []*phrase) bool {
+	const few = 12
+	return len(inside) < few && slices.ContainsFunc(outside, func(out *phrase) bool {
+		return out.table == nil && slices.ContainsFunc(inside, func(in *phrase) bool {
+			return abs(in.base-out.base) < 1 && overlap(in.Box, out.Box) > -0.6*in.size
+		})
+	})
 }
 
 // isPartOfTable reports whether a grid holds only the header or a few shaded rows of a larger table.
@@ -288,15 +323,4 @@ func (r *reader) isPartOfTable(g *grid, outside []*phrase) bool {
 		})
 	}
 	return len(g.ys)-1 <= fewRows && (hasRow(g.Bottom, g.Bottom+2.5*r.em) || hasRow(g.Top-1.2*r.em, g.Top))
-}
-
-// isFrame reports whether one cell holds nearly all of the text, as in a page with a border.
-func isFrame(t *table) bool {
-	lines, longest := 0, 0
-	for _, row := range t.rows {
-		for _, e := range row {
-			lines, longest = lines+len(e), max(longest, len(e))
-		}
-	}
-	return longest > 15 && 2*longest > lines
 }

@@ -20,6 +20,7 @@ const (
 	snap = 2.5
 	// maxShades bounds the comparing of shaded areas. A page with more is a picture.
 	maxShades = 3000
+	white     = 0xFFFFFF
 )
 
 func findRules(p *page.Page) rules {
@@ -29,7 +30,6 @@ func findRules(p *page.Page) rules {
 	}
 	var shades []page.Fill
 	for _, fill := range p.Fills {
-		const white = 0xFFFFFF
 		switch {
 		case fill.Box.Width() < thin || fill.Box.Height() < thin:
 			r.add(fill.Box)

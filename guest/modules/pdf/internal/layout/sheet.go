@@ -19,7 +19,11 @@ type Sheet struct {
 	// phrases are in the order in which the file draws them.
 	phrases []*phrase
 	rules   rules
-	curves  []page.Box
+	// curves and images are the page's, and bars the areas of its bar charts.
+	curves, images, bars []page.Box
+	descriptions         []string
+	remarks              []page.Remark
+	tags                 []page.Cell
 	// letters counts the letters of each size, in half points, and monospaced those of a fixed width.
 	letters    map[int]int
 	monospaced int
@@ -32,18 +36,26 @@ type Sheet struct {
 // Read returns the sheet of a page, and keeps no reference to its glyphs. It may change p.
 func Read(p *page.Page) *Sheet {
 	turnUpright(p)
-	s := &Sheet{box: p.Box, curves: p.Curves, rules: findRules(p), letters: map[int]int{}}
+	readLeftToRight(p)
+	s := &Sheet{
+		box: p.Box, curves: p.Curves, images: p.Images, rules: findRules(p), letters: map[int]int{},
+		descriptions: p.Descriptions, remarks: p.Remarks, tags: p.Cells,
+	}
+	markStruck(p, s.rules.horizontal)
 	var words []word
 	words, s.text = readWords(p)
+	words = withFields(words, append(drawnBoxes(p, words), p.Fields...))
 	s.phrases = joinWords(words, s.rules)
 	for i := range words {
 		w := &words[i]
+		w.order = int32(i)
 		s.letters[int(2*w.size+0.5)] += len(w.text)
 		if w.style&page.Monospace != 0 {
 			s.monospaced += len(w.text)
 		}
 	}
 	s.addDrawnBullets(p)
+	s.bars = findBars(p.Fills, s.phrases)
 	s.edges = s.findEdges()
 	return s
 }
@@ -57,6 +69,10 @@ type Context struct {
 	Depth     int
 	// Plain leaves out the addresses of links.
 	Plain bool
+	// RunIns makes a heading of every title that runs into its paragraph, so that a section can start there.
+	RunIns bool
+	// Before, if set, returns the table that ends the page before, or nil.
+	Before func() *OpenTable
 }
 
 // Kind is a kind of block.
@@ -69,6 +85,13 @@ const (
 	Item
 	Code
 	Table
+	// UncheckedTable is the lines of a table that the page does not bear out, and Chart the labels of a chart.
+	UncheckedTable
+	Chart
+	// Remark is an annotation, or a picture's description.
+	Remark
+	// Omitted has only a label.
+	Omitted
 )
 
 // Block is a part of a page.
@@ -77,6 +100,26 @@ type Block struct {
 	Markdown string
 	// Body says that it is prose of the usual size, which may go on from one page to the next.
 	Body bool
+	// Label names what the block cannot give, and Chars is the length of that part's text.
+	Label string
+	Chars int
+	// Open is what the next page needs to go on with a table.
+	Open *OpenTable
+}
+
+// EndOf returns the table that ends a page, notes under it aside, or nil.
+func EndOf(blocks []Block) *OpenTable {
+	const mostNotes = 2
+	after := 0
+	for _, block := range slices.Backward(blocks) {
+		if block.Open != nil || block.Kind == Heading || after > mostNotes {
+			return block.Open
+		}
+		if block.Kind != Remark && block.Kind != Omitted {
+			after++
+		}
+	}
+	return nil
 }
 
 // reader lays out one sheet.
@@ -86,13 +129,24 @@ type reader struct {
 	// em is the size of the body text, and typewritten says that the body has a fixed width.
 	em          float32
 	typewritten bool
+	// body is the page's phrases without its running heads.
+	body []*phrase
 }
 
 // Blocks returns the page's content without its running heads.
 func (s *Sheet) Blocks(c Context) []Block {
 	r := &reader{Sheet: s, Context: c}
 	r.measureBody()
-	phrases := r.takeRuledTables(withoutLineNumbers(r.withoutRunningHeads()))
+	var heads []Block
+	r.body, heads = r.withoutRunningHeads()
+	phrases := r.takeCharts(r.takeTaggedTables(withoutLineNumbers(slices.Clone(r.body))))
+	var charts []page.Box
+	for _, p := range phrases {
+		if p.table != nil && p.table.rows == 0 {
+			charts = append(charts, p.Box)
+		}
+	}
+	phrases = r.takeRuledTables(phrases)
 	var turned []*phrase
 	phrases = slices.DeleteFunc(phrases, func(p *phrase) bool {
 		if p.turned() {
@@ -105,10 +159,11 @@ func (s *Sheet) Blocks(c Context) []Block {
 		passages = appendRegion(passages, r.passages(r.takeAlignedTables(linesOf(region))))
 	}
 	r.findHeadings(passages)
+	passages = r.splitRunIns(passages)
 	if len(turned) > 0 {
 		passages = append(passages, turnedPassage(turned))
 	}
-	return r.render(passages)
+	return slices.Concat(r.render(passages), r.remarkBlocks(), r.pictureBlocks(charts), heads)
 }
 
 func (r *reader) measureBody() {

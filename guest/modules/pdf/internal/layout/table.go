@@ -6,128 +6,149 @@ import (
 	"airlock/guest/modules/pdf/internal/page"
 )
 
-// table holds rows of equal length.
-type table struct{ rows [][]entry }
-
-// entry is the content of a table's cell, line by line.
-type entry [][]word
-
-// cell is the text of one line that belongs to one place in a table.
-type cell struct {
+// table is what the three finders make, from tags, from rules or from alignment.
+type table struct {
 	page.Box
-	words []word
-	text  string
-	// first and last are the columns that it covers.
-	first, last int
+	// entries are sorted by row, and then by column.
+	entries       []*entry
+	rows, columns int
+	// header counts the rows of the header.
+	header int
+	// isHeaderSure says that tags or rules mark the header.
+	isHeaderSure bool
+	// isDoubtful says that its finder sees rows and columns, but is not sure of its cells.
+	isDoubtful bool
 }
 
-func newCell(words []word) cell {
-	return cell{Box: newPhrase(words, 0).Box, words: words, text: plainText(words)}
-}
-
-func (c cell) joined(next cell) cell {
-	both := newCell(slices.Concat(c.words, next.words))
-	both.first, both.last = c.first, max(c.last, next.last)
-	return both
-}
-
-func (c cell) isFigure() bool { return isFigure(c.text) }
-
-// isValue reports whether it is a figure that would not stand in a header.
-func (c cell) isValue() bool { return c.isFigure() && !isYear(c.text) }
-
-// tableLine is a line of text, cut into cells.
-type tableLine struct {
-	*line
-	cells []cell
-}
-
-// cellsOf cuts a line at its wide gaps, and at the narrower ones between two figures.
-func (r *reader) cellsOf(l *line) tableLine {
-	t := tableLine{line: l}
-	if l.table != nil {
-		return t
-	}
-	for _, p := range l.phrases {
-		start := 0
-		for i := range p.words {
-			if i+1 == len(p.words) || areTwoFigures(p.words, i) {
-				t.cells = r.appendCell(t.cells, newCell(p.words[start:i+1:i+1]))
-				start = i + 1
-			}
-		}
-	}
-	return t
-}
-
-// figureGap is the least gap, in ems, between two figures. A space that groups thousands is narrower.
-const figureGap = 0.42
-
-func areTwoFigures(words []word, i int) bool {
-	a, b := &words[i], &words[i+1]
-	return b.Left-a.Right > figureGap*a.size && isFigure(a.text) && isFigure(b.text) &&
-		all(words[i:], func(w word) bool { return w.raised || isFigure(w.text) })
-}
-
-func (r *reader) appendCell(cells []cell, c cell) []cell {
-	if isDashes(c.text) {
-		return cells
-	}
-	if len(cells) == 0 {
-		return append(cells, c)
-	}
-	before := last(cells)
-	end := last(before.words)
-	isNear := c.Left-before.Right < wideGap(&end) && !end.leader &&
-		(c.Left-before.Right < figureGap*end.size || !isFigure(end.text) || !c.isFigure())
-	// Accounts set the currency at the column's left, far from its amount.
-	isAmount := isCurrency(before.text) && c.isFigure()
-	isItem := isBullet(before.text) && !before.isFigure() && !isBullet(c.text) && c.Left-before.Right < 3*end.size
-	if (isNear || isAmount || isItem) && !r.rules.verticalBetween(before.Right-0.5, c.Left+0.5, c.MidY()) {
-		cells[len(cells)-1] = before.joined(c)
-		return cells
-	}
-	return append(cells, c)
+// entry is the content of a table's cell. It covers the rows from top to bottom.
+type entry struct {
+	cell
+	top, bottom int
 }
 
 // addRow adds a row that holds the cells of some lines.
-func (t *table) addRow(lines []tableLine, columns int) {
-	row := make([]entry, columns)
+func (t *table) addRow(lines []tableLine) {
+	start := len(t.entries)
 	for _, l := range lines {
 		for _, c := range l.cells {
-			row[c.first] = append(row[c.first], c.words)
+			row := t.entries[start:]
+			if at := slices.IndexFunc(row, func(e *entry) bool { return e.first == c.first }); at >= 0 {
+				row[at].cell = row[at].joined(c)
+			} else {
+				t.entries = append(t.entries, &entry{c, t.rows, t.rows})
+			}
 		}
 	}
-	t.rows = append(t.rows, row)
+	t.rows++
 }
 
-// trim drops empty rows and columns, and returns the share of the cells that are filled.
-func (t *table) trim() float32 {
-	isFilled := func(e entry) bool { return len(e) > 0 }
-	t.rows = slices.DeleteFunc(t.rows, func(row []entry) bool { return !slices.ContainsFunc(row, isFilled) })
-	if len(t.rows) == 0 {
-		return 0
+// tidy drops the rows and columns that hold nothing of their own, and reports whether any entry is left.
+func (t *table) tidy() bool {
+	if len(t.entries) == 0 {
+		return false
 	}
-	filled := 0
-	for column := len(t.rows[0]) - 1; column >= 0; column-- {
-		n := count(t.rows, func(row []entry) bool { return isFilled(row[column]) })
-		filled += n
-		for i := 0; n == 0 && i < len(t.rows); i++ {
-			t.rows[i] = slices.Delete(t.rows[i], column, column+1)
+	t.sort()
+	t.joinSigns()
+	t.Box, t.rows, t.columns = t.entries[0].Box, 0, 0
+	for _, e := range t.entries {
+		t.Box, t.rows, t.columns = t.Union(e.Box), max(t.rows, e.bottom+1), max(t.columns, e.last+1)
+	}
+	rows := t.renumber(t.rows, func(e *entry) (*int, *int) { return &e.top, &e.bottom })
+	columns := t.renumber(t.columns, func(e *entry) (*int, *int) { return &e.first, &e.last })
+	t.header, t.rows, t.columns = rows[min(t.header, t.rows)], last(rows), last(columns)
+	t.sort()
+	return true
+}
+
+func (t *table) sort() {
+	slices.SortStableFunc(t.entries, func(a, b *entry) int {
+		if a.top != b.top {
+			return a.top - b.top
+		}
+		return a.first - b.first
+	})
+}
+
+// renumber keeps as few rows, or columns, as give each entry one. It returns how many are kept before each.
+func (t *table) renumber(size int, span func(*entry) (from, to *int)) []int {
+	latestStart := make([]int, size) // from 1, among the entries that end at each
+	for _, e := range t.entries {
+		from, to := span(e)
+		latestStart[*to] = max(latestStart[*to], *from+1)
+	}
+	before, lastKept := make([]int, size+1), 0
+	for i, start := range latestStart {
+		before[i+1] = before[i]
+		if start > lastKept {
+			before[i+1], lastKept = before[i]+1, i+1
 		}
 	}
-	return float32(filled) / float32(len(t.rows)*len(t.rows[0]))
+	for _, e := range t.entries {
+		from, to := span(e)
+		*from, *to = before[*from], before[*to+1]-1
+	}
+	return before
 }
+
+// joinSigns gives each amount the signs that accounts set in cells of their own beside it.
+func (t *table) joinSigns() {
+	kept := t.entries[:1]
+	for _, e := range t.entries[1:] {
+		before := last(kept)
+		isOpened := isCurrency(before.text) && e.isValue()
+		isClosed := before.isValue() && (e.text == ")" || e.text == "%" || e.text == ")%")
+		if before.top == e.top && before.last+1 == e.first && (isOpened || isClosed) {
+			before.cell = before.joined(e.cell)
+		} else {
+			kept = append(kept, e)
+		}
+	}
+	t.entries = kept
+}
+
+// byRow returns the entries that start in each row.
+func (t *table) byRow() [][]*entry {
+	rows := make([][]*entry, t.rows)
+	for _, e := range t.entries {
+		rows[e.top] = append(rows[e.top], e)
+	}
+	return rows
+}
+
+// filled is the share of the cells in which an entry starts.
+func (t *table) filled() float32 { return float32(len(t.entries)) / float32(t.rows*t.columns) }
 
 // fullRows counts the rows that relate one cell to another.
 func (t *table) fullRows() int {
-	return count(t.rows, func(row []entry) bool { return count(row, func(e entry) bool { return len(e) > 0 }) >= 2 })
+	return count(t.byRow(), func(row []*entry) bool { return len(row) >= 2 })
 }
 
-// isChart reports whether curves are drawn in an area, other than the rounded corners of a frame, or small signs.
-func (r *reader) isChart(area page.Box) bool {
-	inner := area.Grown(-r.em)
-	return slices.ContainsFunc(r.curves, func(curve page.Box) bool {
-		return inner.Holds(curve) && !curve.Covers(inner) && curve.Width() > 2*r.em && curve.Height() > 2.5*r.em
-	})
+// isFrame reports whether one cell holds nearly all of the text, as in a page with a border.
+func (t *table) isFrame() bool {
+	lines, longest := 0, 0
+	for _, e := range t.entries {
+		n := len(e.lines())
+		lines, longest = lines+n, max(longest, n)
+	}
+	return longest > 15 && 2*longest > lines
+}
+
+// columnBoxes returns, for each column, what the entries cover that lie in it alone. A column with none has no width.
+func (t *table) columnBoxes(fromRow int) []page.Box {
+	boxes := make([]page.Box, t.columns)
+	for _, e := range t.entries {
+		switch box := &boxes[e.first]; {
+		case e.first != e.last || e.top < fromRow:
+		case *box == page.Box{}:
+			*box = e.Box
+		default:
+			*box = box.Union(e.Box)
+		}
+	}
+	return boxes
+}
+
+// asPhrase returns what stands for a table among the phrases of a page.
+func (r *reader) asPhrase(t *table, box page.Box, order int) *phrase {
+	return &phrase{Box: box, base: box.Top + r.em, size: r.em, order: order, table: t}
 }

@@ -11,6 +11,8 @@ type column struct {
 	page.Box
 	// lines are those that have a cell in it.
 	lines []int
+	// flushLeft and flushRight say that cells of different widths start, or end, at one place.
+	flushLeft, flushRight bool
 }
 
 // findColumns returns the columns, from left to right. The fullest lines of the body are asked first, so that
@@ -28,7 +30,7 @@ func findColumns(lines []tableLine, header int) []column {
 		for _, c := range lines[i].cells {
 			switch first, last := overlapped(columns, c.Box); {
 			case first > last && (i >= header-1 || len(columns) == 0):
-				columns = slices.Insert(columns, first, column{c.Box, []int{i}})
+				columns = slices.Insert(columns, first, column{Box: c.Box, lines: []int{i}})
 			case first == last:
 				columns[first].lines = append(columns[first].lines, i)
 				if i >= header && len(lines[i].cells) > 1 {
@@ -38,6 +40,18 @@ func findColumns(lines []tableLine, header int) []column {
 		}
 	}
 	return joinColumns(columns)
+}
+
+// findAlignment notes how each column's cells are set. They have been placed.
+func findAlignment(columns []column, lines []tableLine) {
+	for i := range columns {
+		cells := slices.DeleteFunc(cellsIn(lines, i), func(c cell) bool { return c.last > i })
+		lefts := count(cells, func(c cell) bool { return abs(c.Left-columns[i].Left) < 1 })
+		rights := count(cells, func(c cell) bool { return abs(c.Right-columns[i].Right) < 1 })
+		isSigned := slices.ContainsFunc(cells, func(c cell) bool { return isCurrency(c.words[0].text) })
+		columns[i].flushLeft = lefts >= len(cells)-1 && lefts > rights || isSigned && len(cells) > 0
+		columns[i].flushRight = rights >= len(cells)-1 && (rights > lefts || isSigned)
+	}
 }
 
 // overlapped returns the first and last column that a box overlaps. If none, first is the next one, and last is less.
@@ -71,7 +85,7 @@ func joinColumns(columns []column) []column {
 		}
 		left, right := columns[best-1], columns[best]
 		columns = slices.Replace(columns, best-1, best+1,
-			column{left.Union(right.Box), slices.Concat(left.lines, right.lines)})
+			column{Box: left.Union(right.Box), lines: slices.Concat(left.lines, right.lines)})
 	}
 }
 
@@ -97,7 +111,7 @@ func placeCells(cells []cell, columns []column) (placed []cell) {
 }
 
 func cutAtColumns(c cell, columns []column, isInRow bool) (parts []cell) {
-	if first, last := overlapped(columns, c.Box); first >= last {
+	if first, last := overlapped(columns, c.Box); first >= last || len(c.lines()) > 1 {
 		return []cell{c}
 	}
 	start := 0

@@ -53,7 +53,7 @@ func (r *reader) newRowFinder(lines []tableLine) *rowFinder {
 		if r.isRuledOff(f.box, lines[i-1], l) {
 			rules++
 		}
-		if pitch := l.base - lines[i-1].base; pitch > 0.85*l.size {
+		if pitch := l.firstBase - lines[i-1].base; pitch > 0.85*l.size {
 			pitches = append(pitches, pitch)
 		}
 	}
@@ -100,7 +100,7 @@ func (f *rowFinder) isFull(above, next cell) bool {
 
 func (f *rowFinder) continues(row []tableLine, l tableLine, rest []tableLine) bool {
 	previous := last(row)
-	pitch := l.base - previous.base
+	pitch := l.firstBase - previous.base
 	if f.isRuledOff(f.box, previous, l) {
 		return false
 	}

@@ -31,7 +31,7 @@ func (r *reader) looksTabular(lines []tableLine, box page.Box) bool {
 	isRuled := r.rules.ruledShare(box, box.Top-r.em, box.Bottom+r.em) > 0.8
 	isSmall := rows < 2 || rows == 2 && !isRuled && (values < 4 || figures < 2)
 	isCode := !r.typewritten && !isRuled && 10*code >= 7*len(lines)
-	return !isSmall && !isCode && 10*aligned >= 6*values && 2*contents < rows && !r.isChart(box) &&
+	return !isSmall && !isCode && 10*aligned >= 6*values && 2*contents < rows && !r.hasCurves(box) &&
 		(isRuled || !isFormula(lines))
 }
 
@@ -45,7 +45,7 @@ func isFormula(lines []tableLine) bool {
 		if len(end) <= 8 && firstRune(end) == '(' && lastRune(end) == ')' && strings.ContainsFunc(end, isDigit) {
 			numbered++
 		}
-		if i > 0 && l.base-lines[i-1].base < 0.8*max32(l.size, lines[i-1].size) {
+		if i > 0 && l.firstBase-lines[i-1].base < 0.8*max32(l.size, lines[i-1].size) {
 			stacked++
 		}
 	}

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -31,7 +32,14 @@ func isYear(text string) bool {
 	return isCentury && len(text)-len(strings.TrimLeft(text, "0123456789")) == 4
 }
 
-func isCurrency(text string) bool { return isOneOf("$€£¥", text) }
+// isNumber reports whether text is a figure with digits.
+func isNumber(text string) bool { return strings.ContainsFunc(text, isDigit) && isFigure(text) }
+
+// isCurrency reports whether text is a sign such as € or US$.
+func isCurrency(text string) bool {
+	sign, size := utf8.DecodeLastRuneInString(text)
+	return len(text)-size <= 2 && unicode.Is(unicode.Sc, sign) && !strings.ContainsFunc(text, isDigit)
+}
 
 func isBullet(text string) bool {
 	r, size := utf8.DecodeRuneInString(text)
@@ -56,8 +64,8 @@ func isEnumerator(text string) bool {
 	if closed == text || name == "" || len(name) > 4 {
 		return false
 	}
-	isNumber := len(name) <= 3 && strings.Trim(name, "0123456789") == ""
-	return isNumber || len(name) == 1 && isLetter(rune(name[0])) || strings.Trim(name, "ivx") == ""
+	isDecimal := len(name) <= 3 && strings.Trim(name, "0123456789") == ""
+	return isDecimal || len(name) == 1 && isLetter(rune(name[0])) || strings.Trim(name, "ivx") == ""
 }
 
 // isDashes reports whether text is a rule that was typed.

@@ -17,20 +17,9 @@ func turnUpright(p *page.Page) {
 	if turn == 0 {
 		return
 	}
-	p.Box = unturn(p.Box, turn)
+	p.Move(func(b page.Box) page.Box { return unturn(b, turn) })
 	for i := range p.Glyphs {
-		p.Glyphs[i] = unturnGlyph(p.Glyphs[i], turn)
-	}
-	for _, boxes := range [][]page.Box{p.Strokes, p.Curves, p.Images} {
-		for i := range boxes {
-			boxes[i] = unturn(boxes[i], turn)
-		}
-	}
-	for i := range p.Fills {
-		p.Fills[i].Box = unturn(p.Fills[i].Box, turn)
-	}
-	for i := range p.Links {
-		p.Links[i].Box = unturn(p.Links[i].Box, turn)
+		p.Glyphs[i].Turn = (p.Glyphs[i].Turn - turn) % 4
 	}
 }
 

@@ -1,6 +1,8 @@
 package layout
 
 import (
+	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"airlock/guest/modules/pdf/internal/page"
@@ -21,6 +23,10 @@ type word struct {
 	glued, raised bool
 	// leader says that a row of dots followed it.
 	leader bool
+	// apart says that the gap before it is much wider than the spaces of its page, which are all alike.
+	apart bool
+	// tag is its [page.Glyph.Cell], and order its place among the words as the file draws them.
+	tag, order int32
 }
 
 // wordReader joins glyphs into words.
@@ -94,7 +100,7 @@ func (r *wordReader) add(g *page.Glyph, link string) {
 	}
 	if len(r.words) == 0 {
 		r.start(g, link)
-	} else if w := &r.words[len(r.words)-1]; g.Turn != w.turn || w.leader {
+	} else if w := &r.words[len(r.words)-1]; g.Turn != w.turn || w.leader || g.Cell != w.tag {
 		r.start(g, link)
 	} else {
 		r.follow(w, g, link)
@@ -111,8 +117,8 @@ func (r *wordReader) add(g *page.Glyph, link string) {
 // follow extends w by g, or starts the next word.
 func (r *wordReader) follow(w *word, g *page.Glyph, link string) {
 	em, gap, rise := w.size, g.Box.Left-w.Right, w.base-g.Y
-	if g.Box.Right < w.Left+0.3*em && isRightToLeft(g.Rune) {
-		gap = w.Left - g.Box.Right
+	if g.Box == r.previous.Box { // the rest of a ligature
+		gap = 0
 	}
 	space := 0.2 * em
 	if isLetter(g.Rune) && !isUnspaced(g.Rune) && g.Style == r.previous.Style {
@@ -120,8 +126,9 @@ func (r *wordReader) follow(w *word, g *page.Glyph, link string) {
 	}
 	touches := gap < space && gap > -1.1*em && (!g.AfterSpace || gap < 0.12*em && abs(rise) > 0.1*em)
 	isSameSize := abs(g.Size-em) < 0.1*em
+	isAlike := link == w.link && (g.Style^w.style)&page.Struck == 0
 	switch {
-	case touches && abs(rise) < 0.15*em && link == w.link && (isSameSize || g.Size < em):
+	case touches && abs(rise) < 0.15*em && isAlike && (isSameSize || g.Size < em):
 		r.tracking = max32(gap, 0)
 		w.Left, w.Right = min32(w.Left, g.Box.Left), max32(w.Right, g.Box.Right)
 		if isLetter(g.Rune) {
@@ -145,7 +152,9 @@ func (r *wordReader) follow(w *word, g *page.Glyph, link string) {
 func (r *wordReader) start(g *page.Glyph, link string) {
 	r.text, r.tracking = append(r.text, ' '), g.Size
 	r.ends = append(r.ends, len(r.text))
-	r.words = append(r.words, word{Box: g.Box, base: g.Y, size: g.Size, link: link, style: g.Style, turn: g.Turn})
+	r.words = append(r.words, word{
+		Box: g.Box, base: g.Y, size: g.Size, link: link, style: g.Style, turn: g.Turn, tag: g.Cell,
+	})
 }
 
 func (r *wordReader) finish() ([]word, string) {
@@ -159,5 +168,37 @@ func (r *wordReader) finish() ([]word, string) {
 			w.base = w.Bottom
 		}
 	}
+	markApart(r.words)
 	return r.words, text
+}
+
+// markApart finds the gaps that are no space, on a page whose spaces are not stretched to justify its lines.
+func markApart(words []word) {
+	const steps = 50 // to an em
+	gapBefore := func(i int) int {
+		a, b := &words[i-1], &words[i]
+		end := lastRune(a.text)
+		hasOwnSpacing := (a.style|b.style)&page.Monospace != 0 || strings.ContainsRune(".:?!", end) ||
+			isUnspaced(end) || isUnspaced(firstRune(b.text))
+		if b.glued || a.base != b.base || hasOwnSpacing {
+			return 0
+		}
+		return int(min32(max32(b.Left-a.Right, 0)/b.size, 1) * steps)
+	}
+	var counts [steps + 1]int
+	for i := 1; i < len(words); i++ {
+		counts[gapBefore(i)]++
+	}
+	spaces := counts[:figureGap*steps]
+	spaces[0] = 0
+	usual, even, all := slices.Index(spaces, slices.Max(spaces)), 0, 0
+	for width, n := range spaces {
+		all += n
+		if width >= usual-2 && width <= usual+2 {
+			even += n
+		}
+	}
+	for i := 1; i < len(words) && 10*even > 8*all; i++ {
+		words[i].apart = 2*gapBefore(i) > 3*usual
+	}
 }

@@ -14,10 +14,48 @@ type Page struct {
 	Fills []Fill
 	// Curves bound the paths that have curved or slanted parts.
 	Curves []Box
-	Images []Box
-	Links  []Link
+	// Squares are the small outlined ones, which may be boxes to tick.
+	Squares []Box
+	Images  []Box
+	// Descriptions are what the file's tags say of its figures.
+	Descriptions []string
+	Links        []Link
+	Fields       []Field
+	Remarks      []Remark
+	// Struck are the areas that annotations strike out.
+	Struck []Box
+	// Cells are those of the tables that the file's tags describe, row by row.
+	Cells []Cell
 	// Unmapped counts the glyphs whose font does not say which character they are.
 	Unmapped int
+}
+
+// Move changes the place of all that is on the page.
+func (p *Page) Move(move func(Box) Box) {
+	p.Box = move(p.Box)
+	for i := range p.Glyphs {
+		g := &p.Glyphs[i]
+		origin := move(Box{g.X, g.Y, g.X, g.Y})
+		g.Box, g.X, g.Y = move(g.Box), origin.Left, origin.Top
+	}
+	lists := [][]Box{p.Strokes, p.Curves, p.Squares, p.Images, p.Struck}
+	for _, remark := range p.Remarks {
+		lists = append(lists, remark.Marked)
+	}
+	for _, boxes := range lists {
+		for i := range boxes {
+			boxes[i] = move(boxes[i])
+		}
+	}
+	for i := range p.Fills {
+		p.Fills[i].Box = move(p.Fills[i].Box)
+	}
+	for i := range p.Links {
+		p.Links[i].Box = move(p.Links[i].Box)
+	}
+	for i := range p.Fields {
+		p.Fields[i].Box = move(p.Fields[i].Box)
+	}
 }
 
 // IsUnmapped reports whether most glyphs are unmapped.
@@ -35,9 +73,37 @@ type Glyph struct {
 	Style Style
 	// AfterSpace says that a space comes before it.
 	AfterSpace bool
+	// Cell is its place in [Page.Cells], counted from 1, or zero.
+	Cell int32
 }
 
-// Style is a set of a font's traits.
+// Cell is a cell of a tagged table.
+type Cell struct {
+	// Table and Row number its table on the page and its row in that table. Row may skip numbers.
+	Table, Row int
+	// Columns and Rows are its spans. They are zero for an empty cell, of which the engine tells nothing.
+	Columns, Rows int
+	IsHeader      bool
+}
+
+// Field is a filled-in field of a form, or a box to tick.
+type Field struct {
+	Box Box
+	// Value is [Ticked] or [Unticked] for a box.
+	Name, Value string
+}
+
+// The states of a box.
+const Ticked, Unticked = "☒", "☐"
+
+// Remark is an annotation: a note, a stamp, or a mark on the text.
+type Remark struct {
+	Kind, Author, Text string
+	// Marked are the areas of the text that it marks.
+	Marked []Box
+}
+
+// Style is a set of a glyph's traits.
 type Style uint8
 
 // The traits.
@@ -47,6 +113,10 @@ const (
 	Monospace
 	// Wingdings is the font whose letters are drawn as bullets and ticks.
 	Wingdings
+	// Artifact is text that the file marks as no part of its content.
+	Artifact
+	// Struck has a line through it.
+	Struck
 )
 
 // Fill is a filled rectangle.

@@ -19,6 +19,10 @@ type Document interface {
 	Property(name string) string
 	// Repaired says that the file's index was broken, and the engine searched it for what is left.
 	Repaired() bool
+	// XFA says whether the file holds a form in XML, and whether its pages only stand in for that form.
+	XFA() (has, replacesPages bool)
+	// Attachments returns the names of the first files that the PDF holds.
+	Attachments(limit int) []string
 }
 
 // The reasons why a PDF does not open.

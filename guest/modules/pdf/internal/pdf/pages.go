@@ -1,6 +1,7 @@
 package pdf
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,12 @@ type converter struct {
 
 	sheets map[int]*sheet
 	drawn  page.Page
+	// ends holds the table that ends each page that has been laid out, or nil.
+	ends map[int]*layout.OpenTable
+	// lookingBack counts the pages that wait for the table of the page before.
+	lookingBack int
+	// lacking holds the blocks of each page that [converter.report] names.
+	lacking map[int][]layout.Block
 }
 
 // sheet is a page that has been read.
@@ -37,7 +44,10 @@ type sheet struct {
 }
 
 func newConverter(document Document, outline []abi.Bookmark, in abi.ConvertInput) *converter {
-	return &converter{document: document, outline: outline, in: in, sheets: map[int]*sheet{}}
+	return &converter{
+		document: document, outline: outline, in: in,
+		sheets: map[int]*sheet{}, ends: map[int]*layout.OpenTable{}, lacking: map[int][]layout.Block{},
+	}
 }
 
 func (c *converter) sheet(number int) *sheet {
@@ -61,6 +71,8 @@ func (c *converter) blocks(number int) []layout.Block {
 		return s.blocks
 	}
 	context := layout.Context{Nearby: map[int]*layout.Sheet{}, Plain: c.in.Plain}
+	context.RunIns = c.in.Section != "" && c.section.Page == 0
+	context.Before = func() *layout.OpenTable { return c.endOf(number - 1) }
 	for other := max(number-nearbyPages, 1); other <= min(number+nearbyPages, c.document.Pages()); other++ {
 		if other != number {
 			context.Nearby[other-number] = c.sheet(other).Sheet
@@ -74,12 +86,24 @@ func (c *converter) blocks(number int) []layout.Block {
 		}
 	}
 	s.blocks = s.Blocks(context)
+	c.ends[number] = layout.EndOf(s.blocks)
 	return s.blocks
+}
+
+// endOf returns the table that ends a page. That may need the page before it, and so on back to the table's header.
+func (c *converter) endOf(number int) *layout.OpenTable {
+	const maxPagesBack = 60
+	if _, isKnown := c.ends[number]; !isKnown && number >= 1 && c.lookingBack < maxPagesBack {
+		c.lookingBack++
+		c.blocks(number)
+		c.lookingBack--
+	}
+	return c.ends[number]
 }
 
 // markdown returns a page, starting with its mark.
 func (c *converter) markdown(number int) string {
-	delete(c.sheets, number-nearbyPages-1)
+	maps.DeleteFunc(c.sheets, func(other int, _ *sheet) bool { return other < number-nearbyPages })
 	blocks := c.blocks(number)
 	c.joinLastWord(blocks, number)
 	if number == c.section.Page {
@@ -88,6 +112,9 @@ func (c *converter) markdown(number int) string {
 	var text strings.Builder
 	text.WriteString("<!-- page " + strconv.Itoa(number) + c.sheet(number).flaw.mark() + " -->")
 	for i, block := range blocks {
+		if block.Label != "" || block.Kind == layout.UncheckedTable {
+			c.lacking[number] = append(c.lacking[number], layout.Block{Kind: block.Kind, Label: block.Label, Chars: block.Chars})
+		}
 		switch {
 		case block.Markdown == "":
 			continue

@@ -10,7 +10,11 @@ import (
 	"airlock/shared/abi"
 )
 
-type document struct{ handle uint32 }
+type document struct {
+	handle uint32
+	// form gives the values of fields. It is zero if the file has no form.
+	form uint32
+}
 
 // Open parses a PDF. Its errors are [pdf.ErrPassword], [pdf.ErrEncryption] and [pdf.ErrDamaged].
 func Open(data []byte) (pdf.Document, error) {
@@ -22,7 +26,7 @@ func Open(data []byte) (pdf.Document, error) {
 	handle := loadDocument(copyIn(data), uint32(len(data)), 0)
 	switch {
 	case handle != 0:
-		return document{handle}, nil
+		return document{handle, openForm(handle)}, nil
 	case lastError() == needsPassword:
 		return nil, pdf.ErrPassword
 	case lastError() == unknownEncryption:
@@ -36,7 +40,20 @@ func (d document) Pages() int { return int(pageCount(d.handle)) }
 func (d document) Repaired() bool { return hasValidCrossReferences(d.handle) == 0 }
 
 func (d document) Property(name string) string {
-	return scratchUTF16(metaText(d.handle, copyIn([]byte(name)), scratch, scratchBytes))
+	return scratchUTF16(metaText(d.handle, key(name), scratch, scratchBytes))
+}
+
+func (d document) XFA() (has, replacesPages bool) {
+	const dynamic, static = 2, 3
+	kind := formType(d.handle)
+	return kind == dynamic || kind == static, kind == dynamic
+}
+
+func (d document) Attachments(limit int) (names []string) {
+	for index := range min(attachmentCount(d.handle), int32(limit)) {
+		names = append(names, scratchUTF16(attachmentName(attachment(d.handle, index), scratch, scratchBytes)))
+	}
+	return names
 }
 
 func (d document) Bookmarks(limit int) []abi.Bookmark {
@@ -79,7 +96,7 @@ func (d document) Page(number int, p *page.Page) bool {
 	if handle == 0 {
 		return false
 	}
-	// What was typed into a form is no part of the page until it is flattened.
+	// The text that an annotation draws is no part of the page until it is flattened.
 	const asDisplayed, flattened = 0, 1
 	if d.readAnnotations(handle, p) && flatten(handle, asDisplayed) == flattened {
 		closePage(handle)
@@ -91,26 +108,5 @@ func (d document) Page(number int, p *page.Page) bool {
 	}
 	p.Box = scratchBox()
 	readDrawing(handle, p)
-	return readGlyphs(handle, p)
-}
-
-// readAnnotations adds the page's links, and reports whether it has form fields or typed text.
-func (d document) readAnnotations(handle uint32, p *page.Page) (hasText bool) {
-	const link, freeText, widget = 2, 3, 20
-	const maxAnnotations = 5000
-	for index := range min(annotationCount(handle), maxAnnotations) {
-		annotation := openAnnotation(handle, index)
-		switch annotationType(annotation) {
-		case freeText, widget:
-			hasText = true
-		case link:
-			action := linkAction(annotationLink(annotation))
-			address := scratchString(actionAddress(d.handle, action, scratch, scratchBytes))
-			if address != "" && annotationBox(annotation, scratch) != 0 {
-				p.Links = append(p.Links, page.Link{Box: scratchBox(), URL: address})
-			}
-		}
-		closeAnnotation(annotation)
-	}
-	return hasText
+	return readGlyphs(handle, p, readTags(handle, p))
 }

@@ -138,6 +138,10 @@ func (d *drawing) endShape(paint paint, curved bool) {
 			d.page.Strokes = append(d.page.Strokes, side)
 		}
 	}
+	if side := bounds.Width(); paint.stroked && !slanted && side > 4 && side < 24 && len(points) >= 4 &&
+		math.Abs(float64(side-bounds.Height())) < 0.2*float64(side) {
+		d.page.Squares = append(d.page.Squares, bounds)
+	}
 	// A border with mitred ends is slanted too.
 	isLine := bounds.Width() < thin || bounds.Height() < thin
 	switch {

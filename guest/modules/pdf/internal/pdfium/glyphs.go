@@ -16,6 +16,7 @@ type run struct {
 	turn     uint8
 	style    page.Style
 	unmapped bool
+	cell     int32
 }
 
 // giveWidth saves a lone Chinese character whose font is not in the file. With no outline it has no width,
@@ -32,7 +33,7 @@ func giveWidth(object uint32) {
 	}
 }
 
-func readGlyphs(handle uint32, p *page.Page) bool {
+func readGlyphs(handle uint32, p *page.Page, cells cellsByContent) bool {
 	const hyphenAtLineEnd, lowSurrogate = 0x02, 0xDC00
 	text := loadText(handle)
 	if text == 0 {
@@ -60,6 +61,7 @@ func readGlyphs(handle uint32, p *page.Page) bool {
 		}
 		if object := charObject(text, index); object != current.object {
 			current = readRun(text, index, object, styles)
+			current.cell = cells.of(object)
 		}
 		if current.unmapped {
 			p.Unmapped++
@@ -68,7 +70,7 @@ func readGlyphs(handle uint32, p *page.Page) bool {
 		charOrigin(text, index, scratch+16, scratch+24)
 		p.Glyphs = append(p.Glyphs, page.Glyph{
 			Rune: code, Box: scratchBox(), X: scratchDouble(16), Y: -scratchDouble(24),
-			Size: current.size, Turn: current.turn, Style: current.style, AfterSpace: afterSpace,
+			Size: current.size, Turn: current.turn, Style: current.style, Cell: current.cell, AfterSpace: afterSpace,
 		})
 		afterSpace = false
 	}
@@ -85,6 +87,9 @@ func readRun(text uint32, index int32, object uint32, styles map[uint32]page.Sty
 	}
 	if textRenderMode(object) == fillAndStroke {
 		style |= page.Bold
+	}
+	if isArtifact(object) {
+		style |= page.Artifact
 	}
 	charMatrix(text, index, scratch)
 	m, size := scratchMatrix(), charSize(text, index)

@@ -169,6 +169,117 @@ func segmentPoint(segment, x, y uint32) int32
 //go:wasmimport pdfium FPDFPathSegment_GetType
 func segmentType(segment uint32) int32
 
+//go:wasmimport pdfium FPDF_GetFormType
+func formType(document uint32) int32
+
+//go:wasmimport pdfium FPDFDOC_InitFormFillEnvironment
+func initForm(document, callbacks uint32) uint32
+
+//go:wasmimport pdfium FPDFDoc_GetAttachmentCount
+func attachmentCount(document uint32) int32
+
+//go:wasmimport pdfium FPDFDoc_GetAttachment
+func attachment(document uint32, index int32) uint32
+
+//go:wasmimport pdfium FPDFAttachment_GetName
+func attachmentName(attachment, buffer, size uint32) uint32
+
+//go:wasmimport pdfium FPDFAnnot_GetFlags
+func annotationFlags(annotation uint32) int32
+
+//go:wasmimport pdfium FPDFAnnot_SetFlags
+func setAnnotationFlags(annotation uint32, flags int32) int32
+
+//go:wasmimport pdfium FPDFAnnot_HasKey
+func annotationHas(annotation, key uint32) int32
+
+//go:wasmimport pdfium FPDFAnnot_GetStringValue
+func annotationString(annotation, key, buffer, size uint32) uint32
+
+//go:wasmimport pdfium FPDFAnnot_CountAttachmentPoints
+func quadCount(annotation uint32) uint32
+
+//go:wasmimport pdfium FPDFAnnot_GetAttachmentPoints
+func quad(annotation, index, corners uint32) int32
+
+//go:wasmimport pdfium FPDFAnnot_GetFormFieldType
+func fieldType(form, annotation uint32) int32
+
+//go:wasmimport pdfium FPDFAnnot_GetFormFieldFlags
+func fieldFlags(form, annotation uint32) int32
+
+//go:wasmimport pdfium FPDFAnnot_GetFormFieldName
+func fieldName(form, annotation, buffer, size uint32) uint32
+
+//go:wasmimport pdfium FPDFAnnot_GetFormFieldAlternateName
+func fieldLabel(form, annotation, buffer, size uint32) uint32
+
+//go:wasmimport pdfium FPDFAnnot_GetFormFieldValue
+func fieldValue(form, annotation, buffer, size uint32) uint32
+
+//go:wasmimport pdfium FPDFAnnot_GetOptionCount
+func optionCount(form, annotation uint32) int32
+
+//go:wasmimport pdfium FPDFAnnot_IsOptionSelected
+func optionIsSelected(form, annotation uint32, index int32) int32
+
+//go:wasmimport pdfium FPDFAnnot_GetOptionLabel
+func optionLabel(form, annotation uint32, index int32, buffer, size uint32) uint32
+
+//go:wasmimport pdfium FPDF_StructTree_GetForPage
+func openTags(page uint32) uint32
+
+//go:wasmimport pdfium FPDF_StructTree_Close
+func closeTags(tree uint32)
+
+//go:wasmimport pdfium FPDF_StructTree_CountChildren
+func rootCount(tree uint32) int32
+
+//go:wasmimport pdfium FPDF_StructTree_GetChildAtIndex
+func rootTag(tree uint32, index int32) uint32
+
+//go:wasmimport pdfium FPDF_StructElement_GetType
+func tagType(tag, buffer, size uint32) uint32
+
+//go:wasmimport pdfium FPDF_StructElement_GetAltText
+func tagDescription(tag, buffer, size uint32) uint32
+
+//go:wasmimport pdfium FPDF_StructElement_CountChildren
+func childCount(tag uint32) int32
+
+//go:wasmimport pdfium FPDF_StructElement_GetChildAtIndex
+func childTag(tag uint32, index int32) uint32
+
+//go:wasmimport pdfium FPDF_StructElement_GetChildMarkedContentID
+func childContent(tag uint32, index int32) int32
+
+//go:wasmimport pdfium FPDF_StructElement_GetAttributeCount
+func attributesCount(tag uint32) int32
+
+//go:wasmimport pdfium FPDF_StructElement_GetAttributeAtIndex
+func tagAttributes(tag uint32, index int32) uint32
+
+//go:wasmimport pdfium FPDF_StructElement_Attr_GetValue
+func attribute(attributes, key uint32) uint32
+
+//go:wasmimport pdfium FPDF_StructElement_Attr_GetNumberValue
+func attributeNumber(attribute, number uint32) int32
+
+//go:wasmimport pdfium FPDFPageObj_GetMarkedContentID
+func objectContent(object uint32) int32
+
+//go:wasmimport pdfium FPDFPageObj_CountMarks
+func markCount(object uint32) int32
+
+//go:wasmimport pdfium FPDFPageObj_GetMark
+func objectMark(object uint32, index int32) uint32
+
+//go:wasmimport pdfium FPDFPageObjMark_GetName
+func markName(mark, buffer, size, length uint32) int32
+
+//go:wasmimport pdfium free
+func free(address uint32)
+
 //go:wasmimport pdfium malloc
 func malloc(size uint32) uint32
 

@@ -33,24 +33,53 @@ func copyIn(data []byte) uint32 {
 	return start
 }
 
+// copyOut returns the bytes at an address.
+func copyOut(address, length uint32) []byte {
+	data := make([]byte, 0, length+8)
+	for at := uint32(0); at < length; at += 8 {
+		data = binary.LittleEndian.AppendUint64(data, load(address+at))
+	}
+	return data[:length]
+}
+
 // scratchBytesOf returns a result of the length that its function gave.
 func scratchBytesOf(length uint32) []byte {
 	if length > scratchBytes {
 		return nil
 	}
-	data := make([]byte, 0, length+8)
-	for at := uint32(0); at < length; at += 8 {
-		data = binary.LittleEndian.AppendUint64(data, load(scratch+at))
-	}
-	return data[:length]
+	return copyOut(scratch, length)
 }
 
 func scratchString(length uint32) string {
 	return strings.TrimRight(string(scratchBytesOf(length)), "\x00")
 }
 
-func scratchUTF16(length uint32) string {
-	data := scratchBytesOf(length)
+func scratchUTF16(length uint32) string { return fromUTF16(scratchBytesOf(length)) }
+
+// wholeUTF16 returns a text of any length, from a function that fills a buffer and gives the size that it needs.
+func wholeUTF16(fill func(buffer, size uint32) uint32) string {
+	length := fill(scratch, scratchBytes)
+	if length <= scratchBytes {
+		return scratchUTF16(length)
+	}
+	buffer := copyIn(make([]byte, length))
+	defer free(buffer)
+	fill(buffer, length)
+	return fromUTF16(copyOut(buffer, length))
+}
+
+// keys holds the names that have been copied to PDFium's memory.
+var keys = map[string]uint32{}
+
+// key returns the address of a name, such as that of a dictionary's entry.
+func key(name string) uint32 {
+	if keys[name] == 0 {
+		keys[name] = copyIn([]byte(name))
+	}
+	return keys[name]
+}
+
+func fromUTF16(data []byte) string {
 	units := make([]uint16, len(data)/2)
 	for i := range units {
 		units[i] = binary.LittleEndian.Uint16(data[2*i:])
