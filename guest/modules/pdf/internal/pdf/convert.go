@@ -50,6 +50,7 @@ func Convert(in abi.ConvertInput, data []byte, open func([]byte) (Document, erro
 		return nil, err
 	}
 	out.Notes = append(out.Notes, c.flaws.notes()...)
+	c.report(out)
 	if document.Repaired() {
 		out.Notes = append(out.Notes, "The PDF is damaged. This is what could be recovered, and parts may be missing.")
 	}
