@@ -1,80 +1,109 @@
 package pac
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
 
+// These ranges keep Chromium's oddities, since that is what a script was tried in.
+
 var (
-	weekdays = strings.Fields("SUN MON TUE WED THU FRI SAT")
-	months   = strings.Fields("JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC")
+	weekdays      = strings.Fields("SUN MON TUE WED THU FRI SAT")
+	months        = strings.Fields("JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC")
+	leadingDigits = regexp.MustCompile(`^\d+`)
 )
 
-// clock returns the time that a range is about, and the range's two ends. A single value is both.
-func (s *Script) clock(a arguments) (now time.Time, from, to arguments) {
-	now = s.now()
-	if len(a) > 0 && a[len(a)-1] == "GMT" {
-		now, a = now.UTC(), a[:len(a)-1]
+// clock returns the time that a range is about, and the range's values.
+func (s *Script) clock(a arguments) (now time.Time, values arguments) {
+	if a.at(len(a)-1) == "GMT" {
+		return s.now().UTC(), a[:len(a)-1]
 	}
-	if len(a)%2 == 1 {
-		return now, a, a
-	}
-	return now, a[:len(a)/2], a[len(a)/2:]
+	return s.now(), a
 }
 
 // within includes both ends. A range that ends before it starts goes round, as from Friday to Monday.
-func within(value, from, to int) bool {
+func within[N int | int64](value, from, to N) bool {
 	if from <= to {
 		return from <= value && value <= to
 	}
 	return value >= from || value <= to
 }
 
-func weekdayRange(now time.Time, from, to arguments) bool {
-	first, last := slices.Index(weekdays, from.at(0)), slices.Index(weekdays, to.at(0))
+func weekdayRange(now time.Time, days arguments) bool {
+	first := slices.Index(weekdays, days.at(0))
+	last := first
+	if len(days) == 2 {
+		last = slices.Index(weekdays, days[1])
+	}
 	return first >= 0 && last >= 0 && within(int(now.Weekday()), first, last)
 }
 
-// timeRange compares as many of the hour, the minute and the second as each end gives.
-func timeRange(now time.Time, from, to arguments) bool {
-	parts := []int{now.Hour(), now.Minute(), now.Second()}
-	if len(from) == 0 || len(from) > len(parts) {
+// timeRange takes one hour, or two times. Two bare hours do not go round midnight.
+func (s *Script) timeRange(now time.Time, values arguments) bool {
+	n := make([]int, len(values))
+	for i, value := range values {
+		n[i], _ = strconv.Atoi(value)
+	}
+	seconds := func(hour, minute, second int) int { return (hour*60+minute)*60 + second }
+	switch len(n) {
+	case 0:
 		return false
+	case 1, 2:
+		return n[0] <= now.Hour() && now.Hour() <= n[len(n)-1]
+	case 4:
+		return within(seconds(now.Clock()), seconds(n[0], n[1], now.Second()), seconds(n[2], n[3], 59))
+	case 6:
+		return within(seconds(now.Clock()), seconds(n[0], n[1], n[2]), seconds(n[3], n[4], n[5]))
 	}
-	var value, first, last int
-	for i := range from {
-		start, _ := strconv.Atoi(from[i])
-		end, _ := strconv.Atoi(to[i])
-		value, first, last = value*60+parts[i], first*60+start, last*60+end
-	}
-	return within(value, first, last)
+	panic(s.vm.ToValue("timeRange takes 1, 2, 4 or 6 numbers")) // goja throws it in the script
 }
 
-// dateRange compares those of the day, the month and the year that its ends give.
-func dateRange(now time.Time, from, to arguments) bool {
-	first, today := dateNumbers(from, now)
-	last, sameParts := dateNumbers(to, now)
-	if today != sameParts { // one date, such as (24, "DEC")
-		date, today := dateNumbers(slices.Concat(from, to), now)
-		return date == today
+// dateRange lays the first half of its values over 1 January, and the rest over 31 December.
+func dateRange(now time.Time, values arguments) bool {
+	if len(values) < 2 {
+		return len(values) == 1 && isToday(now, values[0])
 	}
-	return len(from) > 0 && within(today, first, last)
+	from := time.Date(now.Year(), time.January, 1, 0, 0, 0, 0, now.Location())
+	to := time.Date(now.Year(), time.December, 31, 23, 59, 59, 0, now.Location())
+	half := len(values) / 2
+	from, to = withParts(from, values[:half]...), withParts(to, values[half:]...)
+	if day, isNumber := datePart(values[0]); len(values) == 2 && isNumber && day <= 31 {
+		from, to = withParts(from, months[now.Month()-1]), withParts(to, months[now.Month()-1])
+	}
+	return within(now.Unix(), from.Unix(), to.Unix())
 }
 
-// dateNumbers gives a date in the form 20261224, and the same parts of now.
-func dateNumbers(date arguments, now time.Time) (given, today int) {
-	for _, part := range date {
-		value, err := strconv.Atoi(part)
-		switch {
-		case err != nil:
-			given, today = given+100*(slices.Index(months, part)+1), today+100*int(now.Month())
-		case value > 31:
-			given, today = given+10_000*value, today+10_000*now.Year()
+func isToday(now time.Time, value string) bool {
+	n, isNumber := datePart(value)
+	if isNumber {
+		return n == now.Day() || n == now.Year()
+	}
+	return n == int(now.Month())
+}
+
+// withParts sets each day, month or year in turn. As in JavaScript, 31 June is 1 July.
+func withParts(t time.Time, values ...string) time.Time {
+	for _, value := range values {
+		switch n, isNumber := datePart(value); {
+		case !isNumber:
+			t = t.AddDate(0, n-int(t.Month()), 0)
+		case n <= 31:
+			t = t.AddDate(0, 0, n-t.Day())
 		default:
-			given, today = given+value, today+now.Day()
+			t = t.AddDate(n-t.Year(), 0, 0)
 		}
 	}
-	return given, today
+	return t
+}
+
+// datePart reads a number, or else a month's name.
+func datePart(value string) (n int, isNumber bool) {
+	n, err := strconv.Atoi(leadingDigits.FindString(value))
+	if err != nil {
+		return slices.Index(months, value) + 1, false
+	}
+	return n, true
 }

@@ -2,10 +2,10 @@ package pac
 
 import (
 	"cmp"
-	"encoding/binary"
 	"net/netip"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dop251/goja"
@@ -17,17 +17,20 @@ import (
 type arguments []string
 
 func (a arguments) at(i int) string {
-	if i < len(a) {
+	if 0 <= i && i < len(a) {
 		return a[i]
 	}
 	return ""
 }
 
+// needText lists the helpers that throw for null in Chromium. The others take it for text that matches nothing.
+var needText = []string{"isPlainHostName", "dnsDomainIs", "dnsDomainLevels", "convert_addr"}
+
 // defineHelpers gives the script Netscape's functions, Microsoft's for IPv6, and the two that scripts borrow
 // from Mozilla's implementation.
 func (s *Script) defineHelpers() error {
 	for name, helper := range map[string]func(arguments) any{
-		"isPlainHostName":     func(a arguments) any { return !strings.ContainsAny(a.at(0), ".:") },
+		"isPlainHostName":     func(a arguments) any { return !strings.Contains(a.at(0), ".") && !parse(a.at(0)).IsValid() },
 		"dnsDomainIs":         func(a arguments) any { return strings.HasSuffix(a.at(0), a.at(1)) },
 		"localHostOrDomainIs": func(a arguments) any { return strings.HasPrefix(a.at(1)+".", a.at(0)+".") },
 		"dnsDomainLevels":     func(a arguments) any { return strings.Count(a.at(0), ".") },
@@ -38,24 +41,26 @@ func (s *Script) defineHelpers() error {
 		"isInNet":             func(a arguments) any { return s.isInNet(a.at(0), a.at(1), a.at(2)) },
 		"weekdayRange":        func(a arguments) any { return weekdayRange(s.clock(a)) },
 		"dateRange":           func(a arguments) any { return dateRange(s.clock(a)) },
-		"timeRange":           func(a arguments) any { return timeRange(s.clock(a)) },
+		"timeRange":           func(a arguments) any { return s.timeRange(s.clock(a)) },
 		"alert":               func(arguments) any { return goja.Undefined() },
 
 		"isResolvableEx":    func(a arguments) any { return len(s.resolve(a.at(0))) > 0 },
 		"dnsResolveEx":      func(a arguments) any { return join(s.resolve(a.at(0))) },
 		"myIpAddressEx":     func(arguments) any { return join(s.resolve(abi.ScriptNeedsMachine)) },
-		"isInNetEx":         func(a arguments) any { return s.isInNetEx(a.at(0), a.at(1)) },
+		"isInNetEx":         func(a arguments) any { return isInNetEx(a.at(0), a.at(1)) },
 		"sortIpAddressList": func(a arguments) any { return sortAddresses(a.at(0)) },
 		"getClientVersion":  func(arguments) any { return "1.0" },
 
-		"isValidIpAddress": func(a arguments) any { return parse(a.at(0)).Is4() },
-		"convert_addr":     func(a arguments) any { return int32(number(parse(a.at(0)))) },
+		"isValidIpAddress": func(a arguments) any { return isDotted(a.at(0)) },
+		"convert_addr":     func(a arguments) any { return int32(number(a.at(0))) },
 	} {
 		err := s.vm.Set(name, func(call goja.FunctionCall) goja.Value {
 			texts := make(arguments, len(call.Arguments))
 			for i, argument := range call.Arguments {
 				if !goja.IsNull(argument) && !goja.IsUndefined(argument) { // such as a failed dnsResolve
 					texts[i] = argument.String()
+				} else if slices.Contains(needText, name) {
+					panic(s.vm.NewTypeError("%s needs text", name)) // goja throws it in the script
 				}
 			}
 			return s.vm.ToValue(helper(texts))
@@ -116,17 +121,20 @@ func (s *Script) ipv4(name string) netip.Addr {
 }
 
 func (s *Script) isInNet(host, network, mask string) bool {
-	if !parse(network).Is4() || !parse(mask).Is4() {
+	if !isDotted(network) || !isDotted(mask) {
 		return false
 	}
-	address := s.ipv4(host)
-	return address.IsValid() && (number(address)^number(parse(network)))&number(parse(mask)) == 0
+	if !isDotted(host) {
+		host = s.ipv4(host).String()
+	}
+	return isDotted(host) && (number(host)^number(network))&number(mask) == 0
 }
 
-func (s *Script) isInNetEx(hosts, cidr string) bool {
+// isInNetEx takes one address, and neither a name nor a list.
+func isInNetEx(address, cidr string) bool {
 	prefix, err := netip.ParsePrefix(cidr)
-	isInside := func(host string) bool { return slices.ContainsFunc(s.resolve(host), prefix.Contains) }
-	return err == nil && slices.ContainsFunc(strings.Split(hosts, ";"), isInside)
+	a := parse(address)
+	return err == nil && a.IsValid() && (prefix.Contains(a.Unmap()) || prefix.Contains(netip.AddrFrom16(a.As16())))
 }
 
 // sortAddresses puts IPv6 first. A list with something else in it gives false.
@@ -149,11 +157,22 @@ func parse(text string) netip.Addr {
 	return address
 }
 
-func number(address netip.Addr) uint32 {
-	if !address.Is4() {
-		return 0
+// isDotted holds for four numbers up to 255. They are decimal even with the leading zeros that line up a column.
+func isDotted(text string) bool {
+	parts := strings.Split(text, ".")
+	return len(parts) == 4 && !slices.ContainsFunc(parts, func(part string) bool {
+		_, err := strconv.ParseUint(part, 10, 8)
+		return err != nil || len(part) > 3
+	})
+}
+
+func number(address string) (n uint32) {
+	parts := arguments(strings.Split(address, "."))
+	for i := range 4 {
+		part, _ := strconv.Atoi(parts.at(i))
+		n = n<<8 | uint32(part&0xff)
 	}
-	return binary.BigEndian.Uint32(address.AsSlice())
+	return n
 }
 
 func textOr(address netip.Addr, otherwise any) any {

@@ -5,6 +5,7 @@ package pac
 import (
 	"bytes"
 	"errors"
+	"regexp"
 	"time"
 
 	"github.com/dop251/goja"
@@ -17,6 +18,8 @@ import (
 )
 
 const maxCallDepth = 2000
+
+var usesLastMatch = regexp.MustCompile(`RegExp\s*[^\s(]`)
 
 // Script is a proxy script and its variables. Call [Script.Load] first.
 type Script struct {
@@ -42,6 +45,7 @@ func (s *Script) Load(request abi.ScriptRequest, source []byte) (*abi.ScriptRepl
 	if err != nil {
 		return nil, failure("it is not valid JavaScript: %.200q", err)
 	}
+	hoistBlockFunctions(tree)
 	program, err := goja.CompileAST(tree, false)
 	if err != nil {
 		return nil, failure("it is not valid JavaScript: %.200q", err)
@@ -51,6 +55,11 @@ func (s *Script) Load(request abi.ScriptRequest, source []byte) (*abi.ScriptRepl
 	s.vm.SetTimeSource(s.now)
 	if err := s.defineHelpers(); err != nil {
 		return nil, err
+	}
+	if usesLastMatch.Match(source) { // it slows every regular expression
+		if err := s.defineLastMatch(); err != nil {
+			return nil, err
+		}
 	}
 	return s.turn(request, func() error {
 		if _, err := s.vm.RunProgram(program); err != nil {
