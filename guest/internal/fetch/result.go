@@ -156,6 +156,8 @@ func (c *call) warnings(made *content) []string {
 	if made.IsChallenge || declaresChallenge(c.response.Headers) {
 		challenge = "This looks like a bot challenge, not the page that was asked for. " +
 			"Look for another source, or ask the user to open the page."
+	} else if c.response.Status == 403 && c.in.CanRender && !c.isRendered() {
+		challenge = "Some sites refuse all but browsers: net_fetch with render true tries one."
 	}
 	c.page.RetryAfter, retry = retryAfter(c.response.Headers)
 	var held []string
