@@ -64,6 +64,9 @@ func (ca *CA) Intermediate(t testing.TB, name, publishedAt string) *CA {
 	return intermediate
 }
 
+// DER returns its certificate, as an authority publishes it.
+func (ca *CA) DER() []byte { return ca.certificate.Raw }
+
 // newCA makes a root if parent is nil.
 func newCA(name, folder string, parent *CA) (*CA, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
@@ -75,6 +78,7 @@ func newCA(name, folder string, parent *CA) (*CA, error) {
 	if parent == nil {
 		parent = &CA{certificate: template, key: key}
 	}
+	template.IssuingCertificateURL = parent.publishedAt
 	der, err := x509.CreateCertificate(rand.Reader, template, parent.certificate, key.Public(), parent.key)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -38,20 +39,24 @@ func Tinyproxy(t testing.TB, login *url.Userinfo) *Proxy {
 func Squid(t testing.TB, login *url.Userinfo) *Proxy {
 	t.Helper()
 	p := newProxy(t, "http", login)
-	config := []string{
+	var signIn []string
+	if password, ok := login.Password(); ok {
+		// Squid gives its helper both parts percent-encoded.
+		signIn = p.signIn(t, "basic",
+			fmt.Sprintf(`while read -r line; do [ "$line" = '%s %s' ] && echo OK || echo ERR; done`,
+				url.PathEscape(login.Username()), url.PathEscape(password)))
+	}
+	p.startSquid(t, signIn)
+	return p
+}
+
+func (p *Proxy) startSquid(t testing.TB, signIn []string) {
+	t.Helper()
+	config := slices.Concat([]string{
 		"http_port " + p.HostPort, "visible_hostname squid.test", "pid_filename none", "pinger_enable off",
 		"cache deny all", "cache_mem 0", "max_filedescriptors 1024", "cache_log /dev/null", "access_log none",
 		"acl secure port 443", "http_access deny CONNECT !secure",
-	}
-	if password, ok := login.Password(); ok {
-		// Squid gives its helper both parts percent-encoded.
-		helper := p.write(t, "helper",
-			fmt.Sprintf(`while read -r line; do [ "$line" = '%s %s' ] && echo OK || echo ERR; done`,
-				url.PathEscape(login.Username()), url.PathEscape(password)))
-		config = append(config, "auth_param basic program /bin/sh "+helper,
-			"acl known proxy_auth REQUIRED", "http_access deny !known")
-	}
-	config = append(config, "http_access allow all\n")
+	}, signIn, []string{"http_access allow all\n"})
 	// The service name keeps apart the shared memory of several squids.
 	service := "lab" + strings.TrimPrefix(filepath.Base(p.folder), "proxy")
 	t.Cleanup(func() {
@@ -61,7 +66,6 @@ func Squid(t testing.TB, login *url.Userinfo) *Proxy {
 		}
 	})
 	p.start(t, "squid", "-N", "-d1", "-n", service, "-f", p.write(t, "config", strings.Join(config, "\n")))
-	return p
 }
 
 // Microsocks starts a SOCKS5 proxy. login may be nil.

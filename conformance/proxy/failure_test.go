@@ -56,21 +56,6 @@ func TestOldTLSIsSpokenAsFarAsBrowsersDo(t *testing.T) {
 	session.NetFetch(t, "https://plain.test:80").Fails(t, tlsFailed, "the port speaks https")
 }
 
-func TestAnIncompleteChainIsNamed(t *testing.T) {
-	issuer := lab.TrustedCA().Intermediate(t, "Lab Issuing CA", "")
-	tlsSite(t, "bare.test", issuer.TLS(t, "bare.test"))
-	public := lab.TrustedCA().Intermediate(t, "Lab Public CA", "http://issuer.test/ca.der")
-	untouchable(t, "issuer.test", lab.PublicIP())
-	tlsSite(t, "pointing.test", public.TLS(t, "pointing.test"))
-
-	session := serve(t, nil)
-	session.NetFetch(t, "https://bare.test").Fails(t, tlsFailed, "incomplete chain", "Lab Issuing CA", "intermediate")
-	result := session.NetFetch(t, "https://pointing.test")
-	result.Fails(t, tlsFailed, "incomplete chain", "Lab Public CA")
-	lab.Lacks(t, result.Text, "not trusted")
-	wantWay(t, serve(t, lab.Object{"caFile": issuer.File}).NetFetch(t, "https://bare.test"), false, "pinned")
-}
-
 func TestAMalformedHeaderIsNamed(t *testing.T) {
 	session := serve(t, nil)
 	for header, name := range map[string]string{
@@ -159,22 +144,5 @@ func TestAProxysOwnErrorPageIsNotTheSites(t *testing.T) {
 			lab.Equal(t, "the site's own status", page.Status, http.StatusUnauthorized)
 			lab.Contains(t, page.Body, "members only")
 		})
-	}
-}
-
-func TestAProxyThatDemandsWindowsSignInIsNamed(t *testing.T) {
-	untouchable(t, "a.test", lab.PublicIP())
-	const prefix = "\r\nProxy-Authenticate: "
-	for challenges, says := range map[string][]string{
-		"NTLM":                          {"demands NTLM sign-in", "px"},
-		"Negotiate" + prefix + "NTLM":   {"demands Negotiate or NTLM sign-in", "px"},
-		`Digest realm="basic, please"`:  {"demands Digest sign-in"},
-		`Negotiate, Basic realm="corp"`: {"wants a user name and password", "also offers Negotiate"},
-	} {
-		answer := "HTTP/1.1 407 Proxy Authentication Required" + prefix + challenges + "\r\nContent-Length: 0\r\n\r\n"
-		proxy := lab.Listen(t, lab.PrivateIP(), 3128).Handle(answering(answer))
-		session := serve(t, lab.Object{"proxy": proxy.Addr().String(), "proxyDns": "remote"})
-		session.NetFetch(t, "https://a.test").Fails(t, proxyFailed, says...)
-		session.NetFetch(t, "http://a.test").Fails(t, proxyFailed, says...)
 	}
 }

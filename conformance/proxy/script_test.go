@@ -219,39 +219,6 @@ func TestABrokenScriptSettingStopsTheFetch(t *testing.T) {
 	}
 }
 
-func TestTheSystemsScript(t *testing.T) {
-	sites(t, "a", "b", "throws")
-	proxy := lab.Tinyproxy(t, nil)
-	lab.NewSiteAt(t, "pac.test", lab.PrivateIP(), lab.Page(scriptType, script(`
-		if (host == "throws.test") throw "no route today"
-		return "PROXY `+proxy.HostPort+`"`)))
-	environment, set := desktop(t)
-	set(" mode 'auto'", " autoconfig-url 'http://pac.test/proxy.pac'")
-	session := serve(t, nil, append(environment, "no_proxy=b.test")...)
-	wantWay(t, session.NetFetch(t, "https://a.test"), true, "checked")
-	wantWay(t, session.NetFetch(t, "https://b.test"), false, "pinned")
-	result := session.NetFetch(t, "https://throws.test")
-	wantWay(t, result, false, "pinned")
-	lab.Contains(t, result.Text, "http://pac.test/proxy.pac was not used", "no route today")
-
-	t.Run("away from the office", func(t *testing.T) {
-		silent := lab.Listen(t, lab.PrivateIP(), 80).Handle(func(net.Conn) { <-t.Context().Done() })
-		for server, cause := range map[string]string{"office.test": "no such host", silent.Addr().String(): "within 2s"} {
-			set(" mode 'auto'", " autoconfig-url 'http://"+server+"/proxy.pac'")
-			session := serve(t, nil, environment...)
-			for range 3 {
-				result := session.NetFetch(t, "https://a.test")
-				wantWay(t, result, false, "pinned")
-				lab.Contains(t, result.Structured["note"].(string), "was not used", cause)
-			}
-			session.NetFetch(t, "https://unknown.test").Fails(t, "WEB_DNS_RESOLUTION_FAILED", "was not used")
-		}
-		if silent.Connections() > 2 {
-			t.Errorf("four fetches tried the silent server %d times", silent.Connections())
-		}
-	})
-}
-
 func TestStatusAndDoctorShowTheScriptAndItsChoice(t *testing.T) {
 	lab.NewSite(t, "probe.test", noContent)
 	proxy, dead := lab.Tinyproxy(t, nil), deadProxy(t)
@@ -275,12 +242,6 @@ func TestStatusAndDoctorShowTheScriptAndItsChoice(t *testing.T) {
 
 	lab.Check(t, os.Remove(settings["proxyScript"].(string)))
 	lab.Contains(t, home.Run(t, "doctor").Want(t, 1).Stdout, "cannot be read", "proxyScript")
-
-	away := lab.NewHome(t, lab.Object{"probeUrl": probeURL})
-	var set func(...string)
-	away.Env, set = desktop(t)
-	set(" mode 'auto'", " autoconfig-url 'http://office.test/proxy.pac'")
-	lab.Contains(t, away.Run(t, "doctor").Want(t, 0).Stdout, "warning  proxy", "go on without the proxy script", "no such host")
 }
 
 func TestTheBrowserFollowsTheScript(t *testing.T) {

@@ -28,6 +28,7 @@ func TestUnderWine(t *testing.T) {
 	t.Run("fetch", m.fetch)
 	t.Run("the registry's proxy", m.registryProxy)
 	t.Run("proxy scripts", m.proxyScripts)
+	t.Run("proxy sign-in", m.proxySignIn)
 	t.Run("doctor", m.doctor)
 	t.Run("approvals", m.approvals)
 	t.Run("stored files under concurrent use", m.concurrentUse)

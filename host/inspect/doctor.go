@@ -136,6 +136,9 @@ func proxyFinding(ctx context.Context, toolbox *tools.Toolbox) Finding {
 		return Finding{"proxy", StateProblem, detail, status.Probe.Hint}
 	}
 	detail := route + "; " + status.Probe.URL + " answers. " + status.Note
+	if status.EffectiveProxy != "" {
+		detail += " " + toolbox.Router.SignInUsed()
+	}
 	if status.Script.Problem != "" {
 		return Finding{"proxy", StateWarning, detail,
 			"That is normal away from the script's network. To skip it, set proxy: direct."}

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -114,12 +115,22 @@ func cipherSuites() []uint16 {
 	return ids
 }
 
-// Secure does the TLS handshake with the named peer, and closes conn if that fails.
-func (n *Network) Secure(ctx context.Context, conn net.Conn, name string, protocols ...string) (net.Conn, error) {
+// Secure does the TLS handshake with the path's origin over conn, and closes conn if that fails.
+func (n *Network) Secure(ctx context.Context, conn net.Conn, path Path, protocols ...string) (net.Conn, error) {
+	return n.handshake(ctx, conn, path.rules, strings.Trim(path.url.Name(), "[]"), protocols...)
+}
+
+// handshake does the TLS handshake with the named peer, and closes conn if that fails. rules is as for verify.
+func (n *Network) handshake(
+	ctx context.Context, conn net.Conn, rules *Rules, name string, protocols ...string,
+) (net.Conn, error) {
 	Doing(ctx, "in the TLS handshake with "+name)
 	secured := tls.Client(conn, &tls.Config{
-		ServerName: name, RootCAs: n.roots(), NextProtos: protocols, MinVersion: tls.VersionTLS12,
-		CipherSuites: cipherSuites(),
+		ServerName: name, NextProtos: protocols, MinVersion: tls.VersionTLS12, CipherSuites: cipherSuites(),
+		InsecureSkipVerify: true, // VerifyConnection takes its place: crypto/tls accepts no further intermediates
+		VerifyConnection: func(state tls.ConnectionState) error {
+			return n.verify(ctx, rules, name, state.PeerCertificates)
+		},
 	})
 	if err := secured.HandshakeContext(ctx); err != nil {
 		conn.Close()

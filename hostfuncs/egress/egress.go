@@ -37,6 +37,10 @@ type Rules struct {
 	Script Script
 	// Audit, if set, records each lookup by [Network.Find], and each move to the next way of a script's list.
 	Audit Audit
+	// Refused, if set, records an act of this package's own that the rules do not allow.
+	Refused func(capability, action, target string, refusal error)
+	// SignIn, if set, meets a proxy's demand for a sign-in. Without it, no proxy is sent credentials.
+	SignIn SignIn
 }
 
 // Audit records an act before it happens. If that fails, the act does not happen.
@@ -55,6 +59,7 @@ func (r *Rules) Scripted(u *weburl.URL) bool { return proxyconf.Scripted(r.Proxi
 // Path is a way to one origin that the policy has admitted.
 type Path struct {
 	url    *weburl.URL
+	rules  *Rules
 	lookup policy.Lookup
 	way    policy.Way
 	proxy  proxyconf.Proxy
@@ -90,7 +95,7 @@ func (r *Rules) Plan(u *weburl.URL, lookup policy.Lookup) (Path, error) {
 	if err != nil {
 		return Path{}, err
 	}
-	path := Path{url: u, lookup: lookup, way: way}
+	path := Path{url: u, rules: r, lookup: lookup, way: way}
 	if way.Proxied {
 		path.ProxyNumber, path.proxy = choice.Entry.Number, r.Proxies.Proxies[choice.Entry.Number-1]
 	}
@@ -120,6 +125,8 @@ type Network struct {
 	fakeIPSeen time.Time
 	// silent holds when a proxy last kept a connection waiting in vain.
 	silent map[string]time.Time
+	// issuers are the fetched certificates that have completed a chain.
+	issuers []*x509.Certificate
 }
 
 // New returns a Network that trusts the given certificates beside the system's.

@@ -1,9 +1,7 @@
 package egress
 
 import (
-	"bytes"
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"net"
@@ -100,8 +98,8 @@ func malformedHeader(err error) (name string, found bool) {
 }
 
 func tlsFailure(name string, err error) error {
-	if rejected, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return certificateFailure(name, rejected)
+	if rejection, ok := errors.AsType[*fault.Error](err); ok {
+		return rejection
 	}
 	reason := innermost(err)
 	failure := fault.New(fault.TLSFailed, "tls-handshake", "the TLS handshake with %s failed: %s", name, reason)
@@ -117,7 +115,8 @@ func tlsFailure(name string, err error) error {
 		"see net_proxy_status (airlock proxy).")
 }
 
-func certificateFailure(name string, rejected *tls.CertificateVerificationError) error {
+// certificateFailure words why a chain that ends at last was not accepted.
+func certificateFailure(name string, last *x509.Certificate, err error) *fault.Error {
 	refusal := func(format string, detail any) *fault.Error {
 		return fault.New(fault.TLSFailed, "certificate", "the certificate of %s "+format, name, detail)
 	}
@@ -126,16 +125,14 @@ func certificateFailure(name string, rejected *tls.CertificateVerificationError)
 		intermediate = "The site should send its intermediate certificate; " +
 			"until then, the user can put that one in the caFile setting."
 	)
-	last := rejected.UnverifiedCertificates[len(rejected.UnverifiedCertificates)-1]
-	_, wrongName := errors.AsType[x509.HostnameError](rejected.Err)
-	_, invalid := errors.AsType[x509.CertificateInvalidError](rejected.Err)
+	_, wrongName := errors.AsType[x509.HostnameError](err)
+	_, invalid := errors.AsType[x509.CertificateInvalidError](err)
 	switch {
 	case wrongName || invalid:
-		return refusal("is not valid: %.300q", rejected.Err).
+		return refusal("is not valid: %.300q", err).
 			Fix("Check the host name and this machine's clock. Certificate checks cannot be turned off.")
-	case last.IsCA || bytes.Equal(last.RawIssuer, last.RawSubject):
+	case last.IsCA || isSelfIssued(last):
 		return refusal("comes from an authority that is not trusted: %.200q", last.Issuer).Fix(ownAuthority)
-	// Public authorities say where their intermediate is, and browsers fetch it.
 	case len(last.IssuingCertificateURL) > 0:
 		return refusal("has an incomplete chain: the server did not send that of its issuer, %.200q", last.Issuer).
 			Fix(intermediate + " " + ownAuthority)

@@ -19,7 +19,9 @@ func (n *Network) OpenScript(ctx context.Context, u *weburl.URL, userAgent strin
 	const maxRedirects, maxURLLength = 5, 8 << 10
 	for range maxRedirects + 1 {
 		private := []policy.Exception{{HostPort: u.HostPort()}}
-		rules := Rules{Policy: policy.Policy{MaxURLLength: maxURLLength, Private: private}, Audit: audit}
+		rules := Rules{Audit: audit, Policy: policy.Policy{
+			MaxURLLength: maxURLLength, AllowHosts: []string{u.Name()}, Private: private,
+		}}
 		if err := rules.audit("proxy", "load-script", u.Origin(), "users-script"); err != nil {
 			return nil, err
 		}

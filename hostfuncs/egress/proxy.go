@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"encoding/base64"
 	"io"
 	"net"
 	"net/http"
@@ -15,7 +14,7 @@ import (
 	"airlock/shared/proxyconf"
 )
 
-const maxConnectReplyBytes = 64 << 10
+const maxProxyReplyBytes = 64 << 10
 
 // DialProxy connects to the proxy itself, with TLS if its scheme is https.
 func (n *Network) DialProxy(ctx context.Context, proxy proxyconf.Proxy) (net.Conn, error) {
@@ -28,7 +27,7 @@ func (n *Network) DialProxy(ctx context.Context, proxy proxyconf.Proxy) (net.Con
 		return conn, nil
 	}
 	name, _, _ := net.SplitHostPort(proxy.HostPort)
-	conn, err = n.Secure(ctx, conn, name)
+	conn, err = n.handshake(ctx, conn, nil, name)
 	if err != nil {
 		return nil, proxyconf.TLSFailed(proxy, err)
 	}
@@ -37,53 +36,66 @@ func (n *Network) DialProxy(ctx context.Context, proxy proxyconf.Proxy) (net.Con
 
 // tunnel asks the path's proxy for a stream to target.
 func (n *Network) tunnel(ctx context.Context, path Path, target string) (net.Conn, error) {
-	conn, err := n.DialProxy(ctx, path.proxy)
+	var conn net.Conn
+	hangUp := func() {
+		if conn != nil {
+			conn.Close()
+		}
+	}
+	err := path.signIn(ctx, func(leg Leg) (err error) {
+		if !leg.Continues {
+			hangUp()
+			conn, err = n.DialProxy(ctx, path.proxy)
+			if err != nil {
+				return err
+			}
+		}
+		return ask(ctx, conn, path, leg, target)
+	})
 	if err != nil {
-		return nil, err
-	}
-	Doing(ctx, "waiting for the proxy "+path.proxy.String()+" to connect to "+target)
-	keep := context.AfterFunc(ctx, func() { conn.Close() })
-	if path.proxy.Scheme == "socks5" {
-		err = askSOCKS(conn, path.proxy, target)
-	} else {
-		err = askConnect(conn, path, target)
-	}
-	if !keep() {
-		return nil, context.Cause(ctx)
-	}
-	if err != nil {
-		conn.Close()
+		hangUp()
 		return nil, err
 	}
 	return conn, nil
 }
 
-func askConnect(conn net.Conn, path Path, target string) error {
+func ask(ctx context.Context, conn net.Conn, path Path, leg Leg, target string) (err error) {
+	Doing(ctx, "waiting for the proxy "+path.proxy.String()+" to connect to "+target)
+	keep := context.AfterFunc(ctx, func() { conn.Close() })
+	if path.proxy.Scheme == "socks5" {
+		err = askSOCKS(conn, path.proxy, leg, target)
+	} else {
+		err = askConnect(conn, path, leg, target)
+	}
+	if !keep() {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func askConnect(conn net.Conn, path Path, leg Leg, target string) error {
 	request := &http.Request{
 		Method: http.MethodConnect, URL: &url.URL{Opaque: target}, Host: target, Header: http.Header{"User-Agent": nil},
 	}
-	if path.proxy.User != "" {
-		login := base64.StdEncoding.EncodeToString([]byte(path.proxy.User + ":" + path.proxy.Password))
-		request.Header.Set("Proxy-Authorization", "Basic "+login)
-	}
+	leg.addTo(request.Header)
 	if err := request.Write(conn); err != nil {
 		return proxyconf.Garbled(path.proxy)
 	}
 	// The buffer can hold nothing of the tunnel: in HTTP and TLS the client speaks first.
-	reply := bufio.NewReader(io.LimitReader(conn, maxConnectReplyBytes))
+	reply := bufio.NewReader(io.LimitReader(conn, maxProxyReplyBytes))
 	response, err := http.ReadResponse(reply, request) //nolint:bodyclose // the rest is the tunnel
 	if err != nil {
 		return proxyconf.Garbled(path.proxy)
 	}
 	if response.StatusCode/100 != 2 {
-		return connectRefused(path, target, response)
+		return connectRefused(path, leg, target, response)
 	}
 	return nil
 }
 
-func askSOCKS(conn net.Conn, proxy proxyconf.Proxy, target string) error {
+func askSOCKS(conn net.Conn, proxy proxyconf.Proxy, leg Leg, target string) error {
 	var login *socks.Auth
-	if proxy.User != "" {
+	if leg.Authorization != "" {
 		login = &socks.Auth{User: proxy.User, Password: proxy.Password}
 	}
 	dialer, err := socks.SOCKS5("tcp", proxy.HostPort, login, opened{conn})

@@ -4,24 +4,17 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 
 	"airlock/shared/fault"
 	"airlock/shared/proxyconf"
 )
 
-func proxyWantsLogin(proxy proxyconf.Proxy, response *http.Response) error {
-	header := response.Header
-	challenges := slices.Concat(header.Values("Proxy-Authenticate"), header.Values("WWW-Authenticate"))
-	return proxyconf.WantsLogin(proxy, response.Status[:3], challenges)
-}
-
 // proxyErrorPage returns the failure of a proxy that was handed a request and answered it itself, where it says so:
 // by 407, by RFC 9209, or as squid and tinyproxy mark their error pages.
-func proxyErrorPage(path Path, response *http.Response) error {
+func proxyErrorPage(path Path, leg Leg, response *http.Response) error {
 	status, header := response.StatusCode, response.Header
-	if !path.forwarded() || status < http.StatusBadRequest {
+	if status < http.StatusBadRequest {
 		return nil
 	}
 	// Each proxy that passes an answer on adds itself to Via. Squid does so on its own pages too.
@@ -29,9 +22,11 @@ func proxyErrorPage(path Path, response *http.Response) error {
 	isOwn := hops == 0 && strings.HasPrefix(header.Get("Server"), "tinyproxy") ||
 		hops <= 1 && (header.Get("X-Squid-Error") != "" || strings.Contains(header.Get("Proxy-Status"), "error="))
 	switch {
-	case status == http.StatusProxyAuthRequired || isOwn && status == http.StatusUnauthorized:
-		return proxyWantsLogin(path.proxy, response)
-	case isOwn:
+	// A proxy does not pass this header on, so a site's own 407 starts no sign-in and counts as no wrong password.
+	case status == http.StatusProxyAuthRequired && header.Get("Proxy-Authenticate") != "",
+		status == http.StatusUnauthorized && isOwn:
+		return demand(path.proxy, leg, response)
+	case status == http.StatusProxyAuthRequired || isOwn:
 		return fault.New(fault.ProxyFailed, "proxy-refused", "the proxy %s did not get %s (%d %s)",
 			path.proxy, path.url.Origin(), status, http.StatusText(status)).
 			Fix("The proxy could not or would not reach the site. Check the URL, and the proxy's own rules and log.")
@@ -39,10 +34,10 @@ func proxyErrorPage(path Path, response *http.Response) error {
 	return nil
 }
 
-func connectRefused(path Path, target string, response *http.Response) error {
+func connectRefused(path Path, leg Leg, target string, response *http.Response) error {
 	status := response.StatusCode
 	if status == http.StatusProxyAuthRequired || status == http.StatusUnauthorized {
-		return proxyWantsLogin(path.proxy, response)
+		return demand(path.proxy, leg, response)
 	}
 	refusal := fault.New(fault.ProxyFailed, "connect-refused",
 		"the proxy %s refused CONNECT to %s (%d %s)", path.proxy, target, status, http.StatusText(status))
@@ -63,7 +58,7 @@ func socksFailure(proxy proxyconf.Proxy, target string, err error) error {
 	// x/net's SOCKS client has no error values.
 	switch reason := innermost(err); {
 	case strings.Contains(reason, "authentication"):
-		return proxyconf.WantsLogin(proxy, "SOCKS authentication", nil)
+		return &Demand{Proxy: proxy, Answer: "SOCKS authentication"}
 	case errors.Is(err, io.EOF) || !strings.HasPrefix(reason, "unknown error "):
 		return proxyconf.Garbled(proxy)
 	default:

@@ -28,7 +28,7 @@ type Script func(ctx context.Context, u *weburl.URL) (ways []proxyconf.Config, n
 
 // wayList is what is left of a script's list. Each way goes through [Rules.Plan] in its turn.
 type wayList struct {
-	rules Rules
+	rules *Rules
 	left  []proxyconf.Config
 	note  string
 	taken *atomic.Pointer[abi.Route]
@@ -50,19 +50,20 @@ func (n *Network) findByScript(ctx context.Context, rules *Rules, u *weburl.URL)
 	if err != nil {
 		return Path{}, err
 	}
-	return n.nextWay(ctx, u, wayList{rules: *rules, left: ways, note: note, taken: new(atomic.Pointer[abi.Route])})
+	return n.nextWay(ctx, u, wayList{rules: rules, left: ways, note: note, taken: new(atomic.Pointer[abi.Route])})
 }
 
 // nextWay plans the first way of the list that can be tried.
 func (n *Network) nextWay(ctx context.Context, u *weburl.URL, list wayList) (Path, error) {
 	for {
-		list.rules.Proxies, list.left = list.left[0], list.left[1:]
-		path, err := n.Find(ctx, &list.rules, u)
+		oneWay := *list.rules
+		oneWay.Proxies, list.left = list.left[0], list.left[1:]
+		path, err := n.Find(ctx, &oneWay, u)
 		if err == nil && len(list.left) > 0 {
 			err = n.recentSilence(path)
 		}
 		if err == nil {
-			path.list = list
+			path.rules, path.list = list.rules, list
 			list.taken.Store(path.describe())
 			return path, nil
 		}
@@ -103,7 +104,6 @@ func fallOver[T any](
 ) (T, error) {
 	for {
 		list := path.list
-		path.list = wayList{} // a pooled transport keeps its path
 		if list.taken == nil {
 			return try(ctx, path)
 		}

@@ -34,8 +34,9 @@ type pooled struct {
 	transport *http.Transport
 }
 
-// requestContext carries a request's context to its dial, which net/http would let outlive it.
-type requestContext struct{}
+// dialer is the key under which a request carries its own way to dial. A pooled transport outlives the call's rules,
+// and net/http would let a dial outlive its request.
+type dialer struct{}
 
 // RoundTrip sends request along path, to the path's URL.
 func (n *Network) RoundTrip(path Path, request *http.Request) (*http.Response, error) {
@@ -52,18 +53,18 @@ func (n *Network) RoundTrip(path Path, request *http.Request) (*http.Response, e
 }
 
 func (n *Network) roundTrip(ctx context.Context, path Path, request *http.Request) (*http.Response, error) {
-	traced := httptrace.WithClientTrace(context.WithValue(ctx, requestContext{}, ctx), &httptrace.ClientTrace{
+	dial := func() (net.Conn, error) { return n.dialForHTTP(ctx, path) }
+	traced := httptrace.WithClientTrace(context.WithValue(ctx, dialer{}, dial), &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { Doing(ctx, "waiting for the answer of "+path.url.Authority()) },
 	})
 	request = request.WithContext(traced)
 	request.URL, request.Host = wireURL(path.url, path.forwarded()), path.url.Authority()
+	if path.forwarded() {
+		return n.forward(path, request)
+	}
 	response, err := n.transport(path).RoundTrip(request)
 	if err != nil {
 		return nil, requestFailure(ctx, path, err)
-	}
-	if err := proxyErrorPage(path, response); err != nil {
-		response.Body.Close()
-		return nil, err
 	}
 	return response, nil
 }
@@ -100,7 +101,7 @@ func (n *Network) transport(path Path) *http.Transport {
 		entry = n.transports[at]
 		n.transports = slices.Delete(n.transports, at, at+1)
 	} else {
-		entry.transport = n.newTransport(path)
+		entry.transport = newTransport(path)
 	}
 	n.transports = append(n.transports, entry)
 	if len(n.transports) > maxTransports {
@@ -110,17 +111,20 @@ func (n *Network) transport(path Path) *http.Transport {
 	return entry.transport
 }
 
-func (n *Network) newTransport(path Path) *http.Transport {
+func (n *Network) dialForHTTP(ctx context.Context, path Path) (net.Conn, error) {
+	if path.forwarded() {
+		return n.DialProxy(ctx, path.proxy)
+	}
+	conn, err := n.connect(ctx, path)
+	if err != nil || path.url.Scheme == "http" {
+		return conn, err
+	}
+	return n.Secure(ctx, conn, path, "h2", "http/1.1")
+}
+
+func newTransport(path Path) *http.Transport {
 	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
-		ctx = ctx.Value(requestContext{}).(context.Context)
-		if path.forwarded() {
-			return n.DialProxy(ctx, path.proxy)
-		}
-		conn, err := n.connect(ctx, path)
-		if err != nil || path.url.Scheme == "http" {
-			return conn, err
-		}
-		return n.Secure(ctx, conn, strings.Trim(path.url.Name(), "[]"), "h2", "http/1.1")
+		return ctx.Value(dialer{}).(func() (net.Conn, error))()
 	}
 	transport := &http.Transport{
 		DialContext: dial, DialTLSContext: dial, ForceAttemptHTTP2: true, DisableCompression: true,
@@ -128,11 +132,7 @@ func (n *Network) newTransport(path Path) *http.Transport {
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 10 * time.Second, PingTimeout: 5 * time.Second},
 	}
 	if path.forwarded() {
-		proxy := &url.URL{Scheme: "http", Host: path.proxy.HostPort} // DialProxy adds any TLS
-		if path.proxy.User != "" {
-			proxy.User = url.UserPassword(path.proxy.User, path.proxy.Password)
-		}
-		transport.Proxy = http.ProxyURL(proxy)
+		transport.Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: path.proxy.HostPort}) // DialProxy adds any TLS
 	}
 	return transport
 }

@@ -1,7 +1,6 @@
 package proxyconf
 
 import (
-	"slices"
 	"strings"
 
 	"airlock/shared/fault"
@@ -32,31 +31,41 @@ func Garbled(proxy Proxy) error {
 		Fix("Check its scheme and port: an HTTP proxy is http://host:port, a SOCKS proxy socks5://host:port.")
 }
 
-// WantsLogin is the error for a proxy that refuses to serve this user. challenges are its Authenticate headers.
+// The sign-in schemes that Airlock speaks.
+const (
+	Basic     = "Basic"
+	NTLM      = "NTLM"
+	Negotiate = "Negotiate"
+)
+
+// WantsLogin is the error for a proxy whose demand for a sign-in cannot be met. challenges are its Authenticate headers.
 func WantsLogin(proxy Proxy, answer string, challenges []string) error {
-	const relay = "The user can run a local relay that signs in for them, such as px (or cntlm for NTLM), " +
-		"and name that in the proxy setting."
-	what := "wants a user name and password"
-	if proxy.User != "" {
-		what = "rejected the user name or password"
-	}
-	fix := "Give them as " + proxy.Scheme + "://USER:PASSWORD@" + proxy.HostPort +
-		", with special characters percent-encoded."
-	switch others := offered(challenges, "Negotiate", "NTLM", "Kerberos", "Digest"); {
-	case others != "" && offered(challenges, "Basic") == "":
-		what, fix = "demands "+others+" sign-in, and Airlock speaks only Basic", relay
-	case others != "":
-		fix += " It also offers " + others + ", which Airlock does not speak. " + relay
+	what, fix := "wants a user name and password", LoginAdvice(proxy, "USER")
+	offers := func(scheme string) bool { _, found := Challenge(challenges, scheme); return found }
+	switch {
+	case offers(Basic):
+	case offers(NTLM):
+		what, fix = "demands NTLM sign-in, which needs a user name and password", LoginAdvice(proxy, "DOMAIN%5CUSER")
+	case offers("Digest"):
+		what = "demands Digest sign-in, and Airlock speaks only Basic, NTLM and Negotiate"
+		fix = "The user can run a local relay that signs in for them, such as px, and name that in the proxy setting."
 	}
 	return fault.New(fault.ProxyFailed, "proxy-login", "the proxy %s %s (%s)", proxy, what, answer).Fix("%s", fix)
 }
 
-// offered names those of the sign-in schemes that the challenges offer.
-func offered(challenges []string, schemes ...string) string {
-	named := map[string]bool{}
+// LoginAdvice says how to give a proxy's login. user stands for the user's name.
+func LoginAdvice(proxy Proxy, user string) string {
+	return "Give the login as " + proxy.Scheme + "://" + user + ":PASSWORD@" + proxy.HostPort +
+		", with special characters percent-encoded."
+}
+
+// Challenge finds a scheme among a proxy's Authenticate headers, and returns what follows its name.
+func Challenge(challenges []string, scheme string) (rest string, found bool) {
 	for challenge := range strings.SplitSeq(strings.Join(challenges, ","), ",") {
-		scheme, _, _ := strings.Cut(strings.TrimSpace(challenge), " ")
-		named[strings.ToLower(scheme)] = true
+		name, rest, _ := strings.Cut(strings.TrimSpace(challenge), " ")
+		if strings.EqualFold(name, scheme) {
+			return strings.TrimSpace(rest), true
+		}
 	}
-	return strings.Join(slices.DeleteFunc(schemes, func(s string) bool { return !named[strings.ToLower(s)] }), " or ")
+	return "", false
 }

@@ -18,7 +18,8 @@ type Proxy struct {
 	HostPort string
 	User     string
 	Password string
-	// Pinned, if set, is the checked address and port to connect to in place of HostPort.
+	// Pinned, if set, is the checked address and port to connect to in place of HostPort. Only a proxy that a call
+	// names, and that the user never set up, has it.
 	Pinned string
 }
 

@@ -14,6 +14,8 @@ type Script struct {
 	// Choice is its answer for the probe's URL, and Problem why there is none. Only proxy_status gets them.
 	Choice  []string `msgpack:"choice,omitempty"`
 	Problem string   `msgpack:"problem,omitempty"`
+	// Skipped says that fetches go on without it in spite of that.
+	Skipped bool `msgpack:"skipped,omitempty"`
 }
 
 // What [Script.Choice] holds beside the URLs of proxies.

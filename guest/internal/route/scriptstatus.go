@@ -17,11 +17,11 @@ type scriptStatus struct {
 	Problem string   `json:"problem,omitempty"`
 }
 
-// reportScript reports whether the script decides, as it does unless it is the system's and has failed.
+// reportScript reports whether the script decides, as it does unless it has failed and is skipped.
 func (s *status) reportScript(source *proxyconf.Source, target *weburl.URL) (decides bool) {
 	script := source.Script
 	s.Script = &scriptStatus{Name: script.Name, Source: source.Name, Choice: script.Choice, Problem: script.Problem}
-	if script.Problem != "" && source.Name != proxyconf.ScriptSetting {
+	if script.Skipped {
 		s.Note = "Fetches go on without " + describeScript(source) + ": " + script.Problem + ". " + s.Note
 		return false
 	}

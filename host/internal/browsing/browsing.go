@@ -220,6 +220,9 @@ func (d *Driver) longLimit() time.Duration {
 func (d *Driver) run(ctx context.Context, u *weburl.URL, socket *socket, limit time.Duration) (*call.Result, error) {
 	c, grant, job := socket.call, socket.grant, socket.job
 	defer socket.close(ctx)
+	if err := d.Router.AskIfScriptIsLost(ctx, c, grant.Rules); err != nil {
+		return nil, err
+	}
 	if err := socket.queue(ctx); err != nil {
 		return nil, err
 	}

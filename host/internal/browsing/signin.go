@@ -45,6 +45,9 @@ func (d *Driver) Login(ctx context.Context, c *call.Call, arguments Arguments) (
 	}
 	grant := d.grant(c, site)
 	grant.URL = u.Href()
+	if err := d.Router.AskIfScriptIsLost(ctx, c, grant.Rules); err != nil {
+		return nil, err
+	}
 	ctx, cancel := c.WithTimeout(ctx, d.longLimit())
 	defer cancel()
 	egress.Doing(ctx, "opening the browser")

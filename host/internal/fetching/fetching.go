@@ -145,6 +145,10 @@ func (f *Fetcher) fetch(
 		return nil, err
 	}
 	rules, err := f.fetchRules(ctx, c, arguments)
+	// The command line, which keeps no copies, answers yes for its flags. There the yes is --proxy direct.
+	if err == nil && f.keepsCopies {
+		err = f.router.AskIfScriptIsLost(ctx, c, rules)
+	}
 	if err == nil && arguments.Render {
 		err = f.allowRender(ctx, c, &rules, arguments.URL)
 	}

@@ -117,11 +117,12 @@ func (f *Fetcher) useNamedProxy(
 			Fix("Give a URL such as http://127.0.0.1:7890 or socks5://127.0.0.1:1080, or direct.")
 	}
 	known := routing.KnownProxies(ctx, rules, target)
+	scripted := rules.Scripted(target)
 	rules.Proxies = proxyconf.Config{}
 	if value == settings.ProxyDirect {
 		rules.Proxies.AddExplicit(proxyconf.Argument, value)
 		s := f.settings
-		if s.Proxy == settings.ProxyDirect || s.Proxy == settings.ProxyAuto && s.ProxyScript == "" {
+		if s.Proxy == settings.ProxyDirect || s.Proxy == settings.ProxyAuto && s.ProxyScript == "" && !scripted {
 			return nil, nil // the settings choose no proxy to go around
 		}
 		return []approvals.Extra{approvals.SkipProxy()}, nil

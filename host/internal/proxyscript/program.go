@@ -2,6 +2,7 @@ package proxyscript
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -36,14 +37,16 @@ type program struct {
 	text []byte
 
 	mu sync.Mutex
-	// answers is by origin. That of the empty one is the outcome of loading the script.
-	answers map[string]answer
+	// answers is by the URL's digest, since one can be long. That of the empty URL is the outcome of loading the script.
+	answers map[digest]answer
 
 	// turn is held to use what follows.
 	turn     chan struct{}
 	instance *modules.Instance
 	idle     *time.Timer
 }
+
+type digest = [sha256.Size]byte
 
 type answer struct {
 	choice string
@@ -53,7 +56,7 @@ type answer struct {
 }
 
 func newProgram(text []byte) *program {
-	p := &program{text: text, answers: map[string]answer{}, turn: make(chan struct{}, 1)}
+	p := &program{text: text, answers: map[digest]answer{}, turn: make(chan struct{}, 1)}
 	p.idle = time.AfterFunc(idleTime, p.rest)
 	return p
 }
@@ -75,15 +78,15 @@ func (p *program) dropInstance() {
 	}
 }
 
-func (p *program) recall(origin string) (answer, bool) {
+func (p *program) recall(url string) (answer, bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	known, found := p.answers[origin]
+	known, found := p.answers[sha256.Sum256([]byte(url))]
 	return known, found && (known.until.IsZero() || time.Now().Before(known.until))
 }
 
 // remember keeps what the script said or did wrong, but not a failure of the call.
-func (p *program) remember(origin string, fresh answer) {
+func (p *program) remember(url string, fresh answer) {
 	if _, isScripts := errors.AsType[Failure](fresh.err); fresh.err != nil && !isScripts {
 		return
 	}
@@ -92,20 +95,33 @@ func (p *program) remember(origin string, fresh answer) {
 	if len(p.answers) >= maxAnswers {
 		clear(p.answers)
 	}
-	p.answers[origin] = fresh
+	p.answers[sha256.Sum256([]byte(url))] = fresh
 }
 
 func (p *program) choose(ctx context.Context, call *Call, u *weburl.URL) (string, error) {
-	known, found := p.recall(u.Origin())
+	url := u.String()
+	if u.Scheme == "https" { // as in Chromium, a script sees only what a proxy would
+		url = u.Origin() + "/"
+	}
+	known, found := p.recall(url)
 	if !found {
-		request := abi.ScriptRequest{URL: u.Origin() + "/", Host: strings.Trim(u.Name(), "[]")}
+		request := abi.ScriptRequest{URL: url, Host: strings.Trim(u.Name(), "[]")}
 		known = settle(ctx, call, request, p.ask)
 		if loaded, _ := p.recall(""); known.until.IsZero() {
 			known.until = loaded.until
 		}
-		p.remember(u.Origin(), known)
+		p.remember(url, known)
 	}
 	return known.choice, known.err
+}
+
+// check returns why the text does not load as a script, if it does not.
+func (p *program) check(ctx context.Context, call *Call) error {
+	if loaded, found := p.recall(""); found {
+		return loaded.err
+	}
+	_, err := p.ask(ctx, call, abi.ScriptRequest{})
+	return err
 }
 
 type turnFunc func(context.Context, *Call, abi.ScriptRequest) (*abi.ScriptReply, error)
@@ -139,6 +155,7 @@ func settle(ctx context.Context, call *Call, request abi.ScriptRequest, turn tur
 }
 
 // ask sends the module one request, called a turn. Lookups fall between turns, so a slow one delays nobody else.
+// A request with no URL only loads the script.
 func (p *program) ask(ctx context.Context, call *Call, request abi.ScriptRequest) (*abi.ScriptReply, error) {
 	egress.Doing(ctx, "waiting for the proxy script")
 	resume := call.PauseClock(ctx) // each turn has its own limit, and a first compilation is no fault of the site's
@@ -156,7 +173,7 @@ func (p *program) ask(ctx context.Context, call *Call, request abi.ScriptRequest
 		loaded = p.load(ctx, call)
 		p.remember("", loaded)
 	}
-	if loaded.err != nil {
+	if loaded.err != nil || request.URL == "" {
 		return nil, loaded.err
 	}
 	return p.send(ctx, request, nil)

@@ -23,20 +23,21 @@ const (
 	maxScriptBytes  = 4 << 20
 	downloadTimeout = 15 * time.Second
 
-	// An optional script's server has optionalWait to answer. After a failure, a call waits only retryWait
-	// for the next attempt, which goes on without it.
-	optionalWait = 2 * time.Second
-	retryWait    = 200 * time.Millisecond
+	// The system's script is awaited for refreshWait where a good one is at hand, and for retryWait after a failure.
+	// The attempt goes on without the call.
+	refreshWait = 2 * time.Second
+	retryWait   = 200 * time.Millisecond
 
 	// How long the outcome of reading the script is kept.
-	downloadLife        = 5 * time.Minute
-	optionalFailureLife = 10 * time.Second
-	fileLife            = time.Second
+	downloadLife      = 5 * time.Minute
+	systemFailureLife = 10 * time.Second
+	fileLife          = time.Second
 )
 
 // reading is one attempt to get the script's text. Calls share it, so it outlives the one that started it.
 type reading struct {
-	location string
+	location  string
+	startedAt time.Time
 	// earlier is the failure of the attempt before.
 	earlier error
 
@@ -47,7 +48,7 @@ type reading struct {
 }
 
 func startReading(call *Call, before *reading) *reading {
-	r := &reading{location: call.Location, done: make(chan struct{})}
+	r := &reading{location: call.Location, startedAt: time.Now(), done: make(chan struct{})}
 	if before != nil {
 		r.earlier = before.failure()
 	}
@@ -89,24 +90,31 @@ func (r *reading) isStale(call *Call) bool {
 	age := time.Since(r.endedAt)
 	switch {
 	case r.err != nil:
-		return !call.Optional || r.failure() == nil || age > optionalFailureLife
+		return !call.OfSystem || r.failure() == nil || age > systemFailureLife
 	case isRemote(r.location):
 		return age > downloadLife
 	}
 	return age > fileLife
 }
 
-func (r *reading) await(ctx context.Context, call *Call) ([]byte, error) {
+func (r *reading) await(ctx context.Context, call *Call, hasGood bool) ([]byte, error) {
+	if r.hasEnded() {
+		return r.text, r.err
+	}
 	var impatient <-chan time.Time
-	if call.Optional && r.earlier != nil {
+	failure := r.earlier
+	switch {
+	case call.OfSystem && failure != nil:
 		impatient = time.After(retryWait)
+	case hasGood:
+		impatient, failure = time.After(refreshWait-time.Since(r.startedAt)), Failure("its server is slow")
 	}
 	egress.Doing(ctx, "loading the proxy script "+Name(r.location))
 	select {
 	case <-r.done:
 		return r.text, r.err
 	case <-impatient:
-		return nil, r.earlier
+		return nil, failure
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
@@ -117,19 +125,10 @@ func download(call *Call) ([]byte, error) {
 	if err != nil {
 		return nil, Failure("its URL is not valid, or holds a login")
 	}
-	ctx, cancel := context.WithCancelCause(context.Background())
-	defer cancel(nil)
-	giveUpAfter := func(limit time.Duration) *time.Timer {
-		return time.AfterFunc(limit, func() { cancel(fmt.Errorf("its server did not send it within %v", limit)) })
-	}
-	defer giveUpAfter(downloadTimeout).Stop()
-	firstAnswer := giveUpAfter(optionalWait)
-	if !call.Optional {
-		firstAnswer.Stop()
-	}
+	tooSlow := fmt.Errorf("its server did not send it within %v", downloadTimeout)
+	ctx, cancel := context.WithTimeoutCause(context.Background(), downloadTimeout, tooSlow)
+	defer cancel()
 	body, err := call.Network.OpenScript(ctx, u, call.UserAgent, call.Audit)
-	firstAnswer.Stop()
-
 	var text []byte
 	if err == nil {
 		defer body.Close()

@@ -4,6 +4,7 @@ package proxyscript
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"sync"
@@ -26,8 +27,9 @@ func (f Failure) Error() string { return string(f) }
 type Call struct {
 	// Location is the script's URL or file.
 	Location string
-	// Optional is set where the call can do without the script, and so should not wait long for it.
-	Optional bool
+	// OfSystem is set for the system's script, which a laptop keeps when it leaves the script's network. Its last good
+	// text serves while it cannot be loaded.
+	OfSystem bool
 
 	Modules   *modules.Set
 	Network   *egress.Network
@@ -40,30 +42,54 @@ type Call struct {
 
 // Runner holds the script that was last asked. The zero Runner is ready, and it is safe for concurrent use.
 type Runner struct {
-	mu        sync.Mutex
-	reading   *reading
-	program   *program
+	mu      sync.Mutex
+	reading *reading
+	program *program
+	// good is the last program that loaded, and goodAt its location.
+	good      *program
+	goodAt    string
 	addresses string
 	checkedAt time.Time
 }
 
-// Choose returns the script's answer for the origin of u. As in Firefox, a script sees no path or query.
-func (r *Runner) Choose(ctx context.Context, call *Call, u *weburl.URL) (string, error) {
-	text, err := r.currentReading(call).await(ctx, call)
-	if err != nil {
-		return "", err
+// Choose returns the script's answer for u. If that is the answer of the last good text, stale says why.
+func (r *Runner) Choose(ctx context.Context, call *Call, u *weburl.URL) (choice string, stale Failure, err error) {
+	p, stale, err := r.load(ctx, call)
+	if err == nil {
+		choice, err = p.choose(ctx, call, u)
 	}
-	return r.programOf(text).choose(ctx, call, u)
+	return choice, stale, err
 }
 
-// LastFailure says why the script could not be read, if it could not.
-func (r *Runner) LastFailure() error {
+// Check returns a [Failure] if there is no script to ask.
+func (r *Runner) Check(ctx context.Context, call *Call) error {
+	_, _, err := r.load(ctx, call)
+	return err
+}
+
+// HasLoaded reports whether the system's script has a last good text.
+func (r *Runner) HasLoaded(call *Call) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.reading == nil {
-		return nil
+	return r.good != nil && r.goodAt == call.Location
+}
+
+func (r *Runner) load(ctx context.Context, call *Call) (p *program, stale Failure, err error) {
+	reading, good := r.current(call)
+	text, err := reading.await(ctx, call, good != nil)
+	if err == nil {
+		p = r.programOf(text)
+		err = p.check(ctx, call)
 	}
-	return r.reading.failure()
+	if failure, failed := errors.AsType[Failure](err); failed && good != nil {
+		return good, failure, nil
+	}
+	if err == nil && call.OfSystem {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.good, r.goodAt = p, call.Location
+	}
+	return p, "", err
 }
 
 // Forget makes the next call read the script again, and ask it afresh.
@@ -80,7 +106,8 @@ func (r *Runner) forget() {
 	r.reading, r.program = nil, nil
 }
 
-func (r *Runner) currentReading(call *Call) *reading {
+// current returns the reading that is due, and the last good program of the same script, if any.
+func (r *Runner) current(call *Call) (*reading, *program) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.networkChanged() || r.reading != nil && r.reading.location != call.Location {
@@ -89,7 +116,10 @@ func (r *Runner) currentReading(call *Call) *reading {
 	if r.reading == nil || r.reading.isStale(call) {
 		r.reading = startReading(call, r.reading)
 	}
-	return r.reading
+	if r.goodAt != call.Location {
+		r.good = nil
+	}
+	return r.reading, r.good
 }
 
 func (r *Runner) networkChanged() bool {

@@ -3,6 +3,7 @@
 package routing
 
 import (
+	"cmp"
 	"context"
 	"net/netip"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"airlock/host/internal/call"
 	"airlock/host/internal/modules"
 	"airlock/host/internal/proxyscript"
+	"airlock/host/internal/routing/proxylogin"
 	"airlock/host/internal/sysproxy"
 	"airlock/host/settings"
 	"airlock/hostfuncs"
@@ -42,6 +44,14 @@ type Router struct {
 
 	system sysproxy.Reader
 	script proxyscript.Runner
+	// maySkip holds the locations of the scripts that the user has agreed to do without, until they load.
+	maySkip sync.Map
+	logins  proxylogin.Accounts
+}
+
+// SignInUsed is a sentence on how Airlock last signed in to a proxy.
+func (r *Router) SignInUsed() string {
+	return "Proxy sign-in: " + cmp.Or(r.logins.InUse(), "none") + "."
 }
 
 // Rules returns where a call may connect before any approval.
@@ -52,10 +62,14 @@ func (r *Router) RulesWithAllSources(c *call.Call) egress.Rules { return r.rules
 
 func (r *Router) rules(c *call.Call, everySource bool) egress.Rules {
 	s := r.Settings
-	rules := egress.Rules{Audit: auditOnce(c.Trail), Policy: policy.Policy{
+	log := &onceLog{trail: c.Trail, written: map[[4]string]bool{}}
+	rules := egress.Rules{Audit: log.allow, Refused: log.refuse, Policy: policy.Policy{
 		MaxURLLength: s.MaxURLLength, AllowHosts: s.AllowHosts, DenyHosts: s.DenyHosts,
 		AllowAddresses: s.AllowAddresses, ProxyDNS: s.ProxyDNS, FakeIP: s.FakeIP,
 	}}
+	rules.SignIn = func(ctx context.Context, proxy proxyconf.Proxy, origin string, send func(egress.Leg) error) error {
+		return r.logins.SignIn(ctx, log.allow, proxy, origin, send)
+	}
 	proxies := &rules.Proxies
 	decided := func() bool {
 		return !everySource && slices.ContainsFunc(proxies.Sources, func(source proxyconf.Source) bool {
@@ -79,28 +93,44 @@ func (r *Router) rules(c *call.Call, everySource bool) egress.Rules {
 	return rules
 }
 
-// auditOnce writes each line once. A page opens many connections to one host, and must not flush the log.
-func auditOnce(trail audit.Trail) egress.Audit {
-	var mu sync.Mutex
-	written := map[[4]string]bool{}
-	return func(capability, action, target, reason string) error {
-		mu.Lock()
-		defer mu.Unlock()
-		line := [4]string{capability, action, target, reason}
-		if written[line] {
-			return nil
-		}
-		if len(written) >= maxAuditLines {
-			return fault.New(fault.ProviderError, "audit-budget",
-				"the call has looked up too many names, over %d", maxAuditLines).
-				Fix("Call again, with less to do in one call.")
-		}
-		if err := trail.Allow(capability, action, target, reason); err != nil {
-			return err
-		}
-		written[line] = true
+// onceLog writes each line once. A page opens many connections to one host, and must not flush the log.
+type onceLog struct {
+	trail audit.Trail
+
+	mu      sync.Mutex
+	written map[[4]string]bool
+}
+
+func (l *onceLog) allow(capability, action, target, reason string) error {
+	return l.write([4]string{capability, action, target, reason}, func() error {
+		return l.trail.Allow(capability, action, target, reason)
+	})
+}
+
+func (l *onceLog) refuse(capability, action, target string, refusal error) {
+	// A refusal stands even if it cannot be recorded.
+	_ = l.write([4]string{capability, action, target, audit.Refused}, func() error {
+		_ = l.trail.Refuse(capability, action, target, refusal)
+		return nil
+	})
+}
+
+func (l *onceLog) write(line [4]string, write func() error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.written[line] {
 		return nil
 	}
+	if len(l.written) >= maxAuditLines {
+		return fault.New(fault.ProviderError, "audit-budget",
+			"the call has looked up too many names, over %d", maxAuditLines).
+			Fix("Call again, with less to do in one call.")
+	}
+	if err := write(); err != nil {
+		return err
+	}
+	l.written[line] = true
+	return nil
 }
 
 // Locate looks u up as if it were approved. It refuses what no approval opens, such as a denied host or a metadata

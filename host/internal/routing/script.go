@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"airlock/host/internal/approvals"
 	"airlock/host/internal/call"
 	"airlock/host/internal/proxyscript"
 	"airlock/hostfuncs/egress"
@@ -25,25 +26,65 @@ func (r *Router) useScript(c *call.Call, rules *egress.Rules) {
 		return
 	}
 	source.Script = &proxyconf.Script{Name: proxyscript.Name(script.Location)}
-	named := "proxy script " + source.Script.Name
 	otherwise := rules.Proxies.WithoutScripts()
-
 	rules.Script = func(ctx context.Context, u *weburl.URL) ([]proxyconf.Config, string, error) {
-		ways, err := r.askScript(ctx, script, u)
-		cause, scriptFailed := errors.AsType[proxyscript.Failure](err)
-		switch {
-		case !scriptFailed:
-			return ways, "", err
-		case !script.Optional:
-			return nil, "", fault.New(fault.ProxyFailed, "proxy-script", "the %s failed: %s", named, cause).
-				Fix("The user can correct the script or the proxyScript setting. " +
-					"Airlock never falls back to a direct connection.")
+		ways, note, err := r.askScript(ctx, script, u)
+		if cause, scriptFailed := errors.AsType[proxyscript.Failure](err); scriptFailed {
+			return r.withoutScript(script, otherwise, u, cause)
 		}
-		if err := script.Audit("proxy", "skip-script", u.Origin(), "proxy-script"); err != nil {
-			return nil, "", err
-		}
-		return []proxyconf.Config{otherwise}, "The system's " + named + " was not used: " + string(cause) + ".", nil
+		return ways, note, err
 	}
+}
+
+// withoutScript gives the way to u where the script has failed, if there is one.
+func (r *Router) withoutScript(
+	script *proxyscript.Call, otherwise proxyconf.Config, u *weburl.URL, cause proxyscript.Failure,
+) ([]proxyconf.Config, string, error) {
+	named := "proxy script " + proxyscript.Name(script.Location)
+	failure := fault.New(fault.ProxyFailed, "proxy-script", "the %s failed: %s", named, cause)
+	if !script.OfSystem {
+		return nil, "", failure.Fix("The user can correct the script or the proxyScript setting. " +
+			"Airlock never falls back to a direct connection.")
+	}
+	if !r.canSkip(script, otherwise, u) {
+		return nil, "", failure.Fix("It is the system's, and Airlock never falls back to a direct connection. " +
+			`Away from its network, call net_fetch with proxy: "direct" (airlock fetch --proxy direct), ` +
+			"or the user can set proxy: direct.")
+	}
+	if err := script.Audit("proxy", "skip-script", u.Origin(), "proxy-script"); err != nil {
+		return nil, "", err
+	}
+	return []proxyconf.Config{otherwise}, "The system's " + named + " was not used: " + string(cause) + ".", nil
+}
+
+// canSkip reports whether a failed script can be done without: only the system's, and only where the system has a manual
+// proxy for u or the user has said yes while it could not be loaded.
+func (r *Router) canSkip(script *proxyscript.Call, proxies proxyconf.Config, u *weburl.URL) bool {
+	manual, _ := proxyconf.Choose(proxies.Sources, u) // an unusable value gives no entry
+	_, agreed := r.maySkip.Load(script.Location)
+	return script.OfSystem && (manual.Entry != nil || agreed && !r.script.HasLoaded(script))
+}
+
+// AskIfScriptIsLost asks the user whether to connect directly, if the way to the call's target rests on a script of the
+// system's that has never loaded. Call it before connecting: the browser's connections cannot wait for an answer.
+func (r *Router) AskIfScriptIsLost(ctx context.Context, c *call.Call, rules egress.Rules) error {
+	u, err := weburl.Parse(c.Target)
+	if err != nil || !rules.Scripted(u) || fault.Is(rules.Policy.Check(u), fault.HostNotAllowed) {
+		return nil //nolint:nilerr // the call refuses such a target by itself
+	}
+	_, script := r.findScript(c, &rules)
+	if !script.OfSystem || r.canSkip(script, rules.Proxies, u) {
+		return nil
+	}
+	cause, scriptFailed := errors.AsType[proxyscript.Failure](r.script.Check(ctx, script))
+	if !scriptFailed {
+		return nil // any other failure comes again, within the call's time limit
+	}
+	err = approvals.Ask(ctx, c, approvals.SkipScript(proxyscript.Name(script.Location), string(cause)))
+	if err == nil {
+		r.maySkip.Store(script.Location, true)
+	}
+	return err
 }
 
 // findScript returns the first source that has a script which this host is to run.
@@ -59,7 +100,7 @@ func (r *Router) findScript(c *call.Call, rules *egress.Rules) (*proxyconf.Sourc
 			script.Location = r.Settings.ProxyScript
 			return source, script
 		case source.PAC && proxies.ScriptURL != "" && r.Modules.Has(abi.ModuleProxyScript):
-			script.Location, script.Optional = proxies.ScriptURL, true
+			script.Location, script.OfSystem = proxies.ScriptURL, true
 			return source, script
 		}
 	}
@@ -68,21 +109,24 @@ func (r *Router) findScript(c *call.Call, rules *egress.Rules) (*proxyconf.Sourc
 
 func (r *Router) askScript(
 	ctx context.Context, script *proxyscript.Call, u *weburl.URL,
-) ([]proxyconf.Config, error) {
-	choice, err := r.script.Choose(ctx, script, u)
+) (ways []proxyconf.Config, note string, err error) {
+	choice, stale, err := r.script.Choose(ctx, script, u)
 	if err != nil {
-		return nil, err
+		return nil, "", err
+	}
+	if stale != "" {
+		note = "The last good copy of the system's proxy script was used, since " + string(stale) + "."
 	}
 	var logins proxyconf.Config
 	logins.AddEnvironment(proxyconf.Environment, os.Getenv)
-	ways := proxyconf.ParseChoice(choice, logins.Proxies)
+	ways = proxyconf.ParseChoice(choice, logins.Proxies)
 	ways = ways[:min(len(ways), maxScriptWays)]
 	usable := func(way proxyconf.Config) bool { return describeWay(way) != proxyconf.WayUnusable }
 	if !slices.ContainsFunc(ways, usable) {
 		const example = `"PROXY host:8080; DIRECT"`
-		return nil, proxyscript.Failure("its answer for " + u.Host + " is not a list such as " + example)
+		return nil, "", proxyscript.Failure("its answer for " + u.Host + " is not a list such as " + example)
 	}
-	return ways, nil
+	return ways, note, nil
 }
 
 func describeWay(way proxyconf.Config) string {
@@ -104,9 +148,10 @@ func (r *Router) ReportScript(ctx context.Context, c *call.Call, rules *egress.R
 	if !rules.Scripted(u) {
 		return nil
 	}
-	ways, err := r.askScript(ctx, script, u)
+	ways, _, err := r.askScript(ctx, script, u)
 	if cause, scriptFailed := errors.AsType[proxyscript.Failure](err); scriptFailed {
 		source.Script.Problem = string(cause)
+		source.Script.Skipped = r.canSkip(script, rules.Proxies, u)
 		return nil
 	}
 	for _, way := range ways {
@@ -128,19 +173,15 @@ func KnownProxies(ctx context.Context, rules *egress.Rules, target *weburl.URL) 
 	return known
 }
 
-// ExplainTimeout adds to a timeout that a proxy script was not used, which a stopped guest cannot say. A network
+// ExplainTimeout adds to a timeout that a proxy script is not run, which a stopped guest cannot say. A network
 // that has one usually drops direct connections in silence.
 func (r *Router) ExplainTimeout(err error, proxies proxyconf.Config) error {
 	at := slices.IndexFunc(proxies.Sources, func(source proxyconf.Source) bool { return source.PAC })
 	if !fault.Is(err, fault.Timeout) || at < 0 {
 		return err
 	}
-	source, timeout, cause := &proxies.Sources[at], fault.From(err), r.script.LastFailure()
-	switch {
-	case source.Script == nil && len(proxies.Proxies) == 0:
-		return timeout.Fix("%s", source.ScriptAdvice())
-	case source.Script != nil && cause != nil:
-		return timeout.Fix("The system's proxy script %s was not used: %s. %s", source.Script.Name, cause, timeout.Hint)
+	if source := &proxies.Sources[at]; source.Script == nil && len(proxies.Proxies) == 0 {
+		return fault.From(err).Fix("%s", source.ScriptAdvice())
 	}
 	return err
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"airlock/hostfuncs/egress"
 	"airlock/shared/fault"
 	"airlock/shared/weburl"
 )
@@ -64,7 +65,7 @@ func Greet(ctx context.Context, u *weburl.URL, server net.Conn, protocols []stri
 // bridge returns the two ends to copy between. They are those given, unless the relay must end TLS itself: to read a
 // WebSocket, or because u has a trusted certificate.
 func (y *Relay) bridge(
-	ctx context.Context, u *weburl.URL, trusted string, client, server net.Conn, isSocket bool,
+	ctx context.Context, u *weburl.URL, path egress.Path, trusted string, client, server net.Conn, isSocket bool,
 ) (near, far net.Conn, err error) {
 	if u.Scheme == "http" || trusted == "" && !isSocket {
 		return client, server, nil
@@ -74,7 +75,7 @@ func (y *Relay) bridge(
 			config = &tls.Config{Certificates: []tls.Certificate{y.pins.own}}
 			switch {
 			case trusted == "":
-				far, err = y.network.Secure(ctx, server, u.Name())
+				far, err = y.network.Secure(ctx, server, path)
 			case isSocket: // with no protocol agreed, neither end speaks HTTP/2
 				far, _, err = greetTrusted(ctx, u, server, trusted, nil)
 			default:

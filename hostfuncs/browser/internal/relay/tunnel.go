@@ -67,7 +67,7 @@ func (y *Relay) connect(w http.ResponseWriter, r *http.Request, o *opening) {
 	}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	whole := peeked{client, io.MultiReader(&hello, buffered)}
-	near, far, err := y.bridge(ctx, u, o.trusted[u.Origin()], whole, server, isSocket)
+	near, far, err := y.bridge(ctx, u, path, o.trusted[u.Origin()], whole, server, isSocket)
 	if err != nil {
 		_ = y.failed(ctx, o, u, err)
 		return
