@@ -42,7 +42,8 @@ func demand(proxy proxyconf.Proxy, leg Leg, response *http.Response) error {
 	if leg.Binds && leg.Trial && !response.Close {
 		_, _ = io.CopyN(io.Discard, response.Body, maxProxyReplyBytes) // or the next leg fails
 	}
-	challenges := slices.Concat(response.Header.Values("Proxy-Authenticate"), response.Header.Values("WWW-Authenticate"))
+	header := response.Header
+	challenges := slices.Concat(header.Values("Proxy-Authenticate"), header.Values("WWW-Authenticate"))
 	return &Demand{proxy, response.Status[:3], challenges}
 }
 

@@ -38,7 +38,7 @@ const (
 	Negotiate = "Negotiate"
 )
 
-// WantsLogin is the error for a proxy whose demand for a sign-in cannot be met. challenges are its Authenticate headers.
+// WantsLogin is the error for a demand for a sign-in that cannot be met. challenges are its Authenticate headers.
 func WantsLogin(proxy Proxy, answer string, challenges []string) error {
 	what, fix := "wants a user name and password", LoginAdvice(proxy, "USER")
 	offers := func(scheme string) bool { _, found := Challenge(challenges, scheme); return found }

@@ -37,7 +37,7 @@ type program struct {
 	text []byte
 
 	mu sync.Mutex
-	// answers is by the URL's digest, since one can be long. That of the empty URL is the outcome of loading the script.
+	// answers is by the URL's digest, since one can be long. The empty URL has the outcome of loading the script.
 	answers map[digest]answer
 
 	// turn is held to use what follows.

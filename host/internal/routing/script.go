@@ -57,8 +57,8 @@ func (r *Router) withoutScript(
 	return []proxyconf.Config{otherwise}, "The system's " + named + " was not used: " + string(cause) + ".", nil
 }
 
-// canSkip reports whether a failed script can be done without: only the system's, and only where the system has a manual
-// proxy for u or the user has said yes while it could not be loaded.
+// canSkip reports whether a failed script can be done without: only the system's, and only where the system has a
+// manual proxy for u or the user has said yes while it could not be loaded.
 func (r *Router) canSkip(script *proxyscript.Call, proxies proxyconf.Config, u *weburl.URL) bool {
 	manual, _ := proxyconf.Choose(proxies.Sources, u) // an unusable value gives no entry
 	_, agreed := r.maySkip.Load(script.Location)

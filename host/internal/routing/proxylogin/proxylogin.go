@@ -22,8 +22,8 @@ import (
 const (
 	// holdTime is how long a rejected password is not tried again. Domains forget a wrong one within half an hour.
 	holdTime = time.Hour
-	// maxRefusals is how many sites in a row may reject a login that has worked, before it counts as wrong. Some proxies
-	// refuse a forbidden site in the same way.
+	// maxRefusals is how many sites in a row may reject a login that has worked, before it counts as wrong. Some
+	// proxies refuse a forbidden site in the same way.
 	maxRefusals = 3
 	// verdictWait is how long a password's first try holds the others back. A rejection comes sooner: what takes
 	// longer is the site.

@@ -30,7 +30,7 @@ var needText = []string{"isPlainHostName", "dnsDomainIs", "dnsDomainLevels", "co
 // from Mozilla's implementation.
 func (s *Script) defineHelpers() error {
 	for name, helper := range map[string]func(arguments) any{
-		"isPlainHostName":     func(a arguments) any { return !strings.Contains(a.at(0), ".") && !parse(a.at(0)).IsValid() },
+		"isPlainHostName":     func(a arguments) any { return isPlain(a.at(0)) },
 		"dnsDomainIs":         func(a arguments) any { return strings.HasSuffix(a.at(0), a.at(1)) },
 		"localHostOrDomainIs": func(a arguments) any { return strings.HasPrefix(a.at(1)+".", a.at(0)+".") },
 		"dnsDomainLevels":     func(a arguments) any { return strings.Count(a.at(0), ".") },
@@ -71,6 +71,8 @@ func (s *Script) defineHelpers() error {
 	}
 	return nil
 }
+
+func isPlain(host string) bool { return !strings.Contains(host, ".") && !parse(host).IsValid() }
 
 // shExpMatch does as browsers do, which make the pattern a regular expression and escape only its dots: scripts
 // rely on "(*.a.com|a.com)". The plain patterns, of which a script may try thousands, need none compiled.
