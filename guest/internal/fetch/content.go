@@ -37,7 +37,9 @@ type facts struct {
 	Incomplete bool
 	Notes      []string
 	Pages      pageFacts
-	Omitted    []abi.Omission
+	// Omitted names what the result leaves out. For a page, the text ends with those parts, and Appended says where.
+	Omitted  []abi.Omission
+	Appended []reading.Omitted
 }
 
 // read makes content of the latest response.

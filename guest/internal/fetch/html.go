@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"airlock/guest/internal/markdown"
 	"airlock/guest/internal/reading"
@@ -13,12 +14,16 @@ import (
 func (c *call) convertHTML(source []byte, fragment string) *content {
 	document := markdown.Convert(source, markdown.Options{
 		URL: c.url.String(), Main: c.in.Format != abi.FormatFull,
-		NoAddresses: c.in.Format == abi.FormatText, Fragment: fragment,
+		NoAddresses: c.in.Format == abi.FormatText, Fragment: fragment, OmittedHeading: reading.OmittedHeading,
 	})
 	made := &content{text: document.Text, refresh: document.Refresh, facts: facts{
 		Title: document.Title, Author: document.Author, Published: document.Published, IsMarkdown: true,
-		IsChallenge: looksLikeChallenge(c.response.Status, source, document.Text),
 	}}
+	main := document.Text
+	if len(document.Omitted) > 0 {
+		main = main[:document.Omitted[0].At]
+	}
+	made.IsChallenge = looksLikeChallenge(c.response.Status, source, main)
 	made.anchors = make([]reading.Anchor, len(document.Anchors))
 	for i, anchor := range document.Anchors {
 		made.anchors[i] = reading.Anchor(anchor)
@@ -30,9 +35,10 @@ func (c *call) convertHTML(source []byte, fragment string) *content {
 	if (document.NeedsBrowser || document.FromMetadata) && !made.IsChallenge {
 		made.Notes = append(made.Notes, c.browserNote(document.NeedsBrowser))
 	}
-	if document.MayLackContent {
-		made.Notes = append(made.Notes,
-			`This is the main content; net_fetch with format "full" has the rest of the page.`)
+	for _, part := range document.Omitted {
+		made.Appended = append(made.Appended, reading.Omitted(part))
+		_, text, _ := strings.Cut(document.Text[part.At:part.End], "\n\n")
+		made.Omitted = append(made.Omitted, abi.Omission{Label: part.Label, Chars: utf8.RuneCountInString(text)})
 	}
 	return made
 }
@@ -76,5 +82,7 @@ func (c *call) fragment() string {
 func (c *call) mayLackTarget(made *content, media mediaType) bool {
 	fragment := c.fragment()
 	return fragment != "" && c.wantsMain() && media.isHTML() &&
-		!slices.ContainsFunc(made.anchors, func(anchor reading.Anchor) bool { return anchor.ID == fragment })
+		!slices.ContainsFunc(made.anchors, func(anchor reading.Anchor) bool {
+			return anchor.ID == fragment && (len(made.Appended) == 0 || anchor.At < made.Appended[0].At)
+		})
 }

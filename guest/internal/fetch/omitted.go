@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"strconv"
 	"strings"
 
 	"airlock/guest/internal/prose"
@@ -21,17 +22,25 @@ func boundOmissions(all []abi.Omission) (bounded []abi.Omission) {
 	return bounded
 }
 
-// omittedNote names the parts that the text lacks.
+// omittedNote names the parts that the text lacks. A find has searched those of a page, so it need not.
 func (c *call) omittedNote(made *content) string {
-	if len(made.Omitted) == 0 {
+	canRead := len(made.Appended) > 0
+	if len(made.Omitted) == 0 || canRead && c.in.Find != "" {
 		return ""
 	}
-	names := make([]string, len(made.Omitted))
+	names, unit := make([]string, len(made.Omitted)), " characters"
 	for i, part := range made.Omitted {
 		names[i] = part.Label
+		if canRead {
+			names[i] = strconv.Quote(part.Label) // these are the page's words
+		}
 		if part.Chars > 0 {
-			names[i] += " (" + prose.Count(part.Chars, "character") + ")"
+			names[i], unit = names[i]+" ("+strconv.Itoa(part.Chars)+unit+")", ""
 		}
 	}
-	return "Left out: " + strings.Join(names, "; ") + "."
+	note := "Left out: " + strings.Join(names, "; ") + "."
+	if canRead {
+		note += " To read one, give net_fetch its label as section."
+	}
+	return note
 }

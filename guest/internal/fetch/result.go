@@ -69,7 +69,7 @@ func (c *call) cut(made *content, other string) (reading.Part, error) {
 	in := &c.in
 	isPDF := c.response.Document == abi.TypePDF
 	document := reading.Document{
-		Text: made.text, Anchors: made.anchors, Markdown: made.IsMarkdown,
+		Text: made.text, Anchors: made.anchors, Markdown: made.IsMarkdown, Omitted: made.Appended,
 		Paged: isPDF && !made.Pages.IsOutline, Unfinished: made.Pages.Next > 0,
 	}
 	request := reading.Request{
@@ -139,7 +139,7 @@ func (c *call) shortcut(made *content, part *reading.Part) string {
 	in := &c.in
 	switch {
 	case in.Find != "" && len(part.Matches) == 0 && c.wantsMain() && parseMediaType(c.response.ContentType).isHTML():
-		return `Format "full" also searches what surrounds the main content.`
+		return `Format "full" also searches the page's menus.`
 	case part.NextOffset == 0 || in.Outline || in.Offset != nil && *in.Offset > 0:
 		return ""
 	case made.IsMarkdown:

@@ -1,6 +1,9 @@
 package markdown
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 const declaration = `<meta property="og:type" content="article">`
 
@@ -37,7 +40,8 @@ var articleKinds = []pageKind{
 
 func TestMainKeepsTheTeasersThatTheFragmentNames(t *testing.T) {
 	source := declaration + story + `<section id=more>` + cards(3, "keep") + `</section>`
-	if doc := Convert([]byte(source), Options{Main: true, Fragment: "more"}); doc.LeftOut || doc.FragmentAt < 0 {
-		t.Errorf("LeftOut is %v and FragmentAt %d", doc.LeftOut, doc.FragmentAt)
+	doc := Convert([]byte(source), Options{Main: true, Fragment: "more"})
+	if strings.Count(doc.Text, "keepSummary") != 3 || doc.FragmentAt < 0 {
+		t.Errorf("FragmentAt is %d in %q", doc.FragmentAt, doc.Text)
 	}
 }

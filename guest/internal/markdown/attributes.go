@@ -36,6 +36,7 @@ const (
 	roleLayout
 	roleTab
 	roleTabPanel
+	roleAlert
 )
 
 func roleOf(name []byte) role {
@@ -52,6 +53,8 @@ func roleOf(name []byte) role {
 		return roleNote
 	case "presentation", "none":
 		return roleLayout
+	case "alert":
+		return roleAlert
 	case "tab":
 		return roleTab
 	case "tabpanel":
@@ -95,6 +98,10 @@ func (s *scanner) attribute(start *startTag, key []byte, at span) {
 		start.labelledBy = at
 	case "aria-expanded":
 		start.isClosed = string(value) == "false"
+	case "data-math", "data-tex", "data-latex":
+		if t := start.tag; (t == tagSpan || t == tagDiv || t == tagMathJax || t >= tagOther) && isSource(value) {
+			start.label, start.isFormula = at, true
+		}
 	default:
 		s.particularAttribute(start, key, at)
 	}

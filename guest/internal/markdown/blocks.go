@@ -190,7 +190,6 @@ func (w *writer) endLine() {
 	text := w.out[w.textAt:]
 	at := blockMarkerAt(text)
 	if w.lineLevel > 0 {
-		w.markHeading()
 		at = closingHashesAt(text)
 	}
 	if at >= 0 {

@@ -172,6 +172,9 @@ func (b *builder) start(start *startTag) {
 func (b *builder) push(start *startTag) {
 	t, i := start.tag, b.nodes.count
 	hidden := (start.hidden || t.is(unseen)) && !start.shown
+	if hidden && b.hiddenFrom == 0 && b.isFootnote(start) {
+		hidden, start.flags = false, start.flags|revealed
+	}
 	if hidden && b.hiddenFrom == 0 && t.is(block) && !t.is(void) && t != tagDialog {
 		if b.opensOnRequest(start) {
 			hidden, start.flags = false, start.flags|revealed
@@ -192,7 +195,7 @@ func (b *builder) push(start *startTag) {
 			b.endRun()
 		}
 		nearestBlock = i
-	} else if t == tagImg || t == tagMath {
+	} else if t == tagImg || t == tagMath || t == tagMathJax || start.isFormula {
 		b.inLine = true
 	}
 	n := b.nodes.add()
@@ -226,6 +229,8 @@ func (b *builder) push(start *startTag) {
 	}
 	if t == tagMath && !start.label.empty() {
 		n.text = start.label.to - start.label.from
+	} else if start.isFormula || t == tagMathJax {
+		n.text = 1 // it may be drawn without any
 	}
 	if start.holds&holdsValue != 0 {
 		n.text, b.inLine = 1, true

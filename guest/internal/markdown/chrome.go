@@ -3,7 +3,7 @@ package markdown
 import "strings"
 
 // hint is what a word in a box's names says, whatever the lexicon has learned of it.
-type hint uint8
+type hint uint16
 
 const (
 	// hintNeeded is for what a reader needs and the references that the model learns from often lack.
@@ -15,6 +15,10 @@ const (
 	hintNotice
 	// hintComments is for what readers have written.
 	hintComments
+	// The rest are for the way to other pages of a list, for what warns or corrects, and for a price.
+	hintPager
+	hintWarning
+	hintPrice
 )
 
 type hintedWord struct {
@@ -25,12 +29,15 @@ type hintedWord struct {
 // hintedBits rules out most hashes that hinted lacks.
 var hinted, hintedBits = func() (words []hintedWord, bits [4]uint64) {
 	for i, names := range [...]string{
-		"pagination pager paging paginator admonition footnotes references sources downloads attachments",
+		"admonition footnote footnotes endnotes sidenote references sources downloads attachments",
 		"related recommended recommendations newsletter sidebar teaser footer signature ad ads advert advertisement",
 		"menu submenu nav navi navbar navigation subnav topnav sidenav breadcrumb breadcrumbs toolbar topbar " +
 			"masthead share sharing social skip footer sidebar related",
 		"cookie cookies consent gdpr newsletter subscribe signup popup modal",
 		"comment comments commentlist",
+		"pagination pager paging paginator",
+		"warning caution danger recall correction corrections erratum retraction retracted withdrawn deprecated",
+		"price pricing",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			hash := uint32(nameStart)

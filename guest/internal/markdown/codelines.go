@@ -120,7 +120,7 @@ func (r *renderer) codeText(i int32, n *node) []byte {
 			text = append(text, '\n')
 		case child.tag == tagStop:
 		case r.main && child.text < n.text && isCopyButton(child):
-			j, r.leftOutButton = child.end-1, r.leftOutButton || child.text > 0
+			j = child.end - 1
 		case startsLine && child.text < n.text && (child.tag != tagTd || j == child.parent+1) &&
 			r.isLineNumber(j, child):
 			j = child.end - 1

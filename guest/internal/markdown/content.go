@@ -7,48 +7,48 @@ import (
 )
 
 // Main divides a page into passages (layout.go), describes each (terms.go, features.go), and has a learned model
-// score it. Rules then decide how much to keep, and keep what a reader must not lose (keep.go).
+// score it. Rules then decide how much to keep, and keep what a reader must not lose (keep.go, vital.go).
+// The rest is navigation, or is named and written apart (omitted.go).
 
 // model is written by train_test.go: a lexicon, and then a forest.
 //
 //go:embed model.bin
 var model []byte
 
-// keepContent marks what surrounds the content as dropped.
-func (p *page) keepContent() (leftOut, mayLackContent bool) {
+// keepContent marks what surrounds the content as dropped. It returns nil if no passages were judged.
+func (p *page) keepContent() *choice {
 	l, ok := p.layOut()
 	if !ok {
-		return p.dropLandmarks(), false
+		p.dropNavigation()
 	}
-	if len(l.passages) == 0 {
-		return false, false
+	if !ok || len(l.passages) == 0 {
+		return nil
 	}
 	e := l.describe((*lexicon)(model))
 	c := e.choose(e.score(forest.Forest(model[len(lexicon{}):])))
-	return e.drop(c.kept), c.mayLackContent()
+	e.drop(c.kept)
+	return c
 }
 
-// dropLandmarks drops a very large page's navigation, and reports whether it had any.
-func (p *page) dropLandmarks() (found bool) {
+// dropNavigation is all that a very large page loses.
+func (p *page) dropNavigation() {
 	for i := int32(1); i < p.nodes.count; i++ {
 		n := p.node(i)
-		isNavigation := n.tag.is(block) && p.placeOf(n)&inNavigation != 0
+		isNavigation := n.tag.is(block) && p.placeOf(n)&inLinks != 0
 		if isNavigation && n.text < p.node(0).text/4 && n.holds&(holdsTarget|holdsValue) == 0 {
 			n.flags |= dropped
-			found, i = found || n.text > 0, n.end-1
+			i = n.end - 1
 		}
 	}
-	return found
 }
 
 // drop marks the passages that are not kept, the boxes that have no other, and the pictures among them.
-func (e *evidence) drop(kept []bool) (found bool) {
+func (e *evidence) drop(kept []bool) {
 	// keptBefore counts the kept passages before each.
 	keptBefore := make([]int32, len(kept)+1)
 	for i := range e.passages {
 		keptBefore[i+1] = keptBefore[i] + int32(bit(kept[i]))
 		if p := &e.passages[i]; !kept[i] {
-			found = true
 			for j := p.from; j < p.to; j = e.node(j).end {
 				e.node(j).flags |= dropped
 			}
@@ -60,7 +60,6 @@ func (e *evidence) drop(kept []bool) (found bool) {
 		}
 	}
 	e.dropPictures(kept)
-	return found
 }
 
 // dropPictures drops what has no text and lies between passages, unless it is beside a kept one. A link, which

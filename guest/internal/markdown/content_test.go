@@ -87,8 +87,8 @@ func checkFates(t *testing.T, c pageKind) {
 			wrong = append(wrong, word)
 		}
 	}
-	if wantLeftOut := strings.Contains(c.html, "drop"); wrong != nil || doc.LeftOut != wantLeftOut || whole.LeftOut {
-		t.Errorf("%s: misjudged %v; LeftOut is %v", c.name, wrong, doc.LeftOut)
+	if wrong != nil {
+		t.Errorf("%s: misjudged %v", c.name, wrong)
 	}
 }
 

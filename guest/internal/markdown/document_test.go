@@ -1,22 +1,9 @@
 package markdown
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 )
-
-func TestHeadings(t *testing.T) {
-	doc := Convert([]byte(`<title>T</title><table><tr><th>a<th>b<tr><td><h2>cell</h2><td>c<td>d</table>
-		<h2>1. <a href="/x_(y)"><i>a</i> [b]</a> <code>*c_</code><a href=#c>¶</a></h2><ul><li><h3>d #</h3></ul>`), Options{URL: pageURL})
-	var got []string
-	for _, h := range doc.Headings {
-		got = append(got, fmt.Sprintf("%d %s @%.4s", h.Level, h.Text, doc.Text[h.At:]))
-	}
-	if want := "1 T @# T\n|2 1. a [b] *c_ @## 1|3 d # @- ##"; strings.Join(got, "|") != want {
-		t.Errorf("got %q", got)
-	}
-}
 
 func TestAnchors(t *testing.T) {
 	for _, c := range []struct{ html, want string }{

@@ -44,8 +44,8 @@ type group struct {
 	// half as much as the next.
 	own, path   weight
 	near, depth int32
-	// siblings counts the boxes of its shape in its parent.
-	siblings int32
+	// siblings counts the boxes of its shape in its parent, and likes those of its kind in the page.
+	siblings, likes int32
 	// isMarked says that the markup calls the box chrome, or one around it.
 	isMarked bool
 	// isInComments says the same of readers' comments.
@@ -321,8 +321,8 @@ func (e *evidence) describeBoxes(weights *weigher) {
 		}
 		from, to, count := &e.sums[b.first], &e.sums[b.end], b.end-b.first
 		prose := to.prose - from.prose
-		g.siblings = *siblings.of(b.family())
-		g.isMarked = above.isMarked || i > 0 && e.marksChrome(b, prose, *likes.of(b.kind))
+		g.siblings, g.likes = *siblings.of(b.family()), *likes.of(b.kind)
+		g.isMarked = above.isMarked || i > 0 && e.marksChrome(b, prose, g.likes)
 		holdsTitle := b.first <= title && title < b.end
 		g.isInComments = above.isInComments || b.hints&hintComments != 0 && !holdsTitle
 		g.traits = [...]byte{

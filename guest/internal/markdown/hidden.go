@@ -2,8 +2,8 @@ package markdown
 
 import "airlock/guest/internal/markup"
 
-// A page hides two things that are content: what a control opens, such as a tab's panel or an accordion's
-// answer, and a whole text that waits for a script to show it. All else that is hidden stays out.
+// A page hides three things that are content: what a control opens, such as a tab's panel or an accordion's
+// answer; a footnote; and a whole text that waits for a script to show it. All else that is hidden stays out.
 
 // concealed is the open hidden block that may turn out to be the page's text.
 type concealed struct {
@@ -80,6 +80,19 @@ func (b *builder) opensOnRequest(start *startTag) bool {
 	return mentions(class, "accordion", "collaps", "faq", "answer", "tab-pane", "tabpanel",
 		"tab-content", "tabcontent") ||
 		mentions(b.bytes(b.attributes(b.node(b.current)).class), "accordion", "faq")
+}
+
+// isFootnote says whether a hidden element is named as a footnote, or lies right within one.
+func (b *builder) isFootnote(start *startTag) bool {
+	if t := start.tag; t != tagSpan && t != tagDiv && t != tagAside && t != tagP && t < tagOther {
+		return false
+	}
+	isNamed := func(attrs *attributes) bool {
+		return attrs.role == roleNote || hasPrefixFold(b.bytes(attrs.id), "footnote") ||
+			mentions(b.bytes(attrs.class), "footnote", "sidenote", "marginnote", "endnote", "fn-text", "fn-content")
+	}
+	parent := b.node(b.current)
+	return isNamed(&start.attributes) || !parent.tag.is(block) && isNamed(b.attributes(parent))
 }
 
 // followsClosedControl says whether nothing but white space has come since a closed control ended.

@@ -1,10 +1,6 @@
 package markdown
 
-import (
-	"math"
-
-	"airlock/guest/internal/markdown/internal/forest"
-)
+import "math"
 
 // choice is which passages of a page to keep.
 type choice struct {
@@ -22,13 +18,15 @@ const fewPassages = 60
 func (e *evidence) choose(scores []int32) *choice {
 	c := &choice{e, make([]float32, len(scores)), make([]bool, len(scores))}
 	for i, score := range scores {
-		c.chances[i] = float32(1 / (1 + math.Exp(-float64(score)/forest.Unit)))
+		c.chances[i] = chanceOf(score)
 	}
 	if len(scores) > fewPassages && c.keepLikely() {
 		c.complete()
 	} else {
 		c.keepUnmarked()
 	}
+	c.keepWarnings()
+	c.keepPrice()
 	c.keepAskedFor()
 	return c
 }
@@ -113,8 +111,10 @@ func (c *choice) keepAskedFor() {
 	end := int32(0)
 	for i := range c.boxes {
 		b := &c.boxes[i]
-		isPart := c.node(b.element).text < c.node(0).text/2 && b.within&(inHeader|inFooter) == 0
-		if b.first >= end && (b.isUnplaced || b.hints&hintNeeded != 0 && isPart) {
+		n := c.node(b.element)
+		isPart := n.text < c.node(0).text/2 && (b.within&(inHeader|inFooter) == 0 || b.within&inArticle != 0)
+		isNeeded := b.hints&hintNeeded != 0 || b.own&inNote != 0 || b.hints&hintPager != 0 && n.text < 3*proseRun
+		if b.first >= end && (b.isUnplaced || isNeeded && isPart) {
 			c.keep(b.first, b.end)
 			end = b.end
 		}
@@ -140,29 +140,6 @@ func (c *choice) keepTarget() {
 			c.kept[i], isFirst = true, false
 		}
 	}
-}
-
-// mayLackContent says whether the dropped passages are expected to hold a good part of the content, are much of
-// the text outside the chrome, have many sentences there, or are readers' comments.
-func (c *choice) mayLackContent() bool {
-	var lost, content float32
-	var kept, unmarked, sentences int32
-	for i, chance := range c.chances {
-		text := c.passages[i].text
-		content += chance * float32(text)
-		if c.kept[i] {
-			kept += text
-			continue
-		}
-		if c.groups[c.passages[i].box].isInComments && c.isProse(i) {
-			return true
-		}
-		lost += chance * float32(text)
-		if !c.isMarked(i) {
-			unmarked, sentences = unmarked+text, sentences+c.sums[i+1].prose-c.sums[i].prose
-		}
-	}
-	return lost > max(content/20, proseRun/4) || unmarked > max(kept/4, longText) || sentences > longText
 }
 
 func (c *choice) keep(first, end int32) {

@@ -24,6 +24,8 @@ type passage struct {
 	holds         holds
 	// tag is that of its nearest block.
 	tag tag
+	// hints are those of its first elements, if it is short.
+	hints hint
 	wording
 }
 
@@ -66,17 +68,22 @@ const (
 	inRevealed
 	inUnspoken
 	inControl
+	// inLinks is navigation proper, where inNavigation also takes in banners and dialogs.
+	inLinks
+	inAlert
+	inNote
 )
 
 var placeOfTag = [256]place{
-	tagNav: inNavigation, tagSearch: inNavigation, tagHeader: inHeader, tagFooter: inFooter, tagAside: inAside,
+	tagNav: inNavigation | inLinks, tagSearch: inNavigation, tagHeader: inHeader, tagFooter: inFooter, tagAside: inAside,
 	tagForm: inForm, tagMain: inMain, tagArticle: inArticle, tagLi: inItem, tagDd: inItem, tagDt: inItem,
 	tagBlockquote: inQuotation, tagFigure: inQuotation, tagButton: inControl, tagLabel: inControl, tagSelect: inControl,
 	tagNoscript: inUnspoken, tagVideo: inUnspoken, tagAudio: inUnspoken,
 }
 
 var placeOfRole = [256]place{
-	roleMain: inMain, roleNavigation: inNavigation, roleChrome: inNavigation, roleAside: inAside,
+	roleMain: inMain, roleNavigation: inNavigation | inLinks, roleChrome: inNavigation, roleAside: inAside,
+	roleNote: inNote, roleAlert: inAlert,
 }
 
 func (p *page) placeOf(n *node) place {
@@ -144,7 +151,7 @@ func (p *page) layOut() (*layout, bool) {
 
 // isIndivisible says whether a part of an element would pass for the whole, or could not be written alone.
 func (p *page) isIndivisible(i int32, n *node) bool {
-	return n.tag.is(verbatim) || n.tag == tagSelect || n.tag == tagMath ||
+	return n.tag.is(verbatim) || n.tag == tagSelect || n.tag == tagMath || p.hasSource(n) ||
 		n.tag == tagTable && (p.isNumberedCode(i, n) || p.isData(i, n))
 }
 

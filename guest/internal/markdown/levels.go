@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"math"
 	"math/bits"
 
 	"airlock/guest/internal/markdown/internal/forest"
@@ -38,3 +39,5 @@ func bit(set bool) byte {
 	}
 	return 0
 }
+
+func chanceOf(score int32) float32 { return float32(1 / (1 + math.Exp(-float64(score)/forest.Unit))) }

@@ -81,6 +81,10 @@ func (r *renderer) isPermalink(i int32, n *node) bool {
 
 func (r *renderer) writeImage(n *node) {
 	attrs := r.attributes(n)
+	if source := formulaIn(r.bytes(attrs.value)); source != "" {
+		r.writeCode(trim([]byte(source)))
+		return
+	}
 	description := bytes.TrimFunc(r.decoder.decode(r.bytes(attrs.label), true), unicode.IsSpace)
 	if attrs.label.empty() && r.isIllustration(n) {
 		description = []byte("image")

@@ -13,6 +13,9 @@ type Options struct {
 	URL string
 	// Main leaves out what surrounds the page's content: navigation, banners, sidebars and footers.
 	Main bool
+	// OmittedHeading, if set, has Main append what it leaves out and is no navigation. Each part of that starts with
+	// a line of this and its label.
+	OmittedHeading string
 	// NoAddresses writes links as their text and images as their descriptions.
 	NoAddresses bool
 	// Fields writes each form field's value in brackets. A password's is never written.
@@ -25,9 +28,10 @@ type Options struct {
 type Document struct {
 	// Text is the Markdown.
 	Text string
-	// Headings and Anchors are those of Text, in order.
-	Headings []Heading
-	Anchors  []Anchor
+	// Anchors are those of Text, in order.
+	Anchors []Anchor
+	// Omitted lists the parts with which Text ends. A blank line comes before each.
+	Omitted []Omitted
 	// FragmentAt is where the fragment's section starts, or -1.
 	FragmentAt int
 
@@ -35,10 +39,6 @@ type Document struct {
 	// Refresh is the absolute address to which a page without content sends its reader at once.
 	Refresh string
 
-	// LeftOut says that Main dropped visible text, as it does on nearly every page.
-	LeftOut bool
-	// MayLackContent says that enough of that text looks like content to be worth a warning.
-	MayLackContent bool
 	// NeedsBrowser says that the page is nearly all script.
 	NeedsBrowser bool
 	// FromMetadata says that the page shows next to nothing, so Text ends with what its metadata holds.
@@ -52,13 +52,11 @@ type Metadata struct {
 	Published string
 }
 
-// Heading is a heading of the Markdown.
-type Heading struct {
-	// Level is from 1 to 6.
-	Level int
-	// Text is plain text of at most 200 bytes.
-	Text string
-	At   int
+// Omitted is a part of the page that is not its main content.
+type Omitted struct {
+	// Label is one short line of plain text, and no other part's.
+	Label   string
+	At, End int
 }
 
 // Anchor is an element with an id, or an <a> with a name. Pages may repeat an id; browsers take the first.
@@ -79,16 +77,19 @@ func Convert(html []byte, opts Options) Document {
 	doc := Document{NeedsBrowser: p.needsBrowser(), Refresh: p.refreshTarget(opts.URL)}
 	var unshown string
 	doc.Metadata, unshown = p.describe(doc.NeedsBrowser)
+	var chosen *choice
 	if opts.Main {
-		doc.LeftOut, doc.MayLackContent = p.keepContent()
+		chosen = p.keepContent()
 	}
 	r := render(p, opts)
 	if unshown != "" {
 		doc.FromMetadata = r.writeUnshown(unshown, opts)
 	}
-	doc.LeftOut = doc.LeftOut || r.leftOutButton
+	if chosen != nil && opts.OmittedHeading != "" {
+		doc.Omitted = r.writeOmitted(chosen.layout, chosen.omittedParts(), opts.OmittedHeading)
+	}
 	doc.Text = unsafe.String(unsafe.SliceData(r.out), len(r.out))
-	doc.Headings, doc.Anchors, doc.FragmentAt = r.headings, r.anchors, r.fragmentAt
+	doc.Anchors, doc.FragmentAt = r.anchors, r.fragmentAt
 	return doc
 }
 

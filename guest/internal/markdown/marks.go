@@ -1,14 +1,10 @@
 package markdown
 
-import (
-	"bytes"
-	"slices"
-)
+import "slices"
 
 // marks are the places in the output that callers can ask for. Each waits for the next text, whose line it takes.
 type marks struct {
-	headings []Heading
-	anchors  []Anchor
+	anchors []Anchor
 	// placed counts the anchors that have their line, and ending lists those that wait for their End.
 	placed int
 	ending []int
@@ -113,47 +109,4 @@ func (r *renderer) endAnchors(i int32) {
 		r.ending = append(r.ending, r.openAnchors[last].index)
 		r.openAnchors, r.marksWait = r.openAnchors[:last], true
 	}
-}
-
-// markHeading notes the heading that ends with the open line, and takes the markup out of its text.
-func (w *writer) markHeading() {
-	const longest = 200
-	line := w.out[w.textAt:]
-	text := make([]byte, 0, min(len(line), longest+1))
-	inCode := false
-	for i := 0; i < len(line) && len(text) <= longest; i++ {
-		switch c := line[i]; {
-		case c == '`':
-			inCode = !inCode
-		case inCode:
-			text = append(text, c)
-		case c == '\\' && i+1 < len(line):
-			i++
-			text = append(text, line[i])
-		case c == ']':
-			i = destinationEnd(line, i)
-		case c != '*' && c != '~' && c != '[' && !bytes.HasPrefix(line[i:], []byte("![")):
-			text = append(text, c)
-		}
-	}
-	if len(w.headings) == cap(w.headings) {
-		w.headings = slices.Grow(w.headings, max(len(w.headings), 16))
-	}
-	w.headings = append(w.headings, Heading{Level: w.lineLevel, Text: string(trim(cutAt(text, longest))), At: w.lineAt})
-}
-
-// destinationEnd finds the last byte of the "](address)" at from.
-func destinationEnd(line []byte, from int) int {
-	for i, depth := from+1, 0; i < len(line); i++ {
-		switch line[i] {
-		case '(':
-			depth++
-		case ')':
-			depth--
-		}
-		if depth == 0 {
-			return i
-		}
-	}
-	return len(line)
 }

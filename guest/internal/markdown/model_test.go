@@ -54,26 +54,3 @@ func TestRepeatedParagraphsOfATextAllStay(t *testing.T) {
 		t.Errorf("%d of 100 are left", got)
 	}
 }
-
-func TestMainWarnsOnlyOfWhatReadsLikeContent(t *testing.T) {
-	article := `<main><article><h1>Tea</h1>` + numbered(8) + `</article></main>`
-	others := `<div id=comments class=comments-area><h2>Comments</h2><ol class=comment-list>` +
-		each(12, `<li class=comment><div class=comment-meta><a href="/u%">Reader %</a> says:</div>
-		<div class=comment-content><p>Thanks for sharing this great post, I really love it! I will try it myself % times
-		this week.</div><a class=comment-reply-link href="?r=%">Reply</a>`) + `</ol></div>`
-	if doc := Convert([]byte(largeSite(article)), Options{Main: true}); !doc.LeftOut || doc.MayLackContent {
-		t.Errorf("with only chrome dropped, LeftOut is %v and MayLackContent %v", doc.LeftOut, doc.MayLackContent)
-	}
-	doc := Convert([]byte(largeSite(article+others)), Options{Main: true})
-	if kept := strings.Count(doc.Text, "Thanks"); (kept < 12) != doc.MayLackContent {
-		t.Errorf("%d of 12 comments are kept, and MayLackContent is %v", kept, doc.MayLackContent)
-	}
-}
-
-func TestMainWarnsOfOneDroppedComment(t *testing.T) {
-	doc := Convert([]byte(largeSite(`<main><h1>Tea</h1>`+numbered(30)+`</main>
-		<aside id=comments><p>Thanks! `+sentences(2)+`</aside>`)), Options{Main: true})
-	if strings.Contains(doc.Text, "Thanks") || !doc.MayLackContent {
-		t.Errorf("MayLackContent is %v for a text that ends %q", doc.MayLackContent, doc.Text[len(doc.Text)-200:])
-	}
-}

@@ -23,6 +23,9 @@ func (r *renderer) notation(i int32, n *node) (before, after string) {
 	if n.text == 0 {
 		return "", ""
 	}
+	if n.flags&revealed != 0 { // a footnote, which would run into its sentence
+		return " (", ")"
+	}
 	switch n.tag {
 	case tagQ:
 		return "“", "”"

@@ -71,17 +71,19 @@ func TestRenderedMarkdownHasExactlyThePagesText(t *testing.T) {
 	})
 }
 
-func TestMainLeavesOutWordsOnlyWhenItSaysSo(t *testing.T) {
+func TestMainAndItsOmittedPartsHaveEveryWordOutsideNavigationOnce(t *testing.T) {
 	check(t, func(t *rapid.T) {
 		count := 0
 		source, words := soup(t, func() string { count++; return fmt.Sprintf("w%dw", count) })
-		doc := Convert([]byte(source), Options{URL: pageURL, Main: true})
-		missing := false
-		for _, word := range words {
-			missing = missing || !strings.Contains(doc.Text, word)
+		source = strings.NewReplacer("nav>", "aside>", "<a ", "<q ", "button>", "footer>").Replace(source)
+		all, parts := split(source)
+		for _, text := range parts {
+			all += text
 		}
-		if missing != doc.LeftOut {
-			t.Fatalf("page %q gave %q, LeftOut %v", source, doc.Text, doc.LeftOut)
+		for _, word := range words {
+			if strings.Count(all, word) != 1 {
+				t.Fatalf("page %q gave %q", source, all)
+			}
 		}
 	})
 }
@@ -110,7 +112,7 @@ func FuzzConvert(f *testing.F) {
 		}
 		for _, main := range []bool{false, true} {
 			input := []byte(source)
-			doc := Convert(input, Options{URL: pageURL, Main: main, Fragment: fragment})
+			doc := Convert(input, Options{URL: pageURL, Main: main, Fragment: fragment, OmittedHeading: leftOut})
 			switch at := doc.FragmentAt; {
 			case string(input) != source:
 				t.Fatal("the input changed")

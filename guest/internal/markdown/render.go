@@ -31,8 +31,8 @@ type renderer struct {
 	linkEnd int32
 	// formulaEnd is the node after the last formula.
 	formulaEnd int32
-	// leftOutButton says that main omitted the text of a button in a code block.
-	leftOutButton bool
+	// skipped is the flag of the nodes that are not written, or zero.
+	skipped flags
 	// listing is the <pre> that is written as lines of links, or zero.
 	listing int32
 	// openAnchors holds the anchors of the open blocks. The last definition ends at termsEnd, in termsList.
@@ -50,6 +50,7 @@ type list struct {
 func render(p *page, opts Options) *renderer {
 	r := &renderer{
 		page: p, main: opts.Main, noAddresses: opts.NoAddresses, resolver: newResolver(opts.URL, p.bytes(p.base)),
+		skipped: dropped,
 	}
 	root := p.node(0)
 	r.writer = writer{
@@ -58,9 +59,27 @@ func render(p *page, opts Options) *renderer {
 		gap:   gapBlock, textAt: -1, marks: marks{fragmentAt: -1},
 	}
 	r.writeTitle()
-	open := int32(0)
-	for i := int32(1); ; {
-		for open != 0 {
+	r.walk(1, root.end)
+	r.finish()
+	return r
+}
+
+// finish ends the last line, and places the marks that still wait.
+func (r *renderer) finish() {
+	r.endLine()
+	r.wantFragment = false
+	r.placeMarks(len(r.out))
+}
+
+// walk writes the siblings from one node up to another.
+func (r *renderer) walk(from, to int32) {
+	if from == to {
+		return
+	}
+	p := r.page
+	top := p.node(from).parent
+	for i, open := from, top; ; {
+		for open != top {
 			n := p.node(open)
 			if n.end > i {
 				break
@@ -71,17 +90,17 @@ func render(p *page, opts Options) *renderer {
 		if len(r.openAnchors) > 0 {
 			r.endAnchors(i)
 		}
-		if i == root.end {
-			break
+		if i >= to {
+			return
 		}
 		n := p.node(i)
-		if i <= p.target && p.target < n.end && (i == p.target || n.flags&dropped != 0 || n.tag.is(verbatim)) {
+		if i <= p.target && p.target < n.end && r.fragmentAt < 0 && (i == p.target || n.flags&dropped != 0 || n.tag.is(verbatim)) {
 			r.wantFragment = true
 			r.markHere()
 		}
 		switch {
 		case r.isBetweenCells(n):
-		case n.flags&dropped != 0:
+		case n.flags&r.skipped != 0:
 			r.skip(n)
 		case n.tag == tagText && r.listing != 0 && n.parent == r.listing:
 			r.writeLines(r.decoder.decode(p.textOf(n), false))
@@ -94,10 +113,6 @@ func render(p *page, opts Options) *renderer {
 		}
 		i = n.end
 	}
-	r.endLine()
-	r.wantFragment = false
-	r.placeMarks(len(r.out))
-	return r
 }
 
 // writeTitle starts with the title, unless a heading says the same.
@@ -173,6 +188,16 @@ func (r *renderer) enter(i int32, n *node) bool {
 		r.markAnchor(i, n)
 	}
 	if n.tag == tagSpan && (r.repeatsFormula(i, n) || n.a != 0 && !r.enterSpan(i, n)) {
+		return false
+	}
+	if n.a != 0 && n.tag != tagStop && r.hasSource(n) {
+		r.edge(n)
+		r.writeFormula(i, n)
+		r.edge(n)
+		return false
+	}
+	if (n.tag == tagSpan && n.a != 0 || n.tag == tagMathJax) && r.isDrawing(i, n) {
+		r.writeDrawing(i, n)
 		return false
 	}
 	if r.table.element != 0 && r.enterTablePart(i, n) {

@@ -60,6 +60,8 @@ var pathological = []struct{ name, start, unit, end string }{
 	{"linked data", `<script type="application/ld+json">[`, `{"author":[{"@id":"a","name":"b"}]},`, "</script>"},
 	{"copies", "", "<div class=a><p>" + sentences(2) + "</div><p>" + sentences(2), ""},
 	{"nested pagers", "", "<div class=pager>x", ""},
+	{"omitted parts", "<h1>x</h1>", "<p>x<aside><h2>y</h2>z</aside>", ""},
+	{"drawn formulas", "", "<span class=katex><span data-math=x>y", ""},
 	{"suspects", "<p>x", "<nav>x</nav>", ""},
 }
 
@@ -73,7 +75,7 @@ func TestOutputAndMemoryStayInProportion(t *testing.T) {
 		source := build(c.start, c.unit, c.end, 200_000)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		doc := Convert(source, Options{URL: pageURL, Main: true})
+		doc := Convert(source, Options{URL: pageURL, Main: true, OmittedHeading: leftOut})
 		runtime.ReadMemStats(&after)
 		if len(doc.Text) > outputBound(len(source)) {
 			t.Errorf("%s: %d bytes became %d", c.name, len(source), len(doc.Text))

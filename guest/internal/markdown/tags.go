@@ -58,6 +58,7 @@ const (
 	tagLi
 	tagMain
 	tagMath
+	tagMathJax
 	tagMeta
 	tagMfenced
 	tagMfrac
@@ -253,6 +254,8 @@ func knownTag(name []byte) tag {
 		return tagMain
 	case "math":
 		return tagMath
+	case "mjx-container":
+		return tagMathJax
 	case "meta":
 		return tagMeta
 	case "mfrac":

@@ -97,6 +97,7 @@ func (l *layout) readPassage(p *passage) {
 	const mostWords, mostElements, mostNodes = 16, 3, 64
 	p.words.from = int32(len(l.terms))
 	elements := 0
+	l.hints = 0
 	for i := p.from; i < min(p.to, p.from+mostNodes) && p.count < mostWords; i++ {
 		n := l.node(i)
 		switch {
@@ -109,7 +110,7 @@ func (l *layout) readPassage(p *passage) {
 		}
 	}
 	l.terms = append(l.terms, termOf(p.phrase, wordTerms))
-	p.words.to = int32(len(l.terms))
+	p.words.to, p.hints = int32(len(l.terms)), l.hints
 	var last []byte
 	hash := uint64(0)
 	for i := p.from; i < p.to; i++ {

@@ -28,7 +28,7 @@ type lesson struct {
 	isForeign bool
 }
 
-var plan = forest.Plan{Trees: 250, Tried: 30, Rows: 15_000, Rate: 0.12, Damping: 0.7}
+var plan = forest.Plan{Trees: 250, Tried: 30, Rows: 15_000, Rate: 0.12, Damping: 0.15}
 
 var update = flag.Bool("update", false, "write model.bin")
 
@@ -44,7 +44,8 @@ func TestTrain(t *testing.T) {
 		}
 	})
 	weighByScore(lessons)
-	learned := slices.Concat(weights[:], learnForest(lessons))
+	plan.Features = lessons[0].columns
+	learned := slices.Concat(weights[:], learnForest(lessons, plan))
 	if *update {
 		if err := os.WriteFile("model.bin", learned, 0o644); err != nil {
 			t.Fatal(err)
@@ -127,7 +128,7 @@ func weighByScore(lessons []*lesson) {
 	}
 }
 
-func learnForest(lessons []*lesson) forest.Forest {
+func learnForest(lessons []*lesson, plan forest.Plan) forest.Forest {
 	var examples []forest.Example
 	for _, l := range lessons {
 		for i := range l.batches {
@@ -137,6 +138,5 @@ func learnForest(lessons []*lesson) forest.Forest {
 			examples = append(examples, e)
 		}
 	}
-	plan.Features = lessons[0].columns
 	return forest.Fit(examples, plan)
 }

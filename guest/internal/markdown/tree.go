@@ -81,6 +81,8 @@ type attributes struct {
 	isLazy, isSmall bool
 	field           field
 	decorative      bool
+	// isFormula says that label is the TeX of what the element draws.
+	isFormula bool
 }
 
 // empty spells the comparison out, since Wasm compares a struct byte by byte.

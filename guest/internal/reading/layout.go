@@ -15,8 +15,7 @@ type layout struct {
 	headings []heading
 	fences   []span
 	terms    []Anchor
-	// tables holds where each starts.
-	tables []int
+	tables   []span
 }
 
 // heading spans its whole section.
@@ -60,13 +59,15 @@ func (l *layout) scan(text string) {
 				l.addHeading(heading{span: span{at, len(text)}, level: level})
 			}
 			if isRow && !wasRow {
-				l.tables = append(l.tables, at)
+				l.tables = append(l.tables, span{at, end})
+			} else if isRow {
+				l.tables[len(l.tables)-1].end = end
 			}
 		case strings.HasPrefix(marks, fence):
 			fence = ""
 			l.fences[len(l.fences)-1].end = end
 		}
-		at, wasRow = end+1, isRow
+		at, wasRow = end+1, isRow && fence == ""
 	}
 }
 

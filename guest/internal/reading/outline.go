@@ -6,11 +6,8 @@ import (
 	"strings"
 )
 
-const (
-	// contentsBytes bounds the outline before a cut text, and minContentsRoom is the least room that is worth one.
-	contentsBytes   = 800
-	minContentsRoom = 5 * contentsBytes
-)
+// contentsBytes bounds the outline before a cut text, and weakContentsBytes the one before weak matches.
+const contentsBytes, weakContentsBytes = 800, 500
 
 // outline lists the headings in wanted. It is paged like the text, by their offsets.
 func (r *reader) outline(wanted span) {
@@ -44,21 +41,21 @@ func (r *reader) outlineLine(h heading) string {
 	return fmt.Sprintf("%s %s (offset %d)\n", strings.Repeat("#", h.level), r.label(h.start), r.chars.before(h.start))
 }
 
-// contents lists as many levels of headings as fit in a few lines. It is empty where that would say nothing.
-func (r *reader) contents() string {
-	const fewest = 3
-	if min(r.room.chars, r.room.bytes) < minContentsRoom {
+// contents lists as many levels of headings as fit in size bytes. It is empty where that would say nothing.
+func (r *reader) contents(size int) string {
+	const fewest, roomToContents = 3, 5
+	if min(r.room.chars, r.room.bytes) < roomToContents*size {
 		return ""
 	}
 	headings := r.structure().headings
 	var best []string
 	for depth := 1; depth <= 6; depth++ {
 		var lines []string
-		left := room{contentsBytes, contentsBytes}
+		left := room{size, size}
 		more := 0
 		for _, h := range headings {
 			switch {
-			case h.level > depth:
+			case h.level > depth, h.start > r.end():
 			case more == 0 && left.take(r.outlineLine(h)):
 				lines = append(lines, r.outlineLine(h))
 			default:

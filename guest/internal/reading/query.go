@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	maxTerms      = 24
+	maxTerms      = 32
+	maxForms      = 63
 	maxQueryBytes = 400
 )
 
@@ -19,35 +20,59 @@ const (
 	insideWord = 1
 	inAddress  = 2
 	wordStart  = 3
-	inflected  = 8
+	synonym    = 5
+	inflected  = 9
 	exact      = 10
 )
-
-// stopWords say nothing of what a question is about. In other languages they weigh little because they are common.
-const stopWords = " a an and are as at be by can could do does for from how i if in is it its me my of on or should " +
-	"that the there this to was we were what when where which who why will with would you your " +
-	"什么 怎么 如何 怎样 哪些 哪个 是否 可以 为什 么样 请问 多少 "
 
 // query is what Find asks for.
 type query struct {
 	terms []term
+	forms []form
 	// name is the one identifier that the query is or holds, if any. tail is the index of its last part in terms.
 	name string
 	tail int
+	// isName says that the query is one word and nothing else.
+	isName bool
+	// wantsNumber says that it asks for a date or an amount.
+	wantsNumber bool
 }
 
-// term is a word, an identifier, a pair of Chinese characters, or the whole query as a phrase.
+// term is something that the query asks for. Its text is in lower case.
 type term struct {
+	text string
+	kind termKind
+}
+
+type termKind uint8
+
+const (
+	// kindPhrase is the whole query, or an identifier in it.
+	kindPhrase termKind = iota
+	kindWord
+	// kindPair and kindCharacter are of a script without spaces.
+	kindPair
+	kindCharacter
+)
+
+// form is a way in which a text may spell a term.
+type form struct {
 	// text is in lower case. Its first stem bytes must match.
 	text string
 	stem int
-	// word says that the term is one of the query's own words, which is worth naming if the text lacks it.
-	word bool
+	// inflects says that the text may have it with another ending.
+	inflects bool
+	// term is its index in the query's terms, and best the most that a match of the form counts for.
+	term int
+	best uint8
 }
 
 func parseQuery(text string) query {
-	fields := strings.Fields(prose.Line(text, maxQueryBytes))
+	text = prose.Line(text, maxQueryBytes)
+	fields := strings.Fields(text)
 	q := query{tail: -1}
+	q.wantsNumber = prose.Mentions(text, "when did", "when was", "when were", "what year", "which year", "what date",
+		"how many", "how much", "how long", "how old", "how big", "how large", "percent", "多少", "哪年", "哪一年", "什么时候")
 	var names []string
 	for i, field := range fields {
 		fields[i] = trimPunctuation(field)
@@ -56,33 +81,68 @@ func parseQuery(text string) query {
 		}
 	}
 	if len(names) == 1 {
-		q.name = names[0]
-		q.tail = q.add(term{text: lastPart(q.name)})
+		q.name, q.isName = names[0], len(fields) == 1 && !strings.ContainsFunc(names[0], isUnspaced)
+		q.tail = q.add(lastPart(q.name), kindPhrase)
 	}
-	q.add(term{text: strings.Join(fields, " ")})
+	whole := strings.ToLower(strings.Join(fields, " "))
+	q.add(whole, kindPhrase)
 	for _, name := range names {
-		q.add(term{text: name})
+		q.add(name, kindPhrase)
 	}
-	words := splitWords(strings.ToLower(strings.Join(fields, " ")))
-	meaningful := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
-		return strings.Contains(stopWords, " "+word+" ")
-	})
-	if len(meaningful) == 0 {
-		meaningful = words
+	q.addWords(meaningfulWords(whole))
+	for i, t := range q.terms {
+		q.addForm(i, t.text, exact)
 	}
-	for _, word := range meaningful {
-		first, _ := utf8.DecodeRuneInString(word)
-		q.add(term{text: word, stem: stemLength(word), word: !isUnspaced(first)})
+	if !q.isName {
+		q.addRelatives(irregular, inflected)
+		q.addRelatives(synonyms, synonym)
 	}
 	return q
 }
 
-// add returns the index of the term, or -1 if there is no room for it.
-func (q *query) add(t term) int {
-	t.text = strings.ToLower(t.text)
-	if t.stem == 0 {
-		t.stem = len(t.text)
+// meaningfulWords leaves out those that only make a question of the rest, unless there are no others.
+func meaningfulWords(text string) []string {
+	shorter := text
+	if strings.ContainsFunc(text, isUnspaced) {
+		for stop := range strings.FieldsSeq(stopCharacters) {
+			shorter = strings.ReplaceAll(shorter, stop, " ")
+		}
 	}
+	words := slices.DeleteFunc(splitWords(shorter), func(word string) bool {
+		return strings.Contains(stopWords, " "+word+" ")
+	})
+	if len(words) == 0 {
+		return splitWords(text)
+	}
+	return words
+}
+
+// addWords adds them in order, and then each Chinese character by itself, since two words with one in common are
+// often akin.
+func (q *query) addWords(words []string) {
+	var characters []rune
+	for _, word := range words {
+		runes := []rune(word)
+		switch {
+		case !isUnspaced(runes[0]):
+			q.add(word, kindWord)
+		case len(runes) > 1 || len(words) == 1:
+			q.add(word, kindPair)
+			fallthrough
+		default:
+			characters = append(characters, runes...)
+		}
+	}
+	for _, character := range characters {
+		if len(words) > 1 && (unicode.Is(unicode.Han, character) || slices.Contains(words, string(character))) {
+			q.add(string(character), kindCharacter)
+		}
+	}
+}
+
+// add returns the index of the term, or -1 if there is no room for it.
+func (q *query) add(text string, kind termKind) int {
+	t := term{strings.ToLower(text), kind}
 	at := slices.IndexFunc(q.terms, func(other term) bool { return other.text == t.text })
 	switch {
 	case at >= 0:
@@ -93,6 +153,30 @@ func (q *query) add(t term) int {
 	}
 	q.terms = append(q.terms, t)
 	return len(q.terms) - 1
+}
+
+func (q *query) addForm(term int, text string, best uint8) {
+	f := form{text: text, stem: len(text), inflects: q.terms[term].kind == kindWord, term: term, best: best}
+	if f.inflects {
+		f.stem = stemLength(text)
+	}
+	if len(q.forms) < maxForms {
+		q.forms = append(q.forms, f)
+	}
+}
+
+// addRelatives lets the words that a table puts beside a term stand for it.
+func (q *query) addRelatives(table string, best uint8) {
+	for i, t := range q.terms {
+		if t.kind != kindWord && t.kind != kindPair {
+			continue
+		}
+		for _, other := range relatives(table, t.text) {
+			if !slices.ContainsFunc(q.forms, func(f form) bool { return f.text == other }) {
+				q.addForm(i, other, best)
+			}
+		}
+	}
 }
 
 // trimPunctuation takes off what a sentence puts around a word. An operator stays whole.
@@ -146,18 +230,6 @@ func splitWords(text string) []string {
 	return words
 }
 
-// stemLength leaves off an English ending, so that "removing" finds "removed".
-func stemLength(word string) int {
-	const shortest = 3
-	for ending := range strings.FieldsSeq("ations ation ively ions ing ies ied ion ed es ly e s y") {
-		stem, found := strings.CutSuffix(word, ending)
-		if found && len(stem) >= shortest && (len(stem) > shortest || len(ending) == 1 || ending == "ing") {
-			return len(stem)
-		}
-	}
-	return len(word)
-}
-
 // isUnspaced reports whether r is a letter of Thai, Chinese, Japanese or Korean, where spaces do not mark words.
 func isUnspaced(r rune) bool {
 	return r >= 0x0E00 && r <= 0x0E7F || r >= 0x3040 && r <= 0xD7FF ||
@@ -179,63 +251,4 @@ func isWordAt(text string, at int) bool {
 func isWordBefore(text string, at int) bool {
 	r, _ := utf8.DecodeLastRuneInString(text[:at])
 	return isSpacedLetter(r)
-}
-
-// match says how well the term matches text from at, and where the match ends.
-func (t *term) match(text string, at int) (quality uint8, end int) {
-	matched, end := t.compare(text, at)
-	if matched < t.stem {
-		return 0, 0
-	}
-	if isWordBefore(text, at) && isWordAt(t.text, 0) {
-		if matched < len(t.text) || matched < 3 {
-			return 0, 0
-		}
-		return insideWord, end
-	}
-	const longestEnding = 4
-	ending := 0
-	for ending <= longestEnding && isWordBefore(t.text, len(t.text)) && isWordAt(text, end+ending) {
-		ending++
-	}
-	switch {
-	case ending == 0 && matched == len(t.text):
-		return exact, end
-	case matched < 3:
-		return 0, 0
-	case ending <= longestEnding && t.word && (matched > 3 || ending <= 1 || strings.HasPrefix(text[end:], "ing")):
-		return inflected, end
-	case matched == len(t.text):
-		return wordStart, end
-	}
-	return 0, 0
-}
-
-// compare counts the bytes of the term that text repeats from at, whatever its case, Markdown's marks and line breaks.
-func (t *term) compare(text string, at int) (matched, end int) {
-	end = at
-	for i := at; matched < len(t.text) && i < len(text); {
-		c, want := text[i], t.text[matched]
-		if c >= 'A' && c <= 'Z' {
-			c += 'a' - 'A'
-		}
-		switch {
-		case c >= utf8.RuneSelf:
-			got, size := utf8.DecodeRuneInString(text[i:])
-			wanted, wantedSize := utf8.DecodeRuneInString(t.text[matched:])
-			if got != wanted && (isUnspaced(got) || unicode.ToLower(got) != wanted) {
-				return matched, end
-			}
-			i, matched = i+size, matched+wantedSize
-			end = i
-		case c == want || want == ' ' && c == '\n':
-			i, matched = i+1, matched+1
-			end = i
-		case matched > 0 && i-end < 4 && (c == '\\' || c == '*' || c == '`'):
-			i++
-		default:
-			return matched, end
-		}
-	}
-	return matched, end
 }

@@ -6,15 +6,30 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"airlock/guest/internal/prose"
 )
 
-// What a term counts for when it is not in the line itself.
+// What a term counts for when it is not in the hit itself: in a title above it, or right beside it. The latter fades
+// over nearbyBytes.
 const (
-	inHeadingShare = 0.6
-	nearbyShare    = 0.45
-	nearbyBytes    = 400
-	nearbyHits     = 3
+	inTitleShare = 0.6
+	nearbyShare  = 0.7
+	nearbyBytes  = 800
+	nearbyHits   = 4
 )
+
+const (
+	// forPair is what two terms gain where they make a phrase, in multiples of the lesser's weight.
+	forPair = 0.5
+	// forNumber goes to a hit with a figure, where the question asks for one.
+	forNumber = 0.2
+	// characterShare is the weight of one Chinese character, beside that of a word.
+	characterShare = 0.4
+)
+
+// What is left of a score outside the body of a text.
+const inReferencesShare, inOmittedShare = 0.5, 0.8
 
 // What a line gains, in multiples of the score of one that holds every term.
 const (
@@ -28,74 +43,155 @@ const (
 	minorLineShare = 0.4
 )
 
-// weights says how rare each term is in the text. One that never occurs weighs nothing.
-func weights(hits []hit, terms, textBytes int) []float64 {
+// weigh says how rare each term is in the text. One that never occurs weighs nothing. asked is the weight that a
+// hit would cover if it had all of the query's words, each that the text lacks counting as a rare one.
+func (q *query) weigh(hits []hit, textBytes int) (weights []float64, asked float64) {
 	const lineBytes = 100
 	lines := float64(max(textBytes/lineBytes, len(hits)) + 1)
-	weights := make([]float64, terms)
-	for t := range weights {
+	weights = make([]float64, len(q.terms))
+	for t, term := range q.terms {
 		occurs := 0
 		for i := range hits {
 			occurs += int(hits[i].quality[t])
 		}
+		weight := math.Log(1 + lines/max(1, float64(occurs)/exact))
+		if term.kind == kindCharacter {
+			weight *= characterShare
+		}
 		if occurs > 0 {
-			weights[t] = math.Log(1 + lines/max(1, float64(occurs)/exact))
+			weights[t] = weight
+		}
+		if occurs > 0 || term.kind == kindWord || term.kind == kindCharacter {
+			asked += weight
 		}
 	}
-	return weights
+	return weights, asked
 }
 
 // rank scores each hit by the rare terms in and around it, and by signs that it defines the query's name.
 func (r *reader) rank(q *query, hits []hit, weights []float64) {
-	whole := 0.0
-	for _, weight := range weights {
-		whole += weight
-	}
-	l := r.structure()
+	named, isAboutName := q.nameWeight(weights)
+	references := r.references()
 	for i := range hits {
 		h := &hits[i]
 		above := r.titlesAbove(h.start)
-		var shares [maxTerms]float64
-		credit := func(from *hit, share float64) {
-			for t := range weights {
-				shares[t] = max(shares[t], share*float64(from.quality[t])/exact)
-			}
-		}
-		credit(h, 1)
-		for _, at := range above {
-			if j, found := hitAt(hits, at); found {
-				credit(&hits[j], inHeadingShare)
-			}
-		}
-		until := min(h.end+nearbyBytes, l.nextHeading(h.start, len(r.Text)))
-		for j := i + 1; j < min(len(hits), i+1+nearbyHits) && hits[j].first < until; j++ {
-			credit(&hits[j], nearbyShare)
-		}
-		for t, weight := range weights {
-			h.score += weight * shares[t]
+		h.covered = r.cover(hits, i, above[:], weights)
+		h.score = h.covered
+		for t := 1; h.paired>>t != 0; t++ {
+			h.score += float64(h.paired>>t&1) * forPair * min(weights[t-1], weights[t])
 		}
 		// Repeats count a little, and so does being short.
 		h.score *= 1 + 0.15*float64(h.count)/float64(h.count+2+(h.end-h.start)/100)
-		isTitle := slices.Contains(above[:], h.start)
-		if isTitle {
+		isTitle := h.start == above[0] || h.start == above[1]
+		if isTitle && q.isName {
 			h.score *= 1 + forTitle
+		} else if isTitle {
+			h.score *= 1 + forTitle/2
 		}
-		if r.Markdown && isOnlyALink(r.Text[h.start:h.end]) {
+		line := r.Text[h.start:h.end]
+		if r.Markdown && isOnlyALink(line) {
 			h.score *= minorLineShare
 		}
+		if q.wantsNumber && hasFigure(line) {
+			h.score *= 1 + forNumber
+		}
 		gain := r.definingGain(q, h, isTitle)
-		h.score += gain * whole
-		h.defines = gain >= forDefining
+		h.score += gain * named
+		h.defines = gain >= forDefining && isAboutName
+		switch {
+		case slices.ContainsFunc(references, func(s span) bool { return s.holds(h.start) }):
+			h.score *= inReferencesShare
+		case h.start > r.end() && strings.HasPrefix(line, OmittedHeading):
+			h.score = 0
+		case h.start > r.end():
+			h.score *= inOmittedShare
+		}
 	}
-	r.rankIDs(q, hits, whole)
+	r.rankIDs(q, hits, named, isAboutName)
 }
 
-// titlesAbove gives the starts of the nearest heading and of the term whose definition holds at, each or -1.
-func (r *reader) titlesAbove(at int) [2]int {
+// nameWeight is what a definition of the query's name gains, and whether the query asks for little else.
+func (q *query) nameWeight(weights []float64) (named float64, isAll bool) {
+	name, whole := strings.ToLower(q.name), 0.0
+	for t, weight := range weights {
+		whole += weight
+		if strings.Contains(name, q.terms[t].text) {
+			named += weight
+		}
+	}
+	if named > 0.7*whole {
+		return whole, true
+	}
+	return named * named / max(whole, 1) / 4, false
+}
+
+// cover sums the weights of the terms in a hit, in its titles and beside it.
+func (r *reader) cover(hits []hit, i int, titles []int, weights []float64) (covered float64) {
+	var shares [maxTerms]float64
+	credit := func(from *hit, share float64) {
+		for t := range weights {
+			shares[t] = max(shares[t], share*float64(from.quality[t])/exact)
+		}
+	}
+	h, l := &hits[i], r.structure()
+	credit(h, 1)
+	for _, at := range titles {
+		if j, found := hitAt(hits, at); found {
+			credit(&hits[j], inTitleShare)
+		}
+	}
+	// One row says nothing of the next.
+	if r.Text[h.start] != '|' {
+		section := span{titles[0], l.nextHeading(h.start, len(r.Text))}
+		for j := max(i-nearbyHits, 0); j <= min(i+nearbyHits, len(hits)-1); j++ {
+			gap := max(hits[j].start-h.end, h.start-hits[j].end)
+			if j != i && gap < nearbyBytes && section.holds(hits[j].start) {
+				credit(&hits[j], nearbyShare*(1-float64(gap)/nearbyBytes))
+			}
+		}
+	}
+	for t, weight := range weights {
+		covered += weight * shares[t]
+	}
+	return covered
+}
+
+// references lists the sections that only cite other texts. Their titles have the words of any question on the subject.
+func (r *reader) references() (found []span) {
+	const names = "references bibliography citations workscited literature literaturecited furtherreading " +
+		"externallinks seealso normativereferences informativereferences 参考文献 参考资料 外部链接"
+	const longestLine, most = 80, 8
+	for _, h := range r.structure().headings {
+		line := r.Text[h.start:lineEnd(r.Text, h.start)]
+		line, _, _ = strings.Cut(line, `\[`) // a wiki's link to edit the section
+		if len(line) <= longestLine && len(found) < most &&
+			prose.OneOf(strings.TrimLeft(prose.Fold(line), "0123456789"), names) {
+			found = append(found, h.span)
+		}
+	}
+	return found
+}
+
+// hasFigure looks for a number that starts a word, and so is no footnote's mark and hardly part of an address.
+func hasFigure(line string) bool {
+	for i := 1; i < len(line); i++ {
+		if before := line[i-1]; line[i]-'0' < 10 && (before == ' ' || before == '$' || before >= utf8.RuneSelf) {
+			return true
+		}
+	}
+	return false
+}
+
+// titlesAbove gives the starts of the nearest heading, of the term whose definition holds at, of the heading
+// above the nearest, and of the header of a row's table. Each may be -1.
+func (r *reader) titlesAbove(at int) [4]int {
 	l := r.structure()
-	above := [2]int{-1, -1}
+	above := [4]int{-1, -1, -1, r.tableAt(at)}
 	if i := l.headingAt(at); i >= 0 {
 		above[0] = l.headings[i].start
+		if parent := l.headings[i].parent; parent >= 0 && l.headings[parent].level > 1 {
+			above[2] = l.headings[parent].start
+		}
 	}
 	if term, found := l.termAt(at); found {
 		above[1] = term.At
@@ -104,12 +200,15 @@ func (r *reader) titlesAbove(at int) [2]int {
 }
 
 func hitAt(hits []hit, at int) (int, bool) {
+	if at < 0 {
+		return 0, false
+	}
 	i := sort.Search(len(hits), func(i int) bool { return hits[i].end > at })
 	return i, i < len(hits) && hits[i].holds(at)
 }
 
 // rankIDs favours the elements whose id is the name. Such an id often has the parts of it that the line leaves out.
-func (r *reader) rankIDs(q *query, hits []hit, whole float64) {
+func (r *reader) rankIDs(q *query, hits []hit, named float64, isAboutName bool) {
 	for _, anchor := range r.Anchors {
 		if !endsWithName(anchor.ID, q.name) {
 			continue
@@ -122,8 +221,8 @@ func (r *reader) rankIDs(q *query, hits []hit, whole float64) {
 		if anchor.ID == q.name {
 			gain = forExactID
 		}
-		hits[i].score += gain * whole
-		hits[i].defines = true
+		hits[i].score += gain * named
+		hits[i].defines = isAboutName
 	}
 }
 

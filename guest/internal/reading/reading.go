@@ -31,6 +31,8 @@ type Document struct {
 	Paged bool
 	// Unfinished says that the text is only the start of the document.
 	Unfinished bool
+	// Omitted lists the parts with which Text ends, in order.
+	Omitted []Omitted
 }
 
 // Anchor is where an element with an id lies in the text, in bytes.
@@ -61,12 +63,14 @@ type Request struct {
 
 // Part is the answer to a [Request].
 type Part struct {
-	// Contents is a short outline to show before the first part of a long text. It counts toward MaxBytes.
+	// Contents is a short outline to show before the first part of a long text, or before weak matches.
+	// It counts toward MaxBytes.
 	Contents string
 	Body     string
 	// Offset is where Body starts. NextOffset is where the rest does, or zero.
 	Offset, NextOffset int
-	TotalChars         int
+	// TotalChars does not count the omitted parts.
+	TotalChars int
 	// FirstPage and LastPage are those of Body in a Paged text. NextPage is set where the rest starts with a page.
 	FirstPage, LastPage, NextPage int
 	// Truncated says that Body is not all that was asked for. After Find there is no NextOffset.
@@ -102,7 +106,7 @@ type reader struct {
 // Read answers a request. Its errors are faults.
 func Read(document Document, request Request) (Part, error) {
 	r := &reader{Document: document, Request: request, room: newRoom(request), chars: charCounter{text: document.Text}}
-	r.part.TotalChars = countChars(r.Text)
+	r.part.TotalChars = countChars(r.Text[:r.end()])
 	wanted, err := r.wanted()
 	if err != nil {
 		return Part{}, err
@@ -122,16 +126,19 @@ func Read(document Document, request Request) (Part, error) {
 func (r *reader) wanted() (span, error) {
 	from := 0
 	if r.Offset != nil && *r.Offset != 0 {
-		if *r.Offset < 0 || *r.Offset >= r.part.TotalChars {
+		from = room{chars: max(*r.Offset, 0), bytes: len(r.Text)}.fit(r.Text)
+		if *r.Offset < 0 || !r.partAt(from).holds(from) {
 			return span{}, fault.New(fault.InvalidArgs, "offset-past-end",
 				"offset %d is past the end: the page has %d characters", *r.Offset, r.part.TotalChars).
 				Fix("Use an offset below %d, with the other arguments of the call that gave it.",
 					max(r.part.TotalChars, 1))
 		}
-		from = room{chars: *r.Offset, bytes: len(r.Text)}.fit(r.Text)
 	}
-	if r.Section == "" {
+	switch {
+	case r.Section == "" && r.Find != "":
 		return span{from, len(r.Text)}, nil
+	case r.Section == "":
+		return span{from, r.partAt(from).end}, nil
 	}
 	section, err := r.section(from)
 	return span{max(from, section.start), section.end}, err
@@ -144,7 +151,7 @@ func (r *reader) page(wanted span) {
 		wanted.start = r.fragmentStart(fits)
 	}
 	if !fits && wanted.start == 0 && r.Section == "" && !r.Unfinished {
-		r.part.Contents = r.contents()
+		r.part.Contents = r.contents(contentsBytes)
 		r.room.bytes -= len(r.part.Contents)
 	}
 	end := wanted.start + r.room.fit(r.Text[wanted.start:wanted.end])
@@ -156,6 +163,9 @@ func (r *reader) page(wanted span) {
 
 	next := r.chars.before(end)
 	place := fmt.Sprintf("Characters %d to %d of %s", r.part.Offset, next, r.total())
+	if wanted.start > r.end() {
+		place = fmt.Sprintf("Characters %d to %d, in a part that the main content leaves out", r.part.Offset, next)
+	}
 	switch {
 	case end < wanted.end:
 		r.note("%s. %s", place, r.cutAt(next))

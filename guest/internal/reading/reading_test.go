@@ -31,6 +31,9 @@ func read(t *testing.T, document reading.Document, request reading.Request) stri
 	if err != nil {
 		return err.Error()
 	}
+	if request.Find != "" {
+		part.Contents = ""
+	}
 	return part.Contents + part.Body + "\n" + strings.Join(part.Notes, " ")
 }
 

@@ -38,6 +38,7 @@ func (r *reader) sectionsNamed(name string) []span {
 	id := strings.TrimPrefix(name, "#")
 	letters := prose.Fold(title)
 	ways := []func() []span{
+		func() []span { return r.labelled(func(label string) bool { return label == name }) },
 		func() []span { return r.titled(func(label string) bool { return label == name }) },
 		func() []span { return r.anchored(func(a Anchor) bool { return a.ID == id }) },
 		func() []span { return r.titled(func(label string) bool { return strings.EqualFold(label, title) }) },
@@ -52,6 +53,7 @@ func (r *reader) sectionsNamed(name string) []span {
 			return r.anchored(func(a Anchor) bool { return a.Term && startsWithWords(r.label(a.At), title) })
 		},
 		func() []span { return r.titled(func(label string) bool { return startsWithWords(label, title) }) },
+		func() []span { return r.labelled(func(label string) bool { return startsWithWords(label, title) }) },
 	}
 	for _, way := range ways {
 		if found := way(); len(found) > 0 {
@@ -74,7 +76,7 @@ func (r *reader) titled(matches func(label string) bool) []span {
 func (r *reader) anchored(matches func(Anchor) bool) []span {
 	var found []span
 	for _, anchor := range r.Anchors {
-		if anchor.At < len(r.Text) && matches(anchor) {
+		if r.partAt(anchor.At).holds(anchor.At) && matches(anchor) {
 			found = append(found, r.extent(anchor))
 		}
 	}
@@ -140,7 +142,7 @@ func (r *reader) fragmentStart(fits bool) int {
 	if len(found) == 0 {
 		found = r.withSlug(r.Fragment)
 	}
-	if len(found) == 0 {
+	if len(found) == 0 || found[0].start > r.end() {
 		r.note("The page's text has no #%s, so this starts at the top.", prose.Line(r.Fragment, 60))
 		return 0
 	}
