@@ -14,7 +14,7 @@ type client struct {
 	maxResultBytes int
 }
 
-// knownClients are by the name that each gives at the start. conformance/clients checks them against the real programs.
+// knownClients are by the name that each gives. conformance/clients checks them against the real programs.
 var knownClients = map[string]client{
 	// Above 50,000 characters the model gets a file's name or an error.
 	"claude-code": {hidesText: true, maxResultBytes: 48_000},
@@ -22,12 +22,11 @@ var knownClients = map[string]client{
 	"codex-mcp-client": {hidesText: true, maxResultBytes: 10_000},
 }
 
-func clientOf(request *mcp.CallToolRequest) client {
-	params := request.Session.InitializeParams()
-	if params == nil || params.ClientInfo == nil {
-		return client{}
+func clientName(request *mcp.CallToolRequest) string {
+	if info := request.ClientInfo(); info != nil && info.Name != "" {
+		return info.Name
 	}
-	return knownClients[params.ClientInfo.Name]
+	return "an MCP client"
 }
 
 func (c client) getsStructured(results string) bool {

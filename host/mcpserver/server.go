@@ -1,4 +1,5 @@
-// Package mcpserver offers a host's tools over MCP, and puts its questions to the user by elicitation.
+// Package mcpserver offers a host's tools over MCP, and puts its questions to the user by elicitation: as
+// requests to the client (questions.go), or from revision 2026-07-28 as results (rounds.go).
 package mcpserver
 
 import (
@@ -8,6 +9,7 @@ import (
 	"os"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -21,9 +23,6 @@ const (
 	idleAfter = time.Second
 )
 
-// protocols are those in which a server may ask in mid-call. A newer client falls back to the first.
-var protocols = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
-
 // Serve answers one client on standard input and output, until it hangs up or ctx is done.
 // It calls open at most once, and closes the host at the end. If open fails, so does each call.
 func Serve(ctx context.Context, open func() (*host.Host, error)) error {
@@ -32,12 +31,14 @@ func Serve(ctx context.Context, open func() (*host.Host, error)) error {
 	defer h.close()
 
 	server := mcp.NewServer(&mcp.Implementation{Name: "airlock", Version: host.Version}, &mcp.ServerOptions{
-		Instructions: host.Instructions, SupportedProtocolVersions: protocols,
+		Instructions: host.Instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	// Go would keep a burst's garbage for minutes, and a server spends its life idle.
 	trim := time.AfterFunc(idleAfter, debug.FreeOSMemory)
 	defer trim.Stop()
+	calls := newRounds(ctx, h.answer)
+	defer calls.close()
 	wire := newWire(os.Stdin, os.Stdout)
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
@@ -59,7 +60,7 @@ func Serve(ctx context.Context, open func() (*host.Host, error)) error {
 					Title: tool.Title, ReadOnlyHint: tool.ReadOnly, DestructiveHint: &tool.Destructive,
 					IdempotentHint: tool.Idempotent || tool.ReadOnly, OpenWorldHint: &tool.OpenWorld,
 				},
-			}, handler(ctx, h))
+			}, handler(ctx, h, calls))
 		}
 	}
 	if err := server.Run(ctx, wire.transport()); ctx.Err() == nil && !errors.Is(err, io.EOF) {
@@ -93,46 +94,66 @@ func (l *lateHost) close() {
 	}
 }
 
-func handler(serving context.Context, h *lateHost) mcp.ToolHandler {
+func handler(serving context.Context, h *lateHost, calls *rounds) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(serving, cancel)() // the server waits for its handlers before it stops
 
-		client := clientOf(request)
-		result, err := h.call(ctx, host.Request{
-			Tool: request.Params.Name, Arguments: request.Params.Arguments,
-			Ask: asker(request), Progress: reporter(ctx, request), MaxResultBytes: client.maxResultBytes,
-		})
-		answer := &mcp.CallToolResult{IsError: err != nil} // in MCP a failure is a result
-		if err != nil {
-			answer.Content = []mcp.Content{&mcp.TextContent{Text: err.Error()}}
-		} else {
-			answer.Content = []mcp.Content{&mcp.TextContent{Text: result.Text}}
+		switch isAnswer := request.Params.RequestState != "" || len(request.Params.InputResponses) > 0; {
+		case isAnswer:
+			return calls.resume(ctx, request), nil
+		case !hasForms(request):
+			return h.answer(ctx, request, nil, reporter(ctx, request)), nil
+		case request.ProtocolVersion() >= firstWithRounds:
+			return calls.begin(ctx, request), nil
 		}
-		if result == nil {
-			return answer, nil
-		}
-		if result.Picture != nil {
-			answer.Content = append(answer.Content, &mcp.ImageContent{Data: result.Picture, MIMEType: "image/png"})
-		}
-		if client.getsStructured(h.host.Settings().Results) {
-			answer.StructuredContent = result.Structured
-		}
-		return answer, nil
+		return h.answer(ctx, request, asker(request), reporter(ctx, request)), nil
 	}
+}
+
+// answer runs a call to its end.
+func (l *lateHost) answer(
+	ctx context.Context, request *mcp.CallToolRequest, ask askFunc, progress func(string),
+) *mcp.CallToolResult {
+	name := clientName(request)
+	client := knownClients[name]
+	result, err := l.call(ctx, host.Request{
+		Tool: request.Params.Name, Arguments: request.Params.Arguments,
+		Ask: ask, Client: name, Progress: progress, MaxResultBytes: client.maxResultBytes,
+	})
+	answer := &mcp.CallToolResult{}
+	if err != nil {
+		answer = failure(err)
+	} else {
+		answer.Content = []mcp.Content{&mcp.TextContent{Text: result.Text}}
+	}
+	if result == nil {
+		return answer
+	}
+	if result.Picture != nil {
+		answer.Content = append(answer.Content, &mcp.ImageContent{Data: result.Picture, MIMEType: "image/png"})
+	}
+	if client.getsStructured(l.host.Settings().Results) {
+		answer.StructuredContent = result.Structured
+	}
+	return answer
+}
+
+// failure is a result, as MCP has it, so that the model reads it.
+func failure(err error) *mcp.CallToolResult {
+	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}
 }
 
 func reporter(ctx context.Context, request *mcp.CallToolRequest) func(string) {
 	token := request.Params.GetProgressToken()
 	if token == nil {
-		return nil
+		return func(string) {}
 	}
-	var count float64
+	var count atomic.Int64
 	return func(message string) {
-		count++
 		// A client that has gone cancels the call by itself.
 		_ = request.Session.NotifyProgress(ctx,
-			&mcp.ProgressNotificationParams{ProgressToken: token, Progress: count, Message: message})
+			&mcp.ProgressNotificationParams{ProgressToken: token, Progress: float64(count.Add(1)), Message: message})
 	}
 }
