@@ -12,8 +12,8 @@ import (
 
 func (c *cli) doctor() *cobra.Command {
 	return &cobra.Command{
-		Use: "doctor", Short: "Check the settings, the guest, the proxy, DNS, the browser and the data folder",
-		Args: cobra.NoArgs,
+		Use: "doctor", Args: cobra.NoArgs,
+		Short: "Check the settings, the guest, the proxy, DNS, the browser, approvals and the data folder",
 		RunE: func(command *cobra.Command, _ []string) error {
 			findings := inspect.Diagnose(command.Context(), loadModule, wasm.Modules(), c.settingsFile)
 			var text strings.Builder

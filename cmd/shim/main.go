@@ -70,7 +70,7 @@ const usageReason = "bad-arguments"
 func (c *cli) root() *cobra.Command {
 	root := group("airlock", "The web for AI agents, without the user's network or credentials",
 		c.fetch(), c.proxy(), c.site(), c.login(), c.recon(), c.page(), c.replay(), c.flow(), c.jobs(), c.playbook(),
-		c.serve(), c.doctor(), c.capabilities(), c.audit(), c.version())
+		c.serve(), c.approve(), c.doctor(), c.capabilities(), c.audit(), c.version())
 	root.Version, root.SilenceErrors, root.SilenceUsage = host.Version, true, true
 	root.SetVersionTemplate("airlock {{.Version}}\n")
 	root.PersistentFlags().StringVar(&c.settingsFile, "config", "",

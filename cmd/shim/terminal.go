@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"strings"
@@ -14,32 +15,45 @@ import (
 	"airlock/shared/fault"
 )
 
-// askAtTerminal asks at the controlling terminal, never on standard input, which an agent's shell could fill.
-func askAtTerminal(ctx context.Context, question string) (bool, error) {
+// openTerminal opens the controlling terminal, never standard input, which an agent's shell could fill.
+func openTerminal() (in, out *os.File, err error) {
 	inName, outName := "/dev/tty", "/dev/tty"
 	if runtime.GOOS == "windows" {
 		inName, outName = "CONIN$", "CONOUT$"
 	}
-	in, err := os.Open(inName)
+	in, err = os.Open(inName)
 	if err != nil {
-		return false, err
+		return nil, nil, err
 	}
-	out, err := os.OpenFile(outName, os.O_WRONLY, 0)
+	out, err = os.OpenFile(outName, os.O_WRONLY, 0)
 	if err != nil {
 		in.Close()
+		return nil, nil, err
+	}
+	return in, out, nil
+}
+
+func askAtTerminal(ctx context.Context, question string) (bool, error) {
+	in, out, err := openTerminal()
+	if err != nil {
 		return false, err
 	}
 	defer out.Close()
-	fmt.Fprint(out, question+"\nApprove? [y/N] ")
-
-	answer := make(chan string, 1)
+	lines := make(chan string, 1)
 	go func() {
 		defer in.Close()
 		line, _ := bufio.NewReader(in).ReadString('\n') // the end of input is a no
-		answer <- strings.ToLower(strings.TrimSpace(line))
+		lines <- line
 	}()
+	return prompt(ctx, out, question, lines)
+}
+
+// prompt shows a question, and takes the next line for its answer.
+func prompt(ctx context.Context, out io.Writer, question string, lines <-chan string) (bool, error) {
+	fmt.Fprint(out, escapeControls(question)+"\nApprove? [y/N] ")
 	select {
-	case word := <-answer:
+	case line := <-lines:
+		word := strings.ToLower(strings.TrimSpace(line))
 		return word == "y" || word == "yes", nil
 	case <-ctx.Done():
 		return false, ctx.Err()

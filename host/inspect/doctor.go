@@ -45,7 +45,7 @@ func finding(part, detail string, stateIfErr string, err error) Finding {
 	return Finding{Part: part, State: StateOK, Detail: detail}
 }
 
-// Diagnose checks the settings, the guest, the proxy, DNS, the browser and the data folder. It goes on
+// Diagnose checks the settings, the guest, the proxy, DNS, the browser, the way to ask and the data folder. It goes on
 // past a problem where it can. module and modules are as package wasm gives them; settingsFile is as for
 // [settings.Load].
 func Diagnose(
@@ -79,7 +79,8 @@ func Diagnose(
 		}
 	}
 	chrome, err := browser.Find(loaded.ChromePath)
-	return append(findings, finding("browser", chrome, StateWarning, err), dataFinding(home))
+	return append(findings, finding("browser", chrome, StateWarning, err), askingFinding(&loaded, home),
+		dataFinding(home))
 }
 
 func settingsFinding(loaded *settings.Settings, home string, err error) Finding {

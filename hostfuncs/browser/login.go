@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
-	"runtime"
 	"time"
 
 	"airlock/hostfuncs/audit"
@@ -44,8 +43,7 @@ func (b *Browser) Login(ctx context.Context, grant Grant) (closed <-chan struct{
 	if err != nil {
 		return nil, grant.Trail.Refuse("browser", "login", audit.Target(u), err)
 	}
-	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" &&
-		os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+	if !hasDisplay() {
 		return nil, fault.New(fault.BrowserNotFound, "no-display",
 			"there is no display to show a sign-in window on: DISPLAY and WAYLAND_DISPLAY are unset").
 			Fix("The user can run `airlock login` in a desktop session, or over ssh -X, with the same DSH_HOME.")

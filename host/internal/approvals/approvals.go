@@ -1,18 +1,16 @@
 // Package approvals words every question that the user is asked, and asks it. Callers make a [Question] from what the
 // host will really do, and pass it to [Ask]. Neither a guest nor a model supplies the words.
+//
+// ask.go chooses the way to the user: the client, Airlock's window (sheet.go lays it out), or `airlock approve`.
 package approvals
 
 import (
-	"context"
 	"fmt"
 	"net/netip"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"airlock/host/internal/call"
-	"airlock/shared/fault"
 )
 
 // maxQuestionChars is the most that a person can be expected to read before saying yes.
@@ -24,7 +22,8 @@ type Question struct {
 	action, target string
 	// what names it in a refusal, such as "a write to https://app.example.com".
 	what string
-	text string
+	// text is the question. chinese, if set, says the same in the window, line for line.
+	text, chinese string
 	// review is what text says of writes, as data, for the window's table. private holds the site's non-public origins.
 	review  *Review
 	private map[string][]netip.Addr
@@ -34,37 +33,11 @@ type Question struct {
 	otherwise string
 }
 
-// Ask returns nil only if the user said yes and that is on record.
-func Ask(ctx context.Context, c *call.Call, q Question) error {
-	if err := ask(ctx, c, q); err != nil {
-		return c.Trail.Refuse("approval", q.action, q.target, err)
-	}
-	return c.Trail.Allow("approval", q.action, q.target, "user-approved")
-}
-
-func ask(ctx context.Context, c *call.Call, q Question) error {
-	if length, most := utf8.RuneCountInString(q.text), maxQuestionChars+q.moreChars; length > most {
-		return fault.New(fault.ApprovalRequired, "too-long-to-show",
-			"%s takes %d characters to show, and the user is asked about at most %d", q.what, length, most).
-			Fix("Send less in one call.")
-	}
-	nobody := fault.New(fault.ApprovalRequired, "nobody-to-ask",
-		"%s needs the user's approval, and nobody can be asked here", q.what).Fix("%s", q.otherwise)
-	if c.Ask == nil {
-		return nobody
-	}
-	defer c.PauseClock()()
-	yes, err := c.Ask(ctx, q.text)
-	switch {
-	case ctx.Err() != nil:
-		return fault.New(fault.Aborted, "cancelled", "the call ended before the user answered")
-	case err != nil:
-		return nobody
-	case !yes:
-		return fault.New(fault.ApprovalDenied, "user-denied", "the user did not approve %s", q.what).
-			Fix("Do not ask again unless the user says so. %s", q.otherwise)
-	}
-	return nil
+// saying gives q its text.
+func (q Question) saying(lines ...words) Question {
+	all := joined(lines...)
+	q.text, q.chinese = all.English, all.Chinese
+	return q
 }
 
 // Place is where a host that the user is asked about lies now.
@@ -74,20 +47,22 @@ type Place struct {
 	Private []netip.Addr
 }
 
-func (p Place) String() string {
+func (p Place) words() words {
 	if len(p.Addresses) == 0 {
-		return " (only the proxy can resolve it)"
+		return say(" (only the proxy can resolve it)")
 	}
-	return whereItIs(p.Private)
+	return where(p.Private)
 }
 
-// whereItIs says whether an origin is private, given its non-public addresses.
-func whereItIs(private []netip.Addr) string {
+// where says whether an origin is private, given its non-public addresses.
+func where(private []netip.Addr) words {
 	if len(private) == 0 {
-		return " (public)"
+		return say(" (public)")
 	}
-	return " (PRIVATE network address " + strings.Trim(fmt.Sprint(private), "[]") + ")"
+	return say(" (PRIVATE network address %s)", strings.Trim(fmt.Sprint(private), "[]"))
 }
+
+func whereItIs(private []netip.Addr) string { return where(private).English }
 
 // escape keeps text on one line and shows what a display would hide or reorder.
 func escape(text string) string {

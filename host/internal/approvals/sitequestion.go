@@ -38,18 +38,18 @@ type ReadEndpoint struct {
 // Authorize shows all the origins that will be authorised, and what else is new.
 func Authorize(a *Authorization) Question {
 	site := a.Site.Origin
-	placed := func(origin string) string { return origin + a.Places[origin].String() }
-	lines := []string{"Let the agent use " + placed(site) + " in Airlock's browser, as whoever is signed in there?"}
+	placed := func(origin string) words { return say("%s%s", origin, a.Places[origin].words()) }
+	lines := []words{say("Let the agent use %s in Airlock's browser, as whoever is signed in there?", placed(site))}
 	command := "airlock site authorize " + ShellWord(site)
 	for _, origin := range a.Site.APIOrigins {
-		lines = append(lines, "It may also call "+placed(origin)+" for that site.")
+		lines = append(lines, say("It may also call %s for that site.", placed(origin)))
 		command += " --api-origin " + ShellWord(origin)
 	}
 	for _, origin := range a.Site.SignInOrigins {
-		lines = append(lines, "Signing in may go through "+placed(origin)+", which the agent cannot read.")
+		lines = append(lines, say("Signing in may go through %s, which the agent cannot read.", placed(origin)))
 		command += " --sign-in-origin " + ShellWord(origin)
 	}
-	lines = append(lines, "It can read all that you can until you revoke this. Each write asks you again.")
+	lines = append(lines, say("It can read all that you can until you revoke this. Each write asks you again."))
 	if a.Certificate != nil {
 		lines = append(lines, certificateLines(a.Certificate, a.Site.Certificates[site])...)
 		command += " --trust-certificate"
@@ -60,62 +60,63 @@ func Authorize(a *Authorization) Question {
 	}
 	return Question{
 		action: "authorize-site", target: site, what: "authorising " + site,
-		text: strings.Join(lines, "\n"), otherwise: "The user can run `" + command + "` at a terminal.",
-	}
+		otherwise: "The user can run `" + command + "` at a terminal.",
+	}.saying(lines...)
 }
 
-func certificateLines(certificate *x509.Certificate, fingerprint string) []string {
-	return []string{
-		"Trust the certificate that it shows now, for this origin alone? " +
-			"Nobody vouches for it, so compare its fingerprint with the server's own.",
-		"   SHA-256: " + fingerprint + ";",
-		fmt.Sprintf("   made out to %.200q by %.200q, until %s.",
+func certificateLines(certificate *x509.Certificate, fingerprint string) []words {
+	return []words{
+		say("Trust the certificate that it shows now, for this origin alone? " +
+			"Nobody vouches for it, so compare its fingerprint with the server's own."),
+		asIs("   SHA-256: " + fingerprint + ";"),
+		say("   made out to %.200q by %.200q, until %s.",
 			certificate.Subject, certificate.Issuer, certificate.NotAfter.Format(time.DateOnly)),
 	}
 }
 
 // readsLines asks about all the read endpoints at once.
-func readsLines(site string, reads []ReadEndpoint) []string {
+func readsLines(site string, reads []ReadEndpoint) []words {
 	if len(reads) == 0 {
 		return nil
 	}
-	lines := []string{"Do these only read? If you agree, they are sent with any values and without asking you."}
+	lines := []words{say("Do these only read? If you agree, they are sent with any values and without asking you.")}
 	hasPattern := false
 	for i, read := range reads {
-		lines = append(append(lines, fmt.Sprintf("%d. %s ;", i+1, escape(read.ID.Text(site)))), readLines(read)...)
+		lines = append(lines, asIs(fmt.Sprintf("%d. %s ;", i+1, escape(read.ID.Text(site)))))
+		lines = append(lines, readLines(read)...)
 		hasPattern = hasPattern || read.ID.IsPattern()
 	}
 	if hasPattern {
-		lines = append(lines, "A * stands for any text, so it covers every operation at that address whose name fits, "+
-			"also those that no page has sent yet.")
+		lines = append(lines, say("A * stands for any text, so it covers every operation at that address whose name "+
+			"fits, also those that no page has sent yet."))
 	}
-	return append(lines, "Never covered: a request whose name goes on to say a change, such as delete or save, "+
-		"a GraphQL mutation, or a file. `airlock site authorize "+ShellWord(site)+" --withdraw ID` ends one.")
+	return append(lines, say("Never covered: a request whose name goes on to say a change, such as delete or save, "+
+		"a GraphQL mutation, or a file. `airlock site authorize %s --withdraw ID` ends one.", ShellWord(site)))
 }
 
-func readLines(read ReadEndpoint) (lines []string) {
+func readLines(read ReadEndpoint) (lines []words) {
 	const exampleLines = 6
 	if read.SaysChange {
-		lines = append(lines, "   WARNING: its name suggests that it changes something.")
+		lines = append(lines, say("   WARNING: its name suggests that it changes something."))
 	}
 	if strings.HasSuffix(read.ID.Operation, ".*") || strings.HasSuffix(read.ID.Operation, "/*") {
-		lines = append(lines, "   WARNING: it leaves open what is done, so it may cover operations that write.")
+		lines = append(lines, say("   WARNING: it leaves open what is done, so it may cover operations that write."))
 	}
 	switch {
 	case read.Seen == nil && read.Described == "":
-		return append(lines, "   No page was seen to send it.")
+		return append(lines, say("   No page was seen to send it."))
 	case read.Seen == nil:
-		return append(lines, "   The playbook describes it as "+clip(escape(read.Described), 600)+".")
+		return append(lines, say("   The playbook describes it as %s.", clip(escape(read.Described), 600)))
 	case read.ID.IsPattern():
-		lines = append(lines, "   So far it covers "+clip(strings.Join(read.Operations, ", "), 200)+".")
+		lines = append(lines, say("   So far it covers %s.", clip(strings.Join(read.Operations, ", "), 200)))
 	}
-	lines = append(lines, "   A page sent "+clip(requestLine(read.Seen.Method, read.Seen.URL), 200)+", with:")
+	lines = append(lines, say("   A page sent %s, with:", clip(requestLine(read.Seen.Method, read.Seen.URL), 200)))
 	details := Record{Query: rowsOf(read.Seen.Query), Sent: rowsOf(read.Seen.Fields)}.restLines(inFull, true)
 	for _, line := range details[:min(len(details), exampleLines)] {
-		lines = append(lines, clip(line, 100))
+		lines = append(lines, asIs(clip(line, 100)))
 	}
 	if len(details) > exampleLines {
-		lines = append(lines, fmt.Sprintf("   and %d more.", len(details)-exampleLines))
+		lines = append(lines, say("   and %d more.", len(details)-exampleLines))
 	}
 	return lines
 }
@@ -132,8 +133,7 @@ func clip(text string, most int) string {
 func StandingApproval(site *store.Site, id effect.ID) Question {
 	return Question{
 		action: "allow-endpoint", target: id.Origin + id.Path, what: "a standing approval",
-		text: "Let the agent send " + escape(id.Text("")) + whereItIs(site.Private[id.Origin]) +
-			" with any values, from now on and without asking you?",
 		otherwise: "The user can run this command at a terminal.",
-	}
+	}.saying(say("Let the agent send %s%s with any values, from now on and without asking you?",
+		escape(id.Text("")), where(site.Private[id.Origin])))
 }

@@ -55,9 +55,8 @@ func Writes(site string, private map[string][]netip.Addr, writes []browser.Write
 	}
 	if writes[0].Method == "" {
 		q.action, q.what = "upload", "an upload to "+site
-		q.text = "Give this file to the page on " + site + whereItIs(private[site]) + "? The site can then read it.\n" +
-			fileLine(writes[0].Files[0])
-		return q
+		return q.saying(say("Give this file to the page on %s? The site can then read it.", placed(site, private)),
+			asIs(fileLine(writes[0].Files[0])))
 	}
 	if u, err := weburl.Parse(writes[0].URL); err == nil {
 		q.target = audit.Target(u)

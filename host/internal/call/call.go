@@ -6,6 +6,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"airlock/host/internal/waiting"
 	"airlock/hostfuncs/audit"
 )
 
@@ -21,12 +22,22 @@ type Call struct {
 	// next part starts where the model's view ended.
 	MaxResultBytes int
 	Trail          audit.Trail
-	// Ask puts a question to the user, and is nil where nobody can be asked. Only package approvals calls it.
-	Ask func(ctx context.Context, question string) (yes bool, err error)
+	// User is only for package approvals.
+	User User
 	// OnProgress may be nil.
 	OnProgress func(message string)
 
 	clock atomic.Pointer[clock]
+}
+
+// User holds the ways to ask the user. Each is nil where it may not be used.
+type User struct {
+	// Client names the program that calls for them.
+	Client string
+	// Ask is the caller's own way.
+	Ask     func(ctx context.Context, question string) (yes bool, err error)
+	Window  func(ctx context.Context, sheet any) (yes bool, err error)
+	Waiting *waiting.List
 }
 
 // Powers are the most that a tool's guest can be granted.

@@ -37,7 +37,7 @@ func (b *Toolbox) Call(ctx context.Context, request Request) (*call.Result, erro
 	}
 	tool := &b.tools[at]
 	c := &call.Call{
-		Powers: tool.Powers, Trail: b.log.Trail(tool.Name), Ask: request.Ask, OnProgress: request.Progress,
+		Powers: tool.Powers, Trail: b.log.Trail(tool.Name), User: b.user(request), OnProgress: request.Progress,
 		MaxResultBytes: math.MaxInt32,
 	}
 	if !tool.CommandOnly {

@@ -65,7 +65,7 @@ func (b *Toolbox) siteTools() []Tool {
 		},
 		{
 			Name: "web_site_list", ReadOnly: true, run: decode(b.sites.List),
-			Title: "List sites",
+			Title:       "List sites",
 			Description: "List authorised and revoked sites.",
 			Arguments:   schema.Object(nil),
 		},
@@ -135,14 +135,14 @@ func (b *Toolbox) playbookTools() []Tool {
 	return []Tool{
 		{
 			Name: "web_playbook_list", ReadOnly: true, run: decode(b.playbooks.List),
-			Title: "List playbooks",
+			Title:       "List playbooks",
 			Powers:      call.Powers{Export: abi.ExportPlaybookList},
 			Description: "List the sites that have a playbook.",
 			Arguments:   schema.Object(nil),
 		},
 		{
 			Name: "web_playbook_get", ReadOnly: true, run: decode(b.playbooks.Use),
-			Title: "Read a playbook",
+			Title:       "Read a playbook",
 			Powers:      call.Powers{Export: abi.ExportPlaybookGet},
 			Description: "Summarise a site's playbook, or show one endpoint in full.",
 			Arguments: schema.Object(schema.Fields{
@@ -151,7 +151,7 @@ func (b *Toolbox) playbookTools() []Tool {
 		},
 		{
 			Name: "web_playbook_note", run: decode(b.playbooks.Use),
-			Title: "Add a note to a playbook",
+			Title:  "Add a note to a playbook",
 			Powers: call.Powers{Export: abi.ExportPlaybookNote, WritesPlaybook: true},
 			Description: "Keep what you learned about a site, an endpoint or a parameter in the playbook, " +
 				"for later work.",

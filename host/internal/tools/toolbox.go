@@ -10,6 +10,7 @@ import (
 	"encoding/pem"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"airlock/host/internal/browsing"
 	"airlock/host/internal/fetching"
@@ -52,6 +53,10 @@ type Toolbox struct {
 	playbooks *playbooks.Library
 	driver    *browsing.Driver
 	sites     *sites.Registry
+
+	// window is full while a question has Airlock's window.
+	window      chan struct{}
+	clientNoted sync.Once
 }
 
 // Open checks the settings and the module's imports. It returns while the module still compiles.
@@ -79,7 +84,7 @@ func Open(options Options) (*Toolbox, error) {
 		ExtraRoots: rootsPEM, MaxResponseBytes: s.MaxResponseBytes,
 	})
 
-	b := &Toolbox{log: AuditLog(home)}
+	b := &Toolbox{log: AuditLog(home), window: make(chan struct{}, 1)}
 	b.Router = &routing.Router{Settings: s, Network: network, Modules: separate}
 	b.runner = guests.NewRunner(box, separate)
 	b.fetcher = fetching.New(b.Router, b.runner, chrome, !options.OneCall)

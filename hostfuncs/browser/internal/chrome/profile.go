@@ -23,7 +23,7 @@ const (
 	lockPoll = 25 * time.Millisecond
 	// ownPrefix starts the names of Airlock's files in the profile.
 	ownPrefix = "airlock-"
-	// ThrowAwayPrefix starts the names of the profiles for rendering, which lie beside the one that is kept.
+	// ThrowAwayPrefix starts the names of the profiles for rendering and asking, which lie beside the one that is kept.
 	ThrowAwayPrefix = "throw-away-"
 )
 
@@ -107,7 +107,7 @@ func (p *Profile) CheckFree() error {
 	case isHeld(p.question):
 		return fault.New(fault.BrowserBusy, "question-waiting",
 			"another call's page is waiting for the user to answer a question").
-			Fix("Call again when they have answered.")
+			Fix("Call again when they have answered. If they have dismissed it, call web_browser_close first.")
 	}
 	return nil
 }
