@@ -15,26 +15,34 @@ import (
 
 func TestOnlyAnAnswerThatSaysYesApproves(t *testing.T) {
 	site := lab.NewSiteAt(t, "wiki.test", lab.PrivateIP(), hello)
-	var answer mcp.ElicitResult
-	session := lab.Connect(t, lab.NewHome(t, nil).Command(t, "serve"), "lab", &mcp.ClientOptions{
-		ElicitationHandler: func(_ context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
-			form, err := json.Marshal(request.Params.RequestedSchema)
-			lab.Contains(t, string(form), `"approve":{`, `"boolean"`) // Codex accepts an empty form by itself
-			lab.Lacks(t, string(form), "required", "default")
-			return &answer, err
-		},
-	})
-	fetch := func(given mcp.ElicitResult) lab.Result {
-		answer = given
-		return session.NetFetch(t, "http://wiki.test", lab.Object{"allowPrivate": true})
-	}
-	fetch(mcp.ElicitResult{Action: "cancel"}).Fails(t, "APPROVAL_REQUIRED", "nobody can be asked")
-	fetch(mcp.ElicitResult{Action: "decline"}).Fails(t, "APPROVAL_DENIED")
-	fetch(mcp.ElicitResult{Action: "accept", Content: lab.Object{"approve": false}}).Fails(t, "APPROVAL_DENIED")
-	fetch(mcp.ElicitResult{Action: "accept", Content: lab.Object{"approve": "false"}}).Fails(t, "APPROVAL_REQUIRED")
-	lab.Equal(t, "connections", site.Connections(), 0)
-	for _, content := range []lab.Object{nil, {}, {"approve": true}} {
-		fetch(mcp.ElicitResult{Action: "accept", Content: content}).OK(t)
+	for _, revision := range []string{"2025-06-18", "2025-11-25", "2026-07-28"} {
+		var answer mcp.ElicitResult
+		session := connectAt(t, lab.NewHome(t, nil), revision, &mcp.ClientOptions{
+			ElicitationHandler: func(_ context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+				form, err := json.Marshal(request.Params.RequestedSchema)
+				lab.Contains(t, string(form), `"approve":{`, `"boolean"`) // Codex accepts an empty form by itself
+				lab.Lacks(t, string(form), "required", "default")
+				return &answer, err
+			},
+		})
+		args := lab.Object{"url": "http://wiki.test", "allowPrivate": true}
+		fetch := func(given mcp.ElicitResult) lab.Result {
+			answer = given
+			return session.Call(t, "net_fetch", args)
+		}
+		before := site.Connections()
+		fetch(mcp.ElicitResult{Action: "cancel"}).Fails(t, "APPROVAL_REQUIRED", "nobody can be asked")
+		fetch(mcp.ElicitResult{Action: "decline"}).Fails(t, "APPROVAL_DENIED")
+		fetch(mcp.ElicitResult{Action: "accept", Content: lab.Object{"approve": false}}).Fails(t, "APPROVAL_DENIED")
+		// In the newest revision, the client's own library fails the call.
+		answer = mcp.ElicitResult{Action: "accept", Content: lab.Object{"approve": "false"}}
+		if result, err := session.Try(t.Context(), "net_fetch", args); err == nil {
+			result.Fails(t, "APPROVAL_REQUIRED")
+		}
+		lab.Equal(t, "connections", site.Connections(), before)
+		for _, content := range []lab.Object{nil, {}, {"approve": true}} {
+			fetch(mcp.ElicitResult{Action: "accept", Content: content}).OK(t)
+		}
 	}
 }
 
