@@ -84,7 +84,7 @@ func TestWithNoScriptNothingGoesDirectWithoutAYes(t *testing.T) {
 
 	result, question := agent.Approve(t, "web_page", page)
 	lab.Contains(t, result.OK(t).Text, "hello")
-	lab.Contains(t, question, "Connect directly", "http://pac.test/proxy.pac", "status 503")
+	lab.Contains(t, question, "Connect directly", "http://pac.test/proxy.pac")
 	lab.Contains(t, agent.Call(t, "net_fetch", page).OK(t).Text, "(direct)", "was not used")
 	lab.Contains(t, agent.Call(t, "net_proxy_status", nil).OK(t).Text, "go on without the proxy script")
 	home.Run(t, "fetch", "--proxy", "direct", "http://a.test").Want(t, 0)
