@@ -29,8 +29,12 @@ func (*system) start(ctx context.Context, scheme string, proxy proxyconf.Proxy) 
 	if err != nil {
 		return nil, noToken(scheme, proxy, err)
 	}
+	flags := uint32(sspi.ISC_REQ_CONNECTION)
+	if scheme == proxyconf.Negotiate {
+		flags |= sspi.ISC_REQ_MUTUAL_AUTH // or Kerberos may be done in one token, which the library takes for an error
+	}
 	// The handle chooses the scheme, so this serves NTLM too. Package ntlm panics at start where Windows has none.
-	session, first, err := negotiate.NewClientContext(handle, serviceName(ctx, proxy))
+	session, first, err := negotiate.NewClientContextWithFlags(handle, serviceName(ctx, proxy), flags)
 	if err != nil {
 		_ = handle.Release()
 		return nil, noToken(scheme, proxy, err)
