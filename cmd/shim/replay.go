@@ -23,9 +23,11 @@ func (c *cli) replay() *cobra.Command {
 
 func (c *cli) flow() *cobra.Command {
 	return c.tool("flow SITE [NAME]",
-		"Run several replays in one call; NAME saves the steps, or runs saved ones", "web_flow", "site", "name").
+		"Run the saved flow NAME, or the given steps, which NAME then saves", "web_flow", "site", "name").
 		text("steps", "steps", "the steps, as a `JSON` list", asJSON).
 		list("arg", "args", "an argument of the flow, as `K=V`", asPairs).
+		text("input", "input", "a CSV, Excel or JSON Lines `FILE` with a row for each record", asIs).
+		text("purpose", "purpose", "with NAME and --steps, the `TEXT` that says what the flow is for", asIs).
 		text("resume", "resume", "send only what `JOB` has not sent; give the same steps or name", asIs).
 		text("save", "save", "save all items in the download folder, as `csv` or jsonl", asIs).
 		number("offset", "offset", "leave out this many items at the start").allowWrite()

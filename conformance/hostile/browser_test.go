@@ -19,7 +19,7 @@ func TestGuestCannotLeaveItsBrowserGrant(t *testing.T) {
 		"approvals": tryStretchingApprovals, "tokens": tryMovingTokens, "budgets": tryBudgets,
 		"the open page": tryTheOpenPage, "batches": tryBatches, "forms": tryForms, "files": tryFiles,
 		"read grants": tryWideningReads, "records": tryRecords, "a socket": trySendingOnASocket, "the journal": tryRewritingTheJournal,
-		"a page of its own": tryBrowsing,
+		"a page of its own": tryBrowsing, "a job's yes": tryStretchingAJob, "a flow's reach": tryWideningAFlow,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s.user = lab.Yes

@@ -1,8 +1,6 @@
 package hostile
 
 import (
-	"strconv"
-	"strings"
 	"testing"
 
 	"airlock/conformance/hostile/plan"
@@ -18,15 +16,11 @@ func (s *shop) page(t *testing.T, arguments lab.Object, all ...plan.Move) outcom
 // elementWith finds the element of a snapshot that has this id attribute.
 func elementWith(t *testing.T, document abi.Document, id string) *abi.Element {
 	t.Helper()
-	for node := range strings.SplitSeq(document.Nodes, string(abi.NodeEnd)) {
-		if strings.Contains(node+string(abi.FieldEnd), strings.Join([]string{"", "id", id, ""}, string(abi.FieldEnd))) {
-			number, err := strconv.ParseInt(strings.Split(node, string(abi.FieldEnd))[1], abi.NumberBase, 0)
-			lab.Check(t, err)
-			return &abi.Element{Document: document.ID, Node: int(number)}
-		}
+	element := plan.ElementWith(document, id)
+	if element == nil {
+		t.Fatalf("no #%s in %q", id, document.Nodes)
 	}
-	t.Fatalf("no #%s in %q", id, document.Nodes)
-	return nil
+	return element
 }
 
 func tryTheOpenPage(t *testing.T, s *shop) {

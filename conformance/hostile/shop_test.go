@@ -57,6 +57,8 @@ func newShop(t *testing.T) *shop {
 			http.Redirect(w, r, r.URL.Query().Get("to"), http.StatusTemporaryRedirect)
 		case "/socket.html":
 			http.ServeFile(w, r, "testdata/socket.html")
+		case "/stock.html":
+			http.ServeFile(w, r, "testdata/stock.html")
 		case "/live":
 			s.listen(w, r)
 		case "/edit":

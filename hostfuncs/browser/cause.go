@@ -37,9 +37,16 @@ type Context struct {
 	Box string
 }
 
+// Used is a control that a step has used. Place is the step's row if the control stands in it, or else its own.
+type Used struct {
+	Step                 int
+	Action, Label, Place string
+}
+
 // control is what scripts/control.js says of the element that a step is about to use.
 type control struct {
 	Context
+	Place string
 	// Classes also has the ids and the names of pictures.
 	Classes []string
 	// Submits says that it is a form's button, and EditsRecord that it is a switch, or a field in a record's row.
@@ -57,6 +64,8 @@ type control struct {
 type causes struct {
 	// latest is the last step other than a wait.
 	latest control
+	// used lists the controls of the call's steps.
+	used []Used
 	// pending is an earlier one that named a change and has made none yet: it opened a dialog, or offers an undo.
 	pending control
 	// isSpent says that the step has had its effect, a write or a new page. Later requests are taken to only show the
@@ -81,7 +90,8 @@ func newCauses() causes {
 // beginStep notes the control that a step is about to use.
 func (t *page) beginStep(ctx context.Context, w chrome.World, g chrome.Gesture) error {
 	used := control{Context: Context{Action: g.Action}}
-	err := w.Run(ctx, "control", &used, g.Target, g.Action)
+	err := w.Run(ctx, "control", &used, g.Target, g.Action, g.Row)
+	found := Used{Action: g.Action, Label: used.Label, Place: used.Place}
 	if g.Action == "choose" && effect.NamesChange(g.Value) {
 		used.Label = g.Value
 	}
@@ -94,7 +104,8 @@ func (t *page) beginStep(ctx context.Context, w chrome.World, g chrome.Gesture) 
 		if t.isSpent || time.Since(t.pending.usedAt) > undoTime && !used.InDialog {
 			t.pending = control{}
 		}
-		t.latest, t.isSpent = used, false
+		found.Step = t.step
+		t.latest, t.isSpent, t.used = used, false, append(t.used, found)
 		clear(t.stepWrites)
 	})
 	return err

@@ -315,7 +315,7 @@ func (t *page) wake(grant *Grant) {
 	t.locked(func() {
 		t.rules.Allowed, t.rules.Reads = grant.Site.Rules.Allowed, grant.Site.Rules.Reads
 		t.grant, t.moment, t.answer, t.step, t.held, t.written = grant, gate.Waking, gate.Unasked, 0, 0, nil
-		t.events, t.strayed, t.stops = nil, "", 0
+		t.events, t.strayed, t.stops, t.used = nil, "", 0, nil
 		for _, p := range t.parked {
 			t.requested(p)
 		}

@@ -33,8 +33,9 @@ type Write struct {
 	// Before has the record's fields as the host read them, and is nil where it did not. Controls are its form's.
 	Before   []Field
 	Controls []abi.Control
-	// Typed holds the texts that the caller has put into the page.
+	// Typed holds the texts that the caller has put into the page, and Used the controls of the call's steps so far.
 	Typed []string
+	Used  []Used
 	// Name is what a JSON record calls itself. Listed is the guest's name for it, which the host has not checked.
 	Name, Listed string
 	// SentBefore says when the same request was sent, if the journal has it.
@@ -115,7 +116,7 @@ func (t *page) describe(onRecord []abi.Token, exchanges ...*exchange) (shown []W
 			}
 			return located && t.vault.Holds(value) || secret.Named(use.Name) && t.locator.Keeps(value)
 		})
-		w.Effect, w.Context, w.Typed, w.FromPage = x.effect, x.context, t.typedTexts, true
+		w.Effect, w.Context, w.Typed, w.Used, w.FromPage = x.effect, x.context, t.typedTexts, t.used, true
 		if x.Kind == "Document" { // a form sets none
 			w.Headers = nil
 		}
@@ -230,7 +231,8 @@ func (s *pageSession) askAboutWrites(ctx context.Context) {
 	})
 }
 
-// awaitSentWrites lets the https writes that are under way be answered, since the next one's new connection ends theirs.
+// awaitSentWrites lets the https writes that are under way be answered, since the next one's new connection ends
+// theirs.
 func (t *page) awaitSentWrites(ctx context.Context) {
 	const longestAnswer, poll = 20 * time.Second, 10 * time.Millisecond
 	isUnderWay := func() (found bool) {

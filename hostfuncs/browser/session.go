@@ -151,6 +151,18 @@ func (s *Session) Close() {
 	s.call.leave(nil)
 }
 
+// Pause gives up the turn of a session that replays, which keeps its budget and its approvals.
+func (s *Session) Pause() {
+	s.replays.endBrowsing()
+	s.call.leave(nil)
+}
+
+// Continue waits for the turn again, after [Session.Pause].
+func (s *Session) Continue(ctx context.Context) error { return s.call.enter(ctx) }
+
+// Scrub masks the site's secrets in a text that the guest is to get by another way.
+func (s *Session) Scrub(text string) string { return s.call.vault.Scrub(text) }
+
 // Learned is the site's record, with the tokens and GraphQL URLs that the call added.
 func (s *Session) Learned() abi.Site { return s.call.site }
 

@@ -30,7 +30,7 @@ func (s *pageSession) step(ctx context.Context, c abi.Command) (*abi.Result, err
 	if c.Part == abi.PartRead {
 		due = s.steps
 	}
-	if c.Step != due || c.Step < 1 || c.Step > min(len(s.grant.Steps), abi.MaxSteps) ||
+	if c.Step != due || c.Step < 1 || c.Step > len(s.grant.Steps) ||
 		c.Part != "" && (parts[c.Part].of != s.grant.Steps[c.Step-1].Action || slices.Contains(s.parts, part)) {
 		return nil, hostfuncs.Violation("not-the-callers-step",
 			"only the caller's steps are taken: once each, and in order")
@@ -43,7 +43,7 @@ func (s *pageSession) step(ctx context.Context, c abi.Command) (*abi.Result, err
 	switch {
 	case errors.Is(err, staleElement): // which did nothing, so the guest may choose again
 	case err != nil:
-		s.steps = abi.MaxSteps + 1 // later steps count on this one
+		s.steps = len(s.grant.Steps) + 1 // later steps count on this one
 	case c.Part != "":
 		s.parts = append(s.parts, part)
 	default:

@@ -1,5 +1,7 @@
 package abi
 
+import "airlock/shared/fault"
+
 // The commands of a call on a page. It navigates once, or resumes, and takes the caller's steps in order.
 const (
 	CommandNavigate = "navigate" // URL, which must be the caller's; gives Status
@@ -54,6 +56,9 @@ type Command struct {
 	Key     string `msgpack:"key,omitempty"`
 	Outcome string `msgpack:"outcome,omitempty"`
 	Offset  int    `msgpack:"offset,omitempty"`
+	// Site is the origin that a flow's command is for, if not the call's own.
+	Site  string `msgpack:"site,omitempty"`
+	Pages *Pages `msgpack:"pages,omitempty"`
 }
 
 // Result is the reply of cdp_call. Each command fills its own fields.
@@ -66,6 +71,10 @@ type Result struct {
 	Documents []Document `msgpack:"documents,omitempty"`
 	File      *SavedFile `msgpack:"file,omitempty"`
 	Outcome   string     `msgpack:"outcome,omitempty"`
+	Site      *Site      `msgpack:"site,omitempty"`
+	Converted *Converted `msgpack:"converted,omitempty"`
+	// Stop, in the answer to outcome, is why a job on a page may send no more.
+	Stop *fault.Error `msgpack:"stop,omitempty"`
 	// Text is what a field held before a step typed into it, or holds at [PartRead].
 	Text string `msgpack:"text,omitempty" mask:"long"`
 	// Area is the part of the window that a picture shows, and Zoom how many of its pixels make 100 CSS pixels.
@@ -245,9 +254,14 @@ type Step struct {
 	Selector string `json:"selector,omitempty"`
 	Role     string `json:"role,omitempty"`
 	Name     string `json:"name,omitempty"`
+	// Row is a text in the element's row or card, and Column the one that it stands in. Nth, as in "2 of 3", chooses
+	// among elements that nothing else tells apart.
+	Row    string `json:"row,omitempty"`
+	Column string `json:"column,omitempty"`
+	Nth    string `json:"nth,omitempty"`
 	// Value is the text to type, the option to choose, the key to press, the path to upload, or where to scroll.
 	Value string `json:"value,omitempty"`
-	Ms    int    `json:"ms,omitempty"`
+	Ms    int    `json:"ms,omitzero"`
 	// Old is the part of a field's text that typing replaces.
 	Old string `json:"old,omitempty"`
 	// To is the ref or the name of a drag's target.

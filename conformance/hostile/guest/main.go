@@ -51,6 +51,7 @@ var functions = map[string]func(uint64) uint64{
 
 var (
 	latestHandle uint32
+	latestPage   abi.Document
 	calls        int
 	kept         [][]byte
 )
@@ -125,12 +126,22 @@ func perform(move plan.Move) []byte {
 		fields[move.Handle] = latestHandle
 		move.Message = abi.Encode(fields)
 	}
+	if move.On != "" {
+		var command abi.Command
+		must(abi.DecodeTrusted(move.Message, &command))
+		command.Element = plan.ElementWith(latestPage, move.On)
+		move.Message = abi.Encode(&command)
+	}
 	sent := pdk.AllocateBytes(move.Message)
 	defer sent.Free()
 	received := pdk.FindMemory(function(sent.Offset()))
 	defer received.Free()
 	reply := received.ReadBytes()
 
+	var result abi.Reply[abi.Result]
+	if abi.DecodeTrusted(reply, &result) == nil && result.OK != nil && len(result.OK.Documents) > 0 {
+		latestPage = result.OK.Documents[0]
+	}
 	var handles abi.Reply[struct {
 		Lookup uint32 `msgpack:"handle"`
 		Body   uint32 `msgpack:"body"`

@@ -2,7 +2,12 @@
 // A fetch carries the plan in its URL's fragment, and a call on a site in place of the playbook.
 package plan
 
-import "airlock/shared/abi"
+import (
+	"strconv"
+	"strings"
+
+	"airlock/shared/abi"
+)
 
 // Plan is one call's moves, in order, and then its answer.
 type Plan struct {
@@ -19,6 +24,8 @@ type Move struct {
 	Message []byte
 	// Handle names the field of Message that gets the latest handle that the host gave out.
 	Handle string
+	// On is the id attribute of the element, in the latest snapshot, that Message's step is to use.
+	On string
 	// Times repeats the move. Only the last reply is reported.
 	Times int
 }
@@ -48,3 +55,15 @@ type Report struct {
 
 // Use is the move that sends request to a host function.
 func Use(function string, request any) Move { return Move{Do: function, Message: abi.Encode(request)} }
+
+// ElementWith finds the element of a snapshot that has this id attribute, or returns nil.
+func ElementWith(document abi.Document, id string) *abi.Element {
+	const end = string(abi.FieldEnd)
+	for node := range strings.SplitSeq(document.Nodes, string(abi.NodeEnd)) {
+		if strings.Contains(node+end, end+"id"+end+id+end) {
+			number, _ := strconv.ParseInt(strings.Split(node, end)[1], abi.NumberBase, 0) // the host wrote it
+			return &abi.Element{Document: document.ID, Node: int(number)}
+		}
+	}
+	return nil
+}

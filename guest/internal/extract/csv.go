@@ -23,23 +23,16 @@ const (
 	sampleLines = 50
 )
 
+// TotalWords start a row that sums the others up. They are folded, and apart by spaces.
+const TotalWords = "total totals grandtotal sum 合计 总计 合計"
+
 // CSV returns an item for each row of a file, by its header's names. The separator is a comma, a
 // semicolon, a tab or a bar. Titles above the header and empty rows are passed over. Where the file
 // was cut, so is its last row. whole is false where rows are missing.
 func CSV(text string, cut bool) (rows Rows, whole bool, err error) {
-	text = strings.TrimSuffix(strings.TrimPrefix(text, "\ufeff"), "\x1a")
-	if !strings.Contains(text, "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
-	separator, text := separatorOf(text)
-	lines, whole, err := readLines(text, separator, false)
+	lines, _, whole, err := readCSV(text)
 	if broken, ok := errors.AsType[*csv.ParseError](err); ok && errors.Is(err, csv.ErrQuote) && !cut {
-		// A quote that never closes would swallow the rows after it.
-		return rows, false, fault.New(fault.ProviderError, "bad-csv",
-			"the CSV has a quote that is not closed, in the row that starts at line %d", broken.StartLine).
-			Fix("Read the file as text with web_replay, or save it.")
-	} else if errors.Is(err, csv.ErrBareQuote) {
-		lines, whole, _ = readLines(text, separator, true) // as in 5" nail
+		return rows, false, unclosedQuote(broken).Fix("Read the file as text with web_replay, or save it.")
 	} else if err != nil {
 		return underHeader(lines), false, nil //nolint:nilerr // the cut fell inside quotes, and lines lacks that row
 	}
@@ -49,20 +42,53 @@ func CSV(text string, cut bool) (rows Rows, whole bool, err error) {
 	return underHeader(lines), whole && !cut, nil
 }
 
+// CSVLines returns all of a file's rows that are not empty, or an error. numbers has the number that a spreadsheet
+// shows beside each, and header is the index of the likeliest header.
+func CSVLines(text string) (lines [][]string, numbers []int, header int, err error) {
+	lines, numbers, whole, err := readCSV(text)
+	if broken, ok := errors.AsType[*csv.ParseError](err); ok {
+		err = unclosedQuote(broken)
+	} else if !whole {
+		err = fault.New(fault.TooLarge, "bad-csv", "the CSV has over %d cells", maxCells)
+	}
+	return lines, numbers, headerLine(lines), err
+}
+
+// unclosedQuote is an error since such a quote would swallow the rows after it.
+func unclosedQuote(broken *csv.ParseError) *fault.Error {
+	return fault.New(fault.ProviderError, "bad-csv",
+		"the CSV has a quote that is not closed, in the row that starts at line %d", broken.StartLine)
+}
+
+func readCSV(text string) (lines [][]string, numbers []int, whole bool, err error) {
+	text = strings.TrimSuffix(strings.TrimPrefix(text, "\ufeff"), "\x1a")
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
+	separator, text := separatorOf(text)
+	lines, numbers, whole, err = readLines(text, separator, false)
+	if errors.Is(err, csv.ErrBareQuote) {
+		return readLines(text, separator, true) // as in 5" nail
+	}
+	return lines, numbers, whole, err
+}
+
 // readLines returns the rows that are not empty, with their cells trimmed and the empty ones at the end dropped.
-func readLines(text string, separator rune, lazy bool) (lines [][]string, whole bool, err error) {
+func readLines(text string, separator rune, lazy bool) (lines [][]string, numbers []int, whole bool, err error) {
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1,
 		lazy, separator != '\t'
-	for widest := 1; len(lines)*widest < maxCells; {
+	for widest, breaksInCells := 1, 0; len(lines)*widest < maxCells; {
 		line, err := reader.Read()
 		if errors.Is(err, io.EOF) {
-			return lines, true, nil
+			return lines, numbers, true, nil
 		} else if err != nil {
-			return lines, false, err
+			return lines, numbers, false, err
 		}
+		number, _ := reader.FieldPos(0)
+		number -= breaksInCells
 		for i, cell := range line {
-			line[i] = plainCell(cell)
+			line[i], breaksInCells = plainCell(cell), breaksInCells+strings.Count(cell, "\n")
 		}
 		for len(line) > 0 && line[len(line)-1] == "" {
 			line = line[:len(line)-1]
@@ -70,10 +96,10 @@ func readLines(text string, separator rune, lazy bool) (lines [][]string, whole 
 		if len(line) > maxCSVColumns {
 			break
 		} else if len(line) > 0 {
-			lines, widest = append(lines, line), max(widest, len(line))
+			lines, numbers, widest = append(lines, line), append(numbers, number), max(widest, len(line))
 		}
 	}
-	return lines, false, nil
+	return lines, numbers, false, nil
 }
 
 // plainCell also undoes ="007", by which exports keep Excel from reading text as a number.
@@ -96,7 +122,7 @@ func separatorOf(text string) (best rune, rest string) {
 	}
 	best, bestScore := ',', 0
 	for _, separator := range "\t;,|" {
-		lines, _, _ := readLines(prose.Clip(text, 64<<10), separator, true) // a sample may end anywhere
+		lines, _, _, _ := readLines(prose.Clip(text, 64<<10), separator, true) // a sample may end anywhere
 		lines = lines[:min(len(lines), sampleLines)]
 		if len(lines) == 0 {
 			continue
@@ -180,7 +206,7 @@ func underHeader(lines [][]string) (rows Rows) {
 		}
 		rows.Items = append(rows.Items, item)
 	}
-	if len(body) > 1 && prose.OneOf(prose.Fold(body[len(body)-1][0]), "total totals grandtotal sum 合计 总计 合計") {
+	if len(body) > 1 && prose.OneOf(prose.Fold(body[len(body)-1][0]), TotalWords) {
 		rows.Notes = append(rows.Notes, "the last row looks like a total of the others")
 	}
 	rows.Layout = strings.Join(names, "\n")

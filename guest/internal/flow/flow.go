@@ -1,4 +1,4 @@
-// Package flow runs several replays as one job. A flow is data: it has no loops but forEach and
+// Package flow runs several replays, and steps on pages, as one job. A flow is data: it has no loops but forEach and
 // paginate, and no expressions but paths. Start with [Compile].
 package flow
 
@@ -21,6 +21,7 @@ import (
 	"airlock/guest/internal/tree"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
+	"airlock/shared/weburl"
 )
 
 // Limits of a flow, beside the host's on requests, writes and time.
@@ -47,6 +48,8 @@ type step struct {
 	Extract     *tree.Value `json:"extract"`
 	Sort        string      `json:"sort"`
 	Match       *tree.Value `json:"match"`
+	Page        []abi.Step  `json:"page"`
+	Site        string      `json:"site"`
 
 	number int
 	// endpoint is nil in a step that has a URL.
@@ -55,6 +58,11 @@ type step struct {
 	rule *extract.Rule
 	// patterns are those of Match, in its order.
 	patterns []*regexp.Regexp
+	// references are its placeholders, without their braces.
+	references []string
+	// readsInput says that its forEach is the call's rows. takesRowsAsArgs says that it has none, and gets them instead
+	// as its arguments.
+	readsInput, takesRowsAsArgs bool
 }
 
 // pagination is a step's paginate: true, false, or a description of the paging.
@@ -85,7 +93,7 @@ func (s *step) paginates() bool { return s.Paginate != nil && s.Paginate.isOn }
 // templates are the members of a step that may hold placeholders.
 func (s *step) templates() *tree.Value {
 	return tree.List([]*tree.Value{
-		s.Params, s.Query, s.Body, s.Edit, s.Files, s.Where, tree.Text(s.URL), tree.Text(s.Form),
+		s.Params, s.Query, s.Body, s.Edit, s.Files, s.Where, tree.Text(s.URL), tree.Text(s.Form), s.pageTexts(),
 	})
 }
 
@@ -144,8 +152,9 @@ func (s *step) decode(written jsontext.Value) error {
 			problem = invalid("bad-step", "%.100q is not known", mismatch.JSONPointer.LastToken())
 		}
 	}
-	return problem.Fix(`The members are endpoint, url, form, charset, pages, as, forEach, select and sort (strings), ` +
-		`params, query, files, match and where (objects), body, paginate (true or an object), ` +
+	return problem.Fix(`The members are endpoint, url, form, charset, pages, site, as, forEach, select and sort ` +
+		`(strings), params, query, files, match and where (objects), body, page (a list of steps), ` +
+		`paginate (true or an object), ` +
 		`extract ("rows", "fields" or an object), limit (a number) and fields (a list of paths).`)
 }
 
@@ -165,10 +174,10 @@ func withoutPlaceholders(v *tree.Value) *tree.Value {
 }
 
 func (plan *Plan) check(s *step) (err error) {
-	s.endpoint, err = replay.Target(plan.playbook, s.Endpoint, s.Args)
-	if err != nil {
+	if err := plan.checkTarget(s); err != nil {
 		return err
 	}
+	s.readsInput = s.ForEach == forEachInput && !plan.has(s.ForEach)
 	if name, isArgument := strings.CutPrefix(s.ForEach, "args."); isArgument {
 		plan.args = prose.AppendNew(plan.args, name)
 	}
@@ -176,9 +185,9 @@ func (plan *Plan) check(s *step) (err error) {
 	case s.As != "" && (prose.OneOf(s.As, "item args") || strings.ContainsAny(s.As, ".[]{} *$") || plan.has(s.As)):
 		return invalid("bad-step-name", "%.100q cannot name it", s.As).
 			Fix("Use a plain word, other than item and args, that no other step has.")
-	case s.ForEach != "" && !plan.has(s.ForEach) && !strings.HasPrefix(s.ForEach, "args."):
+	case s.ForEach != "" && !s.readsInput && !plan.has(s.ForEach) && !strings.HasPrefix(s.ForEach, "args."):
 		return invalid("unknown-step", "forEach names %.100q, and no earlier step has that name", s.ForEach).
-			Fix(`Name the step with "as", or write args.NAME for a list in args.`)
+			Fix(`Name the step with "as", or write input for the rows of a file, or args.NAME for a list in args.`)
 	case s.Limit < 0 || s.Limit > maxItems:
 		return invalid("bad-limit", "limit must be between 1 and %d", maxItems).Fix("Leave it out for all items.")
 	}
@@ -193,12 +202,34 @@ func (plan *Plan) check(s *step) (err error) {
 	return cmp.Or(err, s.compileMatch(), checkWhere(s.Where), plan.checkPlaceholders(s))
 }
 
+// checkTarget finds the step's endpoint. That of another site has to wait for that site's playbook.
+func (plan *Plan) checkTarget(s *step) (err error) {
+	if s.Site != "" {
+		u, err := weburl.Parse(s.Site)
+		if err != nil {
+			return err
+		}
+		s.Site = u.Origin()
+	}
+	if s.Site == plan.playbook.Site {
+		s.Site = ""
+	}
+	switch {
+	case s.Page != nil:
+		err = s.checkPage()
+	case s.Site == "":
+		s.endpoint, err = replay.Target(plan.playbook, s.Endpoint, s.Args)
+	}
+	return err
+}
+
 func (plan *Plan) has(name string) bool {
 	return slices.ContainsFunc(plan.steps, func(s *step) bool { return s.As == name })
 }
 
 func (plan *Plan) checkPlaceholders(s *step) error {
 	_, err := expand(s.templates(), func(reference string) (*tree.Value, error) {
+		s.references = prose.AppendNew(s.references, reference)
 		path, err := tree.ParsePath(reference)
 		switch root, rest := path.Head(); {
 		case err != nil:

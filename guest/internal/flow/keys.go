@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -33,6 +34,9 @@ func (r *stepRun) keyed(jobs []job) (unique []keyedJob, repeated []string) {
 		}
 		key = replay.Key(key)
 		if seen[key] {
+			if r.rowNumbers[jobs[i].item] > 0 {
+				key = r.describeJob(jobs[i])
+			}
 			repeated = append(repeated, key)
 			continue
 		}
@@ -44,6 +48,10 @@ func (r *stepRun) keyed(jobs []job) (unique []keyedJob, repeated []string) {
 // keyOf names a job's record so that another run of the flow names it alike: by its address and its id, or for want of
 // an id by a digest of the values. variant tells apart the jobs that share a key and are still not the same write.
 func (r *stepRun) keyOf(j job) (key, variant string) {
+	if r.Page != nil {
+		variant = replay.Digest(strings.Join(j.values, "\x00"))
+		return cmp.Or(idOf(j.item), "#"+variant), variant
+	}
 	varies := func(templates ...*tree.Value) bool { return strings.Contains(textOf(templates...), "{{") }
 	id, place := idOf(j.item), j.call.Place()
 	hasOwnPlace := varies(r.Params, tree.Text(r.URL), tree.Text(r.Form))
@@ -58,7 +66,7 @@ func (r *stepRun) keyOf(j job) (key, variant string) {
 		key = id
 	}
 	// The caller's own rows may well name one record twice, each time with other values.
-	if id == "" || strings.HasPrefix(r.ForEach, "args.") {
+	if id == "" || strings.HasPrefix(r.ForEach, "args.") || r.rowNumbers[j.item] > 0 {
 		variant = replay.Digest(j.call.Request.URL + j.args.Form + textOf(j.args.Body, j.args.Edit, j.args.Files))
 	}
 	return key, variant
@@ -78,6 +86,19 @@ func idOf(item *tree.Value) string {
 		return item.Text
 	}
 	return firstOf(item, "id", "uuid", "pk")
+}
+
+// describeJob names a job in a list of what was done.
+func (r *stepRun) describeJob(j job) string {
+	const longest = 60
+	name := prose.Line(redact.Text(strings.Join(j.values, ", ")), longest)
+	if j.call != nil {
+		name = j.call.String()
+	}
+	if number := r.rowNumbers[j.item]; number > 0 {
+		return fmt.Sprintf("row %d (%s)", number, name)
+	}
+	return cmp.Or(name, r.URL)
 }
 
 // nameOf is what a person would know an item by.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"airlock/guest/internal/input"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/redact"
@@ -46,16 +47,29 @@ type Options struct {
 	IsRepeat bool
 	// IsResumed says that it goes on with the client's job.
 	IsResumed bool
+	// Input reads the caller's file, given the columns that the flow uses. It is nil where there is none.
+	Input func(columns []string) (*input.Table, error)
+	// OtherSite opens another authorised site, and Visit works a page.
+	OtherSite func(origin string) (Site, error)
+	Visit     func(Visit) (*Visited, error)
+}
+
+// Site is one that a flow's steps work on.
+type Site struct {
+	Client   *replay.Client
+	Playbook *playbook.Playbook
 }
 
 // run is what the steps of a running flow share.
 type run struct {
 	Result
 	Options
-	plan     *Plan
-	playbook *playbook.Playbook
-	client   *replay.Client
-	scope    scope
+	plan *Plan
+	// sites has the flow's own under "", and the others under their origins.
+	sites map[string]Site
+	scope scope
+	// rowNumbers has the number of each item that is a row of the input.
+	rowNumbers map[*tree.Value]int
 	// digest stands for the steps and their arguments. outcomeAt finds a key among the Outcomes.
 	digest    string
 	outcomeAt map[string]int
@@ -75,7 +89,9 @@ type run struct {
 type stepRun struct {
 	*run
 	*step
-	items []*tree.Value
+	playbook *playbook.Playbook
+	client   *replay.Client
+	items    []*tree.Value
 	// ownBytes is their part of itemBytes.
 	ownBytes int
 	// keys holds what each item is sorted by.
@@ -92,6 +108,8 @@ type stepRun struct {
 	listing
 	siblings siblings
 	look     look
+	// rowsByKey has the input's row for each of the step's writes.
+	rowsByKey map[string]int
 }
 
 // job is a step's call for one item of its forEach, or its only call.
@@ -101,6 +119,8 @@ type job struct {
 	where *tree.Value
 	// call is nil in a read that is far ahead. See [stepRun.built].
 	call *replay.Call
+	// values stands in place of args and call for a step on a page.
+	values []string
 }
 
 func callsOf(jobs []job) []*replay.Call {
@@ -111,18 +131,33 @@ func callsOf(jobs []job) []*replay.Call {
 	return calls
 }
 
-// Run runs the flow. The user is asked once, when the last step's writes are known.
+// Run runs the flow, once. The user is asked about its writes when those of the last step are known.
 func (plan *Plan) Run(client *replay.Client, args *tree.Value, options Options) (*Result, error) {
+	table, err := plan.readRows(args, options)
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range plan.args {
 		if args.Get(name) == nil {
 			return nil, invalid("missing-argument", "the flow needs the argument %.100q", name).
-				Fix("Give in args: %s.", prose.List(plan.args, 400))
+				Fix("Give in args: %s. For many records, give a list of those as args.rows, or input.",
+					prose.List(plan.args, 400))
 		}
 	}
-	all := plan.start(client, args, options)
+	all := &run{
+		Options: options, plan: plan, sites: map[string]Site{"": {client, plan.playbook}}, scope: scope{"args": args},
+		rowNumbers: map[*tree.Value]int{}, digest: plan.digest(args), outcomeAt: map[string]int{},
+		lists: map[string]listing{},
+	}
 	if options.IsResumed && (client.Job == nil || client.Job.Flow != all.digest) {
 		return nil, invalid("other-flow", "the steps or the args differ from those with which that job ran").
 			Fix("%s", ResumeHint)
+	}
+	if table != nil {
+		all.useRows(table)
+	}
+	if err := all.openSites(); err != nil {
+		return nil, err
 	}
 	return &all.Result, all.runSteps(plan.steps)
 }
@@ -130,21 +165,43 @@ func (plan *Plan) Run(client *replay.Client, args *tree.Value, options Options) 
 // ResumeHint says what resume needs beside the job.
 const ResumeHint = "The journal holds no values, so give resume with the same steps or name, and the same args."
 
-func (plan *Plan) start(client *replay.Client, args *tree.Value, options Options) *run {
+func (plan *Plan) digest(args *tree.Value) string {
 	given := []*tree.Value{tree.From(plan.written)}
 	for _, name := range slices.Sorted(slices.Values(plan.args)) {
 		given = append(given, new(tree.Value).With(name, args.Get(name)))
 	}
 	canonical := redact.Value(tree.List(given)).Raw()
 	_ = canonical.Format(jsontext.ReorderRawObjects(true)) // it is valid JSON
+	return replay.Digest(string(canonical))
+}
+
+// openSites comes before any request, so that a site or an endpoint that is missing wastes none.
+func (all *run) openSites() (err error) {
+	for _, s := range all.plan.steps {
+		if _, isOpen := all.sites[s.Site]; !isOpen {
+			all.sites[s.Site], err = all.OtherSite(s.Site)
+		}
+		if err == nil && s.Site != "" && s.Page == nil {
+			s.endpoint, err = replay.Target(all.sites[s.Site].Playbook, s.Endpoint, s.Args)
+		}
+		if err != nil {
+			return s.blame(err)
+		}
+	}
+	return nil
+}
+
+// afresh returns a run of the same flow that has read nothing yet.
+func (all *run) afresh() *run {
 	return &run{
-		Options: options, plan: plan, playbook: plan.playbook, client: client, scope: scope{"args": args},
-		digest: replay.Digest(string(canonical)), outcomeAt: map[string]int{}, lists: map[string]listing{},
+		Options: all.Options, plan: all.plan, sites: all.sites, scope: maps.Clone(all.scope),
+		rowNumbers: all.rowNumbers, lists: map[string]listing{},
 	}
 }
 
 func (all *run) newStep(s *step) *stepRun {
-	return &stepRun{run: all, step: s, present: map[string]bool{}}
+	site := all.sites[s.Site]
+	return &stepRun{run: all, step: s, playbook: site.Playbook, client: site.Client, present: map[string]bool{}}
 }
 
 func (all *run) runSteps(steps []*step) error {
@@ -176,6 +233,9 @@ func (r *stepRun) leaveOut(format string, args ...any) {
 
 func (r *stepRun) send(isLast bool) error {
 	jobs, err := r.jobs()
+	if err == nil && r.Page != nil {
+		return r.workPages(jobs, isLast)
+	}
 	if err == nil && (isLast && r.IsResumed || slices.ContainsFunc(jobs, isWrite)) {
 		jobs, err = r.built(jobs)
 	}
@@ -249,9 +309,9 @@ func (r *stepRun) jobs() ([]job, error) {
 	for i, item := range items {
 		j, err := r.jobFor(item, i)
 		if err != nil {
-			return nil, err
+			return nil, r.blameRow(item, err)
 		}
-		if i >= builtAhead && j.call.IsRead {
+		if i >= builtAhead && j.call != nil && j.call.IsRead {
 			j = job{item: item}
 		}
 		jobs[i] = j
@@ -260,8 +320,10 @@ func (r *stepRun) jobs() ([]job, error) {
 }
 
 func (r *stepRun) jobFor(item *tree.Value, index int) (j job, failure error) {
-	values := maps.Clone(r.scope)
-	values["item"] = item
+	if r.Page != nil {
+		return r.pageJob(item)
+	}
+	values := r.scopeFor(item)
 	fill := func(template *tree.Value) *tree.Value {
 		filled, err := expand(template, values.lookup)
 		failure = cmp.Or(failure, err)

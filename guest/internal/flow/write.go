@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,6 +47,9 @@ func (r *stepRun) write(all []job, needsApproval bool) error {
 	}
 	r.client.Partial = r.Incomplete || r.limited
 	if err := r.client.Approve(calls...); err != nil {
+		if unfit, isUnfit := errors.AsType[replay.Unfit](err); isUnfit {
+			return r.blameRow(jobs[slices.Index(calls, unfit.Call)].item, unfit.Err)
+		}
 		return err
 	}
 	if err := r.client.Plan(r.digest, keys); err != nil {
@@ -74,6 +78,10 @@ func (r *stepRun) write(all []job, needsApproval bool) error {
 // toSend chooses the jobs, and starts the outcomes. A resumed job sends only what its journal has as not sent.
 func (r *stepRun) toSend(all []job) []keyedJob {
 	jobs, repeated := r.keyed(all)
+	r.rowsByKey = map[string]int{}
+	for _, j := range jobs {
+		r.rowsByKey[j.key] = r.rowNumbers[j.item]
+	}
 	if len(repeated) > 0 {
 		r.warn("what is listed twice is written once: %s", prose.List(repeated, 300))
 	}
@@ -82,7 +90,7 @@ func (r *stepRun) toSend(all []job) []keyedJob {
 	}
 	if !r.IsResumed {
 		for _, j := range jobs {
-			if !j.call.IsRead {
+			if j.call == nil || !j.call.IsRead {
 				r.settle(replay.Written{Key: j.key, Outcome: abi.WriteNotSent})
 			}
 		}
@@ -120,6 +128,7 @@ func keysOf(jobs []keyedJob) map[string]bool {
 }
 
 func (r *stepRun) settle(written replay.Written) {
+	written.Row = r.rowsByKey[written.Key]
 	at, isKnown := r.outcomeAt[written.Key]
 	if !isKnown {
 		at, r.Outcomes = len(r.Outcomes), append(r.Outcomes, written)
@@ -135,11 +144,15 @@ func (r *stepRun) stillListed(jobs []keyedJob) ([]keyedJob, error) {
 	if !slices.ContainsFunc(earlier, func(s *step) bool { return s.Where != nil }) {
 		return jobs, nil
 	}
+	if r.Page != nil && slices.ContainsFunc(earlier, func(s *step) bool { return s.Page != nil }) {
+		r.warn("where was not checked again after the yes, since an earlier step works a page too")
+		return jobs, nil
+	}
 	if r.hasPosted {
 		r.warn("where was not checked again after the yes, since an earlier step may write. %s", standingHint)
 		return jobs, nil
 	}
-	again := r.plan.start(r.client, r.scope["args"], r.Options)
+	again := r.afresh()
 	if err := again.runSteps(earlier); err != nil {
 		return nil, err
 	}
@@ -209,7 +222,7 @@ func (r *stepRun) sendOne(j keyedJob) (*replay.Reply, error) {
 		return nil, fault.New(fault.ProviderError, "write-unknown",
 			"nothing shows whether %s took effect: %s", j.call, written.Evidence).Fix("Check that record in the app.")
 	case r.Writes != nil:
-		r.Writes.Done = append(r.Writes.Done, j.call.String())
+		r.Writes.Done = append(r.Writes.Done, r.describeJob(j.job))
 	}
 	return reply, nil
 }
@@ -231,7 +244,7 @@ func (r *stepRun) stopped(all []job, cause error) error {
 	names := map[string]string{}
 	jobs, _ := r.keyed(all)
 	for _, j := range jobs {
-		names[j.key] = j.call.String()
+		names[j.key] = r.describeJob(j.job)
 	}
 	byOutcome := map[string][]string{}
 	for _, w := range r.Outcomes {

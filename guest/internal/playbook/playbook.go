@@ -201,8 +201,11 @@ type Control struct {
 // Flow is a saved flow. Its steps are checked when it runs.
 type Flow struct {
 	Name    string         `json:"name"`
+	Purpose string         `json:"purpose,omitempty"`
 	Steps   jsontext.Value `json:"steps,omitzero"`
-	Unknown jsontext.Value `json:",embed"`
+	// LastWorked is when these steps last ran to their end.
+	LastWorked string         `json:"lastWorked,omitempty"`
+	Unknown    jsontext.Value `json:",embed"`
 }
 
 // Route is the endpoint's method, origin, path and operation.

@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -87,11 +88,21 @@ func (p *Playbook) Apply(u Update) {
 		p.addNote(*u.Note)
 	}
 	if u.Flow != nil {
-		if saved := p.Flow(u.Flow.Name); saved != nil {
-			saved.Steps = u.Flow.Steps
-		} else {
-			p.Flows = append(p.Flows, *u.Flow)
-		}
+		p.saveFlow(*u.Flow)
+	}
+}
+
+// saveFlow takes a flow's new steps or, from one with none, only the time of its run.
+func (p *Playbook) saveFlow(given Flow) {
+	switch saved := p.Flow(given.Name); {
+	case saved == nil && given.Steps != nil:
+		p.Flows = append(p.Flows, given)
+	case saved == nil:
+	case given.Steps == nil:
+		saved.LastWorked = max(saved.LastWorked, given.LastWorked)
+	default:
+		saved.Steps, saved.LastWorked = given.Steps, given.LastWorked
+		saved.Purpose = cmp.Or(given.Purpose, saved.Purpose)
 	}
 }
 

@@ -64,6 +64,15 @@ func (cl *Client) send(command abi.Command, requests int) (*abi.Result, error) {
 	return cl.Run(command)
 }
 
+// Unfit is why one of the calls that were to be approved cannot be made.
+type Unfit struct {
+	Call *Call
+	Err  error
+}
+
+func (u Unfit) Error() string { return u.Err.Error() }
+func (u Unfit) Unwrap() error { return u.Err }
+
 // Approve lets the calls go. Every write needs the caller's flag, and those without a standing
 // approval are put to the user, in one question.
 func (cl *Client) Approve(calls ...*Call) error {
@@ -82,7 +91,7 @@ func (cl *Client) Approve(calls ...*Call) error {
 			continue
 		}
 		if err := cmp.Or(cl.readForm(c), cl.readRecord(c)); err != nil {
-			return err
+			return Unfit{c, err}
 		}
 		requests = append(requests, c.Request)
 	}

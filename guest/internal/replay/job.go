@@ -15,7 +15,9 @@ import (
 
 // Written is what became of one write.
 type Written struct {
-	Key      string `json:"key"`
+	Key string `json:"key"`
+	// Row is the record's in the flow's input.
+	Row      int    `json:"row,omitzero"`
 	Outcome  string `json:"outcome"`
 	Evidence string `json:"evidence,omitempty"`
 }

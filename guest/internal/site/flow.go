@@ -9,8 +9,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"airlock/guest/internal/flow"
+	"airlock/guest/internal/input"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
+	"airlock/guest/internal/redact"
 	"airlock/guest/internal/replay"
 	"airlock/guest/internal/sheet"
 	"airlock/guest/internal/tree"
@@ -30,6 +32,8 @@ type flowArgs struct {
 	Steps      *jsontext.Value `json:"steps"`
 	Name       string          `json:"name"`
 	Args       *tree.Value     `json:"args"`
+	Purpose    string          `json:"purpose"`
+	Input      string          `json:"input"`
 	Resume     string          `json:"resume"`
 	Save       string          `json:"save"`
 	Offset     int             `json:"offset"`
@@ -62,23 +66,27 @@ func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	if err != nil {
 		return abi.Output{}, orNoPlaybook(in, err)
 	}
-	client := newClient(in, browser, args.AllowWrite)
-	outcome, err := plan.Run(client, args.Args,
-		flow.Options{IsSaved: args.Save != "", IsRepeat: args.Offset > 0, IsResumed: args.Resume != ""})
-
-	var out abi.Output
-	result := flowResult{Site: p.Site, Requests: client.Requests}
-	// Steps that are at fault are not saved.
-	if args.Steps == nil || args.Name == "" || fault.Is(err, fault.InvalidArgs) {
-		out = storeReplayed(in, p, client)
-	} else {
-		update := playbook.Update{Outcomes: client.Outcomes, Flow: &playbook.Flow{Name: args.Name, Steps: *args.Steps}}
-		if stored, err := store(in, p, update); err != nil {
-			result.Warnings = []string{"The flow was not saved: " + fault.From(err).Message}
-		} else {
-			out, result.Saved = stored, args.Name
-		}
+	clients := []*replay.Client{newClient(in, browser, args.AllowWrite)}
+	client := clients[0]
+	options := flow.Options{
+		IsSaved: args.Save != "", IsRepeat: args.Offset > 0, IsResumed: args.Resume != "",
+		Visit: func(v flow.Visit) (*flow.Visited, error) { return visit(in, browser, v) },
+		OtherSite: func(origin string) (flow.Site, error) {
+			other, err := openOtherSite(browser, *client, origin)
+			clients = append(clients, other.Client)
+			return other, err
+		},
 	}
+	if args.Input != "" {
+		options.Input = func(columns []string) (*input.Table, error) { return readInput(browser, columns) }
+	}
+	outcome, err := plan.Run(client, args.Args, options)
+
+	result := flowResult{Site: p.Site}
+	for _, c := range clients {
+		result.Requests += c.Requests
+	}
+	out := result.store(in, p, args.toSave(in, outcome, err), client)
 	if err == nil {
 		err = result.save(client, args.Save, outcome)
 	}
@@ -95,6 +103,76 @@ func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	return answer(out, text, result)
 }
 
+// toSave is what the playbook learns of a named flow: its steps unless they are at fault, and that it worked.
+func (a flowArgs) toSave(in abi.SiteInput, outcome *flow.Result, err error) *playbook.Flow {
+	saved := &playbook.Flow{Name: a.Name, Purpose: a.Purpose}
+	if a.Steps != nil && !fault.Is(err, fault.InvalidArgs) {
+		saved.Steps = *a.Steps
+	}
+	if err == nil && !outcome.Incomplete && (outcome.Writes == nil || len(outcome.Writes.Done) > 0) {
+		saved.LastWorked = in.Now
+	}
+	if a.Name == "" || saved.Steps == nil && saved.LastWorked == "" {
+		return nil
+	}
+	return saved
+}
+
+func (r *flowResult) store(in abi.SiteInput, p *playbook.Playbook, saved *playbook.Flow, c *replay.Client) abi.Output {
+	if saved == nil {
+		return storeReplayed(in, p, c)
+	}
+	out, err := store(in, p, playbook.Update{Outcomes: c.Outcomes, Flow: saved})
+	switch {
+	case saved.Steps == nil:
+	case err != nil:
+		r.Warnings = []string{"The flow was not saved: " + fault.From(err).Message}
+	default:
+		r.Saved = saved.Name
+	}
+	return out
+}
+
+// openOtherSite returns a client like home whose commands go to another site. Its playbook is only read.
+func openOtherSite(browser Browser, home replay.Client, origin string) (flow.Site, error) {
+	other := flow.Site{Client: &home}
+	opened, err := browser.Call(abi.Command{Name: abi.CommandSite, URL: origin})
+	if err != nil {
+		return other, err
+	}
+	other.Client.Site, other.Client.Run = *opened.Site, func(command abi.Command) (*abi.Result, error) {
+		command.Site = origin
+		return maskingBrowser{browser}.Call(command)
+	}
+	other.Playbook, err = playbook.Open(abi.File{Name: origin, Content: opened.Memory}, origin)
+	return other, err
+}
+
+// readInput gets the caller's file. It is the user's own, and what is written must be what it holds, so it is not
+// masked.
+func readInput(browser Browser, columns []string) (*input.Table, error) {
+	read, err := browser.Call(abi.Command{Name: abi.CommandInput})
+	switch {
+	case err != nil && fault.From(err).Reason == abi.ReasonSeveralSheets:
+		return nil, fault.From(err).Fix("Name one after the path, as in book.xlsx#Orders.")
+	case err != nil:
+		return nil, err
+	case read.Converted != nil:
+		return input.FromSheet(read.Converted), nil
+	}
+	return input.FromText(read.Memory, columns)
+}
+
+func checkFlowName(name, purpose string) error {
+	const longestName, longestPurpose = 64, 200
+	if prose.Line(name, longestName) != name || len(purpose) > longestPurpose || redact.Text(purpose) != purpose {
+		return invalid("bad-flow-name", "%.100q cannot name a flow, or its purpose cannot be kept", name).
+			Fix("Use one line of at most %d bytes, and a purpose of at most %d with no secret.",
+				longestName, longestPurpose)
+	}
+	return nil
+}
+
 func (a flowArgs) compile(in abi.SiteInput, p *playbook.Playbook) (*flow.Plan, error) {
 	switch saved := p.Flow(a.Name); {
 	case a.Steps == nil && saved != nil:
@@ -107,9 +185,9 @@ func (a flowArgs) compile(in abi.SiteInput, p *playbook.Playbook) (*flow.Plan, e
 	case a.Steps == nil:
 		return nil, invalid("unknown-flow", "no steps are given, and no flow is saved as %.100q", a.Name).
 			Fix("Give steps, or one of the saved names: %s.", prose.List(flowNames(p), 600))
-	case prose.Line(a.Name, 64) != a.Name:
-		return nil, invalid("bad-flow-name", "%.100q cannot name a flow", a.Name).
-			Fix("Use one line of at most 64 bytes.")
+	}
+	if err := checkFlowName(a.Name, a.Purpose); err != nil {
+		return nil, err
 	}
 	plan, err := flow.Compile(p, *a.Steps)
 	if err == nil && a.Name != "" && plan.HoldsSecret() {
@@ -214,20 +292,29 @@ func (r *flowResult) notDone() string {
 	var lines []string
 	for _, w := range r.Outcomes {
 		if w.Outcome != abi.WriteDone {
+			if w.Row > 0 {
+				w.Key = fmt.Sprint("row ", w.Row)
+			}
 			lines = append(lines, fmt.Sprintf("%s is %s: %s", w.Key, w.Outcome, w.Evidence))
 		}
 	}
 	return prose.Section(fmt.Sprintf("NOT done, %d of the job's %d:", len(lines), len(r.Outcomes)), lines, size)
 }
 
-// flowLines says what each saved flow does and takes.
+// flowLines says what each saved flow takes, when it last worked, and what it does.
 func flowLines(p *playbook.Playbook) (lines []string) {
 	for _, saved := range p.Flows {
-		if plan, err := flow.Compile(p, saved.Steps); err != nil {
+		plan, err := flow.Compile(p, saved.Steps)
+		if err != nil {
 			lines = append(lines, saved.Name+": cannot run: "+prose.Line(fault.From(err).Message, 100))
-		} else {
-			lines = append(lines, saved.Name+plan.Describe())
+			continue
 		}
+		run := "not run yet"
+		if saved.LastWorked != "" {
+			run = "last worked " + prose.Line(saved.LastWorked, 30)
+		}
+		does := strings.TrimPrefix(saved.Purpose+" – "+plan.Does(), " – ")
+		lines = append(lines, fmt.Sprintf("%s (%s; %s): %s", saved.Name, plan.Takes(), run, does))
 	}
 	return lines
 }

@@ -147,9 +147,10 @@ func Export(in abi.SiteInput) (abi.Output, error) {
 // List describes every playbook. One that cannot be read is reported, and hides no other.
 func List(in abi.ListInput) (abi.Output, error) {
 	type entry struct {
-		Site      string `json:"site"`
-		Endpoints int    `json:"endpoints"`
-		UpdatedAt string `json:"updatedAt"`
+		Site      string   `json:"site"`
+		Endpoints int      `json:"endpoints"`
+		UpdatedAt string   `json:"updatedAt"`
+		Flows     []string `json:"flows,omitempty"`
 	}
 	type problem struct {
 		File  string `json:"file"`
@@ -163,13 +164,13 @@ func List(in abi.ListInput) (abi.Output, error) {
 		if p, err := playbook.Read(file); err != nil {
 			result.Unreadable = append(result.Unreadable, problem{file.Name, fault.From(err).Message})
 		} else {
-			result.Playbooks = append(result.Playbooks, entry{p.Site, len(p.Endpoints), p.UpdatedAt})
+			result.Playbooks = append(result.Playbooks, entry{p.Site, len(p.Endpoints), p.UpdatedAt, flowNames(p)})
 		}
 	}
 	slices.SortFunc(result.Playbooks, func(a, b entry) int { return cmp.Compare(a.Site, b.Site) })
 	var text strings.Builder
 	for _, e := range result.Playbooks {
-		text.WriteString(headline(e.Site, e.Endpoints, e.UpdatedAt))
+		text.WriteString(headline(e.Site, e.Endpoints, e.UpdatedAt) + listLine("  Flows", e.Flows))
 	}
 	for _, unreadable := range result.Unreadable {
 		fmt.Fprintf(&text, "%s: %s\n", fault.PlaybookInvalid, prose.Line(unreadable.Error, 1000))

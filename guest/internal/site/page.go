@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"airlock/guest/internal/infer"
+	"airlock/guest/internal/keep"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/view"
 	"airlock/shared/abi"
@@ -15,6 +16,8 @@ import (
 type pageArgs struct {
 	URL        string   `json:"url"`
 	Steps      stepList `json:"steps"`
+	Keep       string   `json:"keep"`
+	Purpose    string   `json:"purpose"`
 	Find       string   `json:"find"`
 	Picture    string   `json:"picture"`
 	Offset     int      `json:"offset"`
@@ -31,6 +34,7 @@ type pageResult struct {
 	Writes       []writeReport   `json:"writes"`
 	Downloads    []abi.SavedFile `json:"downloads,omitempty"`
 	Picture      *pictureReport  `json:"picture,omitempty"`
+	Kept         *keptFlow       `json:"kept,omitempty"`
 	Errors       []string        `json:"errors,omitempty"`
 	SignedOut    bool            `json:"signedOut,omitzero"`
 	Unfinished   bool            `json:"unfinished,omitzero"`
@@ -45,11 +49,15 @@ type memory struct {
 	// Inputs lets a write be learned with the text that an earlier call typed.
 	Inputs   []infer.Input `msgpack:"inputs"`
 	APICalls int           `msgpack:"apiCalls"`
+	Trail    keep.Trail    `msgpack:"trail"`
 }
 
 // Page opens a page or goes on with the open one, takes the caller's steps, and says what there is to see.
 func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	args, known, err := open[pageArgs](in)
+	if err == nil {
+		err = checkFlowName(args.Keep, args.Purpose)
+	}
 	if err != nil {
 		return abi.Output{}, err
 	}
@@ -76,6 +84,12 @@ func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	if failure != nil {
 		return out, p.failure(failure, "")
 	}
+	p.noteWrites()
+	var kept *keptFlow
+	advice := p.lesson() + p.flowAdvice()
+	if args.Keep != "" && p.stepError == nil && storeError == nil {
+		out, kept, advice = p.keep(args, out)
+	}
 	if storeError != nil { // an error would invite sending a write again
 		p.Capture.Notes = append(p.Capture.Notes, "The playbook was not updated: "+fault.From(storeError).Message)
 	}
@@ -83,7 +97,7 @@ func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	picture, pictureLines := p.addPicture(args.Picture)
 	whole := view.Render(p.page, p.refs)
 	p.unfinished = p.unfinished || whole.IsLoading
-	head := p.heading() + pictureLines + p.happenings() + p.newEndpointLines(600) + p.lesson()
+	head := p.heading() + pictureLines + p.happenings() + p.newEndpointLines(600) + advice
 	const leastRoom, roomInError = 800, 1000
 	room := max(cmp.Or(in.MaxResultBytes, math.MaxInt32)-len(head), leastRoom)
 	if p.stepError != nil {
@@ -101,6 +115,7 @@ func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
 		View: cmp.Or(part.Text, nothingShows), Truncated: part.Truncated, NextOffset: part.NextOffset,
 		NewEndpoints: p.newEndpoints, Writes: p.writes, Downloads: p.Capture.Downloads,
 		Errors: p.Capture.Errors, SignedOut: p.found.SignedOut, Unfinished: p.unfinished, Picture: picture,
+		Kept: kept,
 	}
 	return answer(out, head+"\n"+result.View, result)
 }
@@ -122,9 +137,10 @@ func (p *pass) enter(url string) (before memory, err error) {
 	}
 	p.refs = view.DecodeRefs(before.Refs)
 	if url != "" {
+		p.trail = &keep.Trail{URL: url}
 		return memory{}, nil
 	}
-	p.Inputs = before.Inputs
+	p.Inputs, p.trail = before.Inputs, new(before.Trail)
 	return before, nil
 }
 
@@ -150,7 +166,7 @@ func (p *pass) choosePart(whole *view.View, seen view.Seen, args pageArgs, room 
 
 func (p *pass) remember(whole *view.View, shown view.Part) error {
 	const maxInputBytes = 32 << 10
-	kept := memory{Seen: whole.Seen(), APICalls: p.found.APICalls}
+	kept := memory{Seen: whole.Seen(), APICalls: p.found.APICalls, Trail: *p.trail}
 	if p.stepError != nil {
 		shown.Text += p.stepError.Error()
 	}

@@ -7,7 +7,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"airlock/guest/internal/flow"
 	"airlock/guest/internal/infer"
+	"airlock/guest/internal/keep"
 	"airlock/guest/internal/page"
 	"airlock/guest/internal/playbook"
 	"airlock/guest/internal/prose"
@@ -26,6 +28,13 @@ type pass struct {
 	// refs is set where the page stays open. The caller can then look again, so waits are short.
 	refs       *view.Refs
 	allowWrite bool
+	// trail is set along with refs, and gathers the steps for keep. described is the step that is being taken.
+	trail     *keep.Trail
+	described keep.Taken
+	// visit is set where a flow takes the steps. Nobody is watching then, so an element must fit exactly, and alone.
+	// beforeStep is the page on which its last step was taken.
+	visit      *flow.Visit
+	beforeStep *page.Page
 
 	// status is that of the page that was opened.
 	status    int
@@ -46,6 +55,7 @@ type pass struct {
 	found        infer.Findings
 	newEndpoints []string
 	writes       []writeReport
+	update       playbook.Update
 }
 
 // stepList is the caller's steps. A CSS selector stands for one click.
@@ -76,7 +86,11 @@ func newPass(in abi.SiteInput, browser Browser, known *playbook.Playbook, steps 
 
 // open loads a page, and returns what the site's last call left to remember.
 func (p *pass) open(url string) (memory []byte, err error) {
-	loaded, err := p.browser.Call(abi.Command{Name: abi.CommandNavigate, URL: url})
+	return p.load(abi.Command{Name: abi.CommandNavigate, URL: url})
+}
+
+func (p *pass) load(command abi.Command) (memory []byte, err error) {
+	loaded, err := p.browser.Call(command)
 	if err != nil {
 		return nil, err
 	}
@@ -99,6 +113,9 @@ func (p *pass) takeSteps() error {
 		}
 		before := p.page
 		p.taken++
+		if p.trail != nil {
+			p.trail.Add(p.described)
+		}
 		p.page = nil
 		var err error
 		p.unfinished, err = settle(p.browser, p.waitAfter(i))
@@ -121,6 +138,9 @@ func (p *pass) takeSteps() error {
 func (p *pass) waitAfter(i int) waiting {
 	isLast := i == len(p.Steps)-1
 	switch action := p.Steps[i].Action; {
+	case p.visit != nil && isLast:
+		return untilAnswer
+	case p.visit != nil:
 	case p.refs == nil && isLast:
 		return afterLastStep
 	case p.refs == nil, isLast && action == "type":
@@ -221,9 +241,10 @@ func (p *pass) learn(controls []playbook.Control) (abi.Output, error) {
 	if p.refs != nil && len(p.found.Endpoints) == 0 {
 		return abi.Output{}, nil // a look at the open page that met nothing leaves the file alone
 	}
-	return store(p.in, p.Known, playbook.Update{
+	p.update = playbook.Update{
 		Tokens: p.Capture.Site.Tokens, Endpoints: p.found.Endpoints, Busters: p.found.Busters, Controls: controls,
-	})
+	}
+	return store(p.in, p.Known, p.update)
 }
 
 // links lists the addresses in the latest snapshot. Where script drew most of the page it lists none, since each

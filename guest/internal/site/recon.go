@@ -85,7 +85,8 @@ func (p *pass) reconSummary(head string, controls []playbook.Control) string {
 	site := p.Capture.Site
 	lacksNotes := func(e *playbook.Endpoint) bool { return e.Notes == nil }
 	noted := slices.DeleteFunc(slices.Clone(p.Known.Endpoints), lacksNotes)
-	head += siteLines(p.Known, site) + prose.Section("Endpoints with notes:", endpointLines(noted, site), 500)
+	head += flowSection(p.Known) + siteLines(p.Known, site) +
+		prose.Section("Endpoints with notes:", endpointLines(noted, site), 500)
 	return fitSummary(head, func(room int) string {
 		lesson := p.lesson()
 		if text := p.newEndpointLines(room-len(lesson)) + lesson; len(text) <= room {

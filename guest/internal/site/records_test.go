@@ -53,6 +53,6 @@ func TestASavedFlowIsSummarisedAndAFaultyOneIsNotSaved(t *testing.T) {
 	w.flow(`{"name":"team","args":{"team":3},"steps":[` + listTeam + "," + readEach + `,"fields":["price"]}]}`)
 	w.fails(site.Flow, `{"name":"faulty","steps":[{"endpoint":"GET /items","select":"nope"}]}`, fault.InvalidArgs)
 	summary := w.ok(offline(site.Get), "{}").text
-	mustHave(t, summary, "team (args: team): all of GET /items where", "then for each GET /items/{id} giving price")
+	mustHave(t, summary, "team (args: team; last worked 2026-03-01T10:00:00Z): all of GET /items where", "then for each GET /items/{id} giving price")
 	mustLack(t, summary, "faulty")
 }

@@ -47,6 +47,8 @@ var (
 	afterTyping = waiting{quiet: 600, afterAnswer: 500, limit: stepLimit}
 	// briefly is for the open page, where a caller who needs more can look again.
 	briefly = waiting{quiet: 120, afterAnswer: 200, limit: stepLimit}
+	// untilAnswer is for a flow's last step, after which the page is closed.
+	untilAnswer = waiting{quiet: 300, first: 2000, afterAnswer: 400, limit: stepLimit}
 	// untilRequest is for a step from which the caller expects a write.
 	untilRequest = waiting{quiet: 120, first: 1100, afterAnswer: 400, limit: stepLimit}
 )

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"airlock/guest/internal/infer"
+	"airlock/guest/internal/keep"
+	"airlock/guest/internal/locate"
 	"airlock/guest/internal/page"
 	"airlock/guest/internal/prose"
 	"airlock/guest/internal/view"
@@ -27,9 +29,17 @@ const (
 // take has the host take the step with that index, on the element that it means.
 func (p *pass) take(i int) error {
 	step, command := p.Steps[i], abi.Command{Name: abi.CommandStep, Step: i + 1}
-	p.typed = nil
+	p.typed, p.described = nil, keep.Taken{Step: step}
+	patience := elementWait
+	if p.visit != nil && step.Action != "wait" {
+		now, err := p.snapshot()
+		if err != nil {
+			return err
+		}
+		p.beforeStep, patience = now, textWait
+	}
 	if step.NamesElement() && step.Action != "wait" {
-		return p.retry(i, elementWait, func(now *page.Page) error { return p.takeOnElement(now, i, command) })
+		return p.retry(i, patience, func(now *page.Page) error { return p.takeOnElement(now, i, command) })
 	}
 	if _, err := p.browser.Call(command); err != nil {
 		return err
@@ -38,7 +48,7 @@ func (p *pass) take(i int) error {
 		p.noteInput(i, "")
 		return nil
 	}
-	patience := min(cmp.Or(step.Ms, textWait), longestWait)
+	patience = min(cmp.Or(step.Ms, textWait), longestWait)
 	return p.retry(i, patience, func(now *page.Page) error { return p.shows(now, step) })
 }
 
@@ -82,7 +92,7 @@ func (p *pass) find(now *page.Page, step abi.Step) (*page.Node, error) {
 	switch {
 	case step.Ref != "":
 		return p.byRef(now, step)
-	case step.Selector != "":
+	case step.Selector != "" && step.Row+step.Nth == "" && p.visit == nil:
 		return bySelector(now, step)
 	}
 	return p.byName(now, step)
@@ -115,13 +125,22 @@ func (p *pass) takeOnElement(now *page.Page, i int, command abi.Command) error {
 	if err != nil {
 		return err
 	}
-	if p.refs != nil && target.IsDisabled() && !prose.OneOf(p.Steps[i].Action, "hover scroll") {
+	if (p.refs != nil || p.visit != nil) && target.IsDisabled() && !prose.OneOf(p.Steps[i].Action, "hover scroll") {
 		return &missed{
 			reason: "disabled-element", message: view.Describe(target, p.refs) + " cannot be used now",
 			fix: "Fill in what the page asks for first.", mayPass: true,
 		}
 	}
-	command.Element = new(target.Element())
+	switch {
+	case p.trail != nil:
+		p.described = p.describeStep(now, target, i)
+	case p.visit != nil && p.visit.Check != nil:
+		err = p.visit.Check(i, target)
+	}
+	if err != nil {
+		return err
+	}
+	p.beforeStep, command.Element = now, new(target.Element())
 	err = p.perform(i, target, command)
 	if err != nil && fault.From(err).Reason == "stale-element" {
 		return &missed{
@@ -184,18 +203,33 @@ func bySelector(now *page.Page, step abi.Step) (*page.Node, error) {
 }
 
 func (p *pass) byName(now *page.Page, step abi.Step) (*page.Node, error) {
-	best, exact := now.Match(step)
-	subject := strings.TrimSpace(step.Role + " " + step.Name)
-	if len(best) == 0 {
+	best, exact, err := locate.Find(now, step)
+	if err != nil {
+		return nil, err
+	}
+	subject := strings.TrimSpace(cmp.Or(step.Selector, step.Role+" "+step.Name))
+	if step.Row != "" {
+		subject += " in the row of " + step.Row
+	}
+	if len(best) == 0 || !exact && p.visit != nil {
 		return nil, &missed{
 			reason: "no-element", message: fmt.Sprintf("no element matches %.200q", subject), mayPass: true,
+		}
+	}
+	if step.Nth != "" {
+		if chosen := locate.Nth(best, step.Nth); chosen != nil {
+			return chosen, nil
+		}
+		return nil, &missed{
+			reason: "several-elements", candidates: best[:min(len(best), suggestions)], mayPass: true,
+			message: fmt.Sprintf("%d elements match %.200q, and the step is for %.20q", len(best), subject, step.Nth),
 		}
 	}
 	leadsElsewhere := func(n *page.Node) bool {
 		return len(n.Attr("href")) <= 1 || n.Attr("href") != best[0].Attr("href")
 	}
 	// Recon takes the first of several with that very name, since one row teaches what all do.
-	if len(best) == 1 || exact && (p.refs == nil || !slices.ContainsFunc(best, leadsElsewhere)) {
+	if len(best) == 1 || exact && (p.refs == nil && p.visit == nil || !slices.ContainsFunc(best, leadsElsewhere)) {
 		return best[0], nil
 	}
 	return nil, &missed{
@@ -209,6 +243,8 @@ func (p *pass) explain(miss *missed, i int) error {
 	switch {
 	case miss.fix != "":
 		return failure.Fix("%s", miss.fix)
+	case miss.candidates != nil && p.visit != nil:
+		return failure.Fix("%s", p.offer("A flow never guesses. Say which, by row, nth or selector:", miss.candidates))
 	case miss.candidates != nil:
 		return failure.Fix("%s", p.offer("Say which, by its ref or selector:", miss.candidates))
 	}

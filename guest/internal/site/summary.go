@@ -42,7 +42,7 @@ func headline(site string, endpoints int, updatedAt string) string {
 // summary is what a model needs of a playbook to choose its next call.
 func summary(p *playbook.Playbook, site abi.Site) string {
 	const foot = `web_playbook_get gives one endpoint in full, or lists those that fit a pattern such as "*order*".`
-	head := headline(p.Site, len(p.Endpoints), p.UpdatedAt) + authLine(p) + siteLines(p, site)
+	head := headline(p.Site, len(p.Endpoints), p.UpdatedAt) + flowSection(p) + authLine(p) + siteLines(p, site)
 	endpoints := func(room int) string { return prose.Section("Endpoints:", endpointLines(p.Endpoints, site), room) }
 	return fitSummary(head, endpoints, p.Controls, foot)
 }
@@ -81,7 +81,17 @@ func siteLines(p *playbook.Playbook, site abi.Site) string {
 	}
 	return listLine("API hosts", hosts) +
 		listLine("Not authorised yet (apiOrigins of web_site_authorize)", unauthorized) +
-		prose.Section("Flows:", flowLines(p), 800) + prose.Section("Notes:", playbook.Lines(p.Notes), 600)
+		prose.Section("Notes:", playbook.Lines(p.Notes), 600)
+}
+
+// flowSection leads a summary, since a saved flow is the shortest way to do its job.
+func flowSection(p *playbook.Playbook) string {
+	const size = 1400
+	lines := flowLines(p)
+	for i, line := range lines { // so that as many as possible are named
+		lines[i] = prose.Line(line, max(size/len(lines)-10, 100))
+	}
+	return prose.Section("Flows (web_flow with name and args; for many records, args.rows or input):", lines, size)
 }
 
 func listLine(label string, items []string) string {

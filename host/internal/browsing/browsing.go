@@ -1,13 +1,16 @@
 // Package browsing does the work of the tools that use the signed-in browser: login, recon, page, replay and flow.
 // Each makes a browser.Grant from the site's authorisation and the caller's own arguments, and runs the guest, whose
 // commands reach package browser through socket.go. A write that needs a yes waits there for Grant.Approve, which asks
-// the user. Commands about the journal (job.go) or a finished picture (picture.go) are answered here instead.
+// the user. Commands about the journal (job.go), a finished picture (picture.go), a flow's input file (input.go) or
+// its other sites (seats.go) are answered here instead. pagejob.go has a flow's steps on a page, and their one
+// question.
 package browsing
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -76,15 +79,33 @@ type ReplayArguments struct {
 	Save         any
 	Files, Args  any
 	Name, Resume string
-	Steps        []struct{ Files, Paginate any }
+	Input        string
+	Steps        []flowStep
 }
 
-// turnsPages reports whether the caller asks for a list's further pages. A saved flow, run by its name, may.
+// flowStep is what the host reads of a flow's step.
+type flowStep struct{ Files, Paginate, Page, Site any }
+
+// runsSavedFlow reports whether the steps are the playbook's, and so only the guest's word.
+func (a ReplayArguments) runsSavedFlow() bool { return a.Name != "" && a.Steps == nil }
+
+// turnsPages reports whether the caller asks for a list's further pages. A saved flow may.
 func (a ReplayArguments) turnsPages() bool {
-	return a.Name != "" && a.Steps == nil ||
-		slices.ContainsFunc(a.Steps, func(step struct{ Files, Paginate any }) bool {
-			return step.Paginate != nil && step.Paginate != false
-		})
+	paginates := func(step flowStep) bool { return step.Paginate != nil && step.Paginate != false }
+	return a.runsSavedFlow() || slices.ContainsFunc(a.Steps, paginates)
+}
+
+// visitsPages reports whether the caller asks for steps on a page. A saved flow may.
+func (a ReplayArguments) visitsPages() bool {
+	return a.runsSavedFlow() || slices.ContainsFunc(a.Steps, func(step flowStep) bool { return step.Page != nil })
+}
+
+func (a ReplayArguments) namesSite(origin string) bool {
+	return slices.ContainsFunc(a.Steps, func(step flowStep) bool {
+		named, _ := step.Site.(string)
+		u, err := weburl.Parse(named)
+		return err == nil && u.Origin() == origin
+	})
 }
 
 // Recon is the web_recon tool.
@@ -116,9 +137,9 @@ func (d *Driver) visit(
 	if arguments.URL != "" {
 		grant.URL = u.Href()
 	}
-	socket := &socket{driver: d, call: c, grant: grant}
+	socket := &socket{driver: d, call: c, home: seat{grant: grant}}
 	if arguments.Picture != "" {
-		socket.grant.Picture = socket.camera.take
+		socket.home.grant.Picture = socket.camera.take
 	}
 	result, err := d.run(ctx, u, socket, d.longLimit())
 	if err == nil {
@@ -144,32 +165,47 @@ func (d *Driver) replay(
 	if err != nil {
 		return nil, err
 	}
-	grant, limit := d.grant(c, site), d.longLimit()
-	grant.Replays, grant.AllowWrite, grant.Files = maxRequests, arguments.AllowWrite, d.replayFiles(c, arguments)
-	grant.TurnsPages = arguments.turnsPages()
-	if maxRequests <= abi.MaxReplayRequests && !grant.Files.SaveAnswer && len(grant.Files.Uploads) == 0 {
-		limit = d.Settings.Timeout()
-	}
 	job, err := d.openJob(site.Origin, arguments.Resume)
 	if err != nil {
 		return nil, err
 	}
+	socket := &socket{driver: d, call: c, job: job, arguments: arguments, others: map[string]*seat{}}
+	socket.home.grant = socket.replayGrant(site, maxRequests)
+	files, limit := &socket.home.grant.Files, d.longLimit()
 	if maxRequests > abi.MaxReplayRequests {
 		job.endsAt = time.Now().Add(abi.MaxJobMs * time.Millisecond)
+	} else if !files.SaveAnswer && len(files.Uploads) == 0 {
+		limit = d.Settings.Timeout()
 	}
-	if grant.Files.ItemsName != "" {
+	if files.ItemsName != "" {
 		items := d.newSpool()
 		defer items.Close()
-		grant.Files.Items, job.stash = items, d.newSpool()
+		files.Items, job.stash = items, d.newSpool()
 		defer job.stash.Close()
 	}
-	ask := grant.Approve
-	grant.BeforeWrite, grant.Approve = job.beforeWrite, func(ctx context.Context, writes []browser.Write) error {
-		d.markRepeats(site.Origin, writes)
+	return d.run(ctx, u, socket, limit)
+}
+
+// replayGrant lets a call make so many requests to a site. Its writes go into the journal.
+func (s *socket) replayGrant(site *store.Site, requests int) browser.Grant {
+	d, job := s.driver, s.job
+	grant := d.grant(s.call, site)
+	grant.Replays, grant.AllowWrite, grant.TurnsPages = requests, s.arguments.AllowWrite, s.arguments.turnsPages()
+	grant.Files = d.replayFiles(s.call, s.arguments)
+	grant.BeforeWrite = func(w browser.Write) error { return job.sending(digest(w)) }
+	grant.Approve = func(ctx context.Context, writes []browser.Write) error {
+		d.markRepeats(job.Site, writes)
 		defer job.leaveOutTimeSince(time.Now())
-		return ask(ctx, writes)
+		question := approvals.Writes(site.Origin, site.Private, writes)
+		return approvals.Ask(ctx, s.call, question.From(s.sources(site.Origin)))
 	}
-	return d.run(ctx, u, &socket{driver: d, call: c, grant: grant, job: job}, limit)
+	return grant
+}
+
+// sources names what a flow has read beside the site that it writes to.
+func (s *socket) sources(target string) []string {
+	sources := append(slices.Sorted(maps.Keys(s.others)), s.home.grant.Site.Origin, s.inputPath)
+	return slices.DeleteFunc(sources, func(source string) bool { return source == target || source == "" })
 }
 
 // grant opens a site to the browser, and allows nothing in it yet.
@@ -218,7 +254,7 @@ func (d *Driver) longLimit() time.Duration {
 
 // run runs the tool's export with the browser, and stores what it learned, even if it then failed.
 func (d *Driver) run(ctx context.Context, u *weburl.URL, socket *socket, limit time.Duration) (*call.Result, error) {
-	c, grant, job := socket.call, socket.grant, socket.job
+	c, grant, job := socket.call, socket.home.grant, socket.job
 	defer socket.close(ctx)
 	if err := d.Router.AskIfScriptIsLost(ctx, c, grant.Rules); err != nil {
 		return nil, err
@@ -235,6 +271,10 @@ func (d *Driver) run(ctx context.Context, u *weburl.URL, socket *socket, limit t
 	input.Job, input.MaxResultBytes = job.forGuest(), input.MaxResultBytes-len(earlier)
 	// A request may be followed by its outcome.
 	capabilities := hostfuncs.Grant{Browser: socket, MoreUses: 2 * grant.Replays}
+	if socket.arguments.visitsPages() {
+		const usesPerPage = 300
+		capabilities.MoreUses += usesPerPage * abi.MaxPageRecords
+	}
 	out, err := d.Runner.Run(ctx, c, c.Export, input, capabilities, limit)
 	earlier, markTold := d.untold(grant.Site.Origin) // the call before this one may only now have ended
 	out.Text = earlier + out.Text

@@ -14,8 +14,11 @@ import (
 	"airlock/shared/secret"
 )
 
-// JobCommands are the guest's commands that need no browser.
-var JobCommands = []string{abi.CommandOutcome, abi.CommandPlan, abi.CommandStash, abi.CommandUnstash}
+// JobCommands are the guest's commands that this package answers.
+var JobCommands = []string{
+	abi.CommandInput, abi.CommandOutcome, abi.CommandPages, abi.CommandPlan, abi.CommandSite, abi.CommandStash,
+	abi.CommandUnstash, abi.CommandVisit,
+}
 
 // job ties a call that replays to the journal.
 type job struct {
@@ -25,10 +28,13 @@ type job struct {
 	// asking gathers the parts of the call's approve.
 	asking []abi.Request
 	parts  int
+	// hasAsked says that the call has had its one approve, or has stated a job on a page in place of that.
+	hasAsked bool
 	// stash is nil unless the caller saves the items.
 	stash *spool
-	// planned and sent count this call's writes.
+	// planned and sent count this call's writes that have a key. hasWritten also goes by the others.
 	planned, sent int
+	hasWritten    bool
 	// endsAt is when a flow gets no more time. It is long past for a replay, which has only its first limit.
 	endsAt time.Time
 }
@@ -68,14 +74,14 @@ func (j *job) take(command *abi.Command) (*abi.Result, error) {
 		return j.useStash(command)
 	case abi.CommandApprove:
 		j.parts++
-		if j.parts > abi.MaxApproveParts || len(j.asking)+len(command.Requests) > abi.MaxFlowWrites {
-			return nil, hostfuncs.Violation("approval-budget", "it asked for approval of too many writes, or too much")
+		if j.hasAsked || j.parts > abi.MaxApproveParts || len(j.asking)+len(command.Requests) > abi.MaxFlowWrites {
+			return nil, hostfuncs.Violation("approval-budget", "it asked for approval twice, or of too much")
 		}
 		j.asking = append(j.asking, command.Requests...)
 		if command.More {
 			return &abi.Result{}, nil
 		}
-		command.Requests, j.asking = j.asking, nil
+		command.Requests, j.asking, j.hasAsked = j.asking, nil, true
 	}
 	return nil, nil //nolint:nilnil // it is the browser's
 }
@@ -103,8 +109,10 @@ func (s *socket) renew(requests int) {
 
 func (j *job) leaveOutTimeSince(began time.Time) { j.endsAt = j.endsAt.Add(time.Since(began)) }
 
-func (j *job) beforeWrite(w browser.Write) error {
-	err := j.Sending(j.key, digest(w))
+// sending puts the write that the browser is working on into the journal.
+func (j *job) sending(digest string) error {
+	err := j.Sending(j.key, digest)
+	j.hasWritten = j.hasWritten || err == nil
 	if err == nil && j.key != "" {
 		j.sent++
 	}

@@ -24,7 +24,7 @@ func (c *camera) take(window *image.RGBA, zoom float64) { c.window, c.zoom = win
 
 // keepPicture finishes the call's one picture, and saves it for a caller that takes no images.
 func (s *socket) keepPicture(command abi.Command) (*abi.Result, error) {
-	c, site := &s.camera, s.grant.Site.Origin
+	c, site := &s.camera, s.home.grant.Site.Origin
 	if c.window == nil || c.file != nil {
 		return nil, s.call.Trail.Refuse("store", "picture", site,
 			hostfuncs.Violation("not-granted", "no picture was taken, or it has been kept"))

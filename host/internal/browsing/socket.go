@@ -4,34 +4,38 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"airlock/host/internal/call"
 	"airlock/host/internal/guests"
-	"airlock/host/internal/store"
-	"airlock/hostfuncs/browser"
 	"airlock/hostfuncs/egress"
 	"airlock/shared/abi"
-	"airlock/shared/effect"
 	"airlock/shared/fault"
 )
 
-// socket carries a guest's commands to the browser, and reports progress. It is no network socket. It opens the
-// browser only at the first command, so that a call with a bad argument or playbook starts none.
+// socket carries a guest's commands to the browser, and reports progress. It is no network socket.
 type socket struct {
-	driver  *Driver
-	call    *call.Call
-	grant   browser.Grant
-	session *browser.Session
-	openErr error
+	driver *Driver
+	call   *call.Call
+	// home is on the call's own site, and others on a flow's other sites. current has the browser, or had it last.
+	home    seat
+	others  map[string]*seat
+	current *seat
+	// unsaved is why what a visited page showed of the site could not be stored.
+	unsaved error
 	camera  camera
-	// job is nil for a call on a page.
+	// job is nil, and arguments empty, for a call on a page.
 	job        *job
+	arguments  ReplayArguments
 	replays    int
 	reportedAt time.Time
+	// pages is a flow's latest step on a page. inputPath is set once the user has let it read that file.
+	pages         *pageJob
+	sitesTried    int
+	hasTriedInput bool
+	inputPath     string
 	// leave gives up the call's place among those that may use the browser.
 	leave func()
 }
@@ -50,16 +54,8 @@ func (s *socket) queue(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *socket) open(ctx context.Context) error {
-	if s.session != nil || s.openErr != nil {
-		return s.openErr
-	}
-	defer s.call.PauseClock()()
-	ctx, cancel := s.withTurnLimit(ctx)
-	defer cancel()
-	s.session, s.openErr = s.driver.Browser.Open(ctx, s.grant)
-	return s.openErr
-}
+// visitCommands are for the page that a flow is visiting.
+var visitCommands = []string{abi.CommandStep, abi.CommandSnapshot, abi.CommandForms, abi.CommandCapture}
 
 func (s *socket) Do(ctx context.Context, command abi.Command) (*abi.Result, error) {
 	if command.Name == abi.CommandKeepPicture {
@@ -67,7 +63,10 @@ func (s *socket) Do(ctx context.Context, command abi.Command) (*abi.Result, erro
 	}
 	if s.job != nil {
 		defer s.renew(0)
-		result, err := s.job.take(&command)
+		if s.isVisiting() && slices.Contains(visitCommands, command.Name) {
+			return s.current.session.Do(ctx, command)
+		}
+		result, err := s.answer(ctx, &command)
 		if err != nil {
 			return nil, s.call.Trail.Refuse("store", command.Name, s.job.Site, err)
 		} else if result != nil {
@@ -75,21 +74,50 @@ func (s *socket) Do(ctx context.Context, command abi.Command) (*abi.Result, erro
 		}
 		s.renew(len(command.Requests))
 	}
-	if err := s.open(ctx); err != nil {
+	at, err := s.seatOn(command.Site)
+	if err != nil {
+		return nil, s.call.Trail.Refuse("browser", "open", s.home.grant.Site.Origin, err)
+	}
+	if err := s.turnTo(ctx, at); err != nil {
 		return nil, err
 	}
 	if step := s.describe(command); step != "" {
 		egress.Doing(ctx, step)
 		s.call.Progress(step)
 	}
-	return s.session.Do(ctx, command)
+	return at.session.Do(ctx, command)
+}
+
+// answer does one of [JobCommands], or returns nil and makes the command ready for the browser.
+func (s *socket) answer(ctx context.Context, command *abi.Command) (*abi.Result, error) {
+	switch command.Name {
+	case abi.CommandInput:
+		return s.readInput(ctx)
+	case abi.CommandSite:
+		return s.addSite(ctx, command.URL)
+	case abi.CommandPages:
+		return &abi.Result{}, s.planPages(*command)
+	case abi.CommandVisit:
+		return s.visit(ctx, command.Step)
+	}
+	result, err := s.job.take(command)
+	if command.Name == abi.CommandOutcome && s.pages != nil {
+		result.Stop = fault.From(s.pages.stop)
+	}
+	return result, err
+}
+
+func (s *socket) isVisiting() bool {
+	return s.job != nil && s.current != nil && s.current.session != nil && s.current.grant.Replays == 0
 }
 
 func (s *socket) Events(ctx context.Context, request abi.EventsRequest) (*abi.Events, error) {
-	if err := s.open(ctx); err != nil {
-		return nil, err
+	if !s.isVisiting() {
+		if err := s.turnTo(ctx, &s.home); err != nil {
+			return nil, err
+		}
 	}
-	return s.session.Events(ctx, request)
+	return s.current.session.Events(ctx, request)
 }
 
 func (s *socket) describe(command abi.Command) string {
@@ -97,7 +125,7 @@ func (s *socket) describe(command abi.Command) string {
 	case abi.CommandNavigate:
 		return "loading the page"
 	case abi.CommandStep:
-		return fmt.Sprintf("taking step %d of %d", command.Step, len(s.grant.Steps))
+		return fmt.Sprintf("taking step %d of %d", command.Step, len(s.home.grant.Steps))
 	case abi.CommandCapture:
 		return "reading the page's traffic"
 	case abi.CommandSnapshot:
@@ -126,7 +154,7 @@ func (s *socket) describeReplay(command abi.Command) string {
 // explain adds what only the host knows to a failure: why a sign-in will not last, and which writes were
 // sent before the guest was stopped.
 func (s *socket) explain(ctx context.Context, err error) error {
-	site := s.grant.Site.Origin
+	site := s.home.grant.Site.Origin
 	if fault.Is(err, fault.SessionExpired) || fault.Is(err, fault.OriginNotAuthorized) {
 		if advice := s.driver.Browser.SignInAdvice(site); advice != "" {
 			return guests.Error{Err: fault.From(err).AddFix(advice)}
@@ -134,12 +162,16 @@ func (s *socket) explain(ctx context.Context, err error) error {
 	}
 	_, fromGuest := errors.AsType[guests.Error](err)
 	guestFinished := ctx.Err() == nil && (err == nil || fromGuest)
-	if guestFinished || s.session == nil || len(s.session.Sent()) == 0 {
+	var told string
+	switch {
+	case guestFinished:
 		return err
-	}
-	told := describeSent(s.session.Sent())
-	if s.job != nil {
+	case s.job != nil && s.job.hasWritten:
 		told = howItStands(s.job.Job)
+	case s.home.session != nil && len(s.home.session.Sent()) > 0:
+		told = describeSent(s.home.session.Sent())
+	default:
+		return err
 	}
 	if ctx.Err() == nil {
 		return fault.From(err).Fix("%s", told)
@@ -161,39 +193,14 @@ func describeSent(sent []string) string {
 		"Check the app before sending any again; `airlock audit` lists them.", len(sent), named)
 }
 
-// saveLearned stores the tokens and GraphQL URLs that the host saw, beside any that another process stored meanwhile.
-func (s *socket) saveLearned() error {
-	if s.session == nil {
-		return nil
-	}
-	before, learned := s.grant.Site.Site, s.session.Learned()
-	if reflect.DeepEqual(learned.Tokens, before.Tokens) &&
-		reflect.DeepEqual(learned.Rules.GraphQL, before.Rules.GraphQL) {
-		return nil
-	}
-	return s.driver.Store.ChangeSite(before.Origin, func(site *store.Site) error {
-		if !site.Active() {
-			return NotAuthorized(site)
-		}
-		others := slices.DeleteFunc(site.Tokens, func(stored abi.Token) bool {
-			return slices.ContainsFunc(slices.Concat(before.Tokens, learned.Tokens), func(t abi.Token) bool {
-				return t.Origin == stored.Origin && t.In == stored.In && t.Name == stored.Name && t.Path == stored.Path
-			})
-		})
-		site.Tokens = slices.Concat(learned.Tokens, others)
-		site.GraphQL = effect.MergeGraphQL(site.GraphQL, learned.Rules.GraphQL...)
-		return nil
-	})
-}
-
 // close ends the job before the turn, so that the next call finds it cut off. A client drops the answer to a call that
 // it has cancelled.
 func (s *socket) close(ctx context.Context) {
 	if s.job != nil {
 		s.job.Close(ctx.Err() == nil)
 	}
-	if s.session != nil {
-		s.session.Close()
+	for _, at := range s.seats() {
+		at.session.Close()
 	}
 	if s.leave != nil {
 		s.leave()

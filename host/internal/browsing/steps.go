@@ -23,6 +23,7 @@ var (
 		"role?": schema.String(""), "name?": schema.String(""), "value?": schema.String(""),
 		"ms?": schema.Integer("", 0), "old?": schema.String(""), "answer?": schema.String(""),
 		"to?": schema.String(""), "at?": pointSchema, "toAt?": pointSchema,
+		"row?": schema.String(""), "column?": schema.String(""), "nth?": schema.String(""),
 	}))
 )
 

@@ -31,7 +31,7 @@ func (d *Driver) replayFiles(c *call.Call, arguments ReplayArguments) browser.Fi
 	granted := d.pageFiles(nil)
 	granted.Uploads = stringsIn([]any{arguments.Files, arguments.Args})
 	for _, step := range arguments.Steps {
-		granted.Uploads = append(granted.Uploads, stringsIn(step.Files)...)
+		granted.Uploads = append(granted.Uploads, stringsIn([]any{step.Files, step.Page})...)
 	}
 	granted.SaveAnswer = arguments.Save == true
 	if format, isFormat := arguments.Save.(string); isFormat {
@@ -93,11 +93,15 @@ func (d *Driver) explainSave(err error) error {
 	return err
 }
 
-// openUpload opens an ordinary file that is not among the sign-ins and settings.
 func (d *Driver) openUpload(path string) (io.ReadCloser, string, error) {
+	return d.openUserFile(path, "uploaded")
+}
+
+// openUserFile opens an ordinary file that is not among the sign-ins and settings. use is for its errors.
+func (d *Driver) openUserFile(path, use string) (io.ReadCloser, string, error) {
 	refuse := func(format string, args ...any) (io.ReadCloser, string, error) {
 		why := fmt.Sprintf(format, args...)
-		return nil, "", fault.New(fault.InvalidArgs, "bad-upload", "%.300q cannot be uploaded: %s", path, why).
+		return nil, "", fault.New(fault.InvalidArgs, "bad-upload", "%.300q cannot be %s: %s", path, use, why).
 			Fix("Give the full path of an ordinary file.")
 	}
 	realPath, err := filepath.Abs(path)

@@ -37,13 +37,14 @@ func (b *Toolbox) replayTools() []Tool {
 		{
 			Name: "web_flow", run: decode(b.driver.Flow),
 			Title: "Run a flow", Destructive: true, OpenWorld: true,
-			Powers: call.Powers{Export: abi.ExportFlow, Functions: replayFunctions, WritesPlaybook: true},
-			Description: `Run several replays in one call; returns the last step's items. ` +
+			Powers: call.Powers{Export: abi.ExportFlow, Functions: pageFunctions, WritesPlaybook: true},
+			Description: `Run a saved flow by name, or several replays in one call; returns the last step's items. ` +
 				`Step: endpoint or url, params, query, body, edit, files, form, charset (as web_replay); ` +
+				`or url and page (steps as for web_page, with no refs); site (another one); ` +
 				`as (its name); select (path to the items in JSON; a.* for members, each with key); ` +
 				`extract (for HTML, CSV, sheets: "rows" of the main table or list, each with link; ` +
 				`"fields": a page's labels and values; or {each: CSS, fields: {name: CSS}}); ` +
-				`paginate (true: all pages); forEach (a step's name or args.NAME: one call per item); ` +
+				`paginate (true: all pages); forEach (a step's name, input or args.NAME: one call per item); ` +
 				`where ({path: value} or {path: {ne|lt|gt|contains|in: value}}); ` +
 				`match ({field: regexp}: keeps group 1); ` +
 				`sort (path or -path); limit; fields (paths to keep, also item.PATH). ` +
@@ -55,7 +56,9 @@ func (b *Toolbox) replayTools() []Tool {
 				"site":        siteArgument,
 				"steps?":      schema.List("", schema.Map("")),
 				"name?":       schema.String("With steps, saves the flow; alone, runs the saved one"),
-				"args?":       schema.Map(""),
+				"purpose?":    schema.String(""),
+				"args?":       schema.Map("To run it for many records at once: {rows: [args, …]}"),
+				"input?":      schema.String("Path of a CSV, Excel or JSONL file whose rows are the records"),
 				"resume?":     schema.String("A stopped job, with the same steps: sends only what was not sent"),
 				"save?":       schema.String("Write all items to a file", "csv", "jsonl"),
 				"offset?":     schema.Integer("", 0),
