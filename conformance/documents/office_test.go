@@ -66,13 +66,21 @@ func replaced(t testing.TB, name, part string, content ...string) string {
 }
 
 func TestOfficeFilesAreReadLikePages(t *testing.T) {
-	session := serve(t, map[string]http.HandlerFunc{
-		"/report.docx": lab.Page(ooxml+"wordprocessingml.document", sample(t, "report.docx")),
-		"/sales.xlsx":  lab.Page("application/vnd.ms-excel", sample(t, "sales.xlsx")),
-		"/talk.pptx":   lab.Page(binary, sample(t, "talk.pptx")),
-		"/download":    lab.Page(binary, sample(t, "sales.xlsx")),
-	})
-	for path, want := range map[string]string{"/report.docx": "report", "/sales.xlsx": "sales", "/talk.pptx": "talk", "/download": "sales"} {
+	const open = "application/vnd.oasis.opendocument."
+	files := map[string][2]string{
+		"/report.docx": {ooxml + "wordprocessingml.document", "report.docx"}, "/report.odt": {open + "text", "report.odt"},
+		"/sales.xlsx": {"application/vnd.ms-excel", "sales.xlsx"}, "/sales.xls": {"application/vnd.ms-excel", "sales.xls"},
+		"/talk.pptx": {binary, "talk.pptx"}, "/talk.odp": {open + "presentation", "talk.odp"},
+		"/form.doc": {"application/msword", "form.doc"},
+		"/download": {binary, "sales.xlsx"}, "/export": {binary, "sales.ods"},
+	}
+	handlers := map[string]http.HandlerFunc{}
+	for path, file := range files {
+		handlers[path] = lab.Page(file[0], sample(t, file[1]))
+	}
+	session := serve(t, handlers)
+	for path, file := range files {
+		want, _, _ := strings.Cut(file[1], ".")
 		text, notes, _ := strings.Cut(strings.TrimSpace(sample(t, "want/"+want+".txt")), "\n[")
 		result := session.NetFetch(t, site+path)
 		lab.Equal(t, path, strings.TrimSpace(result.Fetched(t).Body), text)
@@ -143,7 +151,10 @@ func TestAFileThatCannotBeReadIsNamedAndTheNextCallWorks(t *testing.T) {
 		"/bomb.docx":   {replaced(t, "report.docx", "word/document.xml", append([]string{"<document>"}, spaces...)...), "limit of 96 MB"},
 		"/bomb.xlsx":   {replaced(t, "sales.xlsx", "xl/worksheets/sheet1.xml", spaces...), "limit of 96 MB"},
 		"/greedy.docx": {replaced(t, "report.docx", "word/document.xml", greedy), "ran out of its 512 MB"},
-		"/old.doc":     {sample(t, "note.doc"), "old binary format"},
+		"/bomb.ods":    {replaced(t, "sales.ods", "content.xml", spaces...), "limit of 96 MB"},
+		"/greedy.odt":  {replaced(t, "report.odt", "content.xml", greedy), "limit of 2 million XML tags"},
+		"/half.doc":    {sample(t, "report.doc")[:9000], "damaged"},
+		"/half.xls":    {sample(t, "sales.xls")[:5000], "damaged"},
 		"/locked.docx": {sample(t, "locked.docx"), "encrypted"},
 		"/half.docx":   {sample(t, "report.docx")[:5000], "damaged"},
 	}

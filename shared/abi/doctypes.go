@@ -45,7 +45,8 @@ func DocumentTypes() []DocumentType {
 	}, {
 		Name: TypeOffice, Modules: []string{ModuleOffice},
 		mediaTypes: []string{"application/vnd.openxmlformats-officedocument.", "application/vnd.ms-word.",
-			"application/vnd.ms-excel.", "application/vnd.ms-powerpoint."},
+			"application/vnd.ms-excel.", "application/vnd.ms-powerpoint.", "application/vnd.oasis.opendocument.",
+			"application/epub+zip"},
 		// Servers give the types of the old formats to the new ones too, and Excel's to CSV.
 		vagueTypes: slices.Concat(binary, []string{"application/zip", "application/x-zip-compressed",
 			"application/msword", "application/vnd.ms-excel", "application/vnd.ms-powerpoint"}),
@@ -101,7 +102,8 @@ func looksLikePDF(_ string, head []byte) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("%PDF-"))
 }
 
-// looksLikeOffice also accepts the container of the old formats and of encrypted files, so that they are named.
+// looksLikeOffice accepts the container of the old formats, which encrypted files have too, and the zip files of
+// Office, OpenDocument and EPUB.
 func looksLikeOffice(name string, head []byte) bool {
 	if bytes.HasPrefix(head, []byte("\xD0\xCF\x11\xE0")) {
 		return true
@@ -111,8 +113,12 @@ func looksLikeOffice(name string, head []byte) bool {
 	}
 	named := func(extension string) bool { return strings.HasSuffix(name, extension) }
 	holds := func(part string) bool { return bytes.Contains(head, []byte(part)) }
-	return slices.ContainsFunc([]string{".docx", ".xlsx", ".pptx"}, named) ||
-		slices.ContainsFunc([]string{"[Content_Types].xml", "_rels/", "docProps/", "xl/work", "word/doc"}, holds)
+	extensions := []string{".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".epub"}
+	parts := []string{
+		"[Content_Types].xml", "_rels/", "docProps/", "xl/work", "word/doc",
+		"application/vnd.oasis.opendocument.", "application/epub+zip",
+	}
+	return slices.ContainsFunc(extensions, named) || slices.ContainsFunc(parts, holds)
 }
 
 func looksLikeFeed(_ string, head []byte) bool {

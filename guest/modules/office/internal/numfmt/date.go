@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	// afterLastDay is the serial of 1 January 10000.
+	// firstDay and afterLastDay are the serials of 1 January in the years 1 and 10000.
+	firstDay      = -693_593
 	afterLastDay  = 2_958_466
 	secondsPerDay = 86_400
 	// daysTo1904 is the serial of 1 January 1904.
@@ -65,7 +66,10 @@ type moment struct {
 }
 
 func toMoment(seconds int64, from1904 bool) moment {
-	days := int(seconds / secondsPerDay)
+	days := int(math.Floor(float64(seconds) / secondsPerDay))
+	if days < 0 {
+		seconds -= int64(days) * secondsPerDay
+	}
 	if from1904 {
 		days += daysTo1904
 	}
@@ -73,9 +77,9 @@ func toMoment(seconds int64, from1904 bool) moment {
 	m := moment{weekday: date.Weekday(), seconds: seconds}
 	// Excel counts a 0 January and a 29 February in 1900.
 	switch {
-	case days <= 31:
+	case 0 <= days && days <= 31:
 		m.year, m.month, m.day = 1900, time.January, days
-	case days <= 60:
+	case 0 <= days && days <= 60:
 		m.year, m.month, m.day = 1900, time.February, days-31
 	default:
 		m.year, m.month, m.day = date.Date()
@@ -88,7 +92,10 @@ func Serial(date time.Time, from1904 bool) float64 {
 	const daysTo1970 = 25_569
 	serial := float64(date.UnixMilli())/1000/secondsPerDay + daysTo1970
 	if from1904 {
-		serial -= daysTo1904
+		return serial - daysTo1904
+	}
+	if 2 <= serial && serial < 61 { // before Excel's 29 February 1900
+		serial--
 	}
 	return serial
 }
@@ -97,7 +104,7 @@ func (s *section) date(value float64, from1904 bool) string {
 	places := min(countPlaces(s.tokens), 3) // of a second
 	unit := int64(math.Pow10(places))
 	ticks := int64(math.Round(value * secondsPerDay * float64(unit)))
-	m, fraction := toMoment(ticks/unit, from1904), padded(ticks%unit, places)
+	m, fraction := toMoment(ticks/unit, from1904), padded(max(ticks%unit, 0), places)
 	twelveHours := s.has(meridiem)
 	var text strings.Builder
 	for _, t := range s.tokens {

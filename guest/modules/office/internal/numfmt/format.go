@@ -217,6 +217,9 @@ func (f *Format) Number(value float64, from1904 bool) string {
 		return plain(value)
 	}
 	s, signed := f.choose(value)
+	if s != nil && s.has('y') && value < 0 && value >= firstDay && !from1904 {
+		return strings.TrimSpace(s.date(value, false)) // other programs than Excel count back from 1900
+	}
 	if s == nil || s.isDate && (math.Abs(value) >= afterLastDay || value < 0 && !s.has(elapsed) && !from1904) {
 		return plain(value)
 	}

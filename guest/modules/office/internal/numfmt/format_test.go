@@ -69,7 +69,7 @@ func TestNumbersAreShownAsInExcel(t *testing.T) {
 		{"yyyy-mm-dd", 59, "1900-02-28"},
 		{"yyyy-mm-dd", 60, "1900-02-29"},
 		{"yyyy-mm-dd", 61, "1900-03-01"},
-		{"yyyy-mm-dd", -1, "-1"},
+		{"h:mm", -1, "-1"}, {"yyyy-mm-dd", -18259, "1850-01-02"},
 		{"yyyy-mm-dd", 3e6, "3000000"},
 	} {
 		if got := Parse(c.code).Number(c.value, false); got != c.want {

@@ -7,9 +7,8 @@ import (
 )
 
 // Stored gives a number for a program to use: not rounded, without currency or grouping, and a date as ISO 8601.
-// A format that makes a code of it, such as 00000 or 000-0000, is part of the value.
-func (f *Format) Stored(value float64, from1904 bool) string {
-	shown := f.Number(value, from1904)
+// A format that makes a code of it, such as 00000 or 000-0000, is part of the value, which is then as shown.
+func (f *Format) Stored(value float64, from1904 bool, shown string) string {
 	if len(f.numbers) == 0 {
 		return shown
 	}

@@ -16,7 +16,7 @@ func TestStoredValuesLoseNothingToTheirFormat(t *testing.T) {
 		{"m/d/yy", 45672, "2025-01-15"}, {"d.m.yy h:mm", 45672.5, "2025-01-15 12:00"},
 		{"h:mm AM/PM", 0.75, "18:00"}, {"[h]:mm", 1.5, "36:00"},
 	} {
-		if got := Parse(c.code).Stored(c.value, false); got != c.want {
+		if got := Parse(c.code).Stored(c.value, false, Parse(c.code).Number(c.value, false)); got != c.want {
 			t.Errorf("%v as %s: %s, want %s", c.value, c.code, got, c.want)
 		}
 	}

@@ -20,6 +20,8 @@ import (
 const (
 	maxPartBytes     = 96 << 20
 	maxUnpackedBytes = 256 << 20
+	// maxTreeTags bounds a part that is held whole, so that its tree fits the module's memory.
+	maxTreeTags = 2_000_000
 )
 
 // archive is the zip file. After its first error, which fails the conversion, it has no more parts to read.
@@ -35,14 +37,24 @@ func unreadable(reason, format string, args ...any) *fault.Error {
 }
 
 func damaged(cause any) error {
-	return unreadable(abi.ReasonDamaged, "this Office file is damaged: %.300v", cause).
+	return unreadable(abi.ReasonDamaged, "this file is damaged: %.300v", cause).
 		Fix("Its download may have been cut short. Fetch it again, or look for another copy.")
 }
 
 func tooLarge() error {
-	const message = "this Office file unpacks to more than the limit of %d MB for a part, or %d MB in all"
+	const message = "this file unpacks to more than the limit of %d MB for a part, or %d MB in all"
 	return fault.New(fault.TooLarge, abi.ReasonTooLarge, message, maxPartBytes>>20, maxUnpackedBytes>>20).
 		Fix("Look for a smaller export of it, or ask for one sheet or a few slides with pages.")
+}
+
+func overLimit(format string, args ...any) error {
+	return fault.New(fault.TooLarge, abi.ReasonTooLarge, "this file is over the limit of "+format, args...).
+		Fix("Look for a smaller export of it, or for a PDF or CSV version.")
+}
+
+func encrypted() error {
+	return unreadable(abi.ReasonPassword, "this file is encrypted, by a password or by rights management").
+		Fix("Airlock opens no encrypted file. Ask the user for a copy without the protection.")
 }
 
 func openArchive(data []byte) (*archive, error) {
@@ -70,6 +82,9 @@ type part struct {
 	// relations is read at first use.
 	relations []relation
 	byID      map[string]relation
+	// made is the content of a part that was translated from another format, and madeParts are its relations.
+	made      []byte
+	madeParts map[string][]*part
 }
 
 type relation struct {
@@ -93,6 +108,9 @@ func (a *archive) kindOf(p *part) string {
 func (p *part) start(limit int) (data []byte, whole bool) {
 	if p == nil || p.archive.err != nil {
 		return nil, true
+	}
+	if p.made != nil {
+		return p.made, true
 	}
 	a, file := p.archive, p.archive.files[strings.ToLower(p.name)]
 	if file == nil {
@@ -132,15 +150,24 @@ func (p *part) size() uint64 {
 	return 0
 }
 
+// all returns the whole part.
+func (p *part) all() []byte {
+	if p != nil && p.size() > maxPartBytes {
+		p.archive.fail(tooLarge())
+	}
+	data, _ := p.start(maxPartBytes)
+	return data
+}
+
 // stream is [xmltree.Stream] on the whole part.
 func (p *part) stream(depth int, visit func(*xmltree.Node) bool) *xmltree.Node {
 	if p == nil {
 		return nil
 	}
-	if p.size() > maxPartBytes {
-		p.archive.fail(tooLarge())
+	data := p.all()
+	if visit == nil && !p.archive.fitsTree(data) {
+		return nil
 	}
-	data, _ := p.start(maxPartBytes)
 	root, err := xmltree.Stream(data, depth, visit)
 	if err != nil {
 		p.archive.fail(damaged(err))
@@ -149,6 +176,21 @@ func (p *part) stream(depth int, visit func(*xmltree.Node) bool) *xmltree.Node {
 }
 
 func (p *part) tree() *xmltree.Node { return p.stream(-1, nil) }
+
+func (a *archive) fitsTree(data []byte) bool {
+	if bytes.Count(data, []byte("<")) > maxTreeTags {
+		a.fail(overLimit("%d million XML tags in one part", maxTreeTags/1_000_000))
+	}
+	return a.err == nil
+}
+
+// optional returns a part by its name, or nil if the archive lacks it.
+func (a *archive) optional(name string) *part {
+	if p := a.part(name); p.size() > 0 {
+		return p
+	}
+	return nil
+}
 
 func (p *part) readRelations() {
 	if p.byID != nil {
@@ -187,6 +229,9 @@ func (a *archive) resolve(dir, target string) string {
 func (p *part) allRelated(kind string) (parts []*part) {
 	if p == nil {
 		return nil
+	}
+	if p.made != nil {
+		return p.madeParts[kind]
 	}
 	p.readRelations()
 	for _, r := range p.relations {

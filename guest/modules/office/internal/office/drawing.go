@@ -24,7 +24,12 @@ func (p *page) shapes(n *xmltree.Node) {
 		case "sp":
 			p.textShape(shape)
 		case "pic":
-			p.picture(shape.Child("nvPicPr", "cNvPr"))
+			p.picture(descriptionOf(shape.Child("nvPicPr", "cNvPr")))
+			if media := shape.Child("nvPicPr", "nvPr"); media.Child("videoFile") != nil || media.Child("audioFile") != nil {
+				p.omitted[recordings]++
+			}
+		case "contentPart":
+			p.omitted[handwriting]++
 		case "graphicData":
 			p.graphic(shape)
 		default:
@@ -33,14 +38,8 @@ func (p *page) shapes(n *xmltree.Node) {
 	}
 }
 
-func (p *page) picture(properties *xmltree.Node) {
-	description := strings.TrimSpace(cmp.Or(properties.Attr("descr"), properties.Attr("title")))
-	if description == "" {
-		p.omitted["pictures without a description"]++
-		return
-	}
-	p.block(element("p", escaped("Picture: "+description)))
-}
+// descriptionOf reads the properties of a picture.
+func descriptionOf(n *xmltree.Node) string { return cmp.Or(n.Attr("descr"), n.Attr("title")) }
 
 func (p *page) graphic(data *xmltree.Node) {
 	switch {
@@ -55,7 +54,7 @@ func (p *page) graphic(data *xmltree.Node) {
 			}
 		}
 	default:
-		p.omitted["embedded objects"]++
+		p.omitted[embeddedObjects]++
 	}
 }
 
@@ -70,7 +69,7 @@ func placeholder(shape *xmltree.Node) string {
 
 func (p *page) textShape(shape *xmltree.Node) {
 	switch role := placeholder(shape); role {
-	case "title", "ctrTitle", "sldNum", "dt", "ftr", "hdr":
+	case "title", "ctrTitle", "sldNum", "dt":
 	default:
 		p.textBody(shape.Child("txBody"), role == "body" || role == "obj")
 	}
@@ -91,14 +90,31 @@ func (p *page) textBody(body *xmltree.Node, bulleted bool) {
 		switch numbering := properties.Child("buAutoNum"); {
 		case numbering != nil:
 			counts[level] = count + 1
-			p.item(level, numbering.Int("startAt", 1)+count, content)
+			number := numbering.Int("startAt", 1) + count
+			p.listItem(marker{level, number, drawnLabel(number, numbering.Attr("type"))}, content)
 		case properties.Child("buNone") == nil && (bulleted || properties.Child("buChar") != nil):
-			p.item(level, 0, content)
+			label := bulletLabel(properties.Child("buFont").Attr("typeface"), properties.Child("buChar").Attr("char"))
+			p.listItem(marker{level: level, label: label}, content)
 		default:
 			p.block(element("p", content))
 		}
 	}
 	p.closeDownTo(-1)
+}
+
+// drawnLabel writes a number in a scheme such as "alphaLcParenBoth".
+func drawnLabel(number int, scheme string) string {
+	formats := map[string]string{
+		"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman", "romanUc": "upperRoman",
+	}
+	label := numeral(number, formats[scheme[:min(len(scheme), len("alphaLc"))]])
+	switch {
+	case strings.HasSuffix(scheme, "ParenBoth"):
+		return "(" + label + ")"
+	case strings.HasSuffix(scheme, "ParenR"):
+		return label + ")"
+	}
+	return label + "."
 }
 
 func (p *page) drawnText(paragraph *xmltree.Node) string {
@@ -111,12 +127,12 @@ func (p *page) drawnText(paragraph *xmltree.Node) string {
 			l.raised = properties.Int("baseline", 0) > 0
 			l.struck = properties.Attr("strike") == "sngStrike" || properties.Attr("strike") == "dblStrike"
 			target := p.part.link(properties.Child("hlinkClick").PrefixedAttr("id"))
-			text.add(l, p.linked(target, escaped(n.Child("t").Text())))
+			text.add(l, p.address(target), escaped(n.Child("t").Text()))
 		case "br":
-			text.add(look{}, "<br>")
+			text.add(look{}, "", "<br>")
 		case "m":
 			text.gapBeforeFormula()
-			text.add(look{code: true}, escaped(formula(n)))
+			text.add(look{code: true}, "", escaped(formula(n)))
 		}
 	}
 	return text.String()
@@ -128,8 +144,11 @@ func drawnPlainText(n *xmltree.Node) string {
 	for _, paragraph := range n.Find("p") {
 		for run := range paragraph.Elements() {
 			text.WriteString(run.Child("t").Text())
-			if run.Name == "br" {
+			switch run.Name {
+			case "br":
 				text.WriteByte(' ')
+			case "m":
+				text.WriteString(formula(run))
 			}
 		}
 		text.WriteByte(' ')
@@ -144,7 +163,7 @@ func (p *page) drawnTable(table *xmltree.Node) {
 		for tc := range tr.All("tc") {
 			cell := tableCell{continued: tc.Bool("vMerge", false)}
 			if !tc.Bool("hMerge", false) {
-				cell.content = p.capture(func() { p.textBody(tc.Child("txBody"), false) })
+				cell.content = p.cell(1, func() { p.textBody(tc.Child("txBody"), false) })
 			}
 			row = append(row, cell)
 		}
@@ -169,15 +188,14 @@ func (p *page) chart(chart *xmltree.Node) {
 		}
 		rows = addColumn(rows, cmp.Or(name, "Series "+strconv.Itoa(i+1)), values)
 	}
-	if len(rows) == 1 {
-		p.omitted["charts without saved values"]++
-		return
-	}
 	for i, label := range labels[:min(len(labels), len(rows)-1)] {
 		rows[i+1][0].content = escaped(label)
 	}
-	p.block(element("p", escaped("Chart: "+cmp.Or(drawnPlainText(chart.Child("title")), "(no title)"))))
-	p.table(rows)
+	titles := []string{drawnPlainText(chart.Child("title"))}
+	for _, title := range chart.Child("plotArea").Find("title") {
+		titles = append(titles, drawnPlainText(title))
+	}
+	p.chartTable(titles, rows)
 }
 
 func addColumn(rows [][]tableCell, name string, values []string) [][]tableCell {

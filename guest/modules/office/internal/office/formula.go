@@ -1,6 +1,7 @@
 package office
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 
@@ -19,6 +20,8 @@ type formulaWriter struct {
 	tex.Writer
 	// inEquations says that an "&" only marks where the lines are aligned.
 	inEquations bool
+	// inName says that the next run is the name of a function.
+	inName bool
 }
 
 func (w *formulaWriter) write(n *xmltree.Node) {
@@ -40,7 +43,26 @@ func (w *formulaWriter) write(n *xmltree.Node) {
 		} else {
 			w.Text(n.Text())
 		}
+	case "r":
+		w.run(n)
+		w.inName = false
+	case "sym":
+		w.Text(symbol(n.Attr("font"), n.Attr("char")))
 	case "del", "moveFrom":
+	case "phant": // it may only hold a place
+		if show := n.Child("phantPr", "show"); show == nil || isOn(show) {
+			w.write(n.Child("e"))
+		}
+	case "borderBox":
+		command := tex.Boxed
+		for _, strike := range []string{"strikeH", "strikeV", "strikeBLTR", "strikeTLBR"} {
+			if isOn(n.Child("borderBoxPr", strike)) {
+				command = tex.Cancelled
+			}
+		}
+		w.Apply(command, part("e"))
+	case "groupChr":
+		w.Stretched(property("chr", "⏟"), property("pos", "bot") == "top", part("e"))
 	case "f":
 		w.Fraction(part("num"), part("den"), property("type", "bar") != "noBar")
 	case "sSub", "sSup", "sSubSup":
@@ -67,11 +89,18 @@ func (w *formulaWriter) write(n *xmltree.Node) {
 		}
 		w.Accent(mark, part("e"))
 	case "func":
-		w.Text(" ") // or "b" and "sin" would read as one name
+		w.inName = true
 		w.write(n.Child("fName"))
-		w.Text(" ")
+		w.inName = false
+		if !bytes.HasSuffix(w.Out, []byte(" ")) {
+			w.Text(" ")
+		}
 		w.write(n.Child("e"))
 	case "d": // brackets
+		if f := binomialIn(n); f != nil && property("begChr", "(") == "(" {
+			w.Binomial(func() { w.write(f.Child("num")) }, func() { w.write(f.Child("den")) })
+			return
+		}
 		w.Text(property("begChr", "("))
 		w.writeAll(n, "e", func() { w.Text(cmp.Or(property("sepChr", "|"), " ")) })
 		w.Text(property("endChr", ")"))
@@ -97,6 +126,36 @@ func (w *formulaWriter) write(n *xmltree.Node) {
 	default:
 		w.writeAll(n, "", nil)
 	}
+}
+
+// binomialIn returns the fraction without a bar that is all that brackets hold, or nil.
+func binomialIn(brackets *xmltree.Node) *xmltree.Node {
+	f := brackets.Child("e", "f")
+	if f.Child("fPr", "type").Attr("val") != "noBar" || f.Text() != brackets.Text() {
+		return nil
+	}
+	return f
+}
+
+// alphabets are those that tell one variable from another, as ℝ from R.
+var alphabets = map[string]tex.Command{"double-struck": tex.DoubleStruck, "script": tex.Script, "fraktur": tex.Fraktur}
+
+func (w *formulaWriter) run(n *xmltree.Node) {
+	if w.inName && tex.IsName(n.Text()) {
+		w.Function(n.Text())
+		w.Text(" ")
+		return
+	}
+	var command tex.Command
+	for properties := range n.All("rPr") { // the formula's own, and the document's
+		if isOn(properties.Child("nor")) && strings.Contains(strings.TrimSpace(n.Text()), " ") {
+			command = tex.Words
+		} else if weight := properties.Child("sty").Attr("val"); weight == "b" || weight == "bi" {
+			command = tex.Bold
+		}
+		command = cmp.Or(alphabets[properties.Child("scr").Attr("val")], command)
+	}
+	w.Apply(command, func() { w.writeAll(n, "", nil) })
 }
 
 // writeAll writes the children of a name, or all for "". between may be nil.

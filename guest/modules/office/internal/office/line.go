@@ -6,20 +6,16 @@ import (
 	"strconv"
 	"strings"
 
-	"airlock/guest/internal/symbolfont"
 	"airlock/guest/modules/office/internal/xmltree"
 )
 
 // line is the text of one paragraph of a Word file while it is read.
 type line struct {
-	*textDocument
+	*wordDocument
 	base runStyle
 	// verbatim says that the paragraph is code, which keeps its tabs and takes no styles.
 	verbatim bool
-	// done is finished HTML. text follows it, as a link if it has a target.
-	done   strings.Builder
-	text   *runs
-	target string
+	text     runs
 	// linkedTo is the address of the <hyperlink> that is being read.
 	linkedTo string
 	// fields are those that are open. Ending them with the paragraph keeps a broken one from hiding the rest.
@@ -46,14 +42,6 @@ func linkOf(words []string) string {
 	return withFragment(strings.Trim(words[1], `"`), strings.Trim(fragment, `"`))
 }
 
-func (l *line) finish() string {
-	if l.text != nil {
-		l.done.WriteString(l.linked(l.target, l.text.String()))
-		l.text = nil
-	}
-	return l.done.String()
-}
-
 func (l *line) add(s runStyle, markup string) {
 	target := l.linkedTo
 	for _, f := range l.fields {
@@ -69,17 +57,13 @@ func (l *line) add(s runStyle, markup string) {
 		}
 	}
 	if s.hidden {
-		l.note("Text that is marked as hidden is left out.")
+		l.noteHidden()
 		return
 	}
 	if l.verbatim {
 		s.look = look{}
 	}
-	if l.text == nil || target != l.target {
-		l.finish()
-		l.text, l.target = &runs{}, target
-	}
-	l.text.add(s.look, markup)
+	l.text.add(s.look, l.address(target), markup)
 }
 
 func (l *line) read(parent *xmltree.Node) {
@@ -121,7 +105,7 @@ func (l *line) run(run *xmltree.Node, s runStyle) {
 	for n := range run.Elements() {
 		switch n.Name {
 		case "t":
-			l.add(s, escaped(n.Text()))
+			l.add(s, escaped(inFont(s.font, n.Text())))
 		case "tab", "ptab":
 			l.add(s, "\t")
 		case "br", "cr":
@@ -137,15 +121,24 @@ func (l *line) run(run *xmltree.Node, s runStyle) {
 		case "ruby":
 			l.read(n.Child("rubyBase"))
 		case "footnoteReference", "endnoteReference", "commentReference":
-			l.add(l.base, l.cite(strings.TrimSuffix(n.Name, "Reference"), n.Attr("id")))
+			l.add(l.base, l.citeByID(strings.TrimSuffix(n.Name, "Reference"), n.Attr("id")))
 		case "fldChar":
 			l.fieldMark(n)
 		case "instrText":
 			if len(l.fields) > 0 {
 				l.fields[len(l.fields)-1].instruction += n.Text()
 			}
-		case "drawing", "pict", "object":
+		case "object":
+			l.omitted[embeddedObjects]++
+			if strings.HasPrefix(n.Child("OLEObject").Attr("ProgID"), "Equation") {
+				l.add(l.base, " (formula left out)")
+			} else {
+				l.add(l.base, " (object left out)")
+			}
+		case "drawing", "pict":
 			l.floating = append(l.floating, n)
+		case "contentPart":
+			l.omitted[handwriting]++
 		case "AlternateContent":
 			l.run(chosenContent(n), s)
 		}
@@ -170,30 +163,17 @@ func (l *line) fieldMark(n *xmltree.Node) {
 
 // formValue reads a form's check box or drop-down list, which saves no text of its own.
 func formValue(data *xmltree.Node) string {
-	if box := data.Child("checkBox"); box != nil {
-		if checked := box.Child("checked"); isOn(checked) || checked == nil && isOn(box.Child("default")) {
-			return "☒"
-		}
-		return "☐"
+	if n := data.Child("checkBox"); n != nil {
+		return box(isOn(cmp.Or(n.Child("checked"), n.Child("default"))))
 	}
-	choices := data.Child("ddList").Find("listEntry")
-	if chosen := data.Child("ddList", "result").Int("val", 0); 0 <= chosen && chosen < len(choices) {
-		return choices[chosen].Attr("val")
-	}
-	return ""
+	return nth(data.Child("ddList").Find("listEntry"), data.Child("ddList", "result").Int("val", 0)).Attr("val")
 }
 
 // symbol reads a character that is saved by its place in a font of symbols. One that is unknown stays visible as such.
 func symbol(font, hex string) string {
 	code, _ := strconv.ParseUint(hex, 16, 16)
-	var sign rune
-	switch {
-	case font == "Symbol":
-		sign = symbolfont.Symbol(byte(code))
-	case font == "Wingdings":
-		sign = symbolfont.Wingdings(byte(code))
-	case code >= ' ' && code < 0xE000:
-		sign = rune(code)
+	if sign := []rune(inFont(font, string(rune(code))))[0]; sign >= ' ' && sign < 0xE000 {
+		return string(sign)
 	}
-	return string(cmp.Or(sign, '\uFFFD'))
+	return "\uFFFD"
 }

@@ -5,21 +5,34 @@ import (
 	"strconv"
 	"strings"
 
+	"airlock/guest/internal/prose"
 	"airlock/guest/modules/office/internal/xmltree"
 )
 
 const listLevels = 9
 
-// numbering holds a text document's lists by id. Word saves no numbers, so they are counted here.
-type numbering map[string]*numberedList
-
+// numberedList counts its items, since a file saves no numbers.
 type numberedList struct {
-	levels [listLevels]*xmltree.Node
+	levels [listLevels]listLevel
 	// restarts holds the number at which a level starts again, until it has done so.
 	restarts map[int]int
-	// counts is shared by the lists of one definition, which continue each other.
+	// counts is shared by the lists that continue each other.
 	counts *[listLevels]count
 }
+
+// listLevel is how the items of a level are marked. The zero value is a plain bullet.
+type listLevel struct {
+	// format is as Word names it, or "" for a bullet. In label, "%1" is the number of the first level.
+	format, label string
+	start         int
+	// allDigits says that the upper levels are in digits here, whatever their own format.
+	allDigits, neverRestarts bool
+	// style is the paragraph style that stands for this level.
+	style string
+}
+
+// numbering holds a Word file's lists by id.
+type numbering map[string]*numberedList
 
 type count struct {
 	value   int
@@ -43,11 +56,13 @@ func readNumbering(root *xmltree.Node) numbering {
 		}
 		l := &numberedList{counts: counts[definition], restarts: map[int]int{}}
 		for level := range definition.All("lvl") {
-			l.levels[clampLevel(level.Int("ilvl", 0))] = level
+			l.levels[clampLevel(level.Int("ilvl", 0))] = readLevel(level)
 		}
 		for override := range n.All("lvlOverride") {
 			level := clampLevel(override.Int("ilvl", 0))
-			l.levels[level] = cmp.Or(override.Child("lvl"), l.levels[level])
+			if own := override.Child("lvl"); own != nil {
+				l.levels[level] = readLevel(own)
+			}
 			if start := override.Child("startOverride"); start != nil {
 				l.restarts[level] = start.Int("val", 1)
 			}
@@ -57,12 +72,31 @@ func readNumbering(root *xmltree.Node) numbering {
 	return lists
 }
 
+func readLevel(n *xmltree.Node) listLevel {
+	level := listLevel{
+		format: cmp.Or(n.Child("numFmt").Attr("val"), "decimal"), label: n.Child("lvlText").Attr("val"),
+		start: n.Child("start").Int("val", 0), style: n.Child("pStyle").Attr("val"),
+		allDigits: isOn(n.Child("isLgl")), neverRestarts: n.Child("lvlRestart").Attr("val") == "0",
+	}
+	if level.format == "bullet" {
+		level.format, level.label = "", bulletLabel(n.Child("rPr", "rFonts").Attr("ascii"), level.label)
+	}
+	return level
+}
+
 func clampLevel(level int) int { return min(max(level, 0), listLevels-1) }
 
-// marker is what stands before an item. A bullet has no label.
+// marker is what stands before an item. A plain bullet has no label.
 type marker struct {
 	level, number int
 	label         string
+}
+
+func (m marker) before(content string) string {
+	if m.label == "" {
+		return content
+	}
+	return escaped(m.label) + " " + content
 }
 
 // next counts a paragraph of a style, and returns false if it is in no list.
@@ -73,19 +107,25 @@ func (lists numbering) next(reference listReference, styleID string) (marker, bo
 	}
 	level := clampLevel(reference.level)
 	for i, definition := range l.levels {
-		if reference.level < 0 && styleID != "" && definition.Child("pStyle").Attr("val") == styleID {
+		if reference.level < 0 && styleID != "" && definition.style == styleID {
 			level = i
 		}
 	}
+	return l.next(level)
+}
+
+// next counts an item, and returns false if its level has neither a number nor a bullet.
+func (l *numberedList) next(level int) (marker, bool) {
+	const longestLabel = 100
 	l.advance(level)
-	m, definition := marker{level: level, number: l.counts[level].value}, l.levels[level]
-	if definition == nil || definition.Child("numFmt").Attr("val") == "bullet" {
+	definition := l.levels[level]
+	m := marker{level, l.counts[level].value, prose.Clip(definition.label, longestLabel)}
+	if definition.format == "" {
 		return m, true
 	}
-	m.label = definition.Child("lvlText").Attr("val")
 	for i, above := range l.levels[:level+1] {
-		format := above.Child("numFmt").Attr("val")
-		if isOn(definition.Child("isLgl")) {
+		format := above.format
+		if definition.allDigits {
 			format = "decimal"
 		}
 		m.label = strings.Replace(m.label, "%"+strconv.Itoa(i+1), numeral(l.counts[i].value, format), 1)
@@ -100,12 +140,12 @@ func (l *numberedList) advance(level int) {
 		restart, restarts := l.restarts[i]
 		switch {
 		case i > level:
-			c.started = c.started && l.levels[i].Child("lvlRestart").Attr("val") == "0"
+			c.started = c.started && l.levels[i].neverRestarts
 		case restarts && i == level:
 			*c = count{restart, true}
 			delete(l.restarts, i)
 		case !c.started:
-			*c = count{l.levels[i].Child("start").Int("val", 0), true}
+			*c = count{l.levels[i].start, true}
 		case i == level:
 			c.value++
 		}

@@ -1,18 +1,32 @@
-// Package office turns Word, Excel and PowerPoint files (DOCX, XLSX, PPTX) into Markdown: call [Convert].
-// Text documents and slides go by way of HTML, so that they read like pages.
+// Package office turns office documents and books into Markdown: call [Convert]. It reads DOCX, XLSX and PPTX, the
+// older .doc and .xls, OpenDocument and EPUB.
+//
+// Whatever its format, a sheet is read into a worksheet, and text is written to a page. That is HTML, so that
+// documents read like web pages.
 package office
 
 import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"airlock/guest/internal/mdtext"
+	"airlock/guest/modules/office/internal/compound"
+	"airlock/guest/modules/office/internal/xmltree"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
+)
+
+// The names of what is left out of several formats.
+const (
+	embeddedObjects = "embedded objects"
+	recordings      = "videos and sounds"
+	handwriting     = "handwritten marks"
+	formControls    = "check boxes and other controls"
 )
 
 const (
@@ -33,57 +47,75 @@ type document struct {
 
 // Convert finds out which kind of file data is, and converts it. in.MaxBytes must be set.
 func Convert(in abi.ConvertInput, data []byte) (*abi.Converted, error) {
-	if bytes.HasPrefix(data, []byte("\xD0\xCF\x11\xE0")) {
-		return nil, explainCompoundFile(data)
+	d := &document{archive: &archive{}, in: in, omitted: map[string]int{}, began: time.Now()}
+	convert := d.convertZip
+	if bytes.HasPrefix(data, []byte(compound.Signature)) {
+		convert = d.convertOld
 	}
-	a, err := openArchive(data)
-	if err != nil {
+	failure := convert(data)
+	if err := cmp.Or(d.err, failure); err != nil {
 		return nil, err
 	}
-	d := &document{archive: a, in: in, omitted: map[string]int{}, began: time.Now()}
-	root := a.part("")
-	main := root.related("officeDocument")
-	switch kind := a.kindOf(main); {
-	case a.err != nil:
-	case in.Rows && kind != "workbook" && kind != "":
-		err = unreadable(abi.ReasonOtherType, "this Office file is not a workbook, so it has no sheet of rows").
-			Fix("Read it as text instead.")
-	case kind == "document":
-		d.convertText(main)
-	case kind == "workbook":
-		err = d.convertWorkbook(main)
-	case kind == "presentation":
-		err = d.convertSlides(main)
-	default:
-		err = unreadable(abi.ReasonOtherType, "this zip file is not a DOCX, XLSX or PPTX file").
-			Fix("OpenDocument, XLSB and other archives are not read. Look for a PDF, DOCX, XLSX or CSV version.")
+	for _, what := range slices.Sorted(maps.Keys(d.omitted)) {
+		if count := d.omitted[what]; count > 0 {
+			d.out.Omitted = append(d.out.Omitted, abi.Omission{Label: fmt.Sprintf("%s (%d)", what, count)})
+		}
 	}
-	d.describe(root.related("core-properties"))
-	if err := cmp.Or(a.err, err); err != nil {
-		return nil, err
-	}
-	d.noteOmissions()
 	return &d.out, nil
 }
 
-// explainCompoundFile tells an encrypted file from one of the old formats, which share a container.
-func explainCompoundFile(data []byte) error {
-	const stream = "E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00a\x00c\x00k\x00a\x00g\x00e\x00"
-	if bytes.Contains(data, []byte(stream)) {
-		return unreadable(abi.ReasonPassword, "this Office file is encrypted, by a password or by rights management").
-			Fix("Airlock opens no encrypted file. Ask the user for a copy without the protection.")
+func (d *document) convertZip(data []byte) error {
+	a, err := openArchive(data)
+	if err != nil {
+		return err
 	}
-	return unreadable(abi.ReasonLegacy, "this is an Office file in an old binary format (.doc, .xls or .ppt)").
-		Fix("Only DOCX, XLSX and PPTX are read. Look for such a version or a PDF, or the user can save it as one.")
+	d.archive = a
+	root := a.part("")
+	main := root.related("officeDocument")
+	declared, _ := a.optional("mimetype").start(longestName)
+	kind, isOpen := strings.CutPrefix(strings.TrimSpace(string(declared)), "application/vnd.oasis.opendocument.")
+	switch {
+	case main != nil:
+		kind = a.kindOf(main)
+		d.describe(root.related("core-properties").tree(), "creator")
+	case isOpen:
+		return d.convertOpenDocument(strings.TrimSuffix(kind, "-template"))
+	case a.optional(bookContainer) != nil:
+		kind = "book"
+	}
+	switch {
+	case kind == "workbook":
+		return d.convertXLSX(main)
+	case kind != "document" && kind != "presentation" && kind != "book":
+		return otherType()
+	case d.in.Rows:
+		return noRows()
+	case kind == "presentation":
+		return d.convertSlides(main)
+	case kind == "book":
+		return d.convertBook()
+	}
+	d.convertWord(main)
+	return nil
 }
 
-func (d *document) describe(core *part) {
-	properties := core.tree()
-	d.out.Title = mdtext.Line(properties.Child("title").Text(), longestName)
-	d.out.Author = mdtext.Line(properties.Child("creator").Text(), longestName)
-	if created, err := time.Parse(time.RFC3339, properties.Child("created").Text()); err == nil {
-		d.out.Published = created.Format(time.DateOnly)
-	}
+func otherType() error {
+	return unreadable(abi.ReasonOtherType, "this is not a Word, Excel, PowerPoint, OpenDocument or EPUB file that is read").
+		Fix("XLSB, drawings, mail and other archives are not read. Look for a PDF, DOCX, XLSX or CSV version.")
+}
+
+func noRows() error {
+	return unreadable(abi.ReasonOtherType, "this file is not a workbook, so it has no sheet of rows").
+		Fix("Read it as text instead.")
+}
+
+// describe gives no date. That of a file's creation is often its template's, and says nothing of publication.
+func (d *document) describe(properties *xmltree.Node, author string) {
+	d.setTitle(properties.Child("title").Text(), properties.Child(author).Text())
+}
+
+func (d *document) setTitle(title, author string) {
+	d.out.Title, d.out.Author = mdtext.Line(title, longestName), mdtext.Line(author, longestName)
 }
 
 // note adds a sentence, once.
@@ -97,17 +129,6 @@ func (d *document) note(format string, args ...any) {
 func (d *document) noteCut(format string, args ...any) {
 	d.out.Cut = true
 	d.out.Notes = slices.Insert(d.out.Notes, 0, fmt.Sprintf(format, args...))
-}
-
-func (d *document) noteOmissions() {
-	var counts []string
-	for what, count := range d.omitted {
-		counts = append(counts, fmt.Sprintf("%s (%d)", what, count))
-	}
-	if len(counts) > 0 {
-		slices.Sort(counts)
-		d.out.Notes = append(d.out.Notes, "Left out: "+strings.Join(counts, ", ")+".")
-	}
 }
 
 // isLate says that reading must stop, to leave time for writing what has been read.
@@ -127,10 +148,49 @@ func (d *document) choosePages(total int, what string) (first, last int, err err
 	return first, last, nil
 }
 
+// writePages writes the slides or chapters that were asked for, as far as they fit. markdown gives one by its number,
+// and says whether that is all of it.
+func (d *document) writePages(total int, what string, markdown func(number int) (string, bool)) error {
+	first, last, err := d.choosePages(total, what)
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	for number := first; number <= last && d.err == nil; number++ {
+		page, whole := markdown(number)
+		if page != "" {
+			page += "\n\n"
+		}
+		if whole && text.Len()+len(page) <= d.in.MaxBytes && (number == first || !d.isLate()) {
+			text.WriteString(page)
+			continue
+		}
+		d.out.LastPage = max(number-1, first)
+		if number == first {
+			text.WriteString(mdtext.Head(page, d.in.MaxBytes))
+			d.noteCut("The text of %s %d stops at the limit of length, after %d bytes.", what, number, text.Len())
+		}
+		if d.out.LastPage < last {
+			d.out.NextPage = d.out.LastPage + 1
+		}
+		break
+	}
+	d.out.Text = text.String()
+	return nil
+}
+
 // address returns where a link leads, or "" if that is nowhere or no address is wanted.
 func (d *document) address(target string) string {
 	if d.in.Plain {
 		return ""
 	}
 	return mdtext.Address(d.in.URL, target)
+}
+
+// withFragment joins the two halves in which Office keeps an address. A place inside the file has no address.
+func withFragment(target, fragment string) string {
+	if target == "" || fragment == "" {
+		return target
+	}
+	return target + "#" + fragment
 }

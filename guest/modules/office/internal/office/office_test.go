@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,7 +28,7 @@ func convert(in abi.ConvertInput, data []byte) (*abi.Converted, error) {
 	return Convert(in, data)
 }
 
-// read returns the text, and then each note in brackets.
+// read returns the text, and then each note and omission in brackets.
 func read(t *testing.T, in abi.ConvertInput, data []byte) (string, *abi.Converted) {
 	t.Helper()
 	out, err := convert(in, data)
@@ -35,8 +36,11 @@ func read(t *testing.T, in abi.ConvertInput, data []byte) (string, *abi.Converte
 		t.Fatal(err)
 	}
 	text := strings.TrimSpace(out.Text)
-	for _, note := range out.Notes {
+	for _, note := range slices.Sorted(slices.Values(out.Notes)) {
 		text += "\n[" + note + "]"
+	}
+	for _, part := range out.Omitted {
+		text += "\n[" + part.Label + "]"
 	}
 	return text, out
 }
@@ -57,18 +61,33 @@ func contains(t *testing.T, text string, parts ...string) {
 	}
 }
 
-// testdata/make has LibreOffice write these files.
-func TestFilesWrittenByLibreOffice(t *testing.T) {
+// testdata/make has LibreOffice write each file in its new, old and OpenDocument form.
+func TestEachFormGivesTheSameContent(t *testing.T) {
+	// A .doc file holds a formula as an object, and LibreOffice saves no picture's description in one.
+	lostInDoc := strings.NewReplacer("`{(d+1)/(v^{2})}`", "(object left out)", "Picture: Map of the quays\n\n", "",
+		"[pictures without a description (1)]", "[embedded objects (1)]\n[pictures without a description (2)]")
 	for _, c := range []struct {
-		file, want string
-		rows       bool
-	}{{"report.docx", "report.txt", false}, {"sales.xlsx", "sales.txt", false}, {"sales.xlsx", "sales-rows.txt", true}, {"talk.pptx", "talk.txt", false}} {
-		text, _ := read(t, abi.ConvertInput{Rows: c.rows}, sample(t, c.file))
-		equal(t, c.want, text+"\n", strings.ReplaceAll(string(sample(t, "want/"+c.want)), "\r\n", "\n"))
+		name, forms, want string
+		rows              bool
+	}{
+		{"report", "docx doc odt", "report", false}, {"form", "docx doc odt", "form", false},
+		{"sales", "xlsx xls ods", "sales", false}, {"sales", "xlsx xls ods", "sales-rows", true},
+		{"kinds", "xlsx xls ods", "kinds", false}, {"talk", "pptx odp", "talk", false},
+	} {
+		for form := range strings.FieldsSeq(c.forms) {
+			want := strings.ReplaceAll(string(sample(t, "want/"+c.want+".txt")), "\r\n", "\n")
+			if form == "doc" {
+				want = lostInDoc.Replace(want)
+			}
+			text, _ := read(t, abi.ConvertInput{Rows: c.rows}, sample(t, c.name+"."+form))
+			equal(t, c.want+" from "+form, text+"\n", want)
+		}
 	}
-	text, out := read(t, abi.ConvertInput{Plain: true}, sample(t, "report.docx"))
-	equal(t, "metadata", out.Title+", "+out.Author+", "+out.Published, "Harbour report, Harbour office, 2025-03-04")
-	equal(t, "an address in plain text", strings.Contains(text, "https:"), false)
+	for _, file := range []string{"report.docx", "report.doc", "report.odt"} {
+		text, out := read(t, abi.ConvertInput{Plain: true}, sample(t, file))
+		equal(t, file+": its creation is no publication", out.Title+", "+out.Author+", "+out.Published, "Harbour report, Harbour office, ")
+		equal(t, file+": an address in plain text", strings.Contains(text, "https:"), false)
+	}
 }
 
 func TestPagesChooseSheetsAndSlides(t *testing.T) {
@@ -89,8 +108,13 @@ func TestNothingIsCutInSilence(t *testing.T) {
 	}{
 		{"report.docx", 100, false, "true 0", "its text stops after"},
 		{"sales.xlsx", 250, false, "true 3", `Sheet 1 "Orders" stops after row 5, at the limit of 250 bytes`},
+		{"report.doc", 100, false, "true 0", "its text stops after"},
+		{"report.odt", 100, false, "true 0", "its text stops after"},
+		{"sales.xls", 250, false, "true 3", `Sheet 1 "Orders" stops after row 5`},
+		{"sales.ods", 250, false, "true 3", `Sheet 1 "Orders" stops after row 5`},
+		{"talk.odp", 200, false, "false 2", "Start with the tide."},
 		{"sales.xlsx", 130, true, "true 0", `Sheet 1 "Orders" stops after row 5`},
-		{"talk.pptx", 40, false, "true 2", "Slide 1 stops"},
+		{"talk.pptx", 40, false, "true 2", "slide 1 stops"},
 		{"talk.pptx", 200, false, "false 2", "Start with the tide."},
 	} {
 		text, out := read(t, abi.ConvertInput{MaxBytes: c.limit, Rows: c.rows}, sample(t, c.file))
@@ -111,6 +135,10 @@ func pack(main string, parts map[string]string) []byte {
 		files[name+".xml"] = content
 	}
 	files["_rels/main.xml.rels"] = "<Relationships>" + relations + "</Relationships>"
+	return zipped(files)
+}
+
+func zipped(files map[string]string) []byte {
 	var data bytes.Buffer
 	archive := zip.NewWriter(&data)
 	for name, content := range files {
@@ -133,6 +161,11 @@ func word(body string) []byte {
 		"numbering": `<numbering><abstractNum abstractNumId="0">
 			<lvl ilvl="0"><start val="10"/><numFmt val="chineseCounting"/><lvlText val="第%1条"/></lvl>
 			<lvl ilvl="1"><start val="4"/><numFmt val="upperRoman"/><lvlText val="%2."/></lvl></abstractNum>
+			<abstractNum abstractNumId="1">
+			<lvl ilvl="0"><numFmt val="bullet"/><lvlText val="&#xF0A8;"/><rPr><rFonts ascii="Wingdings"/></rPr></lvl>
+			<lvl ilvl="1"><numFmt val="bullet"/><lvlText val="☒"/></lvl>
+			<lvl ilvl="2"><numFmt val="bullet"/><lvlText val="o"/></lvl></abstractNum>
+			<num numId="3"><abstractNumId val="1"/></num>
 			<num numId="1"><abstractNumId val="0"/></num>
 			<num numId="2"><abstractNumId val="0"/><lvlOverride ilvl="0"><startOverride val="101"/></lvlOverride></num></numbering>`,
 	})
@@ -140,9 +173,12 @@ func word(body string) []byte {
 
 func excel(properties, rows string) []byte {
 	return pack(`<workbook>`+properties+`<sheets><sheet name="S" r:id="sheet"/></sheets></workbook>`, map[string]string{
-		"sheet":         "<x:worksheet><x:sheetData>" + rows + "</x:worksheet>",
-		"styles":        `<styleSheet><cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="4"/></cellXfs></styleSheet>`,
-		"sharedStrings": `<sst><si><r><t>東</t></r><r><t>京_x000D__x005F_x0041_</t></r><rPh><t>とう</t></rPh></si></sst>`,
+		"sheet":                "<x:worksheet><x:sheetData>" + rows + "</x:worksheet>",
+		"styles":               `<styleSheet><cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="4"/></cellXfs></styleSheet>`,
+		"sheetMetadata":        `<metadata><futureMetadata><bk><rvb i="0"/></bk></futureMetadata><valueMetadata><bk><rc v="0"/></bk></valueMetadata></metadata>`,
+		"rdRichValue":          `<rvData><rv s="0"><v>0</v><v>A crane</v></rv></rvData>`,
+		"rdRichValueStructure": `<rvStructures><s t="_localImage"><k n="_rvRel:LocalImageIdentifier"/><k n="Text"/></s></rvStructures>`,
+		"sharedStrings":        `<sst><si><r><t>東</t></r><r><t>京_x000D__x005F_x0041_</t></r><rPh><t>とう</t></rPh></si></sst>`,
 	})
 }
 
@@ -169,7 +205,12 @@ func TestWhatWordWrites(t *testing.T) {
 		{`<p>` + run("5 ") + `<r><sym font="Symbol" char="F06D"/></r>` + run("g") + "</p>", "5 μg"},
 		{"<p>" + run("10") + `<r><rPr><position val="8"/></rPr><t>6</t></r></p>`, "10^6"},
 		{"<p>" + run("10") + `<r><rPr><position val="1"/></rPr><t>6</t></r></p>`, "106"},
-		{"<altChunk/>", "\n[The document has no text.]\n[Left out: embedded documents (1).]"},
+		{"<altChunk/>", "\n[The document has no text.]\n[embedded documents (1)]"},
+		{`<p><pPr><framePr dropCap="drop"/></pPr>` + run("D") + "</p><p>" + run("rop cap") + "</p>", "Drop cap"},
+		{item(3, 0) + item(3, 1) + item(3, 2), "- ☐ x\n  - ☒ x\n    - x"},
+		{`<p><r><sym font="Wingdings 2" char="0052"/></r><r><rPr><rFonts ascii="Wingdings"/></rPr><t>&#xF0A8;</t></r></p>`, "☑☐"},
+		{"<p>" + run("so") + `<r><object><OLEObject ProgID="Equation.3"/></object></r></p>`, "so (formula left out)\n[embedded objects (1)]"},
+		{"<p><r><drawing><wgp>" + box + `<pic><nvPicPr><cNvPr descr="Map"/></nvPicPr></pic><pic/></wgp></drawing></r></p>`, "box\n\nPicture: Map\n[pictures without a description (1)]"},
 	} {
 		text, _ := read(t, abi.ConvertInput{}, word(c[0]))
 		equal(t, c[0], text, c[1])
@@ -179,19 +220,34 @@ func TestWhatWordWrites(t *testing.T) {
 func TestFormulasBecomeTeX(t *testing.T) {
 	part := func(name, text string) string { return "<" + name + "><r><t>" + text + "</t></r></" + name + ">" }
 	for source, want := range map[string]string{
-		"<sSup><e><f>" + part("num", "x-c") + part("den", "v") + "</f></e>" + part("sup", "2") + "</sSup>":   `({(x-c)/(v)})^{2}`,
-		`<d><e><f><fPr><type val="noBar"/></fPr>` + part("num", "n") + part("den", "k") + "</f></e></d>":     `({n \atop k})`,
-		part("e", "a=b") + "</oMath><oMath>" + part("e", "c=d"):                                              "a=b` `c=d",
-		`<nary><naryPr><chr val="∑"/></naryPr>` + part("sub", "k=0") + "<sup/>" + part("e", "k") + "</nary>": `∑_{k=0} k`,
-		"<rad><deg/>" + part("e", "x") + "</rad><rad>" + part("deg", "3") + part("e", "8") + "</rad>":        `√{x}\sqrt[3]{8}`,
-		"<sPre>" + part("sub", "6") + part("sup", "14") + part("e", "C") + "</sPre>":                         `{}_{6}^{14}C`,
-		"<acc>" + part("e", "x") + "</acc>" + part("e", "5%"):                                                `\hat{x}5\%`,
-		"<m><mr>" + part("e", "1") + part("e", "2") + "</mr><mr>" + part("e", "3") + "</mr></m>":             `\begin{matrix}1 & 2 \\ 3\end{matrix}`,
-		"<eqArr>" + part("e", "x&amp;=1") + part("e", "y&amp;=2") + "</eqArr>":                               `\begin{matrix}x=1 \\ y=2\end{matrix}`,
+		"<sSup><e><f>" + part("num", "x-c") + part("den", "v") + "</f></e>" + part("sup", "2") + "</sSup>":                     `({(x-c)/(v)})^{2}`,
+		`<d><e><f><fPr><type val="noBar"/></fPr>` + part("num", "n") + part("den", "k") + "</f></e></d>":                       `\binom{n}{k}`,
+		"<func>" + part("fName", "sin") + part("e", "x") + "</func>":                                                           `\sin x`,
+		`<r><rPr><scr val="double-struck"/></rPr><t>R</t></r><r><rPr><nor/></rPr><t>if so</t></r>`:                             `\mathbb{R}\text{if so}`,
+		"<groupChr>" + part("e", "a+b") + `</groupChr><phant><phantPr><show val="0"/></phantPr>` + part("e", "z") + "</phant>": `\underbrace{a+b}`,
+		`<borderBox><borderBoxPr><strikeBLTR/></borderBoxPr>` + part("e", "2") + "</borderBox>":                                `\cancel{2}`,
+		part("e", "a=b") + "</oMath><oMath>" + part("e", "c=d"):                                                                "a=b` `c=d",
+		`<nary><naryPr><chr val="∑"/></naryPr>` + part("sub", "k=0") + "<sup/>" + part("e", "k") + "</nary>":                   `∑_{k=0} k`,
+		"<rad><deg/>" + part("e", "x") + "</rad><rad>" + part("deg", "3") + part("e", "8") + "</rad>":                          `√{x}\sqrt[3]{8}`,
+		"<sPre>" + part("sub", "6") + part("sup", "14") + part("e", "C") + "</sPre>":                                           `{}_{6}^{14}C`,
+		"<acc>" + part("e", "x") + "</acc>" + part("e", "5%"):                                                                  `\hat{x}5\%`,
+		"<m><mr>" + part("e", "1") + part("e", "2") + "</mr><mr>" + part("e", "3") + "</mr></m>":                               `\begin{matrix}1 & 2 \\ 3\end{matrix}`,
+		"<eqArr>" + part("e", "x&amp;=1") + part("e", "y&amp;=2") + "</eqArr>":                                                 `\begin{matrix}x=1 \\ y=2\end{matrix}`,
 	} {
 		text, _ := read(t, abi.ConvertInput{}, word("<p><oMath>"+source+"</oMath></p>"))
 		equal(t, source, text, "`"+want+"`")
 	}
+}
+
+func TestASlideKeepsItsFormulas(t *testing.T) {
+	shape := func(role string) string {
+		return `<AlternateContent><Choice><sp><nvSpPr><nvPr>` + role + `</nvPr></nvSpPr><txBody><p><r><t>Area </t></r>
+			<m><oMath><sSup><e><r><t>r</t></r></e><sup><r><t>2</t></r></sup></sSup></oMath></m></p></txBody></sp></Choice>
+			<Fallback><sp><nvSpPr><nvPr>` + role + `</nvPr></nvSpPr><txBody><p><r><t>?</t></r></p></txBody></sp></Fallback></AlternateContent>`
+	}
+	text, _ := read(t, abi.ConvertInput{}, pack(`<presentation><sldIdLst><sldId r:id="slide"/></sldIdLst></presentation>`,
+		map[string]string{"slide": "<sld><cSld><spTree>" + shape(`<ph type="title"/>`) + shape("") + "</spTree></cSld></sld>"}))
+	equal(t, "slide", text, "## Slide 1: Area r^{2}\n\nArea `r^{2}`")
 }
 
 func TestAMergedCellIsRepeatedInEachRow(t *testing.T) {
@@ -209,6 +265,11 @@ func TestWhatExcelAndExportersWrite(t *testing.T) {
 	for _, c := range [][3]string{
 		{"", `<row><c t="s"><v>0</v></c><c t="b"><v>1</v></c></row></x:sheetData>`, "| 東京_x0041\\_ | TRUE |"},
 		{`<workbookPr date1904="1"/>`, `<row><c s="1"><v>1</v></c><c s="1" t="d"><v>2025-01-15T00:00:00Z</v></c></row></x:sheetData>`, "| 1904-01-02 | 2025-01-15 |"},
+		{"", `<row><c t="d"><v>PT36H</v></c><c s="1" t="d"><v>1850-01-02</v></c></row></x:sheetData>`, "| 36:00:00 | 1850-01-02 |"},
+		{"", `<row><c t="d"><v>08:30:15</v></c><c s="1" t="d"><v>1900-01-15</v></c></row></x:sheetData>`, "| 8:30:15 | 1900-01-15 |"},
+		{"", `<row><c t="e" vm="1"><v>#VALUE!</v></c><c t="e"><v>#VALUE!</v></c></row></x:sheetData>`, "| (picture: A crane) | #VALUE! |"},
+		{"", `<row><c><v>1234567890123456789</v></c></row></x:sheetData>`, "| 1234567890123456789 |"},
+		{"", `</x:sheetData><headerFooter><oddFooter>&amp;L&amp;"Arial,Bold"&amp;12In €&amp;RPage &amp;P</oddFooter></headerFooter>`, "each page: In €"},
 		{"", `<row><c><f>SUM(C1:C2)</f></c></row></x:sheetData>`, "| =SUM(C1:C2) | |\n[Some formulas were saved without a result"},
 		{"", `<row><c t="str"><f>HYPERLINK("https://example.com/a b","go")</f><v>go</v></c></row></x:sheetData>`, "[go](https://example.com/a%20b)"},
 		{"", `<row r="1048576"><c r="A1048576"><v>1</v></c><c r="XFD1048576"><v>2</v></c></row></x:sheetData>`, "| a | b | XFD |\n| --- | --- | --- |\n| 1 | | 2 |"},
@@ -246,9 +307,17 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		in     abi.ConvertInput
 		reason string
 	}{
-		"an old format":     {data: sample(t, "note.doc"), reason: abi.ReasonLegacy},
+		"Word 95":           {data: bytes.Replace(sample(t, "report.doc"), []byte("\xEC\xA5"), []byte("\xDC\xA5"), 1), reason: abi.ReasonLegacy},
+		"half a .doc":       {data: sample(t, "report.doc")[:9000], reason: abi.ReasonDamaged},
+		"half an .xls":      {data: sample(t, "sales.xls")[:5000], reason: abi.ReasonDamaged},
+		"a locked .doc":     {data: sample(t, "locked.doc"), reason: abi.ReasonPassword},
+		"a locked .odt":     {data: sample(t, "locked.odt"), reason: abi.ReasonPassword},
+		"rows of a .doc":    {sample(t, "report.doc"), abi.ConvertInput{Rows: true}, abi.ReasonOtherType},
+		"rows of an .odt":   {sample(t, "report.odt"), abi.ConvertInput{Rows: true}, abi.ReasonOtherType},
+		"half a sheet":      {data: zipped(map[string]string{"mimetype": openType + "spreadsheet", "content.xml": "<a><table>"}), reason: abi.ReasonDamaged},
+		"too many tags":     {data: open("text", strings.Repeat("<p/>", maxTreeTags)), reason: abi.ReasonTooLarge},
 		"a password":        {data: sample(t, "locked.docx"), reason: abi.ReasonPassword},
-		"OpenDocument":      {data: sample(t, "note.odt"), reason: abi.ReasonOtherType},
+		"a drawing":         {data: open("graphics", ""), reason: abi.ReasonOtherType},
 		"a sign-in page":    {data: []byte("<html>"), reason: abi.ReasonOtherType},
 		"nothing":           {reason: abi.ReasonOtherType},
 		"half a file":       {data: report[:len(report)/2], reason: abi.ReasonDamaged},

@@ -2,8 +2,10 @@ package office
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"html"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,6 +21,12 @@ type page struct {
 	lists []list
 	// inCode says that a <pre> is open.
 	inCode bool
+	// inCell says that a table's cell is being written, which can hold neither a heading nor a list.
+	inCell bool
+	// inGrid says that the cell has others beside it, so that it cannot hold a table either.
+	inGrid bool
+	// full says that the page has met maxHTMLBytes, so that it lacks what came after.
+	full bool
 }
 
 type list struct {
@@ -33,18 +41,12 @@ func escaped(text string) string { return strings.ReplaceAll(html.EscapeString(t
 
 func element(tag, content string) string { return "<" + tag + ">" + content + "</" + tag + ">" }
 
-// linked makes content a link, if the target leads somewhere.
-func (p *page) linked(target, content string) string {
-	if address := p.address(target); address != "" && content != "" {
-		return `<a href="` + html.EscapeString(address) + `">` + content + "</a>"
-	}
-	return content
-}
-
 // block writes a paragraph, a heading or a table, outside any list.
 func (p *page) block(markup string) {
 	p.closeDownTo(-1)
-	p.html.WriteString(markup)
+	if !p.isFull() {
+		p.html.WriteString(markup)
+	}
 }
 
 // code writes a line of code, in one block with its neighbours.
@@ -58,6 +60,13 @@ func (p *page) code(line string) {
 
 // item writes an item of a list, with a bullet if number is zero.
 func (p *page) item(level, number int, content string) {
+	if p.isFull() {
+		return
+	}
+	if p.inCell {
+		p.block(element("p", itemLabel(number)+content))
+		return
+	}
 	tag, value := "ul", ""
 	if number > 0 {
 		tag, value = "ol", ` value="`+strconv.Itoa(number)+`"`
@@ -73,6 +82,25 @@ func (p *page) item(level, number int, content string) {
 		p.html.WriteString("<" + tag + ">")
 	}
 	p.html.WriteString("<li" + value + ">" + content)
+}
+
+func itemLabel(number int) string {
+	if number > 0 {
+		return strconv.Itoa(number) + ". "
+	}
+	return "• "
+}
+
+// listItem writes an item under its own label.
+func (p *page) listItem(m marker, content string) {
+	switch digits := strconv.Itoa(m.number); {
+	case m.number > 0 && (m.label == digits+"." || m.label == digits+")"):
+		p.item(m.level, m.number, content)
+	case m.label != "" && p.inCell:
+		p.block(element("p", m.before(content)))
+	default:
+		p.item(m.level, 0, m.before(content))
+	}
 }
 
 // closeDownTo ends a block of code, and the lists that are deeper than level.
@@ -99,6 +127,15 @@ func (p *page) capture(write func()) string {
 	return markup
 }
 
+// cell is capture for a cell, in a row of so many.
+func (p *page) cell(rowLength int, write func()) string {
+	inCell, inGrid := p.inCell, p.inGrid
+	p.inCell, p.inGrid = true, inGrid || rowLength > 1
+	content := p.capture(write)
+	p.inCell, p.inGrid = inCell, inGrid
+	return content
+}
+
 // tableCell is a cell's HTML, and the number of columns that it spans.
 type tableCell struct {
 	content string
@@ -110,13 +147,23 @@ type tableCell struct {
 }
 
 func (p *page) table(rows [][]tableCell) {
+	if p.inGrid {
+		p.innerTable(rows)
+		return
+	}
 	countRowSpans(rows)
+	wasFull := p.full
+	p.full = false // so that the rows which were read before the limit are written
+	defer func() { p.full = p.full || wasFull }()
 	p.block("<table>")
 	tag := "th"
 	for _, row := range rows {
+		if p.isFull() {
+			break
+		}
 		p.html.WriteString("<tr>")
 		for _, cell := range row {
-			if cell.continued {
+			if cell.continued || p.isFull() {
 				continue
 			}
 			spans := ""
@@ -129,6 +176,18 @@ func (p *page) table(rows [][]tableCell) {
 		tag = "td"
 	}
 	p.html.WriteString("</table>")
+}
+
+// innerTable writes each row as a line of the cell that holds the table.
+func (p *page) innerTable(rows [][]tableCell) {
+	unblocked := strings.NewReplacer("</p><p>", " ", "<p>", "", "</p>", "")
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = unblocked.Replace(cell.content)
+		}
+		p.block(element("p", strings.Join(cells, " | ")))
+	}
 }
 
 // countRowSpans sets rowsBelow. A cell that continues nothing of its own width becomes an ordinary one.
@@ -155,48 +214,35 @@ func countRowSpans(rows [][]tableCell) {
 // maxHTMLBytes is where a text document stops, so that its conversion fits the module's memory.
 const maxHTMLBytes = 16 << 20
 
+func (p *page) isFull() bool {
+	p.full = p.full || p.html.Len() >= maxHTMLBytes
+	return p.full
+}
+
+// picture writes a picture's description, or counts it as left out.
+func (p *page) picture(description string) {
+	if description = strings.TrimSpace(description); description == "" {
+		p.omitted["pictures without a description"]++
+		return
+	}
+	p.block(element("p", escaped("Picture: "+description)))
+}
+
+// chartTable writes the values of a chart. titles are its own and those of its axes.
+func (p *page) chartTable(titles []string, rows [][]tableCell) {
+	if len(rows) < 2 {
+		p.omitted["charts without saved values"]++
+		return
+	}
+	caption := "Chart: " + cmp.Or(titles[0], "(no title)")
+	if axes := slices.DeleteFunc(titles[1:], func(title string) bool { return title == "" }); len(axes) > 0 {
+		caption += " (axes: " + strings.Join(axes, "; ") + ")"
+	}
+	p.block(element("p", escaped(caption)))
+	p.table(rows)
+}
+
 func (p *page) markdown() string {
 	p.closeDownTo(-1)
 	return strings.TrimSpace(markdown.Convert(p.html.Bytes(), markdown.Options{URL: p.in.URL}).Text)
-}
-
-// look is the formatting of a run of text.
-type look struct{ bold, italic, struck, raised, code bool }
-
-// runs joins the runs of a paragraph. Editors split text into many, so neighbours that look alike become one.
-type runs struct {
-	done, open strings.Builder
-	look       look
-}
-
-func (r *runs) add(l look, markup string) {
-	if l != r.look && markup != "" {
-		r.flush()
-		r.look = l
-	}
-	r.open.WriteString(markup)
-}
-
-// gapBeforeFormula keeps a formula from joining the one before it.
-func (r *runs) gapBeforeFormula() {
-	if r != nil && r.look.code {
-		r.add(look{}, " ")
-	}
-}
-
-func (r *runs) flush() {
-	markup := r.open.String()
-	r.open.Reset()
-	tags := []string{"code", "sup", "s", "i", "b"}
-	for i, on := range []bool{r.look.code, r.look.raised, r.look.struck, r.look.italic, r.look.bold} {
-		if on && markup != "" {
-			markup = element(tags[i], markup)
-		}
-	}
-	r.done.WriteString(markup)
-}
-
-func (r *runs) String() string {
-	r.flush()
-	return r.done.String()
 }

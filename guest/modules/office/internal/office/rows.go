@@ -25,10 +25,10 @@ func (t sheetTable) String() string { return t.entry.String() }
 
 func (w *workbook) mainTable(entry sheetEntry) sheetTable {
 	before := len(w.out.Notes)
-	rows, whole := w.readSheet(entry)
+	content, whole := w.readSheet(entry)
 	t := sheetTable{entry: entry, whole: whole, notes: slices.Clone(w.out.Notes[before:])}
 	w.out.Notes = w.out.Notes[:before]
-	t.Table, t.others = sheet.Main(sheet.Layout(rows))
+	t.Table, t.others = sheet.Main(sheet.Layout(content.rows))
 	return t
 }
 
@@ -61,25 +61,25 @@ func (w *workbook) writeRows(sheets []sheetEntry) error {
 
 // giveValues gives the workbook's one table. Its rows will be acted on, so a choice or a cut is an error.
 func (w *workbook) giveValues(sheets []sheetEntry) error {
-	var tables []sheetTable
+	var t sheetTable
+	var filled []sheetEntry
 	for _, s := range sheets {
-		t := w.mainTable(s)
-		if !t.whole {
+		table := w.mainTable(s)
+		if !table.whole || len(table.Body)*len(table.Columns) > w.in.MaxBytes {
 			return fault.New(fault.TooLarge, abi.ReasonTooLarge, "sheet %v is over the limit of %s", s, w.limitMet()).
 				Fix("Split its rows over several files.")
 		}
-		if len(t.Body) > 0 {
-			tables = append(tables, t)
+		if len(table.Body) > 0 {
+			t, filled = table, append(filled, s)
 		}
 	}
 	switch {
-	case len(tables) == 0:
+	case len(filled) == 0:
 		return noTable()
-	case len(tables) > 1:
-		return fault.New(fault.InvalidArgs, abi.ReasonSeveralSheets, "several sheets have rows: %s", listed(tables)).
+	case len(filled) > 1:
+		return fault.New(fault.InvalidArgs, abi.ReasonSeveralSheets, "several sheets have rows: %s", listed(filled)).
 			Fix("Name the sheet that is meant.")
 	}
-	t := tables[0]
 	if at := slices.IndexFunc(t.others, func(other sheet.Table) bool { return len(other.Body) > 0 }); at >= 0 {
 		const message = "sheet %v seems to hold several tables: one has rows from %d, and another from %d"
 		rows := []int{t.Body[0].Number, t.others[at].Body[0].Number}

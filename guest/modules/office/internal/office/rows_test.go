@@ -36,6 +36,14 @@ func TestValuesKeepTheirRowNumbersAndDigits(t *testing.T) {
 	contains(t, notes, `rows of sheet 1 "S" are included: 7-8.`, `B4 is 1234.567 for "1,234.57"`, `left out: 1 "Prices"`)
 }
 
+func TestEachFormGivesTheSameValues(t *testing.T) {
+	for _, file := range []string{"kinds.xlsx", "kinds.xls", "kinds.ods"} {
+		_, out := read(t, asValues, sample(t, file))
+		equal(t, file, fmt.Sprint(out.Sheet.Rows[:5]), "[{2 [code 00123 007] false []} {3 [dates 1850-01-02 2025-01-02] false []} "+
+			"{4 [duration 36:00 -7.25] false []} {5 [formulas code! TRUE] false []} {6 [struck gone 12 ~~10~~] false [ is struck through ]}]")
+	}
+}
+
 func TestValuesAreNeverAChoiceOrAPart(t *testing.T) {
 	sales := sample(t, "sales.xlsx")
 	for _, c := range []struct {

@@ -1,6 +1,7 @@
 package office
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -15,13 +16,16 @@ type style struct {
 	// heading is a level from 1, or zero.
 	heading     int
 	quote, code bool
-	numbering   listReference
-	run         runStyle
+	// isDropCap says that the paragraph is the large first letter of the next.
+	isDropCap bool
+	numbering listReference
+	run       runStyle
 }
 
 type runStyle struct {
 	look
 	hidden bool
+	font   string
 }
 
 // listReference names a list, and a level of it if level is not negative.
@@ -86,6 +90,9 @@ func (s *style) applyProperties(properties *xmltree.Node) {
 	if outline := properties.Child("outlineLvl"); outline != nil {
 		s.heading = (outline.Int("val", bodyText) + 1) % (bodyText + 1)
 	}
+	if dropCap := properties.Child("framePr").Attr("dropCap"); dropCap != "" {
+		s.isDropCap = dropCap != "none"
+	}
 	if id := properties.Child("numPr", "numId"); id != nil {
 		s.numbering.id = id.Attr("val")
 	}
@@ -101,6 +108,8 @@ func (s *runStyle) apply(properties *xmltree.Node) {
 			s.italic = isOn(property)
 		case "strike", "dstrike":
 			s.struck = isOn(property) || s.struck && property.Name == "dstrike"
+		case "rFonts":
+			s.font = cmp.Or(property.Attr("ascii"), s.font)
 		case "vanish":
 			s.hidden = isOn(property)
 		case "vertAlign":

@@ -2,77 +2,64 @@ package office
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"airlock/guest/internal/mdtext"
-	"airlock/guest/modules/office/internal/numfmt"
 	"airlock/guest/modules/office/internal/office/sheet"
-	"airlock/guest/modules/office/internal/xmltree"
 )
 
-// workbook holds what the sheets share.
+// workbook holds what the sheets share, in any format.
 type workbook struct {
 	*document
 	sheets   []sheetEntry
-	strings  []string
-	styles   []cellStyle
 	from1904 bool
 	writer   sheet.Writer
+	// room is how much more text may be read.
+	room int
 }
 
 type sheetEntry struct {
 	number int
 	name   string
 	hidden bool
-	part   *part
+	// read fills a worksheet, and returns false if it stopped at a limit.
+	read func(*worksheet) bool
 }
 
 func (s sheetEntry) String() string { return fmt.Sprintf("%d %q", s.number, s.name) }
 
-type cellStyle struct {
-	format *numfmt.Format
-	bold   bool
+func (d *document) newWorkbook() *workbook {
+	return &workbook{document: d, writer: sheet.Writer{Limit: d.in.MaxBytes}, room: d.in.MaxBytes}
 }
 
-func (d *document) convertWorkbook(main *part) error {
-	root := main.tree()
-	w := &workbook{document: d, from1904: root.Child("workbookPr").Bool("date1904", false)}
-	w.writer.Limit = d.in.MaxBytes
-	for n := range root.Child("sheets").All("sheet") {
-		entry := sheetEntry{number: len(w.sheets) + 1, name: mdtext.Line(unescapeCell(n.Attr("name")), 60)}
-		entry.hidden = n.Attr("state") == "hidden" || n.Attr("state") == "veryHidden"
-		entry.part = main.byReference(n.PrefixedAttr("id"))
-		w.sheets = append(w.sheets, entry)
-	}
-	first, last, err := d.choosePages(len(w.sheets), "sheet")
+func (w *workbook) addSheet(name string, hidden bool, read func(*worksheet) bool) {
+	w.sheets = append(w.sheets, sheetEntry{len(w.sheets) + 1, mdtext.Line(name, 60), hidden, read})
+}
+
+// convert reads the sheets that were asked for.
+func (w *workbook) convert() error {
+	first, last, err := w.choosePages(len(w.sheets), "sheet")
 	if err != nil {
 		return err
 	}
 	chosen := w.sheets[first-1 : last]
-	if d.in.Values && d.in.Section != "" {
-		if chosen, err = w.sheetNamed(d.in.Section); err != nil {
+	if w.in.Values && w.in.Section != "" {
+		if chosen, err = w.sheetNamed(w.in.Section); err != nil {
 			return err
 		}
 	}
 	if len(chosen) > 1 {
 		chosen = w.withoutHidden(chosen)
 	}
-	w.readStyles(main.related("styles").tree())
-	main.related("sharedStrings").stream(1, func(n *xmltree.Node) bool {
-		w.strings = append(w.strings, richText(n))
-		return true
-	})
 	switch {
-	case d.in.Values:
+	case w.in.Values:
 		err = w.giveValues(chosen)
-	case d.in.Rows:
+	case w.in.Rows:
 		err = w.writeRows(chosen)
 	default:
 		w.writeMarkdown(chosen)
 	}
-	d.out.Text = w.writer.String()
+	w.out.Text = w.writer.String()
 	return err
 }
 
@@ -104,73 +91,17 @@ func listed[T any](items []T) string {
 	return strings.Join(names, ", ")
 }
 
-func (w *workbook) readStyles(root *xmltree.Node) {
-	codes, formats := map[int]string{}, map[int]*numfmt.Format{}
-	for n := range root.Child("numFmts").All("numFmt") {
-		codes[n.Int("numFmtId", -1)] = n.Attr("formatCode")
-	}
-	fonts := slices.Collect(root.Child("fonts").All("font"))
-	for n := range root.Child("cellXfs").All("xf") {
-		id, font := n.Int("numFmtId", 0), n.Int("fontId", -1)
-		if formats[id] == nil {
-			code, custom := codes[id]
-			if !custom {
-				code = numfmt.Builtin(id)
-			}
-			formats[id] = numfmt.Parse(code)
-		}
-		bold := 0 <= font && font < len(fonts) && isOn(fonts[font].Child("b"))
-		w.styles = append(w.styles, cellStyle{formats[id], bold})
-	}
-	if len(w.styles) == 0 {
-		w.styles = []cellStyle{{format: numfmt.Parse("")}}
-	}
-}
-
-// isOn reads a property such as <b/> or <b val="0"/>.
-func isOn(property *xmltree.Node) bool { return property != nil && property.Bool("val", true) }
-
-// richText joins the runs of a string, without their phonetic guides.
-func richText(n *xmltree.Node) string {
-	text := n.Child("t").Text()
-	for run := range n.All("r") {
-		text += run.Child("t").Text()
-	}
-	return unescapeCell(text)
-}
-
-// unescapeCell reads the _x000D_ by which a workbook writes characters that XML cannot hold.
-func unescapeCell(text string) string {
-	if !strings.Contains(text, "_x") {
-		return text
-	}
-	const length = len("_x000D_")
-	var out strings.Builder
-	for text != "" {
-		if len(text) >= length && strings.HasPrefix(text, "_x") && text[length-1] == '_' {
-			if code, err := strconv.ParseUint(text[2:length-1], 16, 16); err == nil {
-				out.WriteRune(rune(code))
-				text = text[length:]
-				continue
-			}
-		}
-		out.WriteByte(text[0])
-		text = text[1:]
-	}
-	return out.String()
-}
-
 func (w *workbook) writeMarkdown(sheets []sheetEntry) {
 	for i, s := range sheets {
-		rows, whole := w.readSheet(s)
+		content, whole := w.readSheet(s)
 		w.writer.LastRow = 0
 		w.writer.Add("## " + mdtext.Inline(s.name) + "\n\n")
 		start := w.writer.Len()
-		for _, table := range sheet.Layout(rows) {
+		for _, table := range sheet.Layout(content.rows) {
 			w.writer.Markdown(table)
 		}
 		if whole {
-			w.writer.Add(w.annotations(s.part))
+			w.writer.Add(content.remarks())
 		}
 		if !whole || w.writer.Full {
 			w.noteStop(s)
@@ -202,21 +133,4 @@ func byteCount(count int) string {
 		return fmt.Sprintf("%d MB", count>>20)
 	}
 	return fmt.Sprintf("%d bytes", count)
-}
-
-// annotations gives a sheet's comments, and its text boxes and charts.
-func (w *workbook) annotations(p *part) string {
-	page := w.newPage(p)
-	comments := slices.Collect(p.related("comments").tree().Child("commentList").All("comment"))
-	for _, comment := range comments {
-		page.item(0, 0, escaped("Comment on "+comment.Attr("ref")+": "+richText(comment.Child("text"))))
-	}
-	if drawing := p.related("drawing"); drawing != nil {
-		page.part = drawing
-		page.shapes(drawing.tree())
-	}
-	if text := page.markdown(); text != "" {
-		return text + "\n\n"
-	}
-	return ""
 }

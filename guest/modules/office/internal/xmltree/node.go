@@ -80,6 +80,17 @@ func (n *Node) attr(name string, prefixed bool) string {
 	return ""
 }
 
+// Attrs gives the name and value of each attribute.
+func (n *Node) Attrs() iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for i := 0; n != nil && i < len(n.attributes); i++ {
+			if !yield(n.attributes[i].name, n.attributes[i].value) {
+				return
+			}
+		}
+	}
+}
+
 // Int returns an attribute that is a whole number, or else otherwise.
 func (n *Node) Int(name string, otherwise int) int {
 	if text := n.Attr(name); text != "" {

@@ -63,6 +63,34 @@ func Stream(data []byte, depth int, visit func(*Node) bool) (*Node, error) {
 	return document.first, nil
 }
 
+// Split returns the source of each outermost element of a name, and what stands before the first. It builds no tree.
+func Split(data []byte, name string) (before []byte, elements [][]byte, err error) {
+	input := parse.NewInputBytes(data)
+	defer input.Restore()
+	lexer := xml.NewLexer(input)
+	before = data
+	for depth, inside, start := 0, 0, 0; ; {
+		switch kind, source := lexer.Next(); kind {
+		case xml.ErrorToken:
+			return before, elements, ErrUnfinished
+		case xml.StartTagToken:
+			depth++
+			if _, local := splitName(asString(lexer.Text())); inside == 0 && local == name {
+				inside, start = depth, input.Offset()-len(source)
+				before = before[:min(start, len(before))]
+			}
+		case xml.EndTagToken, xml.StartTagCloseVoidToken:
+			if depth == inside && inside > 0 {
+				elements, inside = append(elements, data[start:input.Offset()]), 0
+			}
+			depth--
+			if depth <= 0 {
+				return before, elements, nil
+			}
+		}
+	}
+}
+
 func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 type opened struct{ node, lastChild *Node }

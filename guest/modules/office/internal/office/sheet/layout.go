@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+
+	"airlock/guest/internal/prose"
 )
 
 // Kind is what a cell's value is.
@@ -18,7 +21,7 @@ const (
 	Period
 )
 
-// Flaw is why a cell's text is not the value that its author meant.
+// Flaw is why a cell's text may not be the value that its author meant.
 type Flaw uint8
 
 // The flaws of a cell. Most have none.
@@ -26,6 +29,8 @@ const (
 	Failed Flaw = iota + 1
 	NoResult
 	DigitsLost
+	Picture
+	Struck
 )
 
 // Cell is a cell that shows something.
@@ -38,6 +43,17 @@ type Cell struct {
 	Bold               bool
 	// Repeated says that the cell is the lower part of one that is merged downwards.
 	Repeated bool
+}
+
+// Marked returns a part of a cell's text so that its look, which changes its meaning, survives as plain text.
+func Marked(text string, raised, struck bool) string {
+	if raised && text != "" {
+		text = "^" + text
+	}
+	if struck && text != "" {
+		text = "~~" + text + "~~"
+	}
+	return text
 }
 
 // Row is a row that shows something.
@@ -112,7 +128,7 @@ func tableEnd(rows []Row) int {
 		if isCaption(row) {
 			continue
 		}
-		if title >= 0 && i+1 < len(rows) && startsTable(row, rows[lastWide], rows[i+1], title < i, used) {
+		if title >= 0 && i+1 < len(rows) && startsTable(row, rows[lastWide], rows[i+1], title < i || row.Number > rows[i-1].Number+2, used) {
 			return title
 		}
 		wideRows, lastWide, title = wideRows+1, i, -1
@@ -128,15 +144,26 @@ func tableEnd(rows []Row) int {
 // widestGroup bounds the work on a cell that is merged across the whole sheet.
 const widestGroup = 256
 
-// startsTable judges a row after a gap, by the last full row before it and by the next.
-func startsTable(row, before, next Row, titled bool, used map[int32]bool) bool {
+// startsTable judges a row after a gap, by the last full row before it and by the next. setApart says that it has a
+// title, or that the gap is of several rows.
+func startsTable(row, before, next Row, setApart bool, used map[int32]bool) bool {
 	if !row.couldBeHeader() || len(row.Cells) < 2 {
 		return false
 	}
 	widens := slices.ContainsFunc(row.Cells, func(c Cell) bool { return !used[c.Column] })
-	isValue := func(c Cell) bool { return c.Kind != Text && row.covering(c.Column) != nil }
-	headsValues := row.isText() && slices.ContainsFunc(next.Cells, isValue)
-	return widens || row.isBold() && !before.isBold() && !next.isBold() || titled && headsValues
+	narrows := len(row.Cells) < len(before.Cells) && len(next.Cells) == len(row.Cells)
+	standsOut := row.isBold() && !next.isBold() && (!before.isBold() || row.isText() && !before.isText())
+	headsValues := row.isText() && slices.ContainsFunc(next.Cells, func(c Cell) bool {
+		above := row.covering(c.Column)
+		return c.Kind != Text && above != nil && (setApart || !isPlaceholder(above.Text))
+	})
+	return widens || standsOut || headsValues || setApart && narrows && row.isText()
+}
+
+// isPlaceholder recognises what people write in a column of values where they have none.
+func isPlaceholder(text string) bool {
+	return !strings.ContainsFunc(text, unicode.IsLetter) ||
+		prose.OneOf(strings.ToLower(text), "n/a na n.a. none null nil tbd tba unknown pending x 无 暂无 待定")
 }
 
 func (r Row) covering(column int32) *Cell {

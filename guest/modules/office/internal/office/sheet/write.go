@@ -60,7 +60,9 @@ func (w *Writer) Markdown(t Table) {
 	w.lines(t.Below)
 }
 
-func (c *Cell) markdown() string { return mdtext.Link(c.Text, c.Link) }
+func (c *Cell) markdown() string {
+	return Marked(mdtext.Link(c.Text, c.Link), false, c.Flaw == Struck)
+}
 
 func (w *Writer) lines(rows []Row) {
 	for _, row := range rows {
@@ -161,6 +163,10 @@ func (c *Cell) flaw() string {
 		return "is a formula with no saved result"
 	case DigitsLost:
 		return "has lost its digits after the 15th, since it was saved as a number and not as text"
+	case Picture:
+		return "holds a picture"
+	case Struck:
+		return "is struck through"
 	}
 	return ""
 }
