@@ -51,6 +51,17 @@ func TestAHeldWriteStaysHeld(t *testing.T) {
 		lab.Contains(t, agent.Home.Read(t, "airlock/audit.jsonl"), `"held-before"`)
 	})
 
+	t.Run("and is not asked about if it is a heartbeat", func(t *testing.T) {
+		a := authorizedApp(t, agent, "beating.test")
+		const beat = `post('/api/heartbeat', {})`
+		agent.Recon(t, a.show("/first", `<button onclick="`+beat+`">Show</button>`), click("button"))
+		asked := len(agent.Questions())
+		later := agent.Recon(t, a.show("/later", "<p>Later<script>"+beat+"</script>"), allowWrite)
+		lab.Equal(t, "held writes", len(later.HeldWrites), 1)
+		lab.Equal(t, "questions", len(agent.Questions()), asked)
+		a.Saw(t, "POST /api/heartbeat", 0)
+	})
+
 	t.Run("in a service worker", func(t *testing.T) {
 		a := authorizedApp(t, agent, "retrying.test")
 		a.origin = "https://" + a.host

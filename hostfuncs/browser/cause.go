@@ -225,7 +225,7 @@ func (t *page) isCaused(x *exchange) bool {
 	sends := t.latest.commits() || t.latest.Action == "type" && (x.Method == effect.MethodSocket || x.Cause.RecordField)
 	switch {
 	case t.moment != gate.Acting:
-		return t.moment == gate.Loading || x.SaysChange() && !x.Cause.Routine
+		return t.moment == gate.Loading && !x.IsBackground() || x.SaysChange() && !x.Cause.Routine
 	case x.SaysChange() || x.Kind == "Document":
 		return true
 	case x.IsBackground(): // unless it is the one thing that "Send" does
