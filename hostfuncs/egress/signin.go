@@ -92,7 +92,7 @@ func (n *Network) forward(path Path, request *http.Request) (response *http.Resp
 		if !leg.Binds && !leg.Continues {
 			transport = n.transport(path)
 		}
-		response, err = transport.RoundTrip(out)
+		response, err = transport.RoundTrip(out) //nolint:bodyclose // it is returned, or closed below
 		if err != nil {
 			return requestFailure(request.Context(), path, err)
 		}
