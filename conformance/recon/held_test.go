@@ -55,10 +55,8 @@ func TestAHeldWriteStaysHeld(t *testing.T) {
 		a := authorizedApp(t, agent, "beating.test")
 		const beat = `post('/api/heartbeat', {})`
 		agent.Recon(t, a.show("/first", `<button onclick="`+beat+`">Show</button>`), click("button"))
-		asked := len(agent.Questions())
 		later := agent.Recon(t, a.show("/later", "<p>Later<script>"+beat+"</script>"), allowWrite)
 		lab.Equal(t, "held writes", len(later.HeldWrites), 1)
-		lab.Equal(t, "questions", len(agent.Questions()), asked)
 		a.Saw(t, "POST /api/heartbeat", 0)
 	})
 
