@@ -2,6 +2,7 @@ package documents_test
 
 import (
 	"net/http"
+	"sync/atomic"
 	"testing"
 
 	"airlock/conformance/lab"
@@ -15,6 +16,7 @@ func TestAGoProgramChoosesWhetherToConvert(t *testing.T) {
 	mux := http.NewServeMux()
 	mux.Handle("/talk.pptx", lab.Page(ooxml+"presentationml.presentation", sample(t, "talk.pptx")))
 	mux.Handle("/feed", lab.Page("application/rss+xml", feed))
+	mux.Handle("/page", lab.Page("text/html", "<p>Tide</p>"))
 	lab.NewSite(t, "files.test", mux)
 	guest, err := wasm.Module()
 	lab.Check(t, err)
@@ -27,7 +29,18 @@ func TestAGoProgramChoosesWhetherToConvert(t *testing.T) {
 		}
 	}
 
-	fetch := open(wasm.Modules())
+	var loads atomic.Int32
+	modules := wasm.Modules()
+	for name, load := range modules {
+		modules[name] = func() ([]byte, error) {
+			loads.Add(1)
+			return load()
+		}
+	}
+	fetch := open(modules)
+	_, err = fetch("/page")
+	lab.Check(t, err)
+	lab.Equal(t, "modules loaded for a plain page", loads.Load(), 0)
 	result, err := fetch("/talk.pptx")
 	lab.Check(t, err)
 	lab.Contains(t, result.Text, "## Slide 1: Goals")

@@ -102,6 +102,18 @@ func TestOfficeFilesAreReadLikePages(t *testing.T) {
 	lab.Contains(t, body("/sales.xlsx", lab.Object{"pages": "2"}), "| Pilot | 100 |")
 }
 
+func TestFormulasThatWordWrote(t *testing.T) {
+	folder := http.FileServer(http.Dir(lab.Shared(t, "data", "documents")))
+	session := serve(t, map[string]http.HandlerFunc{"/": folder.ServeHTTP})
+	for name, want := range map[string][]string{
+		"equations.docx":                     {`∑_{k=0}^{n} \binom{n}{k}x^{k}a^{n-k}`, `a_{n}\cos `, `\underbrace{`},
+		"omml_frac_superscript.docx":         {"`({((x-c))/(v)})^{2}`"},
+		"omml_multi_equation_paragraph.docx": {"`a=b` `c=d` `e=f`"},
+	} {
+		lab.Contains(t, session.NetFetch(t, site+"/"+name).Fetched(t).Body, want...)
+	}
+}
+
 func TestALongSheetIsPagedAndSearched(t *testing.T) {
 	rows := []string{`<worksheet><sheetData><row><c t="str"><v>Order</v></c><c t="str"><v>Weight</v></c></row>`}
 	for i := range 6000 {

@@ -84,7 +84,8 @@ func (d *document) writeMarkup(out *strings.Builder, n *xmltree.Node) {
 	case n.Name == "annotation" && !strings.Contains(strings.ToLower(n.Attr("encoding")), "tex"):
 		return
 	case n.Name == "img", n.Name == "svg":
-		if text := strings.TrimSpace(cmp.Or(n.Attr("alt"), n.Child("desc").Text(), n.Child("title").Text())); text != "" {
+		text := strings.TrimSpace(cmp.Or(n.Attr("alt"), n.Child("desc").Text(), n.Child("title").Text()))
+		if text != "" {
 			out.WriteString(escaped(" (picture: " + text + ") "))
 		} else {
 			d.omitted["pictures without a description"]++

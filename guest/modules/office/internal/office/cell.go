@@ -86,7 +86,8 @@ func (s *worksheet) writtenCell(value string, format *numfmt.Format, shown strin
 	number, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
 	if err != nil {
 		var own *numfmt.Format
-		if number, own = parseTime(value, s.from1904); own == nil {
+		number, own = parseTime(value, s.from1904)
+		if own == nil {
 			return sheet.Cell{Text: cmp.Or(shown, value), Kind: sheet.Period}
 		}
 		if !format.IsDate() {

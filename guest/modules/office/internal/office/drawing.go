@@ -25,7 +25,8 @@ func (p *page) shapes(n *xmltree.Node) {
 			p.textShape(shape)
 		case "pic":
 			p.picture(descriptionOf(shape.Child("nvPicPr", "cNvPr")))
-			if media := shape.Child("nvPicPr", "nvPr"); media.Child("videoFile") != nil || media.Child("audioFile") != nil {
+			media := shape.Child("nvPicPr", "nvPr")
+			if media.Child("videoFile") != nil || media.Child("audioFile") != nil {
 				p.omitted[recordings]++
 			}
 		case "contentPart":

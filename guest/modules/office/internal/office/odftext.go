@@ -276,7 +276,9 @@ func (o *openDocument) openTable(table *xmltree.Node) {
 		rowSize := len("<tr></tr>")
 		cells := slices.Collect(tr.All("table-cell"))
 		for _, tc := range cells {
-			cell := tableCell{span: tc.Int("number-columns-spanned", 1), rowsBelow: tc.Int("number-rows-spanned", 1) - 1}
+			cell := tableCell{
+				span: tc.Int("number-columns-spanned", 1), rowsBelow: tc.Int("number-rows-spanned", 1) - 1,
+			}
 			cell.content = o.cell(len(cells), func() { o.blocks(tc) })
 			repeats := min(repeatsOf(tc, "number-columns-repeated"), max(mostColumns-len(row), 1))
 			row = append(row, slices.Repeat([]tableCell{cell}, repeats)...)

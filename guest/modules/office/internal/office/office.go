@@ -100,7 +100,7 @@ func (d *document) convertZip(data []byte) error {
 }
 
 func otherType() error {
-	return unreadable(abi.ReasonOtherType, "this is not a Word, Excel, PowerPoint, OpenDocument or EPUB file that is read").
+	return unreadable(abi.ReasonOtherType, "this file holds no text, workbook, slides or book that Airlock reads").
 		Fix("XLSB, drawings, mail and other archives are not read. Look for a PDF, DOCX, XLSX or CSV version.")
 }
 

@@ -221,7 +221,8 @@ func (p *page) isFull() bool {
 
 // picture writes a picture's description, or counts it as left out.
 func (p *page) picture(description string) {
-	if description = strings.TrimSpace(description); description == "" {
+	description = strings.TrimSpace(description)
+	if description == "" {
 		p.omitted["pictures without a description"]++
 		return
 	}

@@ -86,6 +86,7 @@ func (w *workbook) giveValues(sheets []sheetEntry) error {
 		return fault.New(fault.InvalidArgs, abi.ReasonSeveralTables, message, t, slices.Min(rows), slices.Max(rows)).
 			Fix("Give each table a sheet of its own. If they are one, delete the empty rows between them.")
 	}
+	t.KeepRecords()
 	w.out.Sheet = &abi.Sheet{Name: t.entry.name, Columns: t.Names, Rows: t.Values()}
 	w.noteChoice(t, sheets)
 	return nil

@@ -36,6 +36,14 @@ func TestValuesKeepTheirRowNumbersAndDigits(t *testing.T) {
 	contains(t, notes, `rows of sheet 1 "S" are included: 7-8.`, `B4 is 1234.567 for "1,234.57"`, `left out: 1 "Prices"`)
 }
 
+func TestUnitsAndARepeatedHeaderAreNoRecords(t *testing.T) {
+	header := cells("", "'Name", "'Weight")
+	notes, out := read(t, asValues, excel("", header+cells("", "<c/>", "'kg")+cells("", "'Rope", "5")+header+
+		cells("", "'Chain", "'n/a")+"</x:sheetData>"))
+	equal(t, "rows", fmt.Sprint(out.Sheet.Rows), "[{3 [Rope 5] false []} {5 [Chain n/a] false []}]")
+	contains(t, notes, `left out: 2 "kg", 4 "Name".`)
+}
+
 func TestEachFormGivesTheSameValues(t *testing.T) {
 	for _, file := range []string{"kinds.xlsx", "kinds.xls", "kinds.ods"} {
 		_, out := read(t, asValues, sample(t, file))

@@ -88,8 +88,7 @@ func (t *story) finish() {
 	t.out.Text = mdtext.Head(text, t.in.MaxBytes)
 	if t.isFull() || len(t.out.Text) < len(text) {
 		t.noteCut("The document is over the limit of length, so its text stops after %d bytes.", len(t.out.Text))
-	}
-	if text == "" {
+	} else if text == "" {
 		t.note("The document has no text.")
 	}
 }

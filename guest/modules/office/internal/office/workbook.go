@@ -44,7 +44,8 @@ func (w *workbook) convert() error {
 	}
 	chosen := w.sheets[first-1 : last]
 	if w.in.Values && w.in.Section != "" {
-		if chosen, err = w.sheetNamed(w.in.Section); err != nil {
+		chosen, err = w.sheetNamed(w.in.Section)
+		if err != nil {
 			return err
 		}
 	}

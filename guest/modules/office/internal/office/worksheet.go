@@ -171,7 +171,8 @@ func (s *worksheet) comment(cell, text string) {
 
 // margin writes a part of a printed page's header or footer.
 func (s *worksheet) margin(text string) {
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		s.drawings.block(element("p", escaped("Printed on each page: "+text)))
 	}
 }

@@ -28,7 +28,9 @@ func (d *document) convertXLSX(main *part) error {
 	for n := range root.Child("sheets").All("sheet") {
 		p := main.byReference(n.PrefixedAttr("id"))
 		hidden := n.Attr("state") == "hidden" || n.Attr("state") == "veryHidden"
-		w.addSheet(unescapeCell(n.Attr("name")), hidden, func(s *worksheet) bool { return xlsxSheet{s, book, p}.read() })
+		w.addSheet(unescapeCell(n.Attr("name")), hidden, func(s *worksheet) bool {
+			return xlsxSheet{s, book, p}.read()
+		})
 	}
 	return w.convert()
 }

@@ -131,7 +131,8 @@ func (s *Sheet) add(r record, kind Kind) *Cell {
 	if len(s.Cells) == MaxCells {
 		compound.Fail(compound.ErrTooLarge)
 	}
-	s.Cells = append(s.Cells, Cell{Row: uint16(r.U16(0)), Column: uint16(r.U16(2)), Style: uint16(r.U16(4)), Kind: kind})
+	cell := Cell{Row: uint16(r.U16(0)), Column: uint16(r.U16(2)), Style: uint16(r.U16(4)), Kind: kind}
+	s.Cells = append(s.Cells, cell)
 	return &s.Cells[len(s.Cells)-1]
 }
 

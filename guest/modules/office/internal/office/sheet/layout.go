@@ -128,7 +128,8 @@ func tableEnd(rows []Row) int {
 		if isCaption(row) {
 			continue
 		}
-		if title >= 0 && i+1 < len(rows) && startsTable(row, rows[lastWide], rows[i+1], title < i || row.Number > rows[i-1].Number+2, used) {
+		setApart := title >= 0 && (title < i || row.Number > rows[i-1].Number+2)
+		if title >= 0 && i+1 < len(rows) && startsTable(row, rows[lastWide], rows[i+1], setApart, used) {
 			return title
 		}
 		wideRows, lastWide, title = wideRows+1, i, -1

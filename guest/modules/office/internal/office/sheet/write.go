@@ -142,6 +142,29 @@ func (r Row) link() string {
 	return ""
 }
 
+// KeepRecords moves the rows that belong to the header from Body to Above: one of units, and the header's repeats.
+func (t *Table) KeepRecords() {
+	var records []Row
+	var texts []string
+	for i, row := range t.Body {
+		texts = t.appendCells(texts[:0], row, func(c *Cell) string { return c.Text })
+		if len(t.Names) > 1 && slices.Equal(texts, t.Names) || i == 0 && len(t.Body) > 1 && givesUnits(row, t.Body[1]) {
+			t.Above = append(t.Above, row)
+		} else {
+			records = append(records, row)
+		}
+	}
+	t.Body = records
+}
+
+// givesUnits recognises a row that has nothing but text, and that only above values.
+func givesUnits(row, next Row) bool {
+	return row.isText() && len(row.Cells) < len(next.Cells) && !slices.ContainsFunc(row.Cells, func(c Cell) bool {
+		below := next.covering(c.Column)
+		return below == nil || below.Kind == Text || c.Column == next.Cells[0].Column
+	})
+}
+
 // Values returns the table's rows.
 func (t Table) Values() []abi.SheetRow {
 	rows := make([]abi.SheetRow, len(t.Body))
