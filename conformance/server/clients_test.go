@@ -46,7 +46,8 @@ func TestOnlyAnAnswerThatSaysYesApproves(t *testing.T) {
 	}
 }
 
-func TestTheServerAnswersABrokenLineAndGoesOn(t *testing.T) {
+// serveLines starts a server, and returns a function that sends it a line and reads the next that it writes.
+func serveLines(t *testing.T) (exchange func(line string) string) {
 	server := lab.NewHome(t, nil).Command(t, "serve")
 	in, err := server.StdinPipe()
 	lab.Check(t, err)
@@ -54,13 +55,35 @@ func TestTheServerAnswersABrokenLineAndGoesOn(t *testing.T) {
 	lab.Check(t, err)
 	lab.Check(t, server.Start())
 	replies := bufio.NewReader(out)
-	exchange := func(line string) string {
+	t.Cleanup(func() {
+		lab.Check(t, in.Close())
+		lab.Check(t, server.Wait())
+	})
+	return func(line string) string {
 		_, err := io.WriteString(in, line+"\n")
 		lab.Check(t, err)
 		reply, err := replies.ReadString('\n')
 		lab.Check(t, err)
 		return reply
 	}
+}
+
+func TestAClientMayDiscoverAndThenFallBack(t *testing.T) {
+	lab.Resolve(t, "back.test", lab.PrivateIP())
+	exchange := serveLines(t)
+	lab.Contains(t, exchange(`{"jsonrpc":"2.0","id":1,"method":"server/discover","params":{"_meta":{`+
+		`"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}}}`),
+		`"resultType":"complete"`, `"supportedVersions":["2026-07-28","2025-11-25"`, `"name":"airlock"`)
+	lab.Contains(t, exchange(`{"jsonrpc":"2.0","id":2,"method":"initialize","params":{"protocolVersion":"2026-07-28",`+
+		`"capabilities":{"elicitation":{}},"clientInfo":{"name":"lab","version":"1"}}}`), `"protocolVersion":"2025-11-25"`)
+	lab.Contains(t, exchange(`{"jsonrpc":"2.0","id":3,"method":"tools/call","params":`+
+		`{"name":"net_fetch","arguments":{"url":"http://back.test","allowPrivate":true}}}`),
+		`"id":1,"method":"elicitation/create"`)
+	lab.Contains(t, exchange(`{"jsonrpc":"2.0","id":1,"result":{"action":"decline"}}`), "APPROVAL_DENIED")
+}
+
+func TestTheServerAnswersABrokenLineAndGoesOn(t *testing.T) {
+	exchange := serveLines(t)
 	const (
 		ping       = `{"jsonrpc":"2.0","id":2,"method":"ping"}`
 		initialize = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":` +
@@ -71,6 +94,4 @@ func TestTheServerAnswersABrokenLineAndGoesOn(t *testing.T) {
 		lab.Contains(t, exchange(line), `"error"`)
 		lab.Contains(t, exchange(ping), `"result"`)
 	}
-	lab.Check(t, in.Close())
-	lab.Check(t, server.Wait())
 }

@@ -23,6 +23,8 @@ const (
 	idleAfter = time.Second
 )
 
+var capabilities = &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
+
 // Serve answers one client on standard input and output, until it hangs up or ctx is done.
 // It calls open at most once, and closes the host at the end. If open fails, so does each call.
 func Serve(ctx context.Context, open func() (*host.Host, error)) error {
@@ -31,8 +33,7 @@ func Serve(ctx context.Context, open func() (*host.Host, error)) error {
 	defer h.close()
 
 	server := mcp.NewServer(&mcp.Implementation{Name: "airlock", Version: host.Version}, &mcp.ServerOptions{
-		Instructions: host.Instructions,
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		Instructions: host.Instructions, Capabilities: capabilities,
 	})
 	// Go would keep a burst's garbage for minutes, and a server spends its life idle.
 	trim := time.AfterFunc(idleAfter, debug.FreeOSMemory)
@@ -40,7 +41,7 @@ func Serve(ctx context.Context, open func() (*host.Host, error)) error {
 	calls := newRounds(ctx, h.answer)
 	defer calls.close()
 	wire := newWire(os.Stdin, os.Stdout)
-	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+	server.AddReceivingMiddleware(allowFallingBack, func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			trim.Stop()
 			defer trim.Reset(idleAfter)
@@ -67,6 +68,24 @@ func Serve(ctx context.Context, open func() (*host.Host, error)) error {
 		return err
 	}
 	return nil
+}
+
+// allowFallingBack lets a client that knows revision 2026-07-28 settle on an older one. The library would hold it to
+// the newest that it has named, refuse its initialize and send it no question.
+func allowFallingBack(next mcp.MethodHandler) mcp.MethodHandler {
+	const lastWithInitialize = "2025-11-25"
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		if method == "server/discover" {
+			return &mcp.DiscoverResult{
+				SupportedVersions: mcp.SupportedProtocolVersions(), Capabilities: capabilities,
+				Instructions: host.Instructions, Cacheable: mcp.Cacheable{CacheScope: "public"},
+			}, nil
+		}
+		if params, ok := request.GetParams().(*mcp.InitializeParams); ok && params != nil {
+			params.ProtocolVersion = min(params.ProtocolVersion, lastWithInitialize)
+		}
+		return next(ctx, method, request)
+	}
 }
 
 // lateHost is a host that is opened when first needed.
