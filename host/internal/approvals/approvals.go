@@ -27,6 +27,8 @@ type Question struct {
 	// review is what text says of writes, as data, for the window's table. private holds the site's non-public origins.
 	review  *Review
 	private map[string][]netip.Addr
+	// around is the rest of text, which the window puts around that table.
+	around sheet
 	// moreChars is the room that a list of many like things has beyond maxQuestionChars.
 	moreChars int
 	// otherwise tells the user how to allow it where nobody can be asked.

@@ -87,6 +87,38 @@ var chinese = map[string]string{
 	"They run in a throw-away browser that has none of your sign-ins. A yes covers %s until Airlock stops.": "" +
 		"脚本在一次性浏览器中运行，不带你的任何登录状态。批准后，在 Airlock 退出前对 %s 一直有效。",
 
+	"Connect directly, without your system's proxy script?":      "不使用系统的代理脚本，直接连接？",
+	"%s cannot be loaded, which is normal away from the office.": "无法加载 %s。不在办公网络时这很正常。",
+	"A yes lasts until the script loads, or Airlock stops.":      "批准后一直有效，直到脚本加载成功或 Airlock 退出。",
+
+	// A flow.
+	"a job of %d records on %s":                      "共 %d 条记录、位于 %s 的任务",
+	"a job of one record on %s":                      "只有一条记录、位于 %s 的任务",
+	"Do %s%s in your signed-in browser?":             "在你已登录的浏览器中执行%s%s？",
+	"Go on with %s%s? It needs a further write.":     "继续执行%s%s？它还需要一次写操作。",
+	"Do this job, as you? Records: %d":               "以你的身份执行此任务？共 %d 条记录",
+	"Go on with this job? It needs a further write.": "继续此任务？它还需要一次写操作。",
+	"The first record sends:":                        "第一条记录将发送：",
+	"All records have %s":                            "所有记录都有 %s",
+	"It was sent before, %s.":                        "此前已发送过：%s。",
+	"The flow has read from %s.":                     "此流程已从 %s 读取数据。",
+
+	"For each record, Airlock opens %s and takes these steps:":    "对每条记录，Airlock 会打开 %s 并执行以下步骤：",
+	"Its later steps may send more such messages on that socket.": "后续步骤可能在该连接上发送更多此类消息。",
+
+	"WARNING: %d of them were sent before, and would be done twice.": "" +
+		"警告：其中 %d 条已发送过，将被重复执行。",
+	"WARNING: they come from a list that is incomplete, so other records may match too.": "" +
+		"警告：来源列表不完整，可能还有其他记录符合条件。",
+	"The others may send only the same, with their own values, id and unchanged " +
+		"fields. Anything else stops the job.": "" +
+		"其余记录只能发送同样的请求，各带自己的值、id 和未改动的字段。出现任何其他请求，任务即停止。",
+	"Read this file for a flow on %s? The agent and the flow's sites can then learn what it holds.": "" +
+		"为 %s 上的流程读取此文件？智能体和流程涉及的网站随后即可得知其内容。",
+	"Let a saved flow of %s also work on %s, signed in? It can carry what it reads from one to the " +
+		"other. Writes still need your approval.": "" +
+		"允许 %s 已保存的流程也以登录状态操作 %s？它可以把从一处读到的内容带到另一处。写操作仍需你批准。",
+
 	// A site.
 	"It may also call %s for that site.":         "它还可以为该网站调用 %s。",
 	"   made out to %.200q by %.200q, until %s.": "   颁发给 %.200q，颁发者 %.200q，有效期至 %s。",

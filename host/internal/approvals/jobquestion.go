@@ -29,40 +29,44 @@ func Job(site string, private map[string][]netip.Addr, job PageJob) Question {
 	count := len(job.Records)
 	q := Writes(site, private, job.Writes)
 	_, sent, _ := strings.Cut(q.text, "\n")
-	q.review, q.moreChars = nil, q.moreChars+2*charsPerWrite*count
-	q.what = fmt.Sprintf("a job of %d records on %s", count, site)
+	q.moreChars += 2 * charsPerWrite * count
+	what := say("a job of %d records on %s", count, site)
 	if count == 1 {
-		q.what = "a job of one record on " + site
+		what = say("a job of one record on %s", site)
 	}
-	q.otherwise = "The user can run the same command with --allow-write at a terminal."
-	lines := []string{"Do " + q.what + whereItIs(private[site]) + " in your signed-in browser?"}
+	q.what, q.otherwise = what.English, "The user can run the same command with --allow-write at a terminal."
+	s, head := &q.around, say("Do %s%s in your signed-in browser?", what, where(private[site]))
+	s.Title = say("Do this job, as you? Records: %d", count)
 	if job.IsFurther {
-		lines[0] = "Go on with " + q.what + whereItIs(private[site]) + "? It needs a further write."
+		head = say("Go on with %s%s? It needs a further write.", what, where(private[site]))
+		s.Title = say("Go on with this job? It needs a further write.")
 	}
 	if job.Partial {
-		lines = append(lines, "WARNING: they come from a list that is incomplete, so other records may match too.")
+		s.Warnings = append(s.Warnings,
+			say("WARNING: they come from a list that is incomplete, so other records may match too."))
 	}
 	isNew := func(when string) bool { return when == "" }
 	if repeats := len(slices.DeleteFunc(slices.Clone(job.SentBefore), isNew)); repeats > 0 {
-		lines = append(lines, fmt.Sprintf("WARNING: %d of them were sent before, and would be done twice.", repeats))
+		s.Warnings = append(s.Warnings, say("WARNING: %d of them were sent before, and would be done twice.", repeats))
 	}
-	lines = append(lines, "For each record, Airlock opens "+plain(job.URL)+" and takes these steps:")
+	s.Lines = []words{say("For each record, Airlock opens %s and takes these steps:", plain(job.URL))}
 	for _, step := range job.Steps {
 		if step.Action != "wait" {
-			lines = append(lines, "   "+stepInWords(step)+";")
+			s.Lines = append(s.Lines, asIs("   "+stepInWords(step)+";"))
 		}
 	}
-	lines = append(lines, "The first record sends:", sent)
+	s.Lines = append(s.Lines, say("The first record sends:"))
 	isBinary := func(w browser.Write) bool { return w.Method == effect.MethodSocket && w.Binary }
 	if slices.ContainsFunc(job.Writes, isBinary) {
-		lines = append(lines, "Its later steps may send more such messages on that socket.")
+		s.Further = append(s.Further, say("Its later steps may send more such messages on that socket."))
 	}
 	if count > 1 {
-		lines = append(lines, "The others may send only the same, with their own values, id and unchanged fields. "+
-			"Anything else stops the job.")
+		s.Further = append(s.Further, say("The others may send only the same, with their own values, id and unchanged "+
+			"fields. Anything else stops the job."))
 	}
-	q.text = strings.Join(append(lines, job.valueLines()...), "\n")
-	return q
+	s.Values = job.valueTable()
+	return q.saying(slices.Concat([]words{head}, s.Warnings, s.Lines, []words{asIs(sent)}, s.Further,
+		job.valueLines())...)
 }
 
 func stepInWords(step abi.Step) string {
@@ -79,7 +83,7 @@ func stepInWords(step abi.Step) string {
 }
 
 // valueLines gives each record's values, and once those that all share.
-func (job PageJob) valueLines() (lines []string) {
+func (job PageJob) valueLines() (lines []words) {
 	values := make([][]string, len(job.Records))
 	for i, record := range job.Records {
 		for at, name := range job.Names {
@@ -87,17 +91,32 @@ func (job PageJob) valueLines() (lines []string) {
 		}
 	}
 	if shared := takeShared(values); len(shared) > 0 {
-		lines = append(lines, "All records have "+strings.Join(shared, " "))
+		lines = append(lines, say("All records have %s", strings.Join(shared, " ")))
 	}
 	for i, own := range values {
 		if job.SentBefore[i] != "" {
 			own = append(own, "NOTE: it was sent before, "+job.SentBefore[i]+";")
 		}
 		if len(own) > 0 {
-			lines = append(lines, fmt.Sprintf("%d. %s", i+1, strings.Join(own, " ")))
+			lines = append(lines, asIs(fmt.Sprintf("%d. %s", i+1, strings.Join(own, " "))))
 		}
 	}
 	return lines
+}
+
+// valueTable is [PageJob.valueLines] for the window.
+func (job PageJob) valueTable() (groups []group) {
+	for i, record := range job.Records {
+		g := group{Number: i + 1}
+		if job.SentBefore[i] != "" {
+			g.Notes = []words{say("It was sent before, %s.", job.SentBefore[i])}
+		}
+		for at, name := range job.Names {
+			g.Rows = append(g.Rows, tableRow{Field: asIs(escape(name)), New: cell(record.Values[at])})
+		}
+		groups = append(groups, g)
+	}
+	return groups
 }
 
 // From adds to a question about writes the other sites and the file that the flow has read.
@@ -105,27 +124,28 @@ func (q Question) From(sources []string) Question {
 	if len(sources) == 0 {
 		return q
 	}
-	head, rest, _ := strings.Cut(q.text, "\n")
-	q.text, q.review = head+"\nThe flow has read from "+escape(strings.Join(sources, " and "))+".\n"+rest, nil
-	return q
+	line := say("The flow has read from %s.", escape(strings.Join(sources, " and ")))
+	q.around.Lines = append([]words{line}, q.around.Lines...)
+	var head, rest words
+	head.English, rest.English, _ = strings.Cut(q.text, "\n")
+	head.Chinese, rest.Chinese, _ = strings.Cut(q.chinese, "\n")
+	return q.saying(head, line, rest)
 }
 
 // Input asks before a flow is given the content of a file.
 func Input(site string, private map[string][]netip.Addr, file browser.File) Question {
 	return Question{
 		action: "input", target: site, what: "a file as the input of a flow on " + site,
-		text: "Read this file for a flow on " + site + whereItIs(private[site]) +
-			"? The agent and the flow's sites can then learn what it holds.\n" + fileLine(file),
 		otherwise: "The user can run the same command at a terminal.",
-	}
+	}.saying(say("Read this file for a flow on %s? The agent and the flow's sites can then learn what it holds.",
+		placed(site, private)), asIs(fileLine(file)))
 }
 
 // OtherSite asks before a saved flow works on a site that its caller has not named.
 func OtherSite(site, other string, private map[string][]netip.Addr) Question {
 	return Question{
 		action: "other-site", target: other, what: "the use of " + other + " by a flow of " + site,
-		text: "Let a saved flow of " + site + " also work on " + other + whereItIs(private[other]) +
-			", signed in? It can carry what it reads from one to the other. Writes still need your approval.",
 		otherwise: "Give the flow's steps in the call, or run the same command at a terminal.",
-	}
+	}.saying(say("Let a saved flow of %s also work on %s, signed in? It can carry what it reads from one to the "+
+		"other. Writes still need your approval.", site, placed(other, private)))
 }

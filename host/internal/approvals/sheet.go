@@ -27,6 +27,9 @@ type sheet struct {
 	// Facts hold for every record.
 	Facts   []fact  `json:"facts,omitempty"`
 	Records []group `json:"records,omitempty"`
+	// Further and Values follow the table, and are about the other records of a job.
+	Further []words `json:"further,omitempty"`
+	Values  []group `json:"values,omitempty"`
 	// Details and Text are folded.
 	Details []group          `json:"details,omitempty"`
 	Text    string           `json:"text,omitempty"`
@@ -57,18 +60,20 @@ type tableRow struct {
 
 // sheet lays writes out as a table, and any other question as its lines.
 func (q Question) sheet(client string) *sheet {
-	s := &sheet{Labels: map[string]words{
+	s := new(q.around)
+	s.Labels = map[string]words{
 		"window": say("Airlock asks"), "no": say("No"), "yes": say("Approve"),
 		"footnote": say("Requested through %s. Closing this window means no.", clip(escape(client), 40)),
 		"record":   say("Record"), "field": say("Field"), "old": say("Old"), "new": say("New"), "value": say("Value"),
 		"empty": say("empty"), "same": say("[unchanged text]"),
 		"details": say("What else is sent"), "text": say("The question as text"),
-	}}
+	}
 	if q.review != nil {
 		s.addWrites(q.review, q.private)
 		s.Text = q.text
 		return s
 	}
+	s = &sheet{Labels: s.Labels}
 	english, translated := strings.Split(q.text, "\n"), strings.Split(q.chinese, "\n")
 	for i, line := range english {
 		s.Lines = append(s.Lines, asIs(line))
@@ -85,10 +90,11 @@ func (q Question) sheet(client string) *sheet {
 
 func (s *sheet) addWrites(review *Review, private map[string][]netip.Addr) {
 	count := len(review.Records)
-	s.Title, s.Site = say("Send this change, as you?"), placed(review.Site, private)
+	title := say("Send this change, as you?")
 	if count > 1 {
-		s.Title = say("Send these %d changes, as you?", count)
+		title = say("Send these %d changes, as you?", count)
 	}
+	s.Title, s.Site = cmp.Or(s.Title, title), placed(review.Site, private)
 	if review.Partial {
 		s.Warnings = append(s.Warnings, say("They come from a list that is incomplete, so other records may match too."))
 	}

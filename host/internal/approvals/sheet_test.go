@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -16,6 +17,7 @@ import (
 	"airlock/host/internal/call"
 	"airlock/hostfuncs/audit"
 	"airlock/hostfuncs/browser"
+	"airlock/shared/abi"
 	"airlock/shared/fault"
 )
 
@@ -69,6 +71,40 @@ func TestOneOddRecordAmongManyIsInTheSummary(t *testing.T) {
 	for _, want := range []string{"199 × PUT, 1 × DELETE", "198 × state → closed", "1 × state → spam", `role → admin\u202e`} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%s is missing from %s", want, got)
+		}
+	}
+}
+
+func TestAJobsWindowHasItsStepsSourcesAndValues(t *testing.T) {
+	job := PageJob{
+		Pages: abi.Pages{
+			URL: "/edit", Steps: []abi.Step{{Action: "click", Name: "Save"}}, Names: []string{"price"},
+			Records: []abi.PageRecord{{Values: []string{"1.50"}}, {Values: []string{"2.75"}}},
+		},
+		Writes: []browser.Write{{Method: "POST", URL: site + "/save"}}, SentBefore: []string{"", "yesterday"},
+	}
+	s := Job(site, nil, job).From([]string{"prices.csv"}).sheet("lab")
+	s.Text = ""
+	encoded, _ := json.Marshal(s)
+	for _, want := range []string{"/edit", "Save", "POST /save", "2.75", "yesterday", "prices.csv", "第一条记录"} {
+		if !strings.Contains(string(encoded), want) {
+			t.Errorf("%s is missing from %s", want, encoded)
+		}
+	}
+}
+
+// A format that is reworded without its translation would leave that behind, unused.
+func TestEveryTranslationIsOfSomethingSaid(t *testing.T) {
+	var source strings.Builder
+	names, _ := filepath.Glob("*.go")
+	for _, name := range names {
+		if text, _ := os.ReadFile(name); name != "chinese.go" {
+			source.Write(regexp.MustCompile(`" ?\+\s+"`).ReplaceAll(text, nil))
+		}
+	}
+	for english := range chinese {
+		if !strings.Contains(source.String(), strings.ReplaceAll(english, "\n", `\n`)) {
+			t.Errorf("nothing says %q", english)
 		}
 	}
 }

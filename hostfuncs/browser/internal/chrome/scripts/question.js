@@ -11,6 +11,8 @@
  * @param {Words[]} [sheet.lines]
  * @param {Fact[]} [sheet.facts]
  * @param {Group[]} [sheet.records]
+ * @param {Words[]} [sheet.further]
+ * @param {Group[]} [sheet.values]
  * @param {Group[]} [sheet.details]
  * @param {string} [sheet.text]
  * @param {Record<string, Words>} sheet.labels
@@ -80,11 +82,12 @@ function drawQuestion(sheet, locale) {
     const hasOld = groups.some((group) => group.rows?.some((row) => row.old));
     const hasRows = groups.some((group) => group.rows?.length || group.notes?.length);
     if (!hasRows && !isNamed) return "";
+    const isAbout = isNamed && groups.some((group) => group.name.en || group.facts?.length);
     const fields = hasOld ? [labels.field, labels.old, labels.new] : [labels.field, labels.value];
     const titles = [...(isNamed ? [labels.record] : []), ...(hasRows ? fields : [])].map((title) => {
       const cell = Object.assign(make("th", [say(title)]), { scope: "col" });
-      if (title === labels.field) cell.style.width = isNamed ? "18%" : "26%";
-      if (title === labels.record && hasRows) cell.style.width = "38%";
+      if (title === labels.field) cell.style.width = isAbout ? "18%" : "26%";
+      if (title === labels.record && hasRows) cell.style.width = isAbout ? "38%" : "12%";
       return cell;
     });
     const bodies = groups.map(({ number, name, facts = [], notes = [], rows = [] }) => {
@@ -105,7 +108,7 @@ function drawQuestion(sheet, locale) {
     return make("table", [make("thead", [make("tr", titles)]), ...bodies]);
   }
 
-  const { warnings = [], lines = [], facts = [], records = [], details = [] } = sheet;
+  const { warnings = [], lines = [], facts = [], records = [], further = [], values = [], details = [] } = sheet;
   const isMany = records.length > 1;
   const parts = [
     ...warnings.map((warning) => make("p.warning", [say(warning)])),
@@ -113,7 +116,8 @@ function drawQuestion(sheet, locale) {
   ];
   const pairs = facts.flatMap((fact) => [make("dt", [say(fact.label)]), make("dd", [say(fact.value)])]);
   if (pairs.length) parts.push(make("dl", pairs));
-  content.append(...parts, table(records, isMany));
+  content.append(...parts, table(records, isMany), ...further.map((line) => make("p", [say(line)])));
+  if (values.length) content.append(table(values, true));
   if (details.length) content.append(make("details", [make("summary", [say(labels.details)]), table(details, isMany)]));
   if (sheet.text) content.append(make("details", [make("summary", [say(labels.text)]), make("p", [sheet.text])]));
   const { footnote, no, yes } = labels;
