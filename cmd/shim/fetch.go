@@ -22,6 +22,7 @@ func (c *cli) fetch() *cobra.Command {
 		number("offset", "offset", "start at character `N`").
 		number("max-chars", "maxChars", "return at most `N` characters").
 		text("proxy", "proxy", "go through the proxy at `URL`, or direct", asIs).
+		toggle("picture", "picture", "save a picture of the image, or of the first of a PDF's pages").
 		toggle("render", "render", "run the page's scripts first, in a throw-away browser").
 		toggle("allow-private", "allowPrivate", "let this host be a private address")
 	// A flag is its own approval: whoever has a shell could use curl anyway.

@@ -21,7 +21,7 @@ func buildModules(dir string) error {
 	if err != nil {
 		return err
 	}
-	sources := map[string]source{"pdfium": pdfium{}}
+	sources := map[string]source{"pdfium": pdfium{}, "tesseract": tesseract{}}
 	for _, importPath := range strings.Fields(string(listed)) {
 		sources[path.Base(importPath)] = goPackage(importPath)
 	}

@@ -31,5 +31,5 @@ func (p pdfium) module(string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return meter.Library(module)
+	return meter.Library(module, meter.Extras{})
 }

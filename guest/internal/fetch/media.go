@@ -87,7 +87,7 @@ func refusal(u *weburl.URL, m mediaType, converts bool) error {
 	}
 	types := "text, HTML, JSON, XML, JavaScript and YAML"
 	if converts {
-		types = "text, HTML, JSON, XML, PDF, DOCX, XLSX and PPTX"
+		types = "text, HTML, JSON, XML, PDF, Office, OpenDocument, EPUB, PNG, JPEG, GIF, WebP and TIFF"
 	}
 	return fault.New(fault.UnsupportedType, "content-type", "%s answered with %s", u.Origin(), what).
 		Fix("Only %s are returned. Look for an HTML or text version of it.", types)

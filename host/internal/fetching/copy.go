@@ -70,6 +70,9 @@ func (f *Fetcher) useCopy(
 			return nil, c.Trail.Refuse(hostfuncs.Dial, abi.FuncBodyRead, audit.Target(hop), err)
 		}
 	}
+	if arguments.Picture { // only a conversion draws one
+		kept.Renditions = nil
+	}
 	grant.Reading.Download, grant.Reading.Renditions = kept.Download, kept.Renditions
 	held := kept.Held
 	held.Cached, held.AgeSeconds = true, int(time.Since(kept.Made).Seconds())

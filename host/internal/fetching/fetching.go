@@ -76,6 +76,7 @@ type Arguments struct {
 	Pages        string
 	Charset      string
 	Render       bool
+	Picture      bool
 }
 
 // Target is the URL, for the audit log.
@@ -101,11 +102,19 @@ func (f *Fetcher) NetFetch(ctx context.Context, c *call.Call, arguments Argument
 	if arguments.MaxChars == 0 && arguments.Find != "" {
 		input.MaxTextChars = maxFindChars
 	}
+	if arguments.Picture {
+		input.MaxTextBytes = max(input.MaxTextBytes-pictureLineBytes, 1)
+	}
 	page, err := f.fetch(ctx, c, arguments, input)
 	if err != nil {
 		return nil, err
 	}
-	return &call.Result{Text: page.text, Structured: page.netResult()}, nil
+	result, structured := &call.Result{Text: page.text}, page.netResult()
+	if arguments.Picture {
+		structured.Picture, err = f.addPicture(c, page, result)
+	}
+	result.Structured = structured
+	return result, err
 }
 
 // lowered is a limit of the settings, or less if a call asks for less.
@@ -121,7 +130,7 @@ func (f *Fetcher) fetchInput(c *call.Call, arguments Arguments) abi.FetchInput {
 		MaxTextBytes: c.MaxResultBytes, Format: cmp.Or(arguments.Format, s.Format), Offset: arguments.Offset,
 		Find: arguments.Find, Section: arguments.Section, Select: arguments.Select, Pages: arguments.Pages,
 		Charset: arguments.Charset, Refresh: true, CanRender: f.settings.Render != settings.RenderDeny,
-		Keep: f.keepsCopies,
+		Keep: f.keepsCopies && !arguments.Picture, // the text beside a picture is not the whole
 	}
 	if arguments.Render { // the browser has decoded it
 		input.Charset = ""
@@ -162,9 +171,11 @@ func (f *Fetcher) fetch(
 	defer release()
 
 	input.Network = forGuest(&rules)
+	var picture *abi.Pixels
 	reading := &hostfuncs.Reading{
 		PreferMarkdown: input.Format == abi.FormatMain || input.Format == abi.FormatText,
-		Types:          f.runner.DocumentTypes(), DocumentBytes: input.MaxDocumentBytes, Convert: f.runner.Converter(c),
+		Types:          f.runner.DocumentTypes(), DocumentBytes: input.MaxDocumentBytes,
+		Convert: f.converter(c, arguments, &picture),
 	}
 	if input.Keep {
 		reading.WriteBytes = abi.MaxRenditionBytes
@@ -194,7 +205,9 @@ func (f *Fetcher) fetch(
 	if err != nil {
 		return nil, f.router.ExplainTimeout(err, rules.Proxies)
 	}
-	return newFetched(&out, input.Held), nil
+	page := newFetched(&out, input.Held)
+	page.picture = picture
+	return page, nil
 }
 
 // forGuest is rules without the proxies' passwords.
@@ -209,7 +222,7 @@ func (f *Fetcher) checkPage(out *abi.Output, input *abi.FetchInput) error {
 	if page == nil || len(page.Body) > input.MaxChars && utf8.RuneCountInString(page.Body) > input.MaxChars {
 		return overBudget
 	}
-	extras := 0
+	extras := len(page.OCR) * len("1000,")
 	for _, text := range []string{
 		out.Text, page.URL, page.NextURL, page.Note, page.ContentType, page.Kind, string(page.Guarantee),
 		page.Title, page.Author, page.Published,

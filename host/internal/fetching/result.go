@@ -82,6 +82,7 @@ type fetched struct {
 	*abi.Page
 	text             string
 	cached, rendered bool
+	picture          *abi.Pixels
 }
 
 func newFetched(out *abi.Output, held *abi.Held) *fetched {

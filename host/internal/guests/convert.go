@@ -2,6 +2,7 @@ package guests
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -33,13 +34,18 @@ func (r *Runner) DocumentTypes() (names []string) {
 // Converter returns the function that turns a call's documents into text. It has a time limit of its own.
 func (r *Runner) Converter(c *call.Call) func(context.Context, abi.ConvertInput, []byte) (*abi.Converted, error) {
 	return func(ctx context.Context, in abi.ConvertInput, document []byte) (*abi.Converted, error) {
-		return r.convert(ctx, c, in, document)
+		out, err := r.Convert(ctx, c, abi.ModuleInput{ConvertInput: in}, document)
+		if err != nil {
+			return nil, err
+		}
+		return &out.Converted, nil
 	}
 }
 
-func (r *Runner) convert(
-	ctx context.Context, c *call.Call, in abi.ConvertInput, document []byte,
-) (*abi.Converted, error) {
+// Convert is [Runner.Converter] for a caller that may want a picture too.
+func (r *Runner) Convert(
+	ctx context.Context, c *call.Call, in abi.ModuleInput, document []byte,
+) (*abi.ModuleOutput, error) {
 	types := abi.DocumentTypes()
 	chosen := slices.IndexFunc(types, func(t abi.DocumentType) bool { return t.Name == in.Type })
 	if chosen < 0 {
@@ -50,6 +56,7 @@ func (r *Runner) convert(
 			Fix("A program that embeds Airlock gives it wasm.Modules() in host.Options.")
 	}
 	in.SoftLimitMs = int(convertTime.Milliseconds() * 3 / 4)
+	in.CanRecognise = r.Modules.Has(abi.ModuleOCR, abi.ModuleTesseract)
 	if in.MaxBytes <= 0 || in.MaxBytes > abi.MaxConvertedBytes {
 		in.MaxBytes = abi.MaxConvertedBytes
 	}
@@ -66,14 +73,66 @@ func (r *Runner) convert(
 		return nil, err
 	}
 	defer instance.Close()
-	converted, err := modules.Ask[abi.Converted](ctx, instance, &in, document)
+	if in.Type == abi.TypeImage && !in.Picture {
+		c.Progress("Recognising the text of the image")
+	}
+	out, err := r.converse(ctx, c, instance, &in, document)
+	if err != nil {
+		return nil, err
+	}
+	if len(out.Text) > in.MaxBytes || extraBytes(&out.Converted) > maxConvertedExtras ||
+		out.Picture != nil && !fits(out.Picture, 3, abi.MaxPicturePixels, abi.MaxPictureSide) {
+		return nil, hostfuncs.Violation("output-budget", "its converter's answer is too long")
+	}
+	return out, nil
+}
+
+// converse asks a converter, and has each page that it answers with recognised, until it is done.
+func (r *Runner) converse(
+	ctx context.Context, c *call.Call, converter *modules.Instance, in *abi.ModuleInput, document []byte,
+) (*abi.ModuleOutput, error) {
+	// A converter starts no page after its soft limit, and takes at most one turn to draw it.
+	lastScan := time.Now().Add(2 * convertTime)
+	out, err := modules.Ask[abi.ModuleOutput](ctx, converter, in, document)
+	for err == nil && out.Scan != nil {
+		if !fits(out.Scan, 1, abi.MaxScanPixels, abi.MaxScanSide) || time.Now().After(lastScan) {
+			return nil, hostfuncs.Violation("output-budget", "its converter asked for too much OCR")
+		}
+		recognised, failure := r.recognise(ctx, c, out.Scan, in.SoftLimitMs)
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if failure != nil { // the other pages are still worth giving
+			note := fmt.Sprintf("OCR failed on page %d: %s.", out.Scan.Page, fault.From(failure).Message)
+			recognised = &abi.ModuleOutput{Converted: abi.Converted{Notes: []string{note}}}
+		}
+		out, err = modules.Ask[abi.ModuleOutput](ctx, converter, &abi.ModuleInput{Recognised: &recognised.Converted}, nil)
+	}
 	if err != nil {
 		return nil, Error{err}
 	}
-	if len(converted.Text) > in.MaxBytes || extraBytes(converted) > maxConvertedExtras {
-		return nil, hostfuncs.Violation("output-budget", "its converter's answer is too long")
+	return out, nil
+}
+
+// recognise gives each page a fresh instance, so that none holds the memory of another.
+func (r *Runner) recognise(
+	ctx context.Context, c *call.Call, scan *abi.Pixels, softLimitMs int,
+) (*abi.ModuleOutput, error) {
+	limits := modules.Limits{Memory: convertMemory, Time: convertTime}
+	instance, err := r.Modules.Start(ctx, abi.ModuleOCR, limits, c.Progress)
+	if err != nil {
+		return nil, err
 	}
-	return converted, nil
+	defer instance.Close()
+	c.Progress(fmt.Sprintf("Recognising the text of page %d", scan.Page))
+	in := abi.ModuleInput{ConvertInput: abi.ConvertInput{Type: abi.TypeImage, SoftLimitMs: softLimitMs}, Scan: scan}
+	return modules.Ask[abi.ModuleOutput](ctx, instance, &in, nil)
+}
+
+// fits reports whether pixels are whole and within bounds.
+func fits(p *abi.Pixels, channels, maxPixels, maxSide int) bool {
+	return min(p.Width, p.Height) > 0 && max(p.Width, p.Height) <= maxSide && p.Width*p.Height <= maxPixels &&
+		len(p.Data) == channels*p.Width*p.Height
 }
 
 func extraBytes(converted *abi.Converted) int {

@@ -36,7 +36,7 @@ const (
 
 // Limits bound an instance.
 type Limits struct {
-	// Memory is in bytes. A module that imports PDFium has as much again for that.
+	// Memory is in bytes. A module that imports a library has as much again for that.
 	Memory int64
 	// Time bounds each turn.
 	Time time.Duration
@@ -92,7 +92,7 @@ func (i *Instance) instantiate(ctx context.Context) error {
 }
 
 func (i *Instance) resolve(namespace string) api.Module {
-	if namespace != abi.ModulePDFium || len(i.parts) == 0 {
+	if !slices.Contains(libraries, namespace) || len(i.parts) == 0 {
 		return nil
 	}
 	return i.parts[0]

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/tetratelabs/wazero"
@@ -30,7 +31,7 @@ type program struct {
 	runtime  wazero.Runtime
 	cache    wazero.CompilationCache
 	compiled wazero.CompiledModule
-	// library is PDFium, if the module imports it.
+	// library is the one that the module imports, if any.
 	library wazero.CompiledModule
 	err     error
 
@@ -39,41 +40,49 @@ type program struct {
 	idle  *time.Timer
 }
 
-// Check refuses a module that nothing could stop, or that imports more than WASI and PDFium.
+// libraries are the modules that another may import.
+var libraries = []string{abi.ModulePDFium, abi.ModuleTesseract}
+
+// Check refuses a module that nothing could stop, or that imports more than WASI and a library.
 func Check(surface *sandbox.Surface) error {
 	if !surface.Metered {
 		return errors.New("it is not metered, so nothing could stop it")
 	}
 	for namespace := range surface.Imports {
-		if namespace != wasi_snapshot_preview1.ModuleName && namespace != abi.ModulePDFium {
+		if namespace != wasi_snapshot_preview1.ModuleName && !slices.Contains(libraries, namespace) {
 			return fmt.Errorf("it imports from %.100q, and a module gets no host function", namespace)
 		}
 	}
 	return nil
 }
 
-// read returns a module that passes [Check], and whether it imports PDFium.
-func (s *Set) read(name string) (module []byte, needsLibrary bool, err error) {
+// read returns a module that passes [Check], and the name of the library that it imports, if any.
+func (s *Set) read(name string) (module []byte, library string, err error) {
 	if !s.Has(name) {
-		return nil, false, fmt.Errorf("this host has no %s module", name)
+		return nil, "", fmt.Errorf("this host has no %s module", name)
 	}
 	module, err = s.sources[name]()
 	if err != nil {
-		return nil, false, err
+		return nil, "", err
 	}
 	surface, err := sandbox.Inspect(module)
 	if err != nil {
-		return nil, false, err
+		return nil, "", err
 	}
-	return module, len(surface.Imports[abi.ModulePDFium]) > 0, Check(surface)
+	for _, name := range libraries {
+		if len(surface.Imports[name]) > 0 {
+			library = name
+		}
+	}
+	return module, library, Check(surface)
 }
 
 // compile gives a module a runtime of its own, which offers it nothing but WASI.
 func (s *Set) compile(ctx context.Context, name string, p *program) error {
-	module, needsLibrary, err := s.read(name)
+	module, libraryName, err := s.read(name)
 	var library []byte
-	if err == nil && needsLibrary {
-		library, _, err = s.read(abi.ModulePDFium)
+	if err == nil && libraryName != "" {
+		library, _, err = s.read(libraryName)
 	}
 	if err != nil {
 		return err

@@ -1,5 +1,5 @@
 // Package picture finishes a picture of a page: [Finish] cuts it to size, draws the refs on it and encodes it.
-// Its secrets were covered before, by package browser.
+// Its secrets were covered before, by package browser. [Encode] is for the pixels that a converter made of a file.
 package picture
 
 import (
@@ -8,11 +8,15 @@ import (
 	"image/color"
 	"image/draw"
 	"image/png"
+	"slices"
 	"strconv"
 	"strings"
 
 	"airlock/shared/abi"
 )
+
+// NameLayout names a picture's file by the time.
+const NameLayout = "picture-20060102-150405.png"
 
 // digits has the ten glyphs side by side, with a gap after each.
 var digits = strings.Fields(`
@@ -45,8 +49,22 @@ func Finish(window *image.RGBA, shown image.Rectangle, marks []abi.Mark) ([]byte
 			taken = append(taken, at)
 		}
 	}
+	return encode(window.SubImage(shown))
+}
+
+// Encode returns a converter's picture as a PNG file.
+func Encode(drawn *abi.Pixels) ([]byte, error) {
+	canvas := image.NewRGBA(image.Rect(0, 0, drawn.Width, drawn.Height))
+	canvas.Pix = canvas.Pix[:0]
+	for pixel := range slices.Chunk(drawn.Data, 3) {
+		canvas.Pix = append(append(canvas.Pix, pixel...), 0xff)
+	}
+	return encode(canvas)
+}
+
+func encode(picture image.Image) ([]byte, error) {
 	var file bytes.Buffer
-	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, window.SubImage(shown))
+	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, picture)
 	return file.Bytes(), err
 }
 

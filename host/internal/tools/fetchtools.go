@@ -26,7 +26,7 @@ func (b *Toolbox) fetchTools() []Tool {
 			Title: "Fetch or search a page", OpenWorld: true,
 			Powers: call.Powers{Export: abi.ExportFetch, Functions: fetchFunctions},
 			Description: "GET a public URL, through the user's proxy if any, following redirects. " +
-				"HTML, PDF and Office come as Markdown. In a long page use find or section before paging. " +
+				"HTML, PDF, Office, scans and images come as Markdown. In a long page use find or section before paging. " +
 				"Works where the shell has no network.",
 			Arguments: schema.Object(schema.Fields{
 				"url":           urlArgument,
@@ -34,6 +34,7 @@ func (b *Toolbox) fetchTools() []Tool {
 				"section?":      schema.String("A heading or id: gives only that section"),
 				"select?":       schema.String("A JSON path, such as items[].id"),
 				"pages?":        schema.String("Of a PDF, such as 3 or 10-14"),
+				"picture?":      schema.Boolean("See an image, or a PDF's first of pages"),
 				"charset?":      schema.String("If the text is garbled, such as gbk"),
 				"render?":       schema.Boolean("Run its scripts first. May need approval"),
 				"proxy?":        schema.String("A proxy URL, or direct. May need approval"),

@@ -2,6 +2,7 @@ package meter
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,16 +14,26 @@ const (
 	ExportStore = "airlock_store" // (address i32, value i64)
 )
 
+// Extras is what a library may need beside being sealed.
+type Extras struct {
+	// Imports and Exports give minified names their meaning. With Exports, all other exports are dropped.
+	Imports, Exports map[string]string
+	// Files become part of the library: see files.go.
+	Files [][]byte
+	// Product, if set, is the index of the function that product.go speeds up.
+	Product int
+}
+
 // Library seals and meters a module that Emscripten built, so that another module can import its functions.
 // Each import becomes a function inside the module that refuses. The result imports only sched_yield, so no
 // host, however it is configured, can give it a file.
-func Library(module []byte) ([]byte, error) {
+func Library(module []byte, extras Extras) ([]byte, error) {
 	body, isWasm := bytes.CutPrefix(module, []byte(header))
 	if !isWasm {
 		return nil, errors.New("not a Wasm module")
 	}
 	out := []byte(header)
-	var l library
+	l := library{Extras: extras, files: newFiles(extras.Files, module)}
 	for r := (&reader{data: body}); len(r.data) > 0; {
 		id, content := r.byte(), r.vector()
 		section := &reader{data: content}
@@ -42,6 +53,8 @@ func Library(module []byte) ([]byte, error) {
 // library holds what earlier sections tell later ones. No function changes its index: sched_yield takes
 // the place of the first import, whose stub moves to the end, and the other stubs take their imports' places.
 type library struct {
+	Extras
+	files files
 	// results holds the result types of each of the module's own function types.
 	results [][]byte
 	stubs   []libraryFunction
@@ -61,6 +74,7 @@ func (l *library) rewriter(section byte) func(*reader) []byte {
 	return map[byte]func(*reader) []byte{
 		types: l.types, importSection: l.imports, functions: l.functions,
 		globalSection: l.globals, exports: l.exports, codeSection: l.code,
+		dataCountSection: l.files.count, dataSection: l.files.data,
 	}[section]
 }
 
@@ -86,18 +100,34 @@ func (l *library) imports(r *reader) []byte {
 			r.fail(fmt.Errorf("the import %s is no function", name))
 			return nil
 		}
-		l.stubs = append(l.stubs, libraryFunction{signature, refusal(name, l.results[signature])})
+		name = cmp.Or(l.Imports[name], name)
+		code := l.files.standIn(name)
+		if code == nil {
+			code = refusal(name, l.results[signature])
+		}
+		l.stubs = append(l.stubs, libraryFunction{signature, code})
 	}
 	yield := appendVector(appendVector([]byte{1}, []byte("wasi_snapshot_preview1")), []byte("sched_yield"))
 	return appendNumber(append(yield, 0), len(l.results))
 }
 
+// growMemory is: return memory.grow(size>>16 + 1 - memory.size) != -1.
+var growMemory = []byte{
+	opLocalGet, 0, opI32Const, 16, opI32ShiftRight, opI32Const, 1, opI32Add, opMemorySize, 0, opI32Sub,
+	opMemoryGrow, 0, opI32Const, 0x7F, opI32Ne,
+}
+
 // refusal returns the code that stands in for an import.
 func refusal(name string, results []byte) []byte {
-	const badFile, unreachable, i64Const, i64Store = 8, 0x00, 0x42, 0x37
+	const badFile, unreachable = 8, 0x00
 	switch {
+	case name == "emscripten_resize_heap":
+		return growMemory
 	case name == "clock_time_get": // C++ aborts without a clock, so it gets one that stands still
-		return []byte{opLocalGet, 2, i64Const, 0, i64Store, 0, 0, opI32Const, 0}
+		return []byte{opLocalGet, 2, opI64Const, 0, opI64Store, 0, 0, opI32Const, 0}
+	case name == "emscripten_date_now":
+		const f64Const = 0x44
+		return []byte{f64Const, 0, 0, 0, 0, 0, 0, 0, 0}
 	case bytes.Equal(results, []byte{typeI32}):
 		return []byte{opI32Const, badFile}
 	case len(results) == 0 && name != "proc_exit":
@@ -108,11 +138,10 @@ func refusal(name string, results []byte) []byte {
 
 // appended returns the functions that follow the module's own.
 func (l *library) appended() []libraryFunction {
-	const i64Load, i64Store = 0x29, 0x37
 	return []libraryFunction{
 		l.stubs[0],
-		{len(l.results) + 1, []byte{opLocalGet, 0, i64Load, 0, 0}},
-		{len(l.results) + 2, []byte{opLocalGet, 0, opLocalGet, 1, i64Store, 0, 0}},
+		{len(l.results) + 1, []byte{opLocalGet, 0, opI64Load, 0, 0}},
+		{len(l.results) + 2, []byte{opLocalGet, 0, opLocalGet, 1, opI64Store, 0, 0}},
 	}
 }
 
@@ -148,12 +177,21 @@ func (l *library) globals(r *reader) []byte {
 }
 
 func (l *library) exports(r *reader) []byte {
-	out := appendNumber(nil, r.number()+2)
-	out = append(out, r.data...)
-	for i, name := range []string{ExportLoad, ExportStore} {
-		out = appendNumber(append(appendVector(out, []byte(name)), 0), l.moved+1+i)
+	var entries []byte
+	count := 0
+	add := func(name string, kind byte, index int) {
+		entries = appendNumber(append(appendVector(entries, []byte(name)), kind), index)
+		count++
 	}
-	return out
+	for left := r.number(); left > 0 && r.err == nil; left-- {
+		name, kind, index := string(r.vector()), r.byte(), r.number()
+		if l.Exports == nil || l.Exports[name] != "" {
+			add(cmp.Or(l.Exports[name], name), kind, index)
+		}
+	}
+	add(ExportLoad, 0, l.moved+1)
+	add(ExportStore, 0, l.moved+2)
+	return append(appendNumber(nil, count), entries...)
 }
 
 func (l *library) code(r *reader) []byte {
@@ -164,9 +202,13 @@ func (l *library) code(r *reader) []byte {
 	meter := newLibraryMeter(l.counter, l.moved)
 	count := r.number()
 	var own []byte
-	for left := count; left > 0 && r.err == nil; left-- {
+	for index := len(l.stubs); index < l.moved && r.err == nil; index++ {
 		function := &reader{data: r.vector()}
-		own = appendVector(own, meter.function(function))
+		metered := meter.function(function)
+		if index == l.Product {
+			metered = withShortcut(metered, meter.tick)
+		}
+		own = appendVector(own, metered)
 		r.fail(function.err)
 	}
 	return l.surround(count, own, func(out []byte, f libraryFunction) []byte {

@@ -18,7 +18,7 @@ type libraryMeter struct {
 }
 
 func newLibraryMeter(counter, moved int) libraryMeter {
-	const lessThan, shiftRight, yield = 0x48, 0x76, 0
+	const lessThan, yield = 0x48, 0
 	get, set := appendNumber([]byte{opGlobalGet}, counter), appendNumber([]byte{opGlobalSet}, counter)
 	getLength, setLength := appendNumber([]byte{opGlobalGet}, counter+1), appendNumber([]byte{opGlobalSet}, counter+1)
 	return libraryMeter{
@@ -27,19 +27,13 @@ func newLibraryMeter(counter, moved int) libraryMeter {
 			get, []byte{opI32Const, 0, lessThan, opIf, typeEmpty}, period, set, []byte{opCall, yield, opDrop, opEnd},
 		),
 		charge: slices.Concat(setLength, get, getLength,
-			[]byte{opI32Const, 6, shiftRight, opI32Sub}, set, getLength),
+			[]byte{opI32Const, 6, opI32ShiftRight, opI32Sub}, set, getLength),
 		callMoved: appendNumber([]byte{opCall}, moved),
 	}
 }
 
 func (m libraryMeter) function(r *reader) []byte {
-	function := r.data
-	for groups := r.number(); groups > 0 && r.err == nil; groups-- {
-		r.number()
-		r.byte()
-	}
-	locals := function[:len(function)-len(r.data)]
-
+	locals := r.locals()
 	var code []byte
 	var calls bool
 	for len(r.data) > 0 {

@@ -18,11 +18,12 @@ const Marker = "airlock.metered"
 const (
 	header = "\x00asm\x01\x00\x00\x00"
 
-	customSection = 0
-	importSection = 2
-	globalSection = 6
-	codeSection   = 10
-	dataSection   = 11
+	customSection    = 0
+	importSection    = 2
+	globalSection    = 6
+	codeSection      = 10
+	dataSection      = 11
+	dataCountSection = 12
 )
 
 // period pushes 65,536.
@@ -99,13 +100,7 @@ func meterCode(r *reader, tick []byte) []byte {
 }
 
 func meterFunction(r *reader, tick []byte) []byte {
-	function := r.data
-	for groups := r.number(); groups > 0 && r.err == nil; groups-- {
-		r.number()
-		r.byte()
-	}
-	locals := function[:len(function)-len(r.data)]
-
+	locals := r.locals()
 	var code []byte
 	var direct jumps
 	var loops, calls bool

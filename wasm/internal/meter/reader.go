@@ -8,22 +8,33 @@ import (
 )
 
 const (
-	opBlock        = 0x02
-	opLoop         = 0x03
-	opIf           = 0x04
-	opEnd          = 0x0B
-	opBr           = 0x0C
-	opBrTable      = 0x0E
-	opCall         = 0x10
-	opCallIndirect = 0x11
-	opDrop         = 0x1A
-	opLocalGet     = 0x20
-	opLocalSet     = 0x21
-	opGlobalGet    = 0x23
-	opGlobalSet    = 0x24
-	opI32Const     = 0x41
-	opI32Eqz       = 0x45
-	opI32Sub       = 0x6B
+	opBlock         = 0x02
+	opLoop          = 0x03
+	opIf            = 0x04
+	opEnd           = 0x0B
+	opBr            = 0x0C
+	opBrTable       = 0x0E
+	opCall          = 0x10
+	opCallIndirect  = 0x11
+	opDrop          = 0x1A
+	opLocalGet      = 0x20
+	opLocalSet      = 0x21
+	opGlobalGet     = 0x23
+	opGlobalSet     = 0x24
+	opI32Load       = 0x28
+	opI64Load       = 0x29
+	opI32Store      = 0x36
+	opI64Store      = 0x37
+	opMemorySize    = 0x3F
+	opMemoryGrow    = 0x40
+	opI32Const      = 0x41
+	opI64Const      = 0x42
+	opI32Eqz        = 0x45
+	opI32Ne         = 0x47
+	opI32Add        = 0x6A
+	opI32Sub        = 0x6B
+	opI32Mul        = 0x6C
+	opI32ShiftRight = 0x76
 
 	typeEmpty = 0x40
 	typeI32   = 0x7F
@@ -70,6 +81,16 @@ func (r *reader) number() int {
 }
 
 func (r *reader) vector() []byte { return r.take(r.number()) }
+
+// locals takes the declarations that start a function.
+func (r *reader) locals() []byte {
+	function := r.data
+	for groups := r.number(); groups > 0 && r.err == nil; groups-- {
+		r.number()
+		r.byte()
+	}
+	return function[:len(function)-len(r.data)]
+}
 
 // skipNumbers passes over LEB128 numbers, signed or not.
 func (r *reader) skipNumbers(count int) {

@@ -13,7 +13,9 @@ import (
 )
 
 // Convert gives the Markdown of as many of the pages that were asked for as fill the result.
-func Convert(in abi.ConvertInput, data []byte, open func([]byte) (Document, error)) (*abi.Converted, error) {
+func Convert(
+	in abi.ConvertInput, data []byte, open func([]byte) (Document, error), scans Scans,
+) (*abi.Converted, error) {
 	started := time.Now()
 	const headerReach = 1024
 	if !bytes.Contains(data[:min(len(data), headerReach+len("%PDF"))], []byte("%PDF")) {
@@ -44,12 +46,19 @@ func Convert(in abi.ConvertInput, data []byte, open func([]byte) (Document, erro
 	if section, end, found := findSection(out.Outline, in.Section, first, last); found {
 		c.section, first, last = section, section.Page, end
 	}
-	isLate := func() bool { return in.SoftLimitMs > 0 && time.Since(started).Milliseconds() >= int64(in.SoftLimitMs) }
-	c.fill(out, first, last, isLate)
-	if err := c.flaws.fatal(out); err != nil {
+	isLate := func() bool {
+		limit := time.Duration(in.SoftLimitMs) * time.Millisecond
+		if c.flaws.triedOCR { // the next page may take as long
+			limit = limit * 2 / 3
+		}
+		return limit > 0 && time.Since(started) >= limit
+	}
+	c.fill(out, first, last, scans, isLate)
+	if err := c.flaws.fatal(out); err != nil && !scans.AreShown {
 		return nil, err
 	}
-	out.Notes = append(out.Notes, c.flaws.notes()...)
+	out.OCR = c.flaws.pages[recognised]
+	out.Notes = append(c.flaws.notes(scans), out.Notes...)
 	c.report(out)
 	if document.Repaired() {
 		out.Notes = append(out.Notes, "The PDF is damaged. This is what could be recovered, and parts may be missing.")
@@ -58,7 +67,7 @@ func Convert(in abi.ConvertInput, data []byte, open func([]byte) (Document, erro
 }
 
 // fill writes pages until the text is long enough, or the time is up.
-func (c *converter) fill(out *abi.Converted, first, last int, isLate func() bool) {
+func (c *converter) fill(out *abi.Converted, first, last int, scans Scans, isLate func() bool) {
 	maxBytes := cmp.Or(c.in.MaxBytes, abi.MaxConvertedBytes)
 	var text strings.Builder
 	chars := 0
@@ -67,6 +76,7 @@ func (c *converter) fill(out *abi.Converted, first, last int, isLate func() bool
 		if number > first && (c.in.FillChars > 0 && chars >= c.in.FillChars || isLate()) {
 			break
 		}
+		c.recognise(number, scans, out)
 		markdown := c.markdown(number)
 		if number > first {
 			markdown = "\n\n" + markdown

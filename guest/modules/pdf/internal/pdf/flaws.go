@@ -1,10 +1,12 @@
 package pdf
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"airlock/guest/modules/pdf/internal/page"
+	"airlock/guest/modules/pdf/typeset"
 	"airlock/shared/abi"
 	"airlock/shared/fault"
 )
@@ -19,6 +21,8 @@ const (
 	drawn
 	unreadable
 	unmapped
+	garbled
+	recognised
 )
 
 func flawOf(p *page.Page) flaw {
@@ -35,6 +39,8 @@ func flawOf(p *page.Page) flaw {
 		return drawn
 	case len(p.Glyphs) == 0:
 		return blank
+	case isGarbled(p):
+		return garbled
 	case p.IsUnmapped():
 		return unmapped
 	}
@@ -50,52 +56,70 @@ func (f flaw) mark() string {
 		return ": drawn shapes, not read"
 	case unreadable:
 		return ": damaged, not read"
+	case recognised:
+		return ": by OCR"
 	}
 	return ""
 }
 
-// flaws holds the converted pages that have each flaw.
-type flaws [unmapped + 1][]int
+// flaws is what was wrong with the converted pages.
+type flaws struct {
+	// pages holds those that have each flaw.
+	pages    [recognised + 1][]int
+	triedOCR bool
+	// refusal is why a page was not given to OCR.
+	refusal error
+}
 
-func (f *flaws) add(number int, flaw flaw) { f[flaw] = append(f[flaw], number) }
+func (f *flaws) add(number int, flaw flaw) { f.pages[flaw] = append(f.pages[flaw], number) }
 
 // fatal returns an error if none of the pages that were asked for has text.
 func (f *flaws) fatal(out *abi.Converted) error {
-	if len(f[noFlaw])+len(f[unmapped]) > 0 || out.NextPage != 0 {
+	if len(f.pages[noFlaw])+len(f.pages[unmapped])+len(f.pages[garbled])+len(f.pages[recognised]) > 0 || out.NextPage != 0 {
 		return nil
 	}
-	subject, fix := "the PDF", "Look for a version with text, such as a web page, or ask the user to run OCR on it."
+	subject, fix := "the PDF", "To see a page, call net_fetch with picture: true."
+	if f.triedOCR {
+		fix = cmp.Or(strings.Join(out.Notes, " "), "OCR found no English or Chinese text.") + " " + fix
+	}
 	if out.LastPage-out.FirstPage+1 < out.TotalPages {
 		subject = fmt.Sprintf("this part of the PDF (%d-%d of %d pages)", out.FirstPage, out.LastPage, out.TotalPages)
 		fix = "Try other pages. " + fix
 	}
 	switch {
-	case len(f[scanned]) > 0:
+	case f.refusal != nil:
+		return f.refusal
+	case len(f.pages[scanned]) > 0:
 		return fault.New(fault.UnsupportedType, abi.ReasonScan,
 			"%s is a scan: it holds pictures of pages, not their text", subject).
 			Fix("%s", fix)
-	case len(f[drawn]) > 0:
+	case len(f.pages[drawn]) > 0:
 		return fault.New(fault.UnsupportedType, abi.ReasonScan,
 			"%s has no text: like a scan, it only draws shapes", subject).
 			Fix("%s", fix)
-	case len(f[unreadable]) > 0:
+	case len(f.pages[unreadable]) > 0:
 		return fault.New(fault.UnsupportedType, abi.ReasonDamaged, "%s is damaged, and cannot be read", subject).
 			Fix("%s", ErrDamaged.Hint)
 	}
 	return nil
 }
 
-func (f *flaws) notes() (notes []string) {
+func (f *flaws) notes(scans Scans) (notes []string) {
 	note := func(flaw flaw, text string) {
-		if len(f[flaw]) > 0 {
-			notes = append(notes, fmt.Sprintf(text, pageList(f[flaw])))
+		if len(f.pages[flaw]) > 0 {
+			notes = append(notes, fmt.Sprintf(text, pageList(f.pages[flaw])))
 		}
 	}
+	note(recognised, typeset.Recognised("%s"))
 	note(scanned, "Scans or pictures, whose text is missing here: %s.")
 	note(drawn, "Only drawn shapes, whose text is missing here: %s.")
 	note(unreadable, "Damaged, and missing here: %s.")
 	note(unmapped, "The fonts do not name their characters, so the text may be garbled: %s.")
-	if len(notes)+len(f[noFlaw]) == 0 {
+	note(garbled, "The fonts do not name their characters rightly, so the text is garbled: %s.")
+	if scans.AreShown && len(f.pages[scanned])+len(f.pages[drawn])+len(f.pages[garbled]) > 0 {
+		notes = append(notes, "A call without picture reads it by OCR.")
+	}
+	if len(notes)+len(f.pages[noFlaw]) == 0 {
 		note(blank, "No text: %s.")
 	}
 	return notes
