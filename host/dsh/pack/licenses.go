@@ -29,7 +29,7 @@ type listedPackage struct {
 }
 
 // licenses returns the licences of all that the binaries of these platforms hold: their own Go modules, those
-// inside the Wasm modules, and PDFium with what it bundles. A Go module without a licence is an error.
+// inside the Wasm modules, and the libraries with what they bundle. A Go module without a licence is an error.
 func (c checkout) licenses(platforms ...platform) ([]byte, error) {
 	var listing bytes.Buffer
 	list := func(p platform, patterns ...string) error {
@@ -56,7 +56,7 @@ func (c checkout) licenses(platforms ...platform) ([]byte, error) {
 			return nil, fmt.Errorf("%s has no licence file", name)
 		}
 	}
-	// PDFium comes without its licences, and some distributions move Go's own out of its folder.
+	// PDFium and Tesseract come without their licences, and some distributions move Go's own out of its folder.
 	kept := c.path(bundleDir, "pack", "licenses")
 	copies, _ := filepath.Glob(filepath.Join(kept, "*", "*"))
 	for _, file := range copies {

@@ -30,6 +30,7 @@ func TestThePackageHoldsTheLicencesOfWhatItShips(t *testing.T) {
 		"== go/LICENSE ==", "== github.com/tetratelabs/wazero@", "/NOTICE ==", "/s2/LICENSE ==", // the host
 		"== github.com/tdewolff/parse/v2@",                              // only inside Wasm
 		"== github.com/klippa-app/go-pdfium@", "== pdfium/", "FreeType", // PDFium
+		"== tesseract/", "Leptonica", "== golang.org/x/image@", // OCR
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the licences lack %q", want)
