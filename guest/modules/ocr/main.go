@@ -13,12 +13,9 @@ import (
 
 func main() {}
 
-// engine outlives a turn, so that the pages of one PDF load each language once.
-var engine tesseract.Engine
-
 //go:wasmexport serve
 func serve(requestBytes, attachmentBytes int32) {
 	module.Serve(requestBytes, attachmentBytes, func(in abi.ModuleInput, file []byte) (*abi.ModuleOutput, error) {
-		return ocr.Convert(in, file, &engine)
+		return ocr.Convert(in, file, &tesseract.Engine{})
 	})
 }

@@ -9,7 +9,9 @@ import (
 // Complete mends the lines that an engine found on an upright page. The engine loses the ends of lines and lone
 // figures, and runs the cells of a row together. The result is sorted from the top.
 func Complete(page *image.Gray, found, rules []image.Rectangle) (lines []image.Rectangle) {
-	found = singleLines(page, found)
+	usual := usualHeight(page, found)
+	isFlat := func(box image.Rectangle) bool { return 3*box.Dy() < usual } // a speck, or a dash of a dashed rule
+	found = slices.DeleteFunc(singleLines(page, found, usual), isFlat)
 	slices.SortStableFunc(found, func(a, b image.Rectangle) int { return cmp.Compare(b.Dx()*b.Dy(), a.Dx()*a.Dy()) })
 	var beside []image.Rectangle
 	for _, seed := range found {
@@ -17,10 +19,11 @@ func Complete(page *image.Gray, found, rules []image.Rectangle) (lines []image.R
 			continue
 		}
 		for _, part := range partsOfRow(page, seed, rules) {
-			isSpeck := 3*max(part.Dx(), part.Dy()) < seed.Dy()
-			if part.Overlaps(seed) {
+			switch {
+			case isFlat(part):
+			case part.Overlaps(seed):
 				lines = join(lines, part)
-			} else if !isSpeck && standsFree(page, part) {
+			case standsFree(page, part):
 				beside = append(beside, part)
 			}
 		}
@@ -34,17 +37,24 @@ func Complete(page *image.Gray, found, rules []image.Rectangle) (lines []image.R
 	return lines
 }
 
-// singleLines parts the boxes that hold several lines, and trims from the others the dust or dashes above and below.
-func singleLines(page *image.Gray, boxes []image.Rectangle) (lines []image.Rectangle) {
-	if len(boxes) == 0 {
-		return nil
-	}
-	slices.SortStableFunc(boxes, func(a, b image.Rectangle) int { return cmp.Compare(a.Dy(), b.Dy()) })
-	usual := boxes[len(boxes)/2].Dy()
+// usualHeight is the median height of the bands in some boxes.
+func usualHeight(page *image.Gray, boxes []image.Rectangle) int {
+	var inks [256]int
 	for _, box := range boxes {
-		bands := bandsOf(page, box.Intersect(page.Rect))
+		for _, band := range bandsOf(page, box) {
+			// By the width of its ink, so that a picture does not outweigh the text.
+			inks[min(band.Dy(), len(inks)-1)] += int(InkShare(page, band) * float64(band.Dx()))
+		}
+	}
+	return levelAt(&inks, 0.5)
+}
+
+// singleLines parts the boxes that hold several lines, and trims from the others the dust or dashes above and below.
+func singleLines(page *image.Gray, boxes []image.Rectangle, usual int) (lines []image.Rectangle) {
+	for _, box := range boxes {
+		bands := bandsOf(page, box)
 		tall := slices.DeleteFunc(slices.Clone(bands), func(band image.Rectangle) bool { return 5*band.Dy() < 3*usual })
-		// The dots of i's, and the strokes of a Chinese character, stand apart too, but not in a long line.
+		// The dots of i's, and the strokes of a Chinese character, stand apart too, but seldom in a long line.
 		if len(tall) > 1 || len(tall) == 1 && box.Dx() > 4*tall[0].Dy() {
 			lines = append(lines, tall...)
 		} else if len(bands) > 0 {
