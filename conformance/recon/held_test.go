@@ -53,10 +53,10 @@ func TestAHeldWriteStaysHeld(t *testing.T) {
 
 	t.Run("and is not asked about if it is a heartbeat", func(t *testing.T) {
 		a := authorizedApp(t, agent, "beating.test")
-		const beat = `post('/api/heartbeat', {})`
+		const beat = `fetch('/api/heartbeat', {method: 'POST'})`
 		agent.Recon(t, a.show("/first", `<button onclick="`+beat+`">Show</button>`), click("button"))
-		later := agent.Recon(t, a.show("/later", "<p>Later<script>"+beat+"</script>"), allowWrite)
-		lab.Equal(t, "held writes", len(later.HeldWrites), 1)
+		agent.Recon(t, a.show("/later", "<p>Later<script>"+beat+"</script>"), allowWrite)
+		lab.Contains(t, agent.Home.Read(t, "airlock/audit.jsonl"), `"not-caused-by-a-step"`)
 		a.Saw(t, "POST /api/heartbeat", 0)
 	})
 
