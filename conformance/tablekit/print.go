@@ -14,7 +14,7 @@ func (t *Table) borders(row int, cell Cell) (properties [][2]string) {
 	}
 	end := row + cell.Rows
 	switch t.Rules {
-	case "grid":
+	case "grid", "boxes":
 		draw("top", "bottom", "left", "right")
 	case "rows":
 		draw("bottom")
@@ -40,6 +40,9 @@ func (t *Table) align(row, column int) string {
 	if row < t.Header && t.Rows[row][column].Columns > 1 {
 		return "center"
 	}
+	if t.Rows[row][column].Columns > 1 && t.Columns[column].Align == "right" {
+		return "left" // the name of a group
+	}
 	return t.Columns[column].Align
 }
 
@@ -56,12 +59,15 @@ func HTML(tables []*Table) string {
 	out.WriteString(`<!doctype html><meta charset=utf-8><style>@page{size:A4;margin:42pt} tr{break-inside:avoid}
 section{break-before:page} table{border-collapse:collapse;font:inherit;margin:14pt 0}</style>`)
 	for _, t := range tables {
-		width := ""
+		style := ""
 		if t.Wide {
-			width = "width:100%"
+			style = "width:100%"
+		}
+		if t.Rules == "boxes" {
+			style += ";border-collapse:separate;border:0.75pt solid"
 		}
 		fmt.Fprintf(&out, `<section style="font:%gpt %s"><h2>%s</h2><p>%s<table style="%s">`,
-			t.Size, t.Font, t.caption(), opening, width)
+			t.Size, t.Font, t.caption(), opening, style)
 		for i := range t.Rows {
 			if i == 0 && t.RepeatsHeader {
 				out.WriteString("<thead>")
@@ -83,7 +89,7 @@ func (t *Table) writeHTMLCell(out *strings.Builder, row, column int) {
 	if cell.Columns == 0 {
 		return
 	}
-	if row < t.Header {
+	if row < t.Header && (cell.Bold || t.RepeatsHeader) {
 		tag = "th"
 	}
 	style := fmt.Sprintf("padding:%gpt %gpt;text-align:%s;vertical-align:%s;font-weight:%s", t.PadY, t.PadX,
@@ -125,7 +131,8 @@ func (w *writer) paragraph(t *Table, cell Cell, attributes, tabs string) {
 	font := map[string]string{"serif": "Times New Roman", "sans-serif": "Arial"}[t.Font]
 	fmt.Fprintf(&w.body, `<text:p text:style-name="%s">%s</text:p>`, w.style("paragraph",
 		`<style:paragraph-properties %s>%s</style:paragraph-properties>`+
-			`<style:text-properties fo:font-family="%s" fo:font-size="%gpt" fo:font-weight="%s"/>`,
+			`<style:text-properties fo:font-family="%s" fo:font-size="%gpt" fo:font-weight="%s" `+
+			`style:font-size-asian="%[4]gpt" style:font-weight-asian="%[5]s"/>`,
 		attributes, tabs, font, t.Size, weight(cell)), cell.Text)
 }
 

@@ -32,7 +32,7 @@ type Table struct {
 	// Rows starts with the Header rows.
 	Rows   [][]Cell
 	Header int
-	// Rules is one of grid, rows, three, columns, stripes and none.
+	// Rules is one of grid, boxes, rows, three, columns, stripes and none.
 	Rules, Font, VerticalAlign string
 	// Size and the paddings are in points.
 	Size, PadX, PadY float64
@@ -50,7 +50,11 @@ var (
 	titles  = strings.Fields("Amount Share Count Price Weight Rate Total Change Value Region Status Owner Cost Code")
 )
 
-type dice struct{ *rand.Rand }
+type dice struct {
+	*rand.Rand
+	// script is how a table writes its phrases: as sentences, in upper, lower or title case, or in Chinese.
+	script string
+}
 
 func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
 
@@ -65,6 +69,22 @@ func (d dice) phrase(least, most int) string {
 		}
 	}
 	text := strings.Join(words, " ")
+	switch d.script {
+	case "upper":
+		return strings.ToUpper(text)
+	case "lower":
+		return text
+	case "title":
+		for i, word := range words {
+			words[i] = strings.ToUpper(word[:1]) + word[1:]
+		}
+		return strings.Join(words, " ")
+	case "chinese":
+		for i := range words {
+			words[i] = pick(d, "港口", "货物", "船舶", "木材", "燃料", "运费", "工资", "保险", "利息", "设备", "年度")
+		}
+		return strings.Join(words, "")
+	}
 	return strings.ToUpper(text[:1]) + text[1:]
 }
 
@@ -93,15 +113,19 @@ func (d dice) column() Column {
 
 // Random returns the table of a seed.
 func Random(seed uint64) *Table {
-	d := dice{rand.New(rand.NewPCG(seed, 0))}
+	d := dice{Rand: rand.New(rand.NewPCG(seed, 0))}
+	d.script = pick(d, "sentence", "sentence", "sentence", "title", "title", "upper", "lower", "chinese")
 	t := &Table{
-		Seed: seed, Rules: pick(d, "grid", "grid", "rows", "three", "columns", "stripes", "none", "none"),
+		Seed: seed, Rules: pick(d, "grid", "grid", "boxes", "rows", "three", "columns", "stripes", "none", "none"),
 		Font: pick(d, "sans-serif", "serif"), VerticalAlign: pick(d, "top", "top", "middle", "bottom"),
 		Size: pick(d, 8.0, 9, 10, 11), PadX: pick(d, 3.0, 4, 6, 8), PadY: pick(d, 1.0, 2, 3, 5),
 		Wide: d.chance(50), RepeatsHeader: d.chance(50),
 	}
 	longest := pick(d, 2, 3, 7)
 	t.Columns = []Column{{Align: "left", Width: 12, value: func() string { return d.phrase(1, longest) }}}
+	if first := d.column(); d.chance(25) && first.Currency == "" {
+		t.Columns[0] = first
+	}
 	for range 1 + d.IntN(6) {
 		t.Columns = append(t.Columns, d.column())
 		if t.width() > textWidth {
@@ -138,7 +162,9 @@ func (t *Table) addHeader(d dice) {
 	groups := make([]Cell, len(names))
 	for i := 0; i < len(names); {
 		span := min(pick(d, 2, 2, 3), len(names)-i)
-		if i == 0 || span == 1 {
+		if i == 0 && d.chance(40) {
+			groups[i], span = Cell{"", 1, 1, bold}, 1
+		} else if i == 0 || span == 1 {
 			groups[i], names[i], span = Cell{names[i].Text, 1, 2, bold}, Cell{}, 1
 		} else {
 			groups[i] = Cell{d.phrase(1, 2), span, 1, bold}
@@ -155,7 +181,7 @@ func (t *Table) addBody(d dice) {
 	}
 	// Only rules can show that a cell spans rows.
 	hasSpans := t.Rules == "grid" && rows < 20 && !hasGroups && d.chance(30)
-	signsAtEnds := d.chance(60)
+	signsAtEnds, hasTotal := d.chance(60), d.chance(20)
 	for i := range rows {
 		row := make([]Cell, len(t.Columns))
 		if hasGroups && i%4 == 0 {
@@ -163,7 +189,7 @@ func (t *Table) addBody(d dice) {
 			t.Rows, row = append(t.Rows, row), make([]Cell, len(row))
 		}
 		for j, column := range t.Columns {
-			row[j] = Cell{column.value(), 1, 1, false}
+			row[j] = Cell{column.value(), 1, 1, hasTotal && i == rows-1}
 			if column.Currency != "" && (!signsAtEnds || i == 0 || i == rows-1) {
 				row[j].Text = column.Currency + " " + row[j].Text
 			}
@@ -178,8 +204,8 @@ func (t *Table) addBody(d dice) {
 	}
 }
 
-// Truth returns the rows as Markdown should give them. A title stands over each column that it spans, and a cell of
-// the body in each row that it spans.
+// Truth returns the rows as Markdown should give them. A title stands in the first row that is free, over each column
+// that it spans, and a cell of the body in each row that it spans.
 func (t *Table) Truth() [][]string {
 	truth := make([][]string, len(t.Rows))
 	for i, row := range t.Rows {
@@ -194,6 +220,9 @@ func (t *Table) Truth() [][]string {
 				truth[i][j] = truth[i-1][j]
 			}
 		}
+	}
+	if t.Header == 2 && truth[0][0] == "" {
+		truth[0][0], truth[1][0] = truth[1][0], ""
 	}
 	return truth
 }

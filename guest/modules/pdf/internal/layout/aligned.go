@@ -130,6 +130,13 @@ func (r *reader) tableEnd(lines []tableLine, start int) int {
 		if i == end && bridged == 0 && gap < 0.6*l.size && isUnder && !r.isRuledOff(box, lines[i-1], l) {
 			end = i + 1
 		}
+		// A page may end with the name of a group, whose rows follow on the next.
+		isLikeName := func(above tableLine) bool {
+			return isGroupLabel(above, model) && startTogether(above.cells[0], l.cells[0])
+		}
+		if i == end && i+1 == len(lines) && isGroupLabel(l, model) && slices.ContainsFunc(lines[start:i], isLikeName) {
+			end = i + 1
+		}
 	}
 	return end
 }
@@ -199,17 +206,28 @@ func (r *reader) tableStart(lines []tableLine, firstRow int) int {
 	box, start := boxOf(lines[firstRow:]), firstRow
 	for ; start > 0 && firstRow-start < 3; start-- {
 		l, below := lines[start-1], lines[start]
-		isApart := below.Top-l.Bottom > 1.5*l.size || l.size > 1.15*below.size
+		isApart := below.Top-l.Bottom > 1.8*l.size || l.size > 1.15*below.size
 		startsAtLeft := !below.interleaved && l.Left < lines[firstRow].cells[0].Right && l.Left < box.Left+0.2*box.Width()
 		isWider := l.Right > box.Right+2*l.size
 		if startsAtLeft && r.startsLabel(lines[:start], lines[firstRow]) {
 			continue
 		}
-		if len(l.cells) == 0 || l.isLegend() || isApart || startsAtLeft || isWider || r.isRuledOff(box, l, below) {
+		if len(l.cells) == 0 || l.isLegend() || isApart || startsAtLeft || isWider ||
+			r.isRuledOff(box, l, below) && !r.isUpperTitle(l, lines[firstRow], box) {
 			break
 		}
 	}
 	return start
+}
+
+// isUpperTitle reports whether a line above a rule is in the header all the same: it is set like the titles below, and
+// has the table's top rule above it, or none under the first column.
+func (r *reader) isUpperTitle(l, row tableLine, box page.Box) bool {
+	if l.has(page.Bold) != row.has(page.Bold) || abs(l.size-row.size) > 0.5 || l.Left < row.cells[0].Right {
+		return false
+	}
+	return r.rules.ruledShare(box, l.Top-1.2*l.size, l.Top) > 0.8 ||
+		r.rules.ruledShare(row.cells[0].Box, l.base, row.Top) == 0
 }
 
 // isHeadline reports whether the first of a table's lines only names it, or its unit, above the rule of its header.
@@ -231,7 +249,8 @@ func (r *reader) startsLabel(above []tableLine, row tableLine) bool {
 	}
 	label := row.cells[0]
 	isWrapped := label.follows(l.cells[0]) && startsLower(label.text) && label.Top-l.Bottom < 0.45*l.size
-	return isWrapped || slices.ContainsFunc(row.cells[1:], cell.isAmount) && r.followsTable(l.Box)
+	lead := boxOf(above)
+	return isWrapped || len(above) <= 3 && lead.Right < row.cells[1].Left && !row.has(page.Bold) && r.followsTable(lead)
 }
 
 // alignedTable reads lines as a table, or returns nil if they are none.

@@ -45,6 +45,8 @@ func startsLine(before, w *word) bool {
 
 func (c cell) order() int { return int(c.words[0].order) }
 
+func (c cell) isBold() bool { return c.words[0].style&page.Bold != 0 }
+
 func (c cell) isFigure() bool { return isFigure(c.text) }
 
 // isValue reports whether it is a figure that would not stand in a header.
@@ -76,11 +78,11 @@ func (r *reader) cellsOf(l *line) tableLine {
 		return t
 	}
 	for _, p := range l.phrases {
-		start := 0
+		start, isCut, space := 0, false, spaceIn(p.words)
 		for i := range p.words {
-			if i+1 == len(p.words) || areTwoFigures(p.words, i) || areTwoCells(&p.words[i], &p.words[i+1]) {
-				t.cells = r.appendCell(t.cells, newCell(p.words[start:i+1:i+1]))
-				start = i + 1
+			if i+1 == len(p.words) || areTwoFigures(p.words, i) || areTwoCells(&p.words[i], &p.words[i+1], space) {
+				t.cells = r.appendCell(t.cells, newCell(p.words[start:i+1:i+1]), isCut)
+				start, isCut = i+1, true
 			}
 		}
 	}
@@ -96,12 +98,33 @@ func areTwoFigures(words []word, i int) bool {
 		all(words[i:], func(w word) bool { return w.raised || isFigure(w.text) })
 }
 
-// areTwoCells reports whether a gap that is wider than a space parts cells: the spaces are even, or a currency follows.
-func areTwoCells(a, b *word) bool {
-	return b.Left-a.Right > figureGap*a.size && !b.glued && (b.apart || isCurrency(b.text)) && !isMarker(a.text)
+// spaceIn returns the narrowest gap of a phrase. One of a few words is not taken to be justified.
+func spaceIn(words []word) float32 {
+	space := words[0].size
+	if len(words) < 4 && !slices.ContainsFunc(words[1:], func(w word) bool { return startsLower(w.text) }) {
+		return 0
+	}
+	for i := 1; i < len(words); i++ {
+		if !words[i].glued {
+			space = min32(space, words[i].Left-words[i-1].Right)
+		}
+	}
+	return space
 }
 
-func (r *reader) appendCell(cells []cell, c cell) []cell {
+// areTwoCells reports whether the gap between two words is much wider than the spaces around them.
+func areTwoCells(a, b *word, space float32) bool {
+	gap := b.Left - a.Right
+	if b.glued || gap < 0.5*a.size || isMarker(a.text) && !isFigure(a.text) {
+		return false
+	}
+	hasOwnSpacing := (a.style|b.style)&page.Monospace != 0 || strings.ContainsRune(".:?!,;=+", lastRune(a.text)) ||
+		isOneOf("=+<>", b.text)
+	return isCurrency(b.text) || !hasOwnSpacing && gap > 1.5*space
+}
+
+// appendCell adds a cell, or joins it to the last. isCut says that the gap before it is known to be no space.
+func (r *reader) appendCell(cells []cell, c cell, isCut bool) []cell {
 	if isDashes(c.text) {
 		return cells
 	}
@@ -111,7 +134,7 @@ func (r *reader) appendCell(cells []cell, c cell) []cell {
 	before := last(cells)
 	end := last(before.words)
 	gap, areFigures := c.Left-before.Right, isFigure(end.text) && c.isFigure()
-	isSpace := gap < wideGap(&end) && !areFigures && c.follows(before) && !areTwoCells(&end, &c.words[0])
+	isSpace := gap < wideGap(&end) && !areFigures && c.follows(before) && !isCut
 	isNear := !end.leader && end.tag == c.words[0].tag && (gap < figureGap*end.size || isSpace)
 	// Accounts set the currency at the column's left, far from its amount.
 	isAmount := isCurrency(before.text) && c.isFigure()

@@ -47,6 +47,9 @@ func findBars(fills []page.Fill, phrases []*phrase) (areas []page.Box) {
 // takeCharts replaces the labels of each chart by one phrase, which holds them as a table without rows.
 func (r *reader) takeCharts(phrases []*phrase) []*phrase {
 	const maxCharts = 24
+	if len(r.bars)+len(r.curves) == 0 {
+		return phrases
+	}
 	grids := findGrids(r.rules)
 	areas := slices.Clone(r.bars)
 	for _, g := range grids {

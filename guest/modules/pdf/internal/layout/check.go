@@ -10,8 +10,24 @@ import (
 // so one that fails is given as its lines.
 func (r *reader) holds(t *table) bool {
 	rows := t.byRow()
-	return !t.isDoubtful && areInOrder(rows) && !t.hasOverlap() && t.columnsAreApart() && !t.hidesColumn() &&
+	return !t.isDoubtful && areInOrder(rows) && !t.hasOverlap() && t.columnsAreApart() && !t.hidesColumn() && !r.leavesRowOut(t) &&
 		!slices.ContainsFunc(rows[t.header:], hidesRows) && !slices.ContainsFunc(t.entries, r.isCutByRule)
+}
+
+// leavesRowOut reports whether a table's header stands above it, or another of its rows below.
+func (r *reader) leavesRowOut(t *table) bool {
+	em, columns := t.entries[0].words[0].size, t.columnBoxes(0)
+	hasRow := func(top, bottom float32, fits func(column, text page.Box) bool) bool {
+		inColumn := func(p *phrase) bool { return count(columns, func(c page.Box) bool { return fits(c, p.Box) }) == 1 }
+		near := page.Box{Left: t.Left - em, Top: top, Right: t.Right + em, Bottom: bottom}
+		return slices.ContainsFunc(linesOf(phrasesIn(near, r.body)), func(l *line) bool {
+			return len(l.phrases) >= max(2, t.columns/2) && all(l.phrases, inColumn) && !r.cellsOf(l).isLegend()
+		})
+	}
+	isOver := func(column, text page.Box) bool { return overlap(column, text) > 0 }
+	isAligned := func(column, text page.Box) bool { return areAligned(column, text, em) }
+	return (t.header == 0 || t.isHeaderGuessed()) && hasRow(t.Top-4*em, t.Top, isOver) ||
+		hasRow(t.Bottom, t.Bottom+1.2*em, isAligned)
 }
 
 // areInOrder reports whether each row lies below the one before, and its entries run from left to right.

@@ -72,7 +72,7 @@ func (r *reader) bestBand(phrases []*phrase) (best band) {
 				try(clear)
 			}
 			// In a table, the blanks only part the rows.
-			const manyCrossings, fewLines = 8, 10
+			const manyCrossings, fewLines = 5, 10
 			isTable := crossings(left, right) >= manyCrossings
 			for _, part := range r.splitByDrawingOrder(phrases, clear) {
 				if !isTable || phrases[part.end-1].Bottom-phrases[part.start].Top > fewLines*r.em {
@@ -207,6 +207,17 @@ func (s side) isParagraph() bool {
 	return s.isProse() && fillsColumn(s.lines) && 2*runOn >= len(s.lines)-1
 }
 
+// areOneRow reports whether two short sides are a row or two of a table, however their cells are aligned.
+func areOneRow(left, right side) bool {
+	if max(len(left.lines), len(right.lines)) >= 10 || left.tables+right.tables > 0 || right.lines[0].has(page.Monospace) {
+		return false
+	}
+	hasCells := left.phrases+right.phrases > len(left.lines)+len(right.lines)
+	areEven := min32(left.measure, right.measure) > 0.8*max32(left.measure, right.measure)
+	areLevel := min32(abs(left.Bottom-right.Bottom), abs(left.MidY()-right.MidY())) < 1.5
+	return hasCells && left.figures+right.figures > 0 || areLevel && (hasCells || !areEven)
+}
+
 // areColumns tells columns of text from the columns of a table, which are read across.
 func areColumns(leftPhrases, rightPhrases []*phrase) bool {
 	if len(leftPhrases) == 0 || len(rightPhrases) == 0 {
@@ -221,11 +232,10 @@ func areColumns(leftPhrases, rightPhrases []*phrase) bool {
 	if left.isList() && (right.isList() || right.isParagraph()) || left.isParagraph() && right.isList() {
 		return true
 	}
-	shorter, taller := min(len(left.lines), len(right.lines)), max(len(left.lines), len(right.lines))
-	if taller < 10 && left.figures+right.figures > 0 && left.phrases+right.phrases > len(left.lines)+len(right.lines) &&
-		left.tables+right.tables == 0 {
-		return false // a row or two of a table
+	if areOneRow(left, right) {
+		return false
 	}
+	shorter, taller := min(len(left.lines), len(right.lines)), max(len(left.lines), len(right.lines))
 	areLevel := 10*sharedBaselines(left.lines, right.lines) >= 8*shorter
 	areEven := min32(left.measure, right.measure) > 0.8*max32(left.measure, right.measure)
 	hasFigures := 2*left.figures > left.phrases || 2*right.figures > right.phrases
@@ -239,8 +249,7 @@ func areColumns(leftPhrases, rightPhrases []*phrase) bool {
 	switch {
 	case min(left.prose, right.prose) >= 2 && areEven && left.Width() < 1.3*left.measure:
 		return true
-	case left.tables+right.tables == 0 && (taller < 20 && abs(left.lines[0].base-right.lines[0].base) < 1.5 ||
-		taller < 8 && !right.lines[0].has(page.Monospace) && min32(abs(left.Bottom-right.Bottom), abs(left.MidY()-right.MidY())) < 1.5):
+	case taller < 20 && abs(left.lines[0].base-right.lines[0].base) < 1.5 && left.tables+right.tables == 0:
 		return false // the cells of one row
 	case areProse:
 		return taller >= 6 || areEven

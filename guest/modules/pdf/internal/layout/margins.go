@@ -54,7 +54,8 @@ func (r *reader) withoutRunningHeads() (kept []*phrase, omitted []Block) {
 		for _, l := range lines {
 			text := plainText(l.words())
 			isRunning := r.isRunningHead(l, side)
-			if r.isTableRow(l) || !isRunning && !r.looksLikeHead(l, side) {
+			countsPages := isRunning && len(l.phrases) < 3 && len(numbersAtEnds(l, 4*l.size)) > 0 && side == 0 || isPageMark(text)
+			if !isRunning && !r.looksLikeHead(l, side) || !countsPages && r.isTableRow(l, side) {
 				break
 			}
 			for _, p := range l.phrases {
@@ -76,19 +77,28 @@ func (r *reader) withoutRunningHeads() (kept []*phrase, omitted []Block) {
 	return slices.DeleteFunc(kept, func(p *phrase) bool { return heads[p] }), omitted
 }
 
-// isTableRow reports whether a line is tagged as a row, or its parts stand over or under those of the next line.
-func (r *reader) isTableRow(l *line) bool {
+// isTableRow reports whether a line is tagged as a row, or rows of cells of its size follow it closely. A table repeats
+// its header on each page, as a running head does.
+func (r *reader) isTableRow(l *line, side int) bool {
 	if l.first().tag > 0 && len(l.phrases) > 1 {
 		return true
 	}
-	near := linesOf(phrasesIn(l.Grown(3.2*l.size), r.phrases))
-	return len(l.phrases) > 1 && slices.ContainsFunc(near, func(other *line) bool {
-		hasTwin := func(p *phrase) bool {
-			return slices.ContainsFunc(other.phrases, func(o *phrase) bool { return areAligned(o.Box, p.Box, l.size) })
+	near := page.Box{Left: r.box.Left, Top: l.Top - 9*l.size, Right: r.box.Right, Bottom: l.Bottom + 9*l.size}
+	lines := linesOf(phrasesIn(near, r.phrases))
+	if side == 1 {
+		slices.Reverse(lines)
+	}
+	rows, before := 0, l
+	for _, next := range lines[slices.IndexFunc(lines, func(other *line) bool { return other.Touches(l.Box) })+1:] {
+		if abs(next.base-before.base) > 3*l.size || abs(next.size-l.size) > 0.5 {
+			break
 		}
-		isEdge := slices.ContainsFunc(r.edges[0], func(e *line) bool { return e.base == other.base && len(near) < 3 })
-		return other.base != l.base && !isEdge && abs(other.size-l.size) < 0.5 && all(l.phrases, hasTwin)
-	})
+		before = next
+		if len(next.phrases) > 1 && !all(next.phrases, (*phrase).isProse) {
+			rows++
+		}
+	}
+	return rows >= 2
 }
 
 // looksLikeHead reports whether a line is a head or a foot by its own look, in a file of one page.

@@ -164,7 +164,7 @@ func (r *reader) ruledTable(g *grid, inside, outside []*phrase) *table {
 		return nil
 	}
 	g.joinRowSpans(lines)
-	t := &table{}
+	t := &table{isHeaderSure: true}
 	bandOf, ends := map[*entry]int{}, make([]int, len(lines))
 	for i, band := range lines {
 		start := len(t.entries)
@@ -322,5 +322,5 @@ func (r *reader) isPartOfTable(g *grid, outside []*phrase) bool {
 			return cells.isRow() && len(cells.cells) >= len(g.xs)-2
 		})
 	}
-	return len(g.ys)-1 <= fewRows && (hasRow(g.Bottom, g.Bottom+2.5*r.em) || hasRow(g.Top-1.2*r.em, g.Top))
+	return len(g.ys)-1 <= fewRows && (hasRow(g.Bottom, g.Bottom+4*r.em) || hasRow(g.Top-1.2*r.em, g.Top))
 }

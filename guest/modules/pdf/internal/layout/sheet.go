@@ -41,6 +41,9 @@ func Read(p *page.Page) *Sheet {
 		box: p.Box, curves: p.Curves, images: p.Images, rules: findRules(p), letters: map[int]int{},
 		descriptions: p.Descriptions, remarks: p.Remarks, tags: p.Cells,
 	}
+	if len(p.Fields) > 0 {
+		s.tags = nil // they do not say in which cell a field lies
+	}
 	markStruck(p, s.rules.horizontal)
 	var words []word
 	words, s.text = readWords(p)

@@ -14,7 +14,7 @@ type table struct {
 	rows, columns int
 	// header counts the rows of the header.
 	header int
-	// isHeaderSure says that tags or rules mark the header.
+	// isHeaderSure says that tags or rules set the first row apart.
 	isHeaderSure bool
 	// isDoubtful says that its finder sees rows and columns, but is not sure of its cells.
 	isDoubtful bool
@@ -49,6 +49,7 @@ func (t *table) tidy() bool {
 	}
 	t.sort()
 	t.joinSigns()
+	t.spreadGroupLabels()
 	t.Box, t.rows, t.columns = t.entries[0].Box, 0, 0
 	for _, e := range t.entries {
 		t.Box, t.rows, t.columns = t.Union(e.Box), max(t.rows, e.bottom+1), max(t.columns, e.last+1)
@@ -104,6 +105,17 @@ func (t *table) joinSigns() {
 		}
 	}
 	t.entries = kept
+}
+
+// spreadGroupLabels starts in the first column each bold label that has a row to itself, wherever it is set.
+func (t *table) spreadGroupLabels() {
+	for i := 1; i+1 < len(t.entries); i++ {
+		before, e, next := t.entries[i-1], t.entries[i], t.entries[i+1]
+		isAlone := before.bottom < e.top && e.bottom < next.top && e.top >= t.header
+		if isAlone && e.isBold() && !e.isFigure() && !next.isBold() && next.first == 0 && e.first > 0 {
+			e.first, e.last = 0, max(e.last, 1)
+		}
+	}
 }
 
 // byRow returns the entries that start in each row.

@@ -124,7 +124,7 @@ func cutAtColumns(c cell, columns []column, isInRow bool) (parts []cell) {
 			continue
 		}
 		isWide := b.Left-a.Right > 0.45*a.size && a.style&page.Monospace == 0
-		startsColumn := abs(b.Left-columns[after].Left) < 0.1*b.size ||
+		startsColumn := abs(b.Left-columns[after].Left) < 0.03*b.size ||
 			isFigure(b.text) && abs(b.Right-columns[after].Right) < 0.3*b.size
 		if isWide || isInRow && startsColumn {
 			parts, start = append(parts, newCell(c.words[start:i:i])), i

@@ -156,6 +156,13 @@ func (r *reader) widen(t *title, before, after, below []*title, columns []column
 		after[0].first < after[0].last && after[0].first == high+1) {
 		high++
 	}
+	// Each later title stands over at least two columns.
+	end := high
+	for end+1 < len(columns) && isOver(end+1) {
+		end++
+	}
+	reserved := 2 * count(after, func(other *title) bool { return other.first <= end })
+	high = min(high, max(end-reserved, t.last))
 	for _, rule := range between(r.rules.horizontal, t.Bottom-descent*t.words[0].size, t.Bottom+t.words[0].size) {
 		under := page.Box{Left: rule.from + 2, Right: rule.to - 2}
 		shares := func(other *title) bool { return overlap(other.Box, under) > 0 }

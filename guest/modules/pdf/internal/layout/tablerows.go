@@ -18,6 +18,8 @@ type rowFinder struct {
 	// stand further apart than those of one cell.
 	ruled  bool
 	spaced float32
+	// isByCell says that the file draws each cell whole before the next.
+	isByCell bool
 	// lowerCase holds the columns whose entries start in lower case.
 	lowerCase map[int]bool
 }
@@ -42,7 +44,11 @@ func (r *reader) newRowFinder(lines []tableLine) *rowFinder {
 	var pitches []float32
 	rules := 0
 	for i, l := range lines {
+		f.isByCell = f.isByCell || len(l.source) > 1
 		for _, c := range l.cells {
+			if lines := c.lines(); len(lines) > 1 {
+				pitches = append(pitches, lines[1][0].base-lines[0][0].base)
+			}
 			if right, known := f.rights[c.first]; c.first == c.last && (!known || c.Right > right) {
 				f.rights[c.first] = c.Right
 			}
@@ -98,6 +104,11 @@ func (f *rowFinder) isFull(above, next cell) bool {
 	return isLong && above.Right+next.words[0].Width() > f.rights[above.first]-0.3*above.words[0].size
 }
 
+// isGroupLabel reports whether a line is a bold label alone, beside a row that has no bold text.
+func isGroupLabel(l, row tableLine) bool {
+	return len(l.cells) == 1 && l.cells[0].isBold() && !l.cells[0].isFigure() && !slices.ContainsFunc(row.cells, cell.isBold)
+}
+
 func (f *rowFinder) continues(row []tableLine, l tableLine, rest []tableLine) bool {
 	previous := last(row)
 	pitch := l.firstBase - previous.base
@@ -129,12 +140,14 @@ func (f *rowFinder) continues(row []tableLine, l tableLine, rest []tableLine) bo
 	rowHasLabel := len(cellsIn(row, 0)) > 0
 	isLabelOnly := all(row, func(l tableLine) bool { return len(l.cells) == 1 && l.cells[0].first == 0 })
 	switch {
-	case figures > 0:
+	case figures > 0, !f.ruled && pitch > 0.85*l.size && (isGroupLabel(l, previous) || isGroupLabel(previous, l)):
 		return false
 	case f.ruled:
 		return true
 	case pitch < 0.85*l.size:
 		return true // cells that are centred on each other
+	case f.isByCell && !l.interleaved && under > 0 && !l.cells[0].follows(last(previous.cells)):
+		return false
 	case f.spaced > 0 && pitch > f.spaced, pitch > 1.7*l.size, apart > wrapped:
 		return false
 	case under == 0:
@@ -142,7 +155,7 @@ func (f *rowFinder) continues(row []tableLine, l tableLine, rest []tableLine) bo
 	case !hasLabel:
 		return wrapped+full > 0 || f.spaced > 0 || len(l.cells) == 1 && !l.cells[0].isFigure()
 	case isLabelOnly:
-		return wrapped+full > 0
+		return wrapped+full > 0 || f.spaced > 0 && previous.has(page.Bold) == l.has(page.Bold) && f.isByCell
 	case len(l.cells) == 1:
 		// It ends this row's label, unless it starts that of the next.
 		startsNext := len(rest) > 0 && rest[0].cells[0].first == 0 && len(rest[0].cells) > 1 &&

@@ -39,7 +39,8 @@ func (r *reader) tableBlock(t *table) Block {
 		out, start = append(out, mdtext.Start(r.entryText(first))+"\n\n"...), 1
 	}
 	open := &OpenTable{columns: r.fromLeftEdge(t.columnBoxes(0)), titles: r.titlesOf(t, start)}
-	if t.header == 0 && r.goesOn(t) {
+	open.isGuess = t.isHeaderGuessed()
+	if t.header == 0 && r.goesOn(t) && !r.Before().isGuess {
 		places := r.columnsBefore(t)
 		open = r.Before()
 		for _, e := range t.entries {
@@ -61,8 +62,8 @@ func (r *reader) tableBlock(t *table) Block {
 	for _, row := range slices.Concat(open.titles[1:], rows[t.header:]) {
 		out = writer.Row(append(out, '\n'), row...)
 	}
-	if t.header == 1 && !t.isHeaderSure && !t.standsOut(t.byRow(), 0) { // a guess is not carried to the next page
-		open.titles = [][]string{make([]string, t.columns)}
+	if r.box.Bottom-t.Bottom > r.box.Height()/3 { // it had room to go on
+		open = nil
 	}
 	return Block{Kind: Table, Markdown: string(out), Open: open}
 }

@@ -33,7 +33,7 @@ func (r *reader) takeTaggedTables(phrases []*phrase) []*phrase {
 		if fullRows.rows < t.rows {
 			t, _ = r.taggedTable(tables[number], contents[1:], fullRows.columnBoxes(0))
 		}
-		if !t.tidy() || t.columns < 2 || t.rows < 2 && !r.goesOn(t) || t.isFrame() || t.isListBesideProse() {
+		if !t.tidy() || t.columns < 2 || t.rows < 2 && !r.goesOn(t) || t.isFrame() || t.isList() {
 			continue
 		}
 		isOwn := func(p *phrase) bool {
@@ -41,7 +41,7 @@ func (r *reader) takeTaggedTables(phrases []*phrase) []*phrase {
 		}
 		outside := slices.DeleteFunc(slices.Clone(phrases), isOwn)
 		r.findHeader(t)
-		if len(phrasesIn(t.Box, outside)) == 0 && !r.hasUntaggedRow(t, outside) && r.holds(t) {
+		if len(phrasesIn(t.Box, outside)) == 0 && r.holds(t) {
 			phrases = append(outside, r.asPhrase(t, t.Box, phrases[slices.IndexFunc(phrases, isOwn)].order))
 		}
 	}
@@ -111,22 +111,7 @@ func nearestColumn(box page.Box, columns []page.Box, first, last, span int) int 
 	return best
 }
 
-// hasUntaggedRow reports whether the line above or below a table is a row that its tags leave out.
-func (r *reader) hasUntaggedRow(t *table, outside []*phrase) bool {
-	columns := t.columnBoxes(0)
-	isRow := func(l *line) bool {
-		inColumn := func(p *phrase) bool {
-			return p.table == nil && count(columns, func(c page.Box) bool { return overlap(c, p.Box) > 0 }) == 1
-		}
-		return len(l.phrases) >= max(2, t.columns/2) && all(l.phrases, inColumn)
-	}
-	above, below := t.Box, t.Box
-	above.Top, above.Bottom, below.Top, below.Bottom = t.Top-3*t.entries[0].words[0].size, t.Top, t.Bottom, t.Bottom+1.2*r.em
-	return t.header == 0 && slices.ContainsFunc(linesOf(phrasesIn(above, outside)), isRow) ||
-		slices.ContainsFunc(linesOf(phrasesIn(below, outside)), isRow)
-}
-
-// isListBesideProse reports whether a table only sets a list's bullets before their items.
-func (t *table) isListBesideProse() bool {
+// isList reports whether a table only sets a list's bullets before their items.
+func (t *table) isList() bool {
 	return t.columns == 2 && all(t.entries, func(e *entry) bool { return e.first > 0 || isBullet(e.text) })
 }

@@ -15,22 +15,35 @@ type OpenTable struct {
 	columns []page.Box
 	// titles holds the rows of its header.
 	titles [][]string
+	// isGuess keeps a header that may be a row of data from the next page.
+	isGuess bool
 }
 
 // findHeader decides how many rows the header has, unless the table's finder has.
 func (r *reader) findHeader(t *table) {
 	rows := t.byRow()
-	if t.header == 0 && len(rows) > 1 && t.isTitleRow(rows, 0) && !(r.goesOn(t) && !t.standsOut(rows, 0)) {
+	if t.header == 0 && len(rows) > 1 && t.isTitleRow(rows, 0) && (t.standsOut(rows, 0) || !r.goesOn(t) || r.repeatsHeader(rows[0])) {
 		t.header = 1
 	}
 	for t.header > 0 && t.header < min(maxHeaderRows, t.rows-1) && t.isTitleRow(rows, t.header) &&
-		t.leadsTo(rows[t.header-1], rows[t.header]) {
+		leadsTo(rows[t.header-1], rows[t.header]) {
 		t.header++
 	}
 }
 
+// isHeaderGuessed reports whether only its place makes the first row a header.
+func (t *table) isHeaderGuessed() bool {
+	return t.header == 1 && !t.isHeaderSure && !t.standsOut(t.byRow(), 0)
+}
+
+// repeatsHeader reports whether a row is the header of the table on the page before.
+func (r *reader) repeatsHeader(row []*entry) bool {
+	titles := slices.Concat(r.Before().titles...)
+	return all(row, func(e *entry) bool { return slices.Contains(titles, r.entryText(e)) })
+}
+
 // leadsTo reports whether a row of titles needs the next: one of them reaches down, or stands over several.
-func (t *table) leadsTo(row, next []*entry) bool {
+func leadsTo(row, next []*entry) bool {
 	return slices.ContainsFunc(row, func(e *entry) bool {
 		isUnder := func(under *entry) bool { return e.first <= under.first && under.last <= e.last }
 		return e.bottom > e.top && len(next) > 1 || count(next, isUnder) > 1
@@ -52,18 +65,18 @@ func (t *table) isTitleRow(rows [][]*entry, at int) bool {
 			e.words[0].style&page.Monospace != 0 && last(row).words[0].style&page.Monospace == 0
 	})
 	return !isText && (values == 0 || row[0].first > 0 && at == 0 && rows[1][0].first == 0) && !hasBoldLabels &&
-		(len(row) > 1 || row[0].last > 0 && !t.isGroupLabel(rows, at))
+		(len(row) > 1 || row[0].last > 0 && !namesGroup(rows, at))
 }
 
-// isGroupLabel reports whether a row of one entry stands over data, and not over titles.
-func (t *table) isGroupLabel(rows [][]*entry, at int) bool {
+// namesGroup reports whether a row of one entry stands over data, and not over titles.
+func namesGroup(rows [][]*entry, at int) bool {
 	return rows[at][0].first == 0 && (at+1 == len(rows) || slices.ContainsFunc(rows[at+1], (*entry).isAmount))
 }
 
 // standsOut reports whether a row is bold where the body is not, or has words where the body has figures.
 func (t *table) standsOut(rows [][]*entry, at int) bool {
 	row, body := rows[at], slices.Concat(rows[at+1:]...)
-	if len(row) == 1 && t.isGroupLabel(rows, at) {
+	if len(row) == 1 && namesGroup(rows, at) {
 		return false
 	}
 	if all(row, (*entry).isBold) && 2*count(body, (*entry).isBold) < len(body) {
@@ -75,8 +88,6 @@ func (t *table) standsOut(rows [][]*entry, at int) bool {
 		return !title.isValue() && values > 0 && 4*values >= 3*under
 	})
 }
-
-func (e *entry) isBold() bool { return e.words[0].style&page.Bold != 0 }
 
 func (e *entry) isAmount() bool { return e.first > 0 && e.cell.isAmount() }
 

@@ -1,8 +1,6 @@
 package layout
 
 import (
-	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"airlock/guest/modules/pdf/internal/page"
@@ -23,8 +21,6 @@ type word struct {
 	glued, raised bool
 	// leader says that a row of dots followed it.
 	leader bool
-	// apart says that the gap before it is much wider than the spaces of its page, which are all alike.
-	apart bool
 	// tag is its [page.Glyph.Cell], and order its place among the words as the file draws them.
 	tag, order int32
 }
@@ -168,37 +164,5 @@ func (r *wordReader) finish() ([]word, string) {
 			w.base = w.Bottom
 		}
 	}
-	markApart(r.words)
 	return r.words, text
-}
-
-// markApart finds the gaps that are no space, on a page whose spaces are not stretched to justify its lines.
-func markApart(words []word) {
-	const steps = 50 // to an em
-	gapBefore := func(i int) int {
-		a, b := &words[i-1], &words[i]
-		end := lastRune(a.text)
-		hasOwnSpacing := (a.style|b.style)&page.Monospace != 0 || strings.ContainsRune(".:?!", end) ||
-			isUnspaced(end) || isUnspaced(firstRune(b.text))
-		if b.glued || a.base != b.base || hasOwnSpacing {
-			return 0
-		}
-		return int(min32(max32(b.Left-a.Right, 0)/b.size, 1) * steps)
-	}
-	var counts [steps + 1]int
-	for i := 1; i < len(words); i++ {
-		counts[gapBefore(i)]++
-	}
-	spaces := counts[:figureGap*steps]
-	spaces[0] = 0
-	usual, even, all := slices.Index(spaces, slices.Max(spaces)), 0, 0
-	for width, n := range spaces {
-		all += n
-		if width >= usual-2 && width <= usual+2 {
-			even += n
-		}
-	}
-	for i := 1; i < len(words) && 10*even > 8*all; i++ {
-		words[i].apart = 2*gapBefore(i) > 3*usual
-	}
 }
