@@ -19,6 +19,7 @@ const rManuals = "usr/share/R/doc/manual"
 func TestPDFFigures(t *testing.T) {
 	var figures table
 	t.Run("pdf-tables", func(t *testing.T) { pdfTables(t, &figures) })
+	t.Run("pdf-printed", func(t *testing.T) { printedTables(t, &figures) })
 	t.Run("pdf-text", func(t *testing.T) { pdfText(t, &figures) })
 	t.Run("pdf-speed", func(t *testing.T) { pdfSpeed(t, &figures) })
 	t.Run("pdf-long", func(t *testing.T) { pdfLong(t, &figures) })
@@ -75,7 +76,7 @@ func pdfTables(t *testing.T, figures *table) {
 		precisions, recalls = append(precisions, precision), append(recalls, recall)
 	}
 	precision, recall := mean(precisions), mean(recalls)
-	figures.atLeast(fmt.Sprintf("Tables in %d PDFs of ICDAR 2013: F1", len(files)), "%.3f", 2*precision*recall/(precision+recall), 0.80)
+	figures.atLeast(fmt.Sprintf("Tables in %d PDFs of ICDAR 2013: F1", len(files)), "%.3f", 2*precision*recall/(precision+recall), 0.98)
 	figures.note("  precision", "%.3f", precision)
 	figures.note("  recall", "%.3f", recall)
 }

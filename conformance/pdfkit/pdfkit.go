@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"compress/zlib"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf16"
 )
@@ -35,6 +37,10 @@ type Document struct {
 	Bookmarks []Bookmark
 	// Forms are drawings that any page or form can show with "/X0 Do", "/X1 Do" and so on.
 	Forms []string
+	// Catalog holds further entries of the catalog, and Objects further objects. In both, and in annotations, "@0"
+	// refers to the first of Objects, and "@page" to the first page.
+	Catalog string
+	Objects []string
 	// Locked makes it ask for a password.
 	Locked bool
 }
@@ -68,6 +74,11 @@ func (p *Page) Lines(x, y float64, lines ...string) {
 // Rule draws a line.
 func (p *Page) Rule(x1, y1, x2, y2 float64) {
 	p.Content += fmt.Sprintf("%g %g m %g %g l S\n", x1, height-y1, x2, height-y2)
+}
+
+// Fill draws a rectangle in a grey from 0, which is black, to 1.
+func (p *Page) Fill(grey, left, top, right, bottom float64) {
+	p.Content += fmt.Sprintf("q %g g %g %g %g %g re f Q\n", grey, left, height-bottom, right-left, bottom-top)
 }
 
 // Picture covers the page with an image, as a scanner does.
@@ -116,6 +127,25 @@ func (o *objects) outline(bookmarks []Bookmark, pages []int) int {
 		pages[b.Page-1], child, next)
 }
 
+// addReferred adds objects, and puts in the references to them and to the first page.
+func (o *objects) addReferred(more []string, pages []int) {
+	start := len(*o) + 1
+	*o = append(*o, more...)
+	for i, object := range *o {
+		if strings.HasSuffix(object, "endstream") {
+			continue
+		}
+		(*o)[i] = reference.ReplaceAllStringFunc(object, func(name string) string {
+			if index, err := strconv.Atoi(name[1:]); err == nil {
+				return fmt.Sprintf("%d 0 R", start+index)
+			}
+			return fmt.Sprintf("%d 0 R", pages[0])
+		})
+	}
+}
+
+var reference = regexp.MustCompile(`@(page|\d+)`)
+
 // Bytes returns the file.
 func (d Document) Bytes() []byte {
 	const tree, forms = 0, 2
@@ -128,13 +158,13 @@ func (d Document) Bytes() []byte {
 	for _, p := range d.Pages {
 		content := o.stream("", p.Content)
 		page := o.add("<</Type/Page /Parent 1 0 R /MediaBox [0 0 612 792] /Resources 2 0 R /Contents %d 0 R "+
-			"/Annots [%s]>>",
-			content, p.Annotations)
+			"/StructParents 0 /Annots [%s]>>", content, p.Annotations)
 		pages, kids = append(pages, page), kids+fmt.Sprintf("%d 0 R ", page)
 	}
 	o[tree], o[forms] = fmt.Sprintf("<</Type/Pages /Count %d /Kids [%s]>>", len(pages), kids), "<<"+names+">>"
 	first := o.outline(d.Bookmarks, pages)
-	root := o.add("<</Type/Catalog /Pages 1 0 R /Outlines <</First %d 0 R>>>>", first)
+	root := o.add("<</Type/Catalog /Pages 1 0 R /Outlines <</First %d 0 R>> %s>>", first, d.Catalog)
+	o.addReferred(d.Objects, pages)
 	trailer := fmt.Sprintf("/Root %d 0 R /Info %d 0 R", root, o.add("<</Title <feff%s>>>", hexUTF16(d.Title)))
 	if d.Locked {
 		hash := strings.Repeat("5a", 32)

@@ -94,7 +94,7 @@ func appendInOrder(glyphs []page.Glyph, line []cluster, isMirrored bool) []page.
 		orderPhrase(line[:n], isMirrored)
 		for i, c := range line[:n] {
 			c.X = c.Box.Left
-			c.AfterSpace = i == 0 || c.Box.Left-line[i-1].Box.Right > 0.12*c.Size
+			c.AfterSpace = i == 0 || areSpaced(line[i-1], c)
 			glyphs = append(glyphs, c.Glyph)
 			for _, c.Rune = range c.more {
 				c.AfterSpace, c.Box.Left = false, c.Box.Right
@@ -104,6 +104,13 @@ func appendInOrder(glyphs []page.Glyph, line []cluster, isMirrored bool) []page.
 		line = line[n:]
 	}
 	return glyphs
+}
+
+// areSpaced reports whether a space parts two clusters. Some files give only the ink's box, which leaves small gaps
+// inside a word, and the engine may have put its space on either side.
+func areSpaced(before, c cluster) bool {
+	gap := c.Box.Left - before.Box.Right
+	return gap > 0.22*c.Size || gap > 0.12*c.Size && (before.AfterSpace || c.AfterSpace)
 }
 
 // orderPhrase undoes the usual cases of Unicode's algorithm for bidirectional text.
@@ -117,6 +124,7 @@ func orderPhrase(phrase []cluster, isMirrored bool) {
 	}
 	if runsBackward {
 		flipForwardRuns(phrase)
+		turnBrackets(phrase)
 		return
 	}
 	for i := 0; i < len(phrase); i++ {
@@ -141,13 +149,27 @@ func flipForwardRuns(text []cluster) {
 		run := runOf(text[i:], isForward, isBackward)
 		if !isForward(last(run)) {
 			n := 1 // a number ends at a space
-			for i+n < len(text) && !isBackward(text[i+n]) && text[i+n].Box.Left-text[i+n-1].Box.Right < 0.12*text[i].Size {
+			for i+n < len(text) && !isBackward(text[i+n]) && !areSpaced(text[i+n-1], text[i+n]) {
 				n++
 			}
 			run = runOf(text[i:i+n], isDigits, isBackward)
 		}
 		flip(run)
 		i += len(run) - 1
+	}
+}
+
+// turnBrackets swaps the brackets of a phrase that closes one before it opens it. Files differ in whether they name a
+// bracket by its look or by its meaning.
+func turnBrackets(phrase []cluster) {
+	for _, pair := range [][2]rune{{'(', ')'}, {'[', ']'}} {
+		opens := slices.IndexFunc(phrase, func(c cluster) bool { return c.Rune == pair[0] })
+		closes := slices.IndexFunc(phrase, func(c cluster) bool { return c.Rune == pair[1] })
+		for i := closes; closes >= 0 && closes < opens && i < len(phrase); i++ {
+			if at := slices.Index(pair[:], phrase[i].Rune); at >= 0 {
+				phrase[i].Rune = pair[1-at]
+			}
+		}
 	}
 }
 

@@ -77,16 +77,28 @@ func (r *reader) cellsOf(l *line) tableLine {
 	if l.table != nil {
 		return t
 	}
+	opensAmount := leadingSigns(l)
 	for _, p := range l.phrases {
 		start, isCut, space := 0, false, spaceIn(p.words)
 		for i := range p.words {
-			if i+1 == len(p.words) || areTwoFigures(p.words, i) || areTwoCells(&p.words[i], &p.words[i+1], space) {
-				t.cells = r.appendCell(t.cells, newCell(p.words[start:i+1:i+1]), isCut)
+			if i+1 == len(p.words) || areTwoFigures(p.words, i) || areTwoCells(&p.words[i], &p.words[i+1], space) ||
+				opensAmount(&p.words[i+1]) && isFigure(p.words[i].text) {
+				t.cells = r.appendCell(t.cells, newCell(p.words[start:i+1:i+1]), isCut || opensAmount(&p.words[start]))
 				start, isCut = i+1, true
 			}
 		}
 	}
 	return t
+}
+
+// leadingSigns returns a test for a currency sign that stands before its amount. Accounts set it at the column's left,
+// where it can be nearer to the amount before. In a line such as "12 € 30%" the signs follow.
+func leadingSigns(l *line) func(*word) bool {
+	words := l.words()
+	first := slices.IndexFunc(words, func(w word) bool { return isCurrency(w.text) })
+	follows := first > 0 && isFigure(words[first-1].text) && words[first].Left-words[first-1].Right < 0.5*l.size
+	lead := first >= 0 && !isCurrency(last(words).text) && (!follows || words[first].text != "€")
+	return func(w *word) bool { return lead && !w.glued && isCurrency(w.text) }
 }
 
 // figureGap is the least gap, in ems, between two figures. A space that groups thousands is narrower.
@@ -120,7 +132,7 @@ func areTwoCells(a, b *word, space float32) bool {
 	}
 	hasOwnSpacing := (a.style|b.style)&page.Monospace != 0 || strings.ContainsRune(".:?!,;=+", lastRune(a.text)) ||
 		isOneOf("=+<>", b.text)
-	return isCurrency(b.text) || !hasOwnSpacing && gap > 1.5*space
+	return !hasOwnSpacing && gap > 1.5*space
 }
 
 // appendCell adds a cell, or joins it to the last. isCut says that the gap before it is known to be no space.
@@ -134,8 +146,8 @@ func (r *reader) appendCell(cells []cell, c cell, isCut bool) []cell {
 	before := last(cells)
 	end := last(before.words)
 	gap, areFigures := c.Left-before.Right, isFigure(end.text) && c.isFigure()
-	isSpace := gap < wideGap(&end) && !areFigures && c.follows(before) && !isCut
-	isNear := !end.leader && end.tag == c.words[0].tag && (gap < figureGap*end.size || isSpace)
+	isSpace := gap < wideGap(&end) && !areFigures && c.follows(before)
+	isNear := !end.leader && end.tag == c.words[0].tag && !isCut && (gap < figureGap*end.size || isSpace)
 	// Accounts set the currency at the column's left, far from its amount.
 	isAmount := isCurrency(before.text) && c.isFigure()
 	isNumbered := len(cells) == 1 && isEnumerator(before.text) && firstRune(before.text) != '(' && isLetter(firstRune(c.text))

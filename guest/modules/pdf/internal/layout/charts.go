@@ -13,7 +13,7 @@ func findBars(fills []page.Fill, phrases []*phrase) (areas []page.Box) {
 	sets := map[base][]page.Box{}
 	var bases []base
 	for _, fill := range fills[:min(len(fills), maxShades)] {
-		if fill.Color == white || fill.Box.Width() < thin || fill.Box.Height() < thin {
+		if fill.Color == page.White || fill.Box.Width() < thin || fill.Box.Height() < thin {
 			continue
 		}
 		for _, turn := range []uint8{0, 1} { // standing, and lying

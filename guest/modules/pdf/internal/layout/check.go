@@ -10,7 +10,7 @@ import (
 // so one that fails is given as its lines.
 func (r *reader) holds(t *table) bool {
 	rows := t.byRow()
-	return !t.isDoubtful && areInOrder(rows) && !t.hasOverlap() && t.columnsAreApart() && !t.hidesColumn() && !r.leavesRowOut(t) &&
+	return !t.isDoubtful && areInOrder(rows) && !t.hasOverlap() && t.columnsAreApart(rows) && !t.hidesColumn() && !r.leavesRowOut(t) &&
 		!slices.ContainsFunc(rows[t.header:], hidesRows) && !slices.ContainsFunc(t.entries, r.isCutByRule)
 }
 
@@ -62,17 +62,21 @@ func (t *table) hasOverlap() bool {
 	return false
 }
 
-// columnsAreApart reports whether each column's entries start left of all in the next. Their ends say less, since a
-// long text may run on into empty cells.
-func (t *table) columnsAreApart() bool {
-	firstStart, lastStart := slices.Repeat([]float32{1e9}, t.columns), slices.Repeat([]float32{-1e9}, t.columns)
+// columnsAreApart reports whether all entries left of each edge start before all that are right of it. A figure must
+// also end there, but a long text may run on into empty cells, and a label across its row may stand anywhere.
+func (t *table) columnsAreApart(rows [][]*entry) bool {
+	starts, reaches := slices.Repeat([]float32{1e9}, t.columns), slices.Repeat([]float32{-1e9}, t.columns)
 	for _, e := range t.entries {
-		if i := e.first; i == e.last {
-			firstStart[i], lastStart[i] = min32(firstStart[i], e.Left), max32(lastStart[i], e.Left)
+		reach := e.Left + 1
+		if e.isFigure() {
+			reach = e.Right - 1
+		}
+		if e.first > 0 || len(rows[e.top]) > 1 {
+			starts[e.first], reaches[e.last] = min32(starts[e.first], e.Left), max32(reaches[e.last], reach)
 		}
 	}
 	for i := 1; i < t.columns; i++ {
-		if lastStart[i-1] > firstStart[i] {
+		if slices.Max(reaches[:i]) > starts[i] {
 			return false
 		}
 	}

@@ -58,51 +58,55 @@ func neighbour(words []word, box page.Box) int {
 	return best
 }
 
-// drawnBoxes reads the squares beside words as boxes to tick. A legend has filled squares too, so one must be empty.
+// drawnBoxes reads the squares beside words as boxes to tick. A legend has filled squares too, so one must be empty,
+// or have a mark.
 func drawnBoxes(p *page.Page, words []word) (boxes []page.Field) {
 	if len(p.Squares) > maxSquares {
 		return nil
 	}
-	hasEmpty := false
-	for i, square := range p.Squares {
-		at := neighbour(words, square)
-		isTaken := slices.ContainsFunc(p.Fields, func(f page.Field) bool { return f.Box.Touches(square) }) ||
-			slices.ContainsFunc(p.Squares[:i], square.Holds)
-		if at < 0 || isTaken {
+	isForm := false
+	for _, square := range p.Squares {
+		box := square.Box
+		at, isThere := neighbour(words, box), func(f page.Field) bool { return f.Box.Touches(box) }
+		if at < 0 || slices.ContainsFunc(p.Fields, isThere) || slices.ContainsFunc(boxes, isThere) {
 			continue
 		}
-		label := &words[at]
-		gap := -overlap(label.Box, square)
-		if gap < -1 || gap > 2*label.size || square.Width() < 0.55*label.size || square.Width() > 1.6*label.size {
+		gap, em := -overlap(words[at].Box, box), words[at].size
+		if gap < -1 || gap > 2*em || box.Width() < 0.55*em || box.Width() > 1.6*em {
 			continue
 		}
-		value, isBox := stateOf(square, p)
-		if isBox {
-			boxes, hasEmpty = append(boxes, page.Field{Box: square, Value: value}), hasEmpty || value == page.Unticked
+		const highBits, light = 0x808080, 0xE0E0E0
+		switch color := colorOf(box, p); {
+		case slices.ContainsFunc(p.Curves, func(curve page.Box) bool { return isMarkIn(box, curve, p.Squares) }):
+			boxes, isForm = append(boxes, page.Field{Box: box, Value: page.Ticked}), true
+		case color&light == light:
+			boxes, isForm = append(boxes, page.Field{Box: box, Value: page.Unticked}), true
+		case color&highBits == 0:
+			boxes = append(boxes, page.Field{Box: box, Value: page.Ticked})
 		}
 	}
-	if !hasEmpty {
+	if !isForm {
 		return nil
 	}
 	return boxes
 }
 
-// stateOf reads a square as ticked if it is dark, or has a mark drawn in it. One of another colour is no box.
-func stateOf(square page.Box, p *page.Page) (value string, isBox bool) {
-	isMark := func(b page.Box) bool { return square.Holds(b) && b.Width() < 2*square.Width() && b.Width() > 1 }
-	if slices.ContainsFunc(p.Curves, isMark) {
-		return page.Ticked, true
-	}
-	value = page.Unticked
-	for _, fill := range p.Fills {
-		const highBits, light = 0x808080, 0xE0E0E0
-		switch {
-		case !isMark(fill.Box) || fill.Box.Height() < thin || fill.Color&light == light:
-		case fill.Color&highBits == 0:
-			value = page.Ticked
-		default:
-			return "", false
+// isMarkIn tells a tick or a cross from the round corners of its box, or of another border around it.
+func isMarkIn(box, curve page.Box, squares []page.Fill) bool {
+	return box.Holds(curve) && curve.Width() < 2*box.Width() && curve.Width() > 0.3*box.Width() &&
+		!slices.ContainsFunc(squares, func(square page.Fill) bool { return square.Box == curve })
+}
+
+// colorOf returns the last colour other than white with which a square is filled.
+func colorOf(box page.Box, p *page.Page) uint32 {
+	color := uint32(page.White)
+	for _, fills := range [][]page.Fill{p.Fills, p.Squares} {
+		for _, fill := range fills {
+			isInside := box.Holds(fill.Box) && fill.Box.Width() < 2*box.Width() && fill.Box.Height() < 2*box.Height()
+			if isInside && min32(fill.Box.Width(), fill.Box.Height()) >= thin && fill.Color != page.White {
+				color = fill.Color
+			}
 		}
 	}
-	return value, true
+	return color
 }

@@ -164,23 +164,7 @@ func (r *reader) ruledTable(g *grid, inside, outside []*phrase) *table {
 		return nil
 	}
 	g.joinRowSpans(lines)
-	t := &table{isHeaderSure: true}
-	bandOf, ends := map[*entry]int{}, make([]int, len(lines))
-	for i, band := range lines {
-		start := len(t.entries)
-		for _, row := range r.rowsOfBand(band, allLines) {
-			t.addRow(row)
-		}
-		for _, e := range t.entries[start:] {
-			bandOf[e] = i
-		}
-		ends[i] = t.rows
-	}
-	for _, e := range t.entries {
-		if band := bandOf[e]; e.bandsBelow > 0 && e.top+1 == ends[band] {
-			e.bottom = ends[band+e.bandsBelow] - 1
-		}
-	}
+	t := r.tableOfBands(lines, allLines)
 	if !t.tidy() || t.rows < 2 || t.columns < 2 {
 		return nil
 	}
@@ -226,80 +210,6 @@ func (g *grid) isClosed(row int, cells []cell, i int) bool {
 	y := (g.ys[row] + g.ys[row+1]) / 2
 	return (i == 0 || g.verticalBetween(cells[i-1].Right-1, cells[i].Left+1, y)) &&
 		(i+1 == len(cells) || g.verticalBetween(cells[i].Right-1, cells[i+1].Left+1, y))
-}
-
-// joinRowSpans moves the text of each cell that spans rows into its first row.
-func (g *grid) joinRowSpans(bands [][]tableLine) {
-	for column := range len(g.xs) - 1 {
-		for top := 0; top < len(bands); {
-			end := top + 1
-			for end < len(bands) && !g.hasTop(end, column) {
-				end++
-			}
-			if end > top+1 && !hasEntryInEachRow(bands[top:end], column) {
-				moveUp(bands[top:end], column)
-			}
-			top = end
-		}
-	}
-}
-
-func cellsIn(lines []tableLine, column int) (cells []cell) {
-	for _, l := range lines {
-		for _, c := range l.cells {
-			if c.first == column {
-				cells = append(cells, c)
-			}
-		}
-	}
-	return cells
-}
-
-// hasEntryInEachRow reports whether a column has its own entry in several rows, though no rules part them.
-func hasEntryInEachRow(bands [][]tableLine, column int) bool {
-	entries, figures := 0, 0
-	for _, band := range bands {
-		if cells := cellsIn(band, column); len(cells) > 0 && !startsLower(cells[0].text) {
-			entries++
-			figures += count(cells, cell.isFigure)
-		}
-	}
-	return figures >= 2 || entries >= 3 && 3*entries > 2*len(bands)
-}
-
-func moveUp(bands [][]tableLine, column int) {
-	for i := range bands {
-		for j, l := range bands[i] {
-			for k := range l.cells {
-				if l.cells[k].first == column {
-					l.cells[k].bandsBelow = len(bands) - 1
-				}
-			}
-			if moved := cellsIn([]tableLine{l}, column); len(moved) > 0 && i > 0 {
-				bands[i][j].cells = slices.DeleteFunc(l.cells, func(c cell) bool { return c.first == column })
-				l.cells = moved
-				bands[0] = append(bands[0], l)
-			}
-		}
-	}
-}
-
-// rowsOfBand cuts the lines between two rules into rows, where the table does not rule each row.
-func (r *reader) rowsOfBand(band []tableLine, tableLines int) [][]tableLine {
-	band = slices.DeleteFunc(band, func(l tableLine) bool { return len(l.cells) == 0 })
-	lines := len(band)
-	band = r.stackCells(band)
-	isRecord := func(l tableLine) bool {
-		return len(l.cells) >= 2 && l.cells[0].first == 0 && !startsLower(l.cells[0].text)
-	}
-	withValues := count(band, func(l tableLine) bool {
-		return len(l.cells) >= 2 && (isRecord(l) || !l.cells[0].isFigure()) && slices.ContainsFunc(l.cells[1:], cell.isValue)
-	})
-	ofValues := count(band, func(l tableLine) bool { return count(l.cells, cell.isValue) >= 2 })
-	if withValues >= 2 || ofValues >= 3 || count(band, isRecord) >= 3 && 2*lines > tableLines {
-		return r.rowsOf(band)
-	}
-	return [][]tableLine{band}
 }
 
 // cutsProse reports whether a line runs on over a grid's edge. Marks behind the words of a paragraph make such grids.

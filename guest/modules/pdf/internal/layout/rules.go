@@ -20,7 +20,6 @@ const (
 	snap = 2.5
 	// maxShades bounds the comparing of shaded areas. A page with more is a picture.
 	maxShades = 3000
-	white     = 0xFFFFFF
 )
 
 func findRules(p *page.Page) rules {
@@ -33,7 +32,7 @@ func findRules(p *page.Page) rules {
 		switch {
 		case fill.Box.Width() < thin || fill.Box.Height() < thin:
 			r.add(fill.Box)
-		case fill.Color != white && len(shades) < maxShades:
+		case fill.Color != page.White && len(shades) < maxShades:
 			shades = append(shades, fill)
 		}
 	}

@@ -25,11 +25,14 @@ type rowFinder struct {
 }
 
 // rowsOf groups a table's lines into rows.
-func (r *reader) rowsOf(lines []tableLine) (rows [][]tableLine) {
+func (r *reader) rowsOf(lines []tableLine) [][]tableLine {
 	if len(lines) == 0 {
 		return nil
 	}
-	f := r.newRowFinder(lines)
+	return r.newRowFinder(lines).rows(lines)
+}
+
+func (f *rowFinder) rows(lines []tableLine) (rows [][]tableLine) {
 	start := 0
 	for i := 1; i <= len(lines); i++ {
 		if i == len(lines) || !f.continues(lines[start:i], lines[i], lines[i+1:]) {
@@ -87,8 +90,7 @@ func (f *rowFinder) looksWrapped(c cell) bool {
 	if c.isFigure() || utf8.RuneCountInString(c.text) == 1 {
 		return false
 	}
-	return startsLower(c.text) && !f.lowerCase[c.first] ||
-		strings.HasPrefix(c.text, "(") && !isEnumerator(c.words[0].text)
+	return !isEnumerator(c.words[0].text) && (startsLower(c.text) && !f.lowerCase[c.first] || firstRune(c.text) == '(')
 }
 
 // isUnfinished reports whether a cell's text must go on.
@@ -128,7 +130,7 @@ func (f *rowFinder) continues(row []tableLine, l tableLine, rest []tableLine) bo
 		case c.isFigure() && above.isFigure():
 			figures++
 		case last(above.words).leader, above.isFigure() && !f.looksWrapped(c),
-			c.first < c.last && above.first == above.last:
+			c.first < c.last && above.first == above.last && (c.first == 0 || !startTogether(above, c)):
 			apart++
 		case f.looksWrapped(c) || isUnfinished(above):
 			wrapped++

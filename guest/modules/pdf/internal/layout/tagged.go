@@ -103,6 +103,9 @@ func nearestColumn(box page.Box, columns []page.Box, first, last, span int) int 
 	best, least := first, float32(math.MaxFloat32)
 	for i := first; i <= last; i++ {
 		room := columns[i].Union(columns[i+span-1])
+		if (columns[i] == page.Box{} || columns[i+span-1] == page.Box{}) {
+			continue
+		}
 		off := min(abs(room.Left-box.Left), abs(room.MidX()-box.MidX()), abs(room.Right-box.Right))
 		if off < least {
 			best, least = i, off

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"slices"
+	"strings"
 
 	"airlock/guest/modules/pdf/internal/page"
 )
@@ -58,13 +59,14 @@ func (t *table) isTitleRow(rows [][]*entry, at int) bool {
 		// A row of totals is bold too, but has a label, and figures like those below.
 		return 2*values < len(row) || row[0].first > 0 || !slices.ContainsFunc(row, (*entry).isAmount)
 	}
-	hasBoldLabels := all(rows, func(row []*entry) bool { return row[0].isBold() && !last(row).isBold() })
+	isLabelled := all(rows, func(row []*entry) bool { return row[0].isBold() && !last(row).isBold() }) ||
+		row[0].first == 0 && strings.ContainsRune(":：", lastRune(row[0].text))
 	isText := slices.ContainsFunc(row, func(e *entry) bool {
 		const mostWords = 12
 		return len(e.words) > mostWords || len(e.words) > 3 && lastRune(e.text) == '.' ||
 			e.words[0].style&page.Monospace != 0 && last(row).words[0].style&page.Monospace == 0
 	})
-	return !isText && (values == 0 || row[0].first > 0 && at == 0 && rows[1][0].first == 0) && !hasBoldLabels &&
+	return !isText && (values == 0 || row[0].first > 0 && at == 0 && rows[1][0].first == 0) && !isLabelled &&
 		(len(row) > 1 || row[0].last > 0 && !namesGroup(rows, at))
 }
 

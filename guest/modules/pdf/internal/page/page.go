@@ -14,8 +14,9 @@ type Page struct {
 	Fills []Fill
 	// Curves bound the paths that have curved or slanted parts.
 	Curves []Box
-	// Squares are the small outlined ones, which may be boxes to tick.
-	Squares []Box
+	// Squares are the small ones that are outlined or have round corners, and so may be boxes to tick. One that is not
+	// filled is white.
+	Squares []Fill
 	Images  []Box
 	// Descriptions are what the file's tags say of its figures.
 	Descriptions []string
@@ -38,7 +39,7 @@ func (p *Page) Move(move func(Box) Box) {
 		origin := move(Box{g.X, g.Y, g.X, g.Y})
 		g.Box, g.X, g.Y = move(g.Box), origin.Left, origin.Top
 	}
-	lists := [][]Box{p.Strokes, p.Curves, p.Squares, p.Images, p.Struck}
+	lists := [][]Box{p.Strokes, p.Curves, p.Images, p.Struck}
 	for _, remark := range p.Remarks {
 		lists = append(lists, remark.Marked)
 	}
@@ -47,8 +48,10 @@ func (p *Page) Move(move func(Box) Box) {
 			boxes[i] = move(boxes[i])
 		}
 	}
-	for i := range p.Fills {
-		p.Fills[i].Box = move(p.Fills[i].Box)
+	for _, fills := range [][]Fill{p.Fills, p.Squares} {
+		for i := range fills {
+			fills[i].Box = move(fills[i].Box)
+		}
 	}
 	for i := range p.Links {
 		p.Links[i].Box = move(p.Links[i].Box)
@@ -118,6 +121,9 @@ const (
 	// Struck has a line through it.
 	Struck
 )
+
+// White is the colour of the paper.
+const White = 0xFFFFFF
 
 // Fill is a filled rectangle.
 type Fill struct {

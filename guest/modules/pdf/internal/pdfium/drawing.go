@@ -88,7 +88,7 @@ type paint struct {
 func readPaint(path uint32) paint {
 	drawMode(path, scratch, scratch+4)
 	fill, stroke := scratchInts(0)
-	p := paint{filled: fill != 0, stroked: stroke != 0}
+	p := paint{filled: fill != 0, stroked: stroke != 0, color: page.White}
 	if p.filled && fillColor(path, scratch, scratch+4, scratch+8, scratch+12) != 0 {
 		red, green := scratchInts(0)
 		blue, alpha := scratchInts(8)
@@ -138,9 +138,8 @@ func (d *drawing) endShape(paint paint, curved bool) {
 			d.page.Strokes = append(d.page.Strokes, side)
 		}
 	}
-	if side := bounds.Width(); paint.stroked && !slanted && side > 4 && side < 24 && len(points) >= 4 &&
-		math.Abs(float64(side-bounds.Height())) < 0.2*float64(side) {
-		d.page.Squares = append(d.page.Squares, bounds)
+	if (paint.stroked || curved) && isSmallSquare(points, bounds) {
+		d.page.Squares = append(d.page.Squares, page.Fill{Box: bounds, Color: paint.color})
 	}
 	// A border with mitred ends is slanted too.
 	isLine := bounds.Width() < thin || bounds.Height() < thin
@@ -150,4 +149,20 @@ func (d *drawing) endShape(paint paint, curved bool) {
 	case paint.filled:
 		d.page.Fills = append(d.page.Fills, page.Fill{Box: bounds, Color: paint.color})
 	}
+}
+
+// isSmallSquare reports whether a shape has about the size of a letter, and long straight sides, which a circle lacks.
+func isSmallSquare(points []point, bounds page.Box) bool {
+	size := bounds.Width()
+	if size < 4 || size > 24 || bounds.Height() < 0.8*size || bounds.Height() > 1.2*size {
+		return false
+	}
+	sides := 0
+	for i, to := range points[1:] {
+		side := points[i].box().Union(to.box())
+		if min(side.Width(), side.Height()) < 0.1 && max(side.Width(), side.Height()) > 0.55*size {
+			sides++
+		}
+	}
+	return sides >= 3
 }
