@@ -55,7 +55,8 @@ func (l tableLine) isRow() bool {
 	if len(l.cells) < 2 || l.isLegend() {
 		return false
 	}
-	if !slices.ContainsFunc(l.cells, func(c cell) bool { return c.isFigure() || strings.ContainsFunc(c.text, isLetter) }) {
+	saysSomething := func(c cell) bool { return c.isFigure() || strings.ContainsFunc(c.text, isLetter) }
+	if !slices.ContainsFunc(l.cells, saysSomething) {
 		return false // the corners of a frame
 	}
 	mark := l.cells[0]
@@ -207,7 +208,7 @@ func (r *reader) tableStart(lines []tableLine, firstRow int) int {
 	for ; start > 0 && firstRow-start < 3; start-- {
 		l, below := lines[start-1], lines[start]
 		isApart := below.Top-l.Bottom > 1.8*l.size || l.size > 1.15*below.size
-		startsAtLeft := !below.interleaved && l.Left < lines[firstRow].cells[0].Right && l.Left < box.Left+0.2*box.Width()
+		startsAtLeft := !below.interleaved && l.Left < min32(lines[firstRow].cells[0].Right, box.Left+0.2*box.Width())
 		isWider := l.Right > box.Right+2*l.size
 		if startsAtLeft && r.startsLabel(lines[:start], lines[firstRow]) {
 			continue
@@ -244,7 +245,8 @@ func (r *reader) isHeadline(lines []tableLine) bool {
 // the name of a group of rows that goes on from the page before.
 func (r *reader) startsLabel(above []tableLine, row tableLine) bool {
 	l := last(above)
-	if len(l.cells) != 1 || l.isLegend() || l.has(page.Monospace) || l.Right > row.cells[1].Left || abs(l.size-row.size) > 0.5 {
+	isInColumn := len(l.cells) == 1 && l.Right <= row.cells[1].Left && abs(l.size-row.size) <= 0.5
+	if !isInColumn || l.isLegend() || l.has(page.Monospace) {
 		return false
 	}
 	label := row.cells[0]
@@ -258,7 +260,8 @@ func (r *reader) alignedTable(lines []tableLine) *table {
 	box := boxOf(lines)
 	lines = slices.DeleteFunc(slices.Clone(lines), func(l tableLine) bool { return len(l.cells) == 0 })
 	isTabular := r.looksTabular(lines, box)
-	if !isTabular && (len(lines) > maxCellLines || lines[0].has(page.Monospace) && !r.typewritten || !r.followsTable(box)) {
+	isCode := lines[0].has(page.Monospace) && !r.typewritten
+	if !isTabular && (len(lines) > maxCellLines || isCode || !r.followsTable(box)) {
 		return nil
 	}
 	header := r.headerLength(lines, box)

@@ -93,8 +93,11 @@ func appendInOrder(glyphs []page.Glyph, line []cluster, isMirrored bool) []page.
 		}
 		orderPhrase(line[:n], isMirrored)
 		for i, c := range line[:n] {
-			c.X = c.Box.Left
 			c.AfterSpace = i == 0 || areSpaced(line[i-1], c)
+			if !c.AfterSpace {
+				c.Box.Left = min32(c.Box.Left, line[i-1].Box.Right)
+			}
+			c.X = c.Box.Left
 			glyphs = append(glyphs, c.Glyph)
 			for _, c.Rune = range c.more {
 				c.AfterSpace, c.Box.Left = false, c.Box.Right

@@ -29,7 +29,8 @@ func (s *Sheet) addDrawnBullets(p *page.Page) {
 			return isBeside && height > 0.1*first.size && height < 0.55*first.size && mark.Width() < 0.5*first.size
 		})
 		if at >= 0 && !phrase.turned() && !isMarker(first.text) {
-			bullet := word{Box: first.Box, text: "•", base: first.base, size: first.size, tag: first.tag, order: first.order}
+			bullet := word{Box: first.Box, text: "•", base: first.base, size: first.size}
+			bullet.tag, bullet.order = first.tag, first.order
 			bullet.Left, bullet.Right = marks[at].Left, marks[at].Right
 			phrase.words, phrase.Left = slices.Insert(phrase.words, 0, bullet), bullet.Left
 		}

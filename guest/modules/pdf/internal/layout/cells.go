@@ -150,8 +150,9 @@ func (r *reader) appendCell(cells []cell, c cell, isCut bool) []cell {
 	isNear := !end.leader && end.tag == c.words[0].tag && !isCut && (gap < figureGap*end.size || isSpace)
 	// Accounts set the currency at the column's left, far from its amount.
 	isAmount := isCurrency(before.text) && c.isFigure()
-	isNumbered := len(cells) == 1 && isEnumerator(before.text) && firstRune(before.text) != '(' && isLetter(firstRune(c.text))
-	isItem := (isBullet(before.text) && !before.isFigure() && !isBullet(c.text) || isNumbered) && c.Left-before.Right < 3*end.size
+	isNumbered := len(cells) == 1 && isEnumerator(before.text) && before.text[0] != '(' && isLetter(firstRune(c.text))
+	isBulleted := isBullet(before.text) && !before.isFigure() && !isBullet(c.text)
+	isItem := (isNumbered || isBulleted) && gap < 3*end.size
 	if (isNear || isAmount || isItem) && !r.rules.verticalBetween(before.Right-0.5, c.Left+0.5, c.MidY()) {
 		cells[len(cells)-1] = before.joined(c)
 		return cells

@@ -10,7 +10,8 @@ import (
 // so one that fails is given as its lines.
 func (r *reader) holds(t *table) bool {
 	rows := t.byRow()
-	return !t.isDoubtful && areInOrder(rows) && !t.hasOverlap() && t.columnsAreApart(rows) && !t.hidesColumn() && !r.leavesRowOut(t) &&
+	return !t.isDoubtful && areInOrder(rows) && !t.hasOverlap() && t.columnsAreApart(rows) &&
+		!t.hidesColumn() && !r.leavesRowOut(t) &&
 		!slices.ContainsFunc(rows[t.header:], hidesRows) && !slices.ContainsFunc(t.entries, r.isCutByRule)
 }
 

@@ -209,7 +209,8 @@ func (s side) isParagraph() bool {
 
 // areOneRow reports whether two short sides are a row or two of a table, however their cells are aligned.
 func areOneRow(left, right side) bool {
-	if max(len(left.lines), len(right.lines)) >= 10 || left.tables+right.tables > 0 || right.lines[0].has(page.Monospace) {
+	isTall := max(len(left.lines), len(right.lines)) >= 10
+	if isTall || left.tables+right.tables > 0 || right.lines[0].has(page.Monospace) {
 		return false
 	}
 	hasCells := left.phrases+right.phrases > len(left.lines)+len(right.lines)

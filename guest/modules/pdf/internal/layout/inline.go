@@ -49,7 +49,8 @@ func separator(a, b *word) string {
 	case b.raised && strings.ContainsFunc(b.text, func(r rune) bool { return isLetter(r) || isDigit(r) }) &&
 		!isOrdinal(b.text):
 		return "^"
-	case b.glued, b.text == ")" && isFigure(a.text), b.Left-a.Right < 0.45*a.size && isUnspaced(lastRune(a.text)) && isUnspaced(firstRune(b.text)):
+	case b.glued, b.text == ")" && isFigure(a.text),
+		b.Left-a.Right < 0.45*a.size && isUnspaced(lastRune(a.text)) && isUnspaced(firstRune(b.text)):
 		return ""
 	}
 	return " "

@@ -81,6 +81,50 @@ func FuzzNoTextIsLostOrDoubled(f *testing.F) {
 	})
 }
 
+// Tags, fields and marks come from the file, and need not agree with what it draws.
+func FuzzAnyPageIsLaidOut(f *testing.F) {
+	for seed := range uint64(100) {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, seed uint64) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		var open *layout.OpenTable
+		for range 3 {
+			p, _ := randomPage(random)
+			for row := range random.IntN(6) {
+				for range random.IntN(5) {
+					p.Cells = append(p.Cells, page.Cell{Table: 1 + row/4, Row: row, Columns: random.IntN(3), Rows: random.IntN(3), IsHeader: random.IntN(2) == 0})
+				}
+			}
+			backward, cell := random.IntN(3), int32(0)
+			for i := range p.Glyphs {
+				g := &p.Glyphs[i]
+				if i == 0 || g.Y != p.Glyphs[i-1].Y {
+					cell = random.Int32N(int32(len(p.Cells) + 1))
+				}
+				g.Cell = cell
+				if random.IntN(2) < backward {
+					g.Rune = []rune("لاשׁ(ً)٣")[random.IntN(8)]
+				}
+				switch area := g.Box.Grown(float32(random.IntN(3))); random.IntN(600) {
+				case 0:
+					p.Fields = append(p.Fields, page.Field{Box: area, Name: "name", Value: []string{"a b", page.Ticked, " "}[i%3]})
+				case 1:
+					p.Squares = append(p.Squares, page.Fill{Box: area, Color: page.White})
+				case 2:
+					p.Struck, p.Remarks = append(p.Struck, area), append(p.Remarks, page.Remark{Kind: "Note", Marked: []page.Box{area}})
+				}
+			}
+			glyphs := len(p.Glyphs)
+			blocks := layout.Read(p).Blocks(layout.Context{RunIns: true, Before: func() *layout.OpenTable { return open }})
+			if glyphs > 0 && len(blocks) == 0 {
+				t.Fatalf("%d glyphs gave nothing", glyphs)
+			}
+			open = layout.EndOf(blocks)
+		}
+	})
+}
+
 func TestTextNeverBecomesMarkup(t *testing.T) {
 	parts := []string{"a", "b", "1", " ", " ", "*", "_", "`", "~", "[", "]", "(", ")", "<", ">", "!", "#", "&amp;", `\`, "|", ":", "=", "+", "/"}
 	parser := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough))

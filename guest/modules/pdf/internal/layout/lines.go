@@ -37,7 +37,8 @@ func (p *phrase) turned() bool { return p.table == nil && p.words[0].turn != 0 }
 
 // isProse reports whether a phrase is long, and of many words.
 func (p *phrase) isProse() bool {
-	return p.table == nil && p.Width() >= proseWidth*p.size && (len(p.words) >= 3 || isUnspaced(firstRune(p.words[0].text)))
+	return p.table == nil && p.Width() >= proseWidth*p.size &&
+		(len(p.words) >= 3 || isUnspaced(firstRune(p.words[0].text)))
 }
 
 // phrasesIn returns those whose middle lies in a box.

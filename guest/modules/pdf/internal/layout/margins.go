@@ -54,7 +54,8 @@ func (r *reader) withoutRunningHeads() (kept []*phrase, omitted []Block) {
 		for _, l := range lines {
 			text := plainText(l.words())
 			isRunning := r.isRunningHead(l, side)
-			countsPages := isRunning && len(l.phrases) < 3 && len(numbersAtEnds(l, 4*l.size)) > 0 && side == 0 || isPageMark(text)
+			isNumberedHead := side == 0 && len(l.phrases) < 3 && len(numbersAtEnds(l, 4*l.size)) > 0
+			countsPages := isRunning && isNumberedHead || isPageMark(text)
 			if !isRunning && !r.looksLikeHead(l, side) || !countsPages && r.isTableRow(l, side) {
 				break
 			}
@@ -112,8 +113,8 @@ func (r *reader) looksLikeHead(l *line, side int) bool {
 		return true
 	}
 	outward := [...]float32{l.Top - r.box.Top, r.box.Bottom - l.Bottom}[side]
-	isNote := l.first().size < 0.85*l.size || isMarker(l.first().text) || strings.ContainsRune("*†‡", firstRune(text)) ||
-		r.cellsOf(l).isLegend()
+	isNote := l.first().size < 0.85*l.size || isMarker(l.first().text) ||
+		strings.ContainsRune("*†‡", firstRune(text)) || r.cellsOf(l).isLegend()
 	lower := strings.ToLower(text)
 	isImprint := slices.ContainsFunc([]string{"©", "copyright", "www.", "http", "doi:", "vol.", "issn"},
 		func(sign string) bool { return strings.Contains(lower, sign) })

@@ -106,7 +106,8 @@ func (r *reader) pictureBlocks(charts []page.Box) (blocks []Block) {
 		blocks = append(blocks, Block{Kind: Omitted, Label: "drawing"})
 	}
 	for _, text := range r.descriptions {
-		blocks = append(blocks, Block{Kind: Remark, Markdown: "> Picture: " + mdtext.Inline(mdtext.Line(text, len(text)))})
+		text = mdtext.Inline(mdtext.Line(text, len(text)))
+		blocks = append(blocks, Block{Kind: Remark, Markdown: "> Picture: " + text})
 	}
 	return blocks
 }

@@ -160,7 +160,8 @@ func (r *reader) ruledTable(g *grid, inside, outside []*phrase) *table {
 			}
 		}
 	}
-	if crowded >= 3 && 5*crowded >= 2*allLines || r.hasCurves(g.Box) || r.isPartOfTable(g, outside) || cutsProse(inside, outside) {
+	lacksRules := crowded >= 3 && 5*crowded >= 2*allLines
+	if lacksRules || r.hasCurves(g.Box) || r.isPartOfTable(g, outside) || cutsProse(inside, outside) {
 		return nil
 	}
 	g.joinRowSpans(lines)

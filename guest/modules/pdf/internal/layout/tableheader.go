@@ -32,12 +32,15 @@ func (r *reader) headerLength(lines []tableLine, box page.Box) int {
 		}
 	}
 	end := slices.IndexFunc(lines, func(l tableLine) bool { return !l.has(page.Bold) })
+	isBold := end > 0 && end <= limit
 	switch {
-	case isNumeric && end > 0 && end < firstValues && coverColumns(lines[:end], lines[end:]) && startsAtLeft(lines[end]):
 	case isNumeric:
-		end = firstValues
-	case end <= 0 || end > limit:
-		for end = 1; end <= limit && (lines[end].interleaved || !coverColumns(lines[:end], lines[end:])); {
+		if !isBold || end >= firstValues || !coverColumns(lines[:end], lines[end:]) || !startsAtLeft(lines[end]) {
+			end = firstValues
+		}
+	case !isBold:
+		end = 1
+		for end <= limit && (lines[end].interleaved || !coverColumns(lines[:end], lines[end:])) {
 			end++
 		}
 		// Only titles over other titles show that there is a header.

@@ -108,7 +108,8 @@ func (f *rowFinder) isFull(above, next cell) bool {
 
 // isGroupLabel reports whether a line is a bold label alone, beside a row that has no bold text.
 func isGroupLabel(l, row tableLine) bool {
-	return len(l.cells) == 1 && l.cells[0].isBold() && !l.cells[0].isFigure() && !slices.ContainsFunc(row.cells, cell.isBold)
+	return len(l.cells) == 1 && l.cells[0].isBold() && !l.cells[0].isFigure() &&
+		!slices.ContainsFunc(row.cells, cell.isBold)
 }
 
 func (f *rowFinder) continues(row []tableLine, l tableLine, rest []tableLine) bool {

@@ -94,7 +94,8 @@ func (r *reader) taggedTable(cells []int, contents [][]*phrase, columns []page.B
 	}
 	t.isHeaderSure = t.header > 0
 	fullRows = &table{rows: count(widths, func(width int) bool { return width == t.columns }), columns: t.columns}
-	fullRows.entries = slices.DeleteFunc(slices.Clone(t.entries), func(e *entry) bool { return widths[e.top] < t.columns })
+	isInShortRow := func(e *entry) bool { return widths[e.top] < t.columns }
+	fullRows.entries = slices.DeleteFunc(slices.Clone(t.entries), isInShortRow)
 	return t, fullRows
 }
 

@@ -23,7 +23,8 @@ type OpenTable struct {
 // findHeader decides how many rows the header has, unless the table's finder has.
 func (r *reader) findHeader(t *table) {
 	rows := t.byRow()
-	if t.header == 0 && len(rows) > 1 && t.isTitleRow(rows, 0) && (t.standsOut(rows, 0) || !r.goesOn(t) || r.repeatsHeader(rows[0])) {
+	if t.header == 0 && len(rows) > 1 && t.isTitleRow(rows, 0) &&
+		(t.standsOut(rows, 0) || !r.goesOn(t) || r.repeatsHeader(rows[0])) {
 		t.header = 1
 	}
 	for t.header > 0 && t.header < min(maxHeaderRows, t.rows-1) && t.isTitleRow(rows, t.header) &&

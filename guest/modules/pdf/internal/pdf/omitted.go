@@ -70,7 +70,8 @@ func (c *converter) reportFile(out *abi.Converted) {
 		out.Omitted = append(out.Omitted, abi.Omission{Label: "XFA form"})
 	}
 	if replacesPages {
-		out.Notes = append(out.Notes, "This is an XFA form, which Airlock cannot read. Its pages only stand in for the "+
-			"form, and lack its fields and values. Ask the user to print it to PDF from Adobe Reader.")
+		out.Notes = append(out.Notes, "This is an XFA form, which Airlock cannot read. "+
+			"Its pages only stand in for the form, and lack its fields and values. "+
+			"Ask the user to print it to PDF from Adobe Reader.")
 	}
 }

@@ -113,7 +113,7 @@ func (c *converter) markdown(number int) string {
 	text.WriteString("<!-- page " + strconv.Itoa(number) + c.sheet(number).flaw.mark() + " -->")
 	for i, block := range blocks {
 		if block.Label != "" || block.Kind == layout.UncheckedTable {
-			c.lacking[number] = append(c.lacking[number], layout.Block{Kind: block.Kind, Label: block.Label, Chars: block.Chars})
+			c.lacking[number] = append(c.lacking[number], block)
 		}
 		switch {
 		case block.Markdown == "":

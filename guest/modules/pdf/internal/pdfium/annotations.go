@@ -42,6 +42,9 @@ func (d document) readAnnotations(handle uint32, p *page.Page) (drawText bool) {
 		}
 		closeAnnotation(annotation)
 	}
+	if annotationCount(handle) > maxAnnotations {
+		p.Remarks = append(p.Remarks, page.Remark{Kind: "Not read", Text: "this page's further fields and annotations"})
+	}
 	return drawText
 }
 
