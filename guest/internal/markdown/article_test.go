@@ -26,7 +26,7 @@ var articleKinds = []pageKind{
 	{"the next page", declaration + `<main>` + story + `<div><a href=/1>1</a> <a rel=next href=/2>keepNext</a></div></main>`},
 	{"named teaser in sentences", story + `<div class=related-story><p>dropSummary ` + sentences(2) + `</div><div class=author><p>keepBiography ` + sentences(2) + `</div>`},
 	{"sidebar in sentences", `<main>` + story + `<div class=sidebar><p>dropAbout ` + sentences(2) + `<p><a href=/a>more about this site and its makers</a></div></main>`},
-	{"comments and their form", declaration + story + `<div id=comments>` + cards(2, "keep") + `<div>keepThanks</div>
+	{"comments and their form", declaration + story + `<div id=comments>` + cards(2, "drop") + `<div>dropThanks</div>
 		<form><label>dropName</label><textarea></textarea></form></div>`},
 	{"replies without a name", declaration + story + `<div>` + each(3, `<div><div><a href="/t#r%">keepDate% of this very reply</a></div>
 		<p>keepReply% `+sentences(2)+`</div>`) + `<div>keepThanks</div></div>`},

@@ -3,8 +3,8 @@ package markdown
 // The model judges each passage by itself, and has learned from references that leave out much that a reader
 // needs. These rules keep a part from passing for the whole.
 
-// unlikely is the chance under which being like kept text is no reason to keep a passage.
-const unlikely = 0.05
+// isPossible says whether a passage has enough of a chance for its likes or its neighbours to speak for it.
+func (c *choice) isPossible(i int) bool { return c.chances[i] >= c.least/3 }
 
 func (c *choice) complete() {
 	c.keepSiblings()
@@ -37,7 +37,7 @@ func (c *choice) keepSiblings() {
 			continue
 		}
 		for j := b.first; j < b.end; j++ {
-			c.kept[j] = !c.isMarked(int(j)) && c.chances[j] >= unlikely
+			c.kept[j] = !c.isMarked(int(j)) && c.isPossible(int(j))
 		}
 		end = b.end
 	}
@@ -86,7 +86,7 @@ func (c *choice) keepLikes() {
 		*lead.of(c.boxes[c.passages[i].box].kind) += 2*int32(bit(c.kept[i])) - 1
 	}
 	for i := range c.passages {
-		c.kept[i] = c.kept[i] || *lead.of(c.boxes[c.passages[i].box].kind) >= 0
+		c.kept[i] = c.kept[i] || *lead.of(c.boxes[c.passages[i].box].kind) >= 0 && c.isPossible(i)
 	}
 }
 
@@ -102,7 +102,7 @@ func (c *choice) keepGaps() {
 		isData := p.holds&(holdsCode|holdsTable) != 0 && p.link < p.text-p.text/4
 		isBetween := kept[parent.first] < kept[i] && kept[i] < kept[parent.end]
 		isMostlyKept := kept[parent.end]-kept[parent.first] > 2*(c.node(parent.element).text/3)
-		c.kept[i] = isData && kept[parent.first] < kept[parent.end] || isBetween && isMostlyKept
+		c.kept[i] = isData && kept[parent.first] < kept[parent.end] || isBetween && isMostlyKept && c.isPossible(i)
 	}
 }
 

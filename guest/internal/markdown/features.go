@@ -28,6 +28,8 @@ type evidence struct {
 	core int32
 	// headingOf gives the last heading up to each passage, or else the first passage.
 	headingOf []int32
+	// kinds gives the log odds that the page is of each kind, as weights.
+	kinds [pageKindCount]int32
 	// columns counts the features so far.
 	columns int
 }
@@ -104,8 +106,9 @@ func (e *evidence) describePage(weights *weigher) []byte {
 		scale(total.prose / 16), share(root.link, root.text), share(core.prose, total.prose), scale(total.prices),
 		e.declaredKind(),
 	}
-	for _, sum := range weights.kinds {
-		features = append(features, odds(int32(float64(sum)/math.Sqrt(float64(weights.distinct+1))/2)))
+	for kind, sum := range weights.kinds {
+		e.kinds[kind] = int32(float64(sum) / math.Sqrt(float64(weights.distinct+1)))
+		features = append(features, odds(e.kinds[kind]/2))
 	}
 	return features
 }

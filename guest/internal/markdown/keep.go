@@ -8,6 +8,8 @@ type choice struct {
 	// chances gives the model's chance that each passage is content.
 	chances []float32
 	kept    []bool
+	// least is the chance from which a passage is kept for its own sake.
+	least float32
 }
 
 // fewPassages is the size up to which a page is judged by its markup alone. The model has seen few such pages,
@@ -16,7 +18,7 @@ const fewPassages = 60
 
 // choose keeps what is likely enough, and then what a reader of that must not lose (complete.go).
 func (e *evidence) choose(scores []int32) *choice {
-	c := &choice{e, make([]float32, len(scores)), make([]bool, len(scores))}
+	c := &choice{evidence: e, chances: make([]float32, len(scores)), kept: make([]bool, len(scores))}
 	for i, score := range scores {
 		c.chances[i] = chanceOf(score)
 	}
@@ -24,6 +26,9 @@ func (e *evidence) choose(scores []int32) *choice {
 		c.complete()
 	} else {
 		c.keepUnmarked()
+	}
+	if c.isArticle() {
+		c.dropComments()
 	}
 	c.keepWarnings()
 	c.keepPrice()
@@ -37,9 +42,10 @@ func (c *choice) keepLikely() bool {
 	const lowest, enough = 0.02, 2 * proseRun
 	var kept, unmarked int32
 	for least := max(c.leastChance(), lowest); kept < enough && least >= lowest; least /= 2 {
-		kept, unmarked = 0, 0
+		kept, unmarked, c.least = 0, 0, least
 		for i, chance := range c.chances {
-			c.kept[i] = chance >= least && !c.isMarked(i) || chance >= 2*least
+			isSuspect := c.isMarked(i) || c.boxes[c.passages[i].box].within&inControl != 0
+			c.kept[i] = chance >= least && !isSuspect || chance >= 2*least
 			kept += int32(bit(c.kept[i])) * c.passages[i].text
 			unmarked += int32(bit(!c.isMarked(i))) * c.passages[i].text
 		}
@@ -67,7 +73,7 @@ func (c *choice) leastChance() float32 {
 	// Where the model is unsure, it is wrong about many passages at once.
 	least *= float32(math.Sqrt(float64(least / usual)))
 	if c.isForeign() {
-		return least / 1.5 // the model is surer than it should be
+		return least / 1.25 // the model is surer than it should be
 	}
 	return least
 }
@@ -96,6 +102,28 @@ func (c *choice) isInMenu(i int) bool {
 	isInText := top <= b.first && b.first < core.end || b.within&inArticle != 0 ||
 		b.within&inMain != 0 && !equalFold(c.bytes(c.meta[propertyType]), "article")
 	return b.end-b.first >= several && n.link == n.text && !isInText && c.total().prose >= longText
+}
+
+// isArticle says that the page is read for one long text, and not for the discussion under it.
+func (c *choice) isArticle() bool {
+	isCalledOne := equalFold(c.bytes(c.meta[propertyType]), "article")
+	if c.kinds[forumPage] > -weightUnit || c.kinds[articlePage] < weightUnit && !isCalledOne || c.showsFields {
+		return false
+	}
+	prose := int32(0)
+	for i := range c.passages {
+		if g := &c.groups[c.passages[i].box]; !g.isInComments && !g.isMarked {
+			prose += c.sums[i+1].prose - c.sums[i].prose
+		}
+	}
+	return prose >= longText
+}
+
+// dropComments drops a whole thread, of which the model would keep what reads most like a forum.
+func (c *choice) dropComments() {
+	for i := range c.passages {
+		c.kept[i] = c.kept[i] && !c.groups[c.passages[i].box].isInComments
+	}
 }
 
 // keepAskedFor keeps the fields that are shown, the way to the next page, what is named as needed, and the

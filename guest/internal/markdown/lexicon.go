@@ -16,8 +16,14 @@ const (
 	entrySize = entryKinds + pageKindCount
 )
 
-// pageKindCount counts article, forum, product and list.
-const pageKindCount = 4
+// The kinds of page.
+const (
+	articlePage = iota
+	forumPage
+	productPage
+	listPage
+	pageKindCount
+)
 
 // weightUnit is the weight that stands for log odds of 1.
 const weightUnit = 64

@@ -9,6 +9,9 @@ import (
 
 // What main drops is either navigation, or belongs to an omitted part, which is written after the content.
 
+// unlikely is the chance under which links are taken for navigation.
+const unlikely = 0.05
+
 // mostParts bounds the parts, so that one short line can name them. The last takes in all the least.
 const mostParts = 6
 
@@ -29,7 +32,6 @@ type part struct {
 
 // omittedParts groups the dropped passages that are no navigation.
 func (c *choice) omittedParts() []part {
-	const chromeChance = 0.05
 	inMenu, says := c.findMenus(), c.findSubstance()
 	var parts []part
 	for first, end := 0, 0; first < len(c.kept); first = end {
@@ -50,7 +52,7 @@ func (c *choice) omittedParts() []part {
 			} else {
 				found.runs = append(found.runs, span{int32(i), int32(i + 1)})
 			}
-			found.worth += float32(bit(says[i])) * (c.chances[i] + chromeChance) * float32(c.passages[i].text)
+			found.worth += float32(bit(says[i])) * (c.chances[i] + unlikely) * float32(c.passages[i].text)
 		}
 		if found.worth > 0 {
 			found.label = c.placeLabel(first)

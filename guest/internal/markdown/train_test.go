@@ -24,11 +24,13 @@ type lesson struct {
 	*evidence
 	*answer
 	fold int
-	// isForeign marks a copy that stands for a page in another language: it has no known words.
-	isForeign bool
+	// isCopy marks one for which the lexicon lacks all terms of one usage. Without words, it stands for a page in
+	// another language, and without names for one whose classes are generated.
+	isCopy  bool
+	lacking term
 }
 
-var plan = forest.Plan{Trees: 250, Tried: 30, Rows: 15_000, Rate: 0.12, Damping: 0.15}
+var plan = forest.Plan{Trees: 300, Tried: 30, Rows: 15_000, Rate: 0.1, Damping: 0.15}
 
 var update = flag.Bool("update", false, "write model.bin")
 
@@ -65,26 +67,25 @@ func readLessons(t *testing.T) (lessons []*lesson) {
 			continue
 		}
 		a, fold := align(l, page.Reference), int(crc32.ChecksumIEEE([]byte(page.Site))%folds)
-		lessons = append(lessons, &lesson{page, &evidence{layout: l}, a, fold, false})
-		if i%2 == 0 {
-			lessons = append(lessons, &lesson{page, &evidence{layout: l}, a, fold, true})
-		}
+		lessons = append(lessons,
+			&lesson{page, &evidence{layout: l}, a, fold, false, 0},
+			&lesson{page, &evidence{layout: l}, a, fold, true, [...]term{wordTerms, nameTerms}[i%2]})
 	}
 	return lessons
 }
 
 // known is the weights that a lesson may use.
 func (l *lesson) known(weights *lexicon) *lexicon {
-	if !l.isForeign {
+	if !l.isCopy {
 		return weights
 	}
-	names := *weights
+	fewer := *weights
 	for slot := range lexiconSlots {
-		if entry := names[slot*entrySize:][:entrySize]; term(entry[0])&usage == wordTerms && entry[0] != 0 {
+		if entry := fewer[slot*entrySize:][:entrySize]; term(entry[0])&usage == l.lacking && entry[0] != 0 {
 			entry[0] |= usage // no term is like it
 		}
 	}
-	return &names
+	return &fewer
 }
 
 func inFolds(lessons []*lesson, work func(others, own []*lesson)) {
@@ -103,7 +104,7 @@ func weighByScore(lessons []*lesson) {
 	const slips, recallWorth, few, pageWeight = 0.3, 0.7, 30, 1.7
 	// A site's pages are alike, so many of them count for little more than one.
 	const alike = 0.8
-	lessons = slices.DeleteFunc(slices.Clone(lessons), func(l *lesson) bool { return l.isForeign }) // they share answers
+	lessons = slices.DeleteFunc(slices.Clone(lessons), func(l *lesson) bool { return l.isCopy }) // they share answers
 	pagesOf := map[string]float64{}
 	for _, l := range lessons {
 		pagesOf[l.Site]++

@@ -12,7 +12,7 @@ import (
 
 const (
 	// fewestSites is how many sites must use a term for it to be learned.
-	fewestSites = 5
+	fewestSites = 3
 	// A regression goes over the pages in rounds, at a rate. inertia slows a term's first steps.
 	rounds, contentRate, kindRate, inertia = 8, 0.16, 0.5, 0.002
 	// doubt is how many votes each side has before any page gives one.
@@ -31,7 +31,7 @@ const unknown = lexiconSlots
 type bySlot [lexiconSlots + 1]float64
 
 func learnLexicon(lessons []*lesson) *lexicon {
-	lessons = slices.DeleteFunc(slices.Clone(lessons), func(l *lesson) bool { return l.isForeign })
+	lessons = slices.DeleteFunc(slices.Clone(lessons), func(l *lesson) bool { return l.isCopy })
 	x := commonTerms(lessons)
 	var pages []slotted
 	for _, l := range lessons {
