@@ -95,7 +95,7 @@ func quality(t *testing.T, figures *table) {
 		return score(t, format, articles, func(url string) string { return session.WebFetch(t, url).WebContent(t) })
 	}
 	recalls, sizes := airlock("main")
-	figures.atLeast(fmt.Sprintf("%d articles, format main: mean recall", len(articles)), "%.3f", mean(recalls), 0.97)
+	figures.atLeast(fmt.Sprintf("%d articles, format main: mean recall", len(articles)), "%.3f", mean(recalls), 0.99)
 	figures.atLeast("  lowest recall", "%.3f", slices.Min(recalls), 0.8)
 	figures.atMost("  median size", "%.2f", median(sizes), 1.5)
 	recalls, sizes = airlock("full")
@@ -139,5 +139,5 @@ func speed(t *testing.T, figures *table) {
 	}
 	figures.note("The median article, whole, warm: web_fetch over MCP", "%.1f ms", median(ours))
 	figures.note("  DSH", "%.1f ms", median(theirs))
-	figures.atMost("  ratio", "%.2f", median(ours)/median(theirs), 0.5)
+	figures.atMost("  ratio", "%.2f", median(ours)/median(theirs), 0.35)
 }

@@ -160,6 +160,7 @@ func draw(all []definition, keep func(definition) bool) []definition {
 func findNames(t *testing.T, figures *table) {
 	lab.NewSite(t, "docs.test", http.FileServer(http.Dir(manualsDir(t))))
 	session := lab.NewHome(t, nil).Serve(t, nil)
+	t.Run("questions", func(t *testing.T) { findAnswers(t, session, figures) })
 	python, postgres := pythonManual.definitions(t), postgresManual.definitions(t)
 	isTuning := func(d definition) bool { return !d.isHeldOut() }
 	for _, set := range []struct {

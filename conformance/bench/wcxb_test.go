@@ -19,10 +19,10 @@ import (
 // pageScores holds the figures of some pages, in the same order.
 type pageScores struct{ precision, recall, f1, size []float64 }
 
-// releasedF1 is what this benchmark gives for the first release on the held-out sites.
+// releasedF1 is what this benchmark gives for the last release on the held-out sites.
 var releasedF1 = map[string]float64{
-	"article": 0.901, "collection": 0.717, "documentation": 0.868, "forum": 0.604, "listing": 0.658, "product": 0.534,
-	"service": 0.810,
+	"article": 0.931, "collection": 0.743, "documentation": 0.942, "forum": 0.692, "listing": 0.708, "product": 0.657,
+	"service": 0.856,
 }
 
 // mainContent scores format main on WCXB's pages, apart for the sites that its model learned from.
@@ -41,7 +41,8 @@ func mainContent(t *testing.T, figures *table) {
 		part := slices.DeleteFunc(slices.Clone(pages), func(p wcxb.Page) bool { return p.HeldOut() != heldOut })
 		all, byType := scorePages(t, session, part)
 		if heldOut {
-			figures.atLeast(fmt.Sprintf("WCXB, %d pages of held-out sites: F1", len(part)), "%.3f", mean(all.f1), 0.86)
+			figures.atLeast(fmt.Sprintf("WCXB, %d pages of held-out sites: F1", len(part)), "%.3f", mean(all.f1), 0.875)
+			figures.atLeast("  F1 of their articles", "%.3f", mean(byType["article"].f1), 0.945)
 			figures.atLeast("  recall", "%.3f", mean(all.recall), 0.96)
 		} else {
 			figures.note(fmt.Sprintf("WCXB, %d pages of training sites: F1", len(part)), "%.3f", mean(all.f1))

@@ -25,7 +25,7 @@ func (rehearsal) Get(abi.GetRequest) (*abi.Response, error) {
 }
 
 func (rehearsal) Read(abi.ReadRequest) (*abi.Body, error) {
-	const page = `<meta charset="utf-8"><title>a</title><h1>b</h1><p>c &eacute; <a href="/d">e</a>`
+	const page = `<meta charset="utf-8"><title>a</title><h1>b</h1><p>c &eacute; <a href="/d">e</a><aside>f`
 	return &abi.Body{Data: []byte(page), End: abi.EndComplete}, nil
 }
 

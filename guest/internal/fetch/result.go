@@ -79,7 +79,10 @@ func (c *call) cut(made *content, other string) (reading.Part, error) {
 	if !made.IsRawHTML && (!isPDF || c.pages.first == 0) {
 		request.Fragment = c.fragment()
 	}
-	reserved := reading.NoteBytes + lateNoteBytes + len(request.Same)
+	reserved := reading.NoteBytes + len(request.Same)
+	if in.Find == "" || in.Pages != "" || made.Pages.Total > 0 { // else passages get no late note
+		reserved += lateNoteBytes
+	}
 	if in.MaxTextBytes > 0 {
 		request.MaxBytes = max(in.MaxTextBytes-len(other)-reserved, 1)
 	}

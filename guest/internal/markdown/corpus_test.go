@@ -79,8 +79,8 @@ func TestCorpusRecallAndSize(t *testing.T) {
 	slices.Sort(sizes)
 	median := (sizes[len(sizes)/2] + sizes[(len(sizes)-1)/2]) / 2
 	t.Logf("main: mean recall %.3f, median size %.2f; full: mean recall %.3f", mainRecall, median, fullRecall)
-	if mainRecall < 0.97 || median > 1.5 || fullRecall < 0.98 {
-		t.Error("want at least 0.97, at most 1.5 and at least 0.98")
+	if mainRecall < 0.99 || median > 1.5 || fullRecall < 0.98 {
+		t.Error("want at least 0.99, at most 1.5 and at least 0.98")
 	}
 }
 

@@ -1,7 +1,5 @@
 package markdown
 
-import "math"
-
 // choice is which passages of a page to keep.
 type choice struct {
 	*evidence
@@ -54,9 +52,9 @@ func (c *choice) keepLikely() bool {
 }
 
 // leastChance is the chance from which keeping a passage is expected to raise the page's F1 plus its weighted
-// recall. It is 0.39 on the clearest page, and the less sure the model is of a page, the more is kept.
+// recall. It is 0.41 on the clearest page, and the less sure the model is of a page, the more is kept.
 func (c *choice) leastChance() float32 {
-	const recallWorth, usual = 0.8, 0.3
+	const recallWorth, usual, clearest = 0.8, 0.3, 1.15
 	least := float32(0.2)
 	for range 2 {
 		var content, kept, both float32 = 1, 1, 1
@@ -71,7 +69,7 @@ func (c *choice) leastChance() float32 {
 		least = f1 / (2 + (1+kept/content)*recallWorth/2)
 	}
 	// Where the model is unsure, it is wrong about many passages at once.
-	least *= float32(math.Sqrt(float64(least / usual)))
+	least *= min(least/usual, clearest)
 	if c.isForeign() {
 		return least / 1.25 // the model is surer than it should be
 	}

@@ -13,7 +13,8 @@ type layout struct {
 	// title and description are the words of the page's own.
 	title, description wordSet
 	// hints gathers those of the names that are being read.
-	hints hint
+	hints   hint
+	scratch []byte
 }
 
 // passage is what is kept or dropped as one: the text between two edges of blocks, a code block, or a table of data.

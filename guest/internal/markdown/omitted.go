@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // What main drops is either navigation, or belongs to an omitted part, which is written after the content.
@@ -158,15 +159,18 @@ func (c *choice) label(parts []part, says []bool) []part {
 	return parts
 }
 
-// leadOf is the first passage that is a heading or has a few words, or else the first that says anything.
+// leadOf is the heading with which a part starts, or else the passage that a reader is most likely to miss.
 func (c *choice) leadOf(runs []span, says []bool) (lead *passage) {
-	const fewWords = 20
+	var best float32
 	for _, run := range runs {
 		for i := run.from; i < run.to; i++ {
-			if p := &c.passages[i]; says[i] && (p.tag.is(heading) || p.text >= fewWords) {
+			p := &c.passages[i]
+			if says[i] && lead == nil && p.tag.is(heading) {
 				return p
-			} else if says[i] && lead == nil {
-				lead = p
+			}
+			worth := (c.chances[i] + unlikely) * float32(min(p.text-p.link/2, proseRun))
+			if says[i] && worth > 1.5*best { // of two that are much alike, the first
+				lead, best = p, worth
 			}
 		}
 	}
@@ -176,6 +180,7 @@ func (c *choice) leadOf(runs []span, says []bool) (lead *passage) {
 func (l *layout) firstWords(p *passage) string {
 	const longest = 44
 	words := plainLine(l.opening(p, 4*longest), 2*longest)
+	words = strings.TrimRight(words, "¶#: ")
 	if len(words) <= longest {
 		return words
 	}
@@ -186,8 +191,9 @@ func (l *layout) firstWords(p *passage) string {
 	return string(short) + "…"
 }
 
-// opening is about the first size bytes of a passage's text.
-func (l *layout) opening(p *passage, size int) (text []byte) {
+// opening is about the first size bytes of a passage's text. It is valid until the next call.
+func (l *layout) opening(p *passage, size int) []byte {
+	text := l.scratch[:0]
 	for i := p.from; i < p.to && len(text) < size; i++ {
 		if n := l.node(i); n.tag == tagText {
 			source := l.textOf(n)
@@ -197,6 +203,7 @@ func (l *layout) opening(p *passage, size int) (text []byte) {
 			text = append(text, ' ')
 		}
 	}
+	l.scratch = text
 	return text
 }
 

@@ -5,6 +5,7 @@ package markdown
 import (
 	"flag"
 	"hash/crc32"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -39,15 +40,8 @@ var update = flag.Bool("update", false, "write model.bin")
 func TestTrain(t *testing.T) {
 	lessons := readLessons(t)
 	weights := learnLexicon(lessons)
-	inFolds(lessons, func(others, own []*lesson) {
-		weights := learnLexicon(others)
-		for _, l := range own {
-			l.evidence = l.describe(l.known(weights))
-		}
-	})
-	weighByScore(lessons)
-	plan.Features = lessons[0].columns
-	learned := slices.Concat(weights[:], learnForest(lessons, plan))
+	prepare(lessons)
+	learned := slices.Concat(weights[:], learnForest(lessons))
 	if *update {
 		if err := os.WriteFile("model.bin", learned, 0o644); err != nil {
 			t.Fatal(err)
@@ -55,6 +49,62 @@ func TestTrain(t *testing.T) {
 	} else if !slices.Equal(learned, model) {
 		t.Error("model.bin is not what the training gives: run `task train`")
 	}
+}
+
+// TestCrossValidation scores each training page by a model that has not learned from its site. Settings and rules
+// are chosen by these figures.
+func TestCrossValidation(t *testing.T) {
+	lessons := readLessons(t)
+	prepare(lessons)
+	sums := map[string]struct{ pages, precision, recall, f1 float64 }{}
+	inFolds(lessons, func(others, own []*lesson) {
+		learned := learnForest(others)
+		for _, l := range slices.DeleteFunc(own, func(l *lesson) bool { return l.isCopy }) {
+			l.drop(l.choose(l.score(learned)).kept)
+			got := wordsOf(notProse.ReplaceAllString(string(render(l.page, Options{URL: pageURL, Main: true}).out), " "))
+			common := commonWords(got, l.reference)
+			for _, name := range []string{"all", l.Type} {
+				sum := sums[name]
+				sum.pages++
+				sum.precision += common / float64(max(len(got), 1))
+				sum.recall += common / float64(len(l.reference))
+				sum.f1 += 2 * common / float64(len(got)+len(l.reference))
+				sums[name] = sum
+			}
+		}
+	})
+	for _, name := range slices.Sorted(maps.Keys(sums)) {
+		s := sums[name]
+		t.Logf("%-13s precision %.3f, recall %.3f, F1 %.3f", name, s.precision/s.pages, s.recall/s.pages, s.f1/s.pages)
+	}
+	if all := sums["all"]; all.f1/all.pages < 0.875 || all.recall/all.pages < 0.97 {
+		t.Error("want an F1 of 0.875 and a recall of 0.97")
+	}
+}
+
+func commonWords(got, want []string) (common float64) {
+	left := map[string]int{}
+	for _, word := range want {
+		left[word]++
+	}
+	for _, word := range got {
+		if left[word] > 0 {
+			left[word]--
+			common++
+		}
+	}
+	return common
+}
+
+// prepare gives each lesson its features and its weights.
+func prepare(lessons []*lesson) {
+	inFolds(lessons, func(others, own []*lesson) {
+		weights := learnLexicon(others)
+		for _, l := range own {
+			l.evidence = l.describe(l.known(weights))
+		}
+	})
+	weighByScore(lessons)
 }
 
 func readLessons(t *testing.T) (lessons []*lesson) {
@@ -129,7 +179,7 @@ func weighByScore(lessons []*lesson) {
 	}
 }
 
-func learnForest(lessons []*lesson, plan forest.Plan) forest.Forest {
+func learnForest(lessons []*lesson) forest.Forest {
 	var examples []forest.Example
 	for _, l := range lessons {
 		for i := range l.batches {
@@ -139,5 +189,6 @@ func learnForest(lessons []*lesson, plan forest.Plan) forest.Forest {
 			examples = append(examples, e)
 		}
 	}
+	plan.Features = lessons[0].columns
 	return forest.Fit(examples, plan)
 }

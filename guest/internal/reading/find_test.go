@@ -84,3 +84,14 @@ func TestAnOmittedPartIsReachedOnlyOnRequest(t *testing.T) {
 		}
 	}
 }
+
+func TestAPassageEndsWithAWholeRow(t *testing.T) {
+	for width := range 40 {
+		row := "| " + strings.Repeat("x", width) + " | Yahoo! Inc. | Burbank |\n"
+		text := "| Day | Firm | City |\n|---|---|---|\n" + strings.Repeat(row, 30)
+		got := read(t, reading.Document{Text: text, Markdown: true}, reading.Request{Find: "Yahoo", MaxChars: 4000})
+		if strings.Count(got, "Yahoo! ") != 30 || strings.Count(got, "Burbank |") != 30 {
+			t.Fatal(got)
+		}
+	}
+}

@@ -67,7 +67,7 @@ func (r *reader) paragraphStart(h hit) int {
 }
 
 // paragraphEnd is the last break of a paragraph, or else of a line or a sentence, within about size bytes of a
-// hit's start. A title brings at least the start of what it stands over.
+// hit's start. A title brings at least the start of what it stands over, and a row is never cut.
 func (r *reader) paragraphEnd(h hit, size int) int {
 	const leastAfterTitle = 100
 	latest := max(h.end, r.skipText(h.start, size))
@@ -79,10 +79,14 @@ func (r *reader) paragraphEnd(h hit, size int) int {
 	if at := strings.LastIndex(line, "\n\n"); at >= 0 {
 		return from + at
 	}
+	isRow := r.tableAt(latest) >= 0
 	for at := latest; at >= from; at-- {
-		if r.Text[at] == '\n' || startsSentence(r.Text, at) {
+		if r.Text[at] == '\n' || !isRow && startsSentence(r.Text, at) {
 			return at
 		}
+	}
+	if isRow {
+		return lineEnd(r.Text, latest)
 	}
 	return runeStart(r.Text, latest)
 }

@@ -30,8 +30,8 @@ func (b *Toolbox) fetchTools() []Tool {
 				"Works where the shell has no network.",
 			Arguments: schema.Object(schema.Fields{
 				"url":           urlArgument,
-				"find?":         schema.String("Words or a name: gives only the best passages"),
-				"section?":      schema.String("A heading or id: gives only that section"),
+				"find?":         schema.String("A question, words or a name: gives only the best passages"),
+				"section?":      schema.String("A heading, id or omitted label: gives only that section"),
 				"select?":       schema.String("A JSON path, such as items[].id"),
 				"pages?":        schema.String("Of a PDF, such as 3 or 10-14"),
 				"picture?":      schema.Boolean("See an image, or a PDF's first of pages"),
