@@ -49,7 +49,8 @@ func (r *renderer) writeDrawing(i int32, n *node) {
 		return // the script with its source follows
 	}
 	for j := i + 1; j < n.end; j++ {
-		if inner := r.node(j); inner.tag == tagMath || inner.tag != tagText && inner.tag != tagStop && r.hasSource(inner) {
+		inner := r.node(j)
+		if inner.tag == tagMath || inner.tag != tagText && inner.tag != tagStop && r.hasSource(inner) {
 			r.writeFormula(j, inner)
 			return
 		}

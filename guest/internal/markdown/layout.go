@@ -76,8 +76,9 @@ const (
 )
 
 var placeOfTag = [256]place{
-	tagNav: inNavigation | inLinks, tagSearch: inNavigation, tagHeader: inHeader, tagFooter: inFooter, tagAside: inAside,
-	tagForm: inForm, tagMain: inMain, tagArticle: inArticle, tagLi: inItem, tagDd: inItem, tagDt: inItem,
+	tagNav: inNavigation | inLinks, tagSearch: inNavigation, tagHeader: inHeader, tagFooter: inFooter,
+	tagAside: inAside, tagForm: inForm, tagMain: inMain, tagArticle: inArticle,
+	tagLi: inItem, tagDd: inItem, tagDt: inItem,
 	tagBlockquote: inQuotation, tagFigure: inQuotation, tagButton: inControl, tagLabel: inControl, tagSelect: inControl,
 	tagNoscript: inUnspoken, tagVideo: inUnspoken, tagAudio: inUnspoken,
 }

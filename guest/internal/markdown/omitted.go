@@ -90,7 +90,8 @@ func (c *choice) findSubstance() []bool {
 		p := &c.passages[i]
 		isControl := p.link >= p.text-p.text/4 && (c.chances[i] < unlikely || c.isMarked(i)) ||
 			c.boxes[p.box].within&inControl != 0
-		says[i] = !c.kept[i] && p.count > 0 && *kept.of(p.hash) == 0 && (!isControl || p.text >= shortLink || p.hasPrice)
+		isNew := !c.kept[i] && p.count > 0 && *kept.of(p.hash) == 0
+		says[i] = isNew && (!isControl || p.text >= shortLink || p.hasPrice)
 	}
 	return says
 }

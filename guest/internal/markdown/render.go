@@ -94,7 +94,8 @@ func (r *renderer) walk(from, to int32) {
 			return
 		}
 		n := p.node(i)
-		if i <= p.target && p.target < n.end && r.fragmentAt < 0 && (i == p.target || n.flags&dropped != 0 || n.tag.is(verbatim)) {
+		holdsFragment := i <= p.target && p.target < n.end && r.fragmentAt < 0
+		if holdsFragment && (i == p.target || n.flags&dropped != 0 || n.tag.is(verbatim)) {
 			r.wantFragment = true
 			r.markHere()
 		}

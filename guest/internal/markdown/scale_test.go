@@ -104,7 +104,7 @@ func benchmark(b *testing.B, source []byte) {
 	b.ReportAllocs()
 	length := 0
 	for b.Loop() {
-		length = len(Convert(source, Options{URL: pageURL, Main: true}).Text)
+		length = len(Convert(source, Options{URL: pageURL, Main: true, OmittedHeading: leftOut}).Text)
 	}
 	b.ReportMetric(float64(length)/float64(len(source)), "out/in")
 }

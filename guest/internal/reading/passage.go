@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// The best passage has about firstBytes and a later one laterBytes. leadBytes is how far before its hit one may start.
+	// The best passage has about firstBytes and a later one laterBytes. Each starts at most leadBytes before its hit.
 	firstBytes = 700
 	laterBytes = 350
 	leadBytes  = 250
@@ -156,7 +156,8 @@ func (r *reader) passageTop(at int) (nearest, top string) {
 	l := r.structure()
 	var labels []string
 	for i := l.headingAt(at); i >= 0 && len(labels) < mostLabels; i = l.headings[i].parent {
-		if len(labels) == 0 || l.headings[i].level > 1 || l.headings[i].start > r.end() { // every passage stands under the title
+		isPageTitle := l.headings[i].level == 1 && l.headings[i].start < r.end() // every passage stands under it
+		if len(labels) == 0 || !isPageTitle {
 			labels = append(labels, r.label(l.headings[i].start))
 		}
 	}
