@@ -248,29 +248,29 @@ type Answer struct {
 type Step struct {
 	// Action is click, dblclick, rightclick, hover, drag, check, uncheck, type, choose, press, scroll, upload, back
 	// or wait.
-	Action string `json:"action"`
+	Action string `msgpack:"action" json:"action"`
 	// Ref names an element of the open page's view.
-	Ref      string `json:"ref,omitempty"`
-	Selector string `json:"selector,omitempty"`
-	Role     string `json:"role,omitempty"`
-	Name     string `json:"name,omitempty"`
+	Ref      string `msgpack:"ref,omitempty" json:"ref,omitempty"`
+	Selector string `msgpack:"selector,omitempty" json:"selector,omitempty"`
+	Role     string `msgpack:"role,omitempty" json:"role,omitempty"`
+	Name     string `msgpack:"name,omitempty" json:"name,omitempty"`
 	// Row is a text in the element's row or card, and Column the one that it stands in. Nth, as in "2 of 3", chooses
 	// among elements that nothing else tells apart.
-	Row    string `json:"row,omitempty"`
-	Column string `json:"column,omitempty"`
-	Nth    string `json:"nth,omitempty"`
+	Row    string `msgpack:"row,omitempty" json:"row,omitempty"`
+	Column string `msgpack:"column,omitempty" json:"column,omitempty"`
+	Nth    string `msgpack:"nth,omitempty" json:"nth,omitempty"`
 	// Value is the text to type, the option to choose, the key to press, the path to upload, or where to scroll.
-	Value string `json:"value,omitempty"`
-	Ms    int    `json:"ms,omitzero"`
+	Value string `msgpack:"value,omitempty" json:"value,omitempty"`
+	Ms    int    `msgpack:"ms,omitempty" json:"ms,omitzero"`
 	// Old is the part of a field's text that typing replaces.
-	Old string `json:"old,omitempty"`
+	Old string `msgpack:"old,omitempty" json:"old,omitempty"`
 	// To is the ref or the name of a drag's target.
-	To string `json:"to,omitempty"`
+	To string `msgpack:"to,omitempty" json:"to,omitempty"`
 	// At and ToAt are points, in CSS pixels from the corner of the element and of the target.
-	At   *[2]int `json:"at,omitzero"`
-	ToAt *[2]int `json:"toAt,omitzero"`
+	At   *[2]int `msgpack:"at,omitempty" json:"at,omitzero"`
+	ToAt *[2]int `msgpack:"toAt,omitempty" json:"toAt,omitzero"`
 	// Answer is for the box that the step opens: a prompt's text, or "cancel".
-	Answer string `json:"answer,omitempty"`
+	Answer string `msgpack:"answer,omitempty" json:"answer,omitempty"`
 }
 
 // NamesElement is false of a step that works at the focus, or on the whole page.

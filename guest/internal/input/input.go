@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"airlock/guest/internal/charset"
@@ -133,6 +134,9 @@ func fromCSV(text string, wanted []string) (*Table, error) {
 		switch {
 		case slices.Equal(cells, lines[header]): // files that were joined repeat it
 			continue
+		case len(flaws) > 1 && prose.Fold(strings.Join(cells, "")) == "": // a rule, or a row of units
+			t.Notes = append(t.Notes, fmt.Sprintf("row %d has no letter or digit, and is not read", numbers[i]))
+			continue
 		case len(cells) > len(flaws):
 			return nil, Problem("row %d of the input has %d cells, and its header has %d names",
 				numbers[i], len(cells), len(flaws)).
@@ -165,6 +169,8 @@ func columnsFor(columns []string, name string) (found []int) {
 	return found
 }
 
+func isControl(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
+
 // Has reports whether the first row has a column of that name.
 func (t *Table) Has(name string) bool {
 	return len(t.Rows) > 0 && columnsFor(t.Rows[0].Item.Keys, name) != nil
@@ -189,6 +195,8 @@ func (t *Table) Use(names []string) error {
 				return Problem("the input has %d columns named %.100q", len(at), name)
 			case at[0] < len(row.flaws) && row.flaws[at[0]] != "":
 				return Problem("row %d, column %.100q %s", row.Number, name, row.flaws[at[0]])
+			case strings.ContainsFunc(item.Items[at[0]].Scalar(), isControl):
+				return Problem("row %d, column %.100q holds a control character", row.Number, name)
 			default:
 				item.Keys[at[0]] = name
 			}

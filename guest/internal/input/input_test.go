@@ -30,8 +30,10 @@ func TestAFileIsReadAsPeopleSaveItOrRefusedByRow(t *testing.T) {
 		"\ufeffZIP_CODE;name\r\n007;Ann\r\n;\r\n\r\n1,5;Bo\r\n":                                          "2 Ann 007; 5 Bo 1,5",
 		"Staff,as of,today\n\nName,Zip code\n\"A\nB\",1\nBo,=\"01\"\n":                                   "4 A\nB 1; 5 Bo 01",
 		"\xff\xfeN\x00a\x00m\x00e\x00\t\x00Z\x00i\x00p\x00c\x00o\x00d\x00e\x00\n\x00\xe9\x00\t\x001\x00": "2 é 1",
-		"Name,Zip code\nAnn\n": "2 Ann ",
-		"{\"name\":\"Ann\",\"zipCode\":12345678901234567890}\n\n{\"Name\":\"Bo\",\"Zip code\":\"007\"}": "1 Ann 12345678901234567890; 3 Bo 007",
+		"Name,Zip code\n,$\nAnn,1\n```":                                                                  "3 Ann 1",
+		"Name,Zip code\n\x1b[32mAnn,1":                                                                   `row 2, column "Name" holds a control character`,
+		"Name,Zip code\nAnn\n":                                                                           "2 Ann ",
+		"{\"name\":\"Ann\",\"zipCode\":12345678901234567890}\n\n{\"Name\":\"Bo\",\"Zip code\":\"007\"}":  "1 Ann 12345678901234567890; 3 Bo 007",
 
 		"Name,Zip code\nAnn,1.23457E+15\n":           `row 2, column "Zip code" holds 1.23457E+15`,
 		"Name,Zip code\nAnn,1\nLee, Bo,2\n":          "row 3 of the input has 3 cells",

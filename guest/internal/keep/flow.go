@@ -148,6 +148,11 @@ func (f *Flow) id(key, value string) string {
 }
 
 func (f *Flow) pageSteps(steps []Taken) (kept []abi.Step) {
+	for i := 1; i < len(steps); i++ { // a cell's editor has no name of its own
+		if column := steps[i-1].Step.Column; steps[i].fills() && steps[i].Label == "" && column != "" {
+			steps[i].Label = column
+		}
+	}
 	for _, taken := range steps {
 		step := taken.Step
 		if record := taken.Record; record != "" {

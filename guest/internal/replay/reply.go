@@ -55,6 +55,13 @@ func (cl *Client) replyOf(request abi.Request, answer *abi.Answer) *Reply {
 	if document := r.Converted; document != nil {
 		r.Body, r.Binary, r.isRows = document.Text, false, request.Convert != nil && request.Convert.Rows
 		r.Notes = append(r.Notes, document.Notes...)
+		var omitted []string
+		for _, part := range document.Omitted {
+			omitted = append(omitted, part.Label)
+		}
+		if omitted != nil {
+			r.Notes = append(r.Notes, prose.Line("Left out: "+strings.Join(omitted, "; "), 600)+".")
+		}
 		return r
 	}
 	if strings.HasPrefix(r.Body, "<") {

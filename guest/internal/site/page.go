@@ -158,7 +158,7 @@ func (p *pass) choosePart(whole *view.View, seen view.Seen, args pageArgs, room 
 		return view.Part{Text: whole.Warning()}, nil
 	case p.stepError == nil && (args.Find != "" || args.Offset != 0):
 		return whole.Read(args.Find, args.Offset, room)
-	case len(p.Steps) > 0:
+	case len(p.Steps) > 0 || args.Keep != "" && args.URL == "":
 		return whole.Changes(seen, room), nil
 	}
 	return whole.Summary(room), nil

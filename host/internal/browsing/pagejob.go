@@ -101,6 +101,8 @@ func (s *socket) visit(ctx context.Context, number int) (*abi.Result, error) {
 		case job.stop != nil:
 		case writes[0].Method == "":
 			job.stop = askAboutFile(ctx, writes)
+		case len(writes[0].Used) == 0:
+			return fault.New(fault.ApprovalRequired, "not-approved", "what a page sends as it loads is no part of a job")
 		default:
 			job.stop = s.admit(ctx, job, grant.Site, writes)
 		}

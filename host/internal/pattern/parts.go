@@ -32,7 +32,8 @@ var (
 	plumbingWords = strings.Fields("sig sign signature hash checksum digest hmac timestamp ts nocache seq etag " +
 		"idempotency request trace")
 	// position ends the name of a list's element.
-	position       = regexp.MustCompile(`(^|[.\[›])\d+\]?$`)
+	position       = regexp.MustCompile(`(^|[.›])\d+$|\[\d*\]$`)
+	uuid           = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 	messageNumbers = []string{"0", "1", "ref"}
 	// frameNumber starts a Socket.IO message, and counts those that want an answer.
 	frameNumber = regexp.MustCompile(`^\d+`)
@@ -119,6 +120,8 @@ func newPart(name string, values []string, labels map[string]string) part {
 	isPlumbing := func(word string) bool { return slices.Contains(plumbingWords, word) }
 	p.isPlumbing = name == "_" || slices.ContainsFunc(words, isPlumbing)
 	p.mayName = position.MatchString(name) || len(words) > 0 && slices.Contains(idWords, words[len(words)-1])
+	// Some apps make one up for each time that their page is opened.
+	p.isPlumbing = p.isPlumbing || !p.mayName && uuid.MatchString(p.value)
 	if effect.AntiForgery(name) || secret.Named(name) {
 		p.value = secret.Mask
 	}

@@ -50,6 +50,8 @@ func TestOnlyTheRecordsOwnValuesMayDiffer(t *testing.T) {
 		{"A", "B", "/t n=A&note=x|n=P&note=x", "/t n=B&note=y&more=1|n=Q&note=y&more=1", ""},
 		{"Fault 14", "Fault 15", "/r id=7&method=w&params.0.0=3&params.1.n=Fault 14&ts.3=11", "/r id=9&method=w&params.0.0=4&params.1.n=Fault 15&ts.4=12", ""},
 		{"A", "1", "/t/1 n=A", "/t/3 n=1", ""},
+		{"Fault 13,x", "Fault 15,y", "/q where[]=id is 13&sql=set x if id is 13", "/q where[]=id is 15&sql=set y if id is 15", ""},
+		{"A", "B", "/t n=A&client=15479d7a-bd86-4969-99f9-7e7e8734aaf1", "/t n=B&client=25479d7a-bd86-4969-99f9-7e7e8734aaf2", ""},
 		{"A", "B", "/posts/12 id=12&title=A", "/posts/13 id=13&title=B", ""},
 
 		{"14,Old", "15,New", "/t/14 title=Old", "/t/14 title=New", `lacks this record's "a"`},
