@@ -44,7 +44,7 @@ func (p *Page) Messages() (m Messages) {
 }
 
 func marksSuccess(n *node) bool {
-	return n.Hinted("success succeed ok saved") || n.Hinted("notice") && n.Hinted("flash")
+	return n.Hinted("success succeed ok saved") || isAlertOf(n, "success") || n.Hinted("notice") && n.Hinted("flash")
 }
 
 func marksError(n *node) bool {
@@ -52,7 +52,13 @@ func marksError(n *node) bool {
 	isRed := prose.OneOf(strings.ToLower(n.Attr("color")), "red #f00 #ff0000") ||
 		strings.HasPrefix(style, "color:red") || strings.Contains(style, ";color:red")
 	const hints = "error errors err errorlist errornote errorbox errormsg danger invalid conflict fail failed failure"
-	return !n.HoldsValue() && (isRed || n.Hinted(hints))
+	return !n.HoldsValue() && (isRed || n.Hinted(hints) || isAlertOf(n, "error", "warning", "exception"))
+}
+
+// isAlertOf goes by a test id, which is all that tells an alert's kind where class names are generated.
+func isAlertOf(n *node, kinds ...string) bool {
+	id := n.Attr("data-testid")
+	return id != "" && prose.Mentions(id, kinds...) && (prose.Mentions(id, "alert") || n.Holds(isAnnounced))
 }
 
 func isAnnounced(n *node) bool {

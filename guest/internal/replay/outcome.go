@@ -73,7 +73,7 @@ func judgeAnswer(c *Call, r *Reply) (outcome, evidence string) {
 // refusalIn returns the member by which an answer refuses, or "". One that only repeats what was sent is no refusal,
 // and nor is a record's own code or status.
 func refusalIn(answer, sent *tree.Value) string {
-	isRecord := answer.Get("id") != nil && answer.Get("jsonrpc") == nil
+	isRecord := answer.Get("id") != nil && answer.Get("jsonrpc") == nil && sent.Get("method") == nil
 	for key, member := range answer.Members {
 		name, text := prose.Fold(key), strings.ToLower(member.Scalar())
 		number, _ := strconv.Atoi(text)

@@ -70,7 +70,7 @@ func Job(site string, private map[string][]netip.Addr, job PageJob) Question {
 }
 
 func stepInWords(step abi.Step) string {
-	words := escape(step.Action)
+	words := strings.TrimSpace(escape(step.Action + " " + step.Role + " " + step.Nth))
 	for _, part := range [][2]string{
 		{" ", step.Name}, {" the element ", step.Selector}, {" in the row ", step.Row}, {" to ", step.To},
 		{" in place of ", step.Old}, {", with ", step.Value}, {", and answer ", step.Answer},
