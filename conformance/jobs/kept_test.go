@@ -64,12 +64,12 @@ func TestAFileIsEnteredRowByRow(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, "entered.test").staffed(t)
 	kept, _ := o.Approve(t, "web_page", object{"url": o.origin + "/people", "allowWrite": true, "keep": "add", "steps": []object{
-		click("New person"), typeInto("Name", "Eve"), typeInto("Code", "42"), {"action": "choose", "name": "City", "value": "Rome"}, click("Add"),
+		click("New person"), typeInto("Name", "Eve"), typeInto("Code", "42"), {"action": "choose", "name": "City", "value": "Oslo"}, click("Add"),
 	}})
 	kept.OK(t)
 	lab.Contains(t, o.playbook(t), `"url":"/new"`)
-	lab.Lacks(t, o.playbook(t), "Eve", "42", "Rome")
-	const before = "Ann Oslo, Ann Lee Oslo, Bo O'Neil Oslo, 张伟 Oslo, Dee Oslo, Eve 42 Rome"
+	lab.Lacks(t, o.playbook(t), "Eve", "42", "Oslo")
+	const before = "Ann Oslo, Ann Lee Oslo, Bo O'Neil Oslo, 张伟 Oslo, Dee Oslo, Eve 42 Oslo"
 	file := func(rows string) string { return lab.WriteFile(t, "people.csv", "New staff\n\nNAME;code;City\n"+rows) }
 
 	t.Run("each row is checked before the first write", func(t *testing.T) {

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"airlock/conformance/apps/realapp"
 	"airlock/conformance/lab"
 	"airlock/conformance/recon/rig"
@@ -99,17 +101,22 @@ func TestAWorkbookIsEnteredOnceDespiteAKill(t *testing.T) {
 		})
 		_ = a.session.Process.Kill()
 	}()
-	if result, err := a.session.Try(t.Context(), "web_flow", call); err == nil {
-		t.Fatalf("the job ended before the kill: %s", result.Text)
+	// These calls take longer than the lab waits for one.
+	if result, err := a.session.CallTool(t.Context(), &mcp.CallToolParams{Name: "web_flow", Arguments: call}); err == nil {
+		t.Fatalf("the job ended before the kill: %s", rig.JSON(t, result))
 	}
 	t.Logf("%.2500s", strings.Join(a.session.Questions()[2:], "\n\n"))
-	job, _, _ := strings.Cut(a.home.Run(t, "jobs").Want(t, 0).Stdout, " ")
+	listed := a.home.Run(t, "jobs").Want(t, 0).Stdout
+	t.Log(listed)
+	job, _, _ := strings.Cut(listed, " ")
 
 	resumed := a.home.Serve(t, lab.Yes)
 	a.session = resumed
 	a.takeSession(t)
-	result := resumed.Call(t, "web_flow", rig.With(call, object{"resume": job})).OK(t)
-	t.Logf("%.600s\n%s", result.Text, a.home.Run(t, "jobs").Want(t, 0).Stdout)
+	call["resume"] = job
+	result, err := resumed.CallTool(t.Context(), &mcp.CallToolParams{Name: "web_flow", Arguments: call})
+	lab.Check(t, err)
+	t.Logf("%.900s\n%s", rig.JSON(t, result.Content), a.home.Run(t, "jobs").Want(t, 0).Stdout)
 	lab.Equal(t, "questions, for the file and for the job", len(resumed.Questions()), 2)
 	added := compare(in.seed.without(in.edit.stamps), in.dump(t).without(in.edit.stamps)).added
 	lab.Equal(t, "new records", len(added), 1+count)

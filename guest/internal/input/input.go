@@ -204,6 +204,10 @@ func (t *Table) Use(names []string) error {
 		t.Rows[i].Item = item
 	}
 	last := t.Rows[len(t.Rows)-1]
+	isUsed := func(column string) bool { return column == "" || slices.Contains(names, column) }
+	if unused := slices.DeleteFunc(slices.Clone(last.Item.Keys), isUsed); len(unused) > 0 && len(names) > 0 {
+		t.Notes = append(t.Notes, "no step takes a value from: "+prose.List(unused, 300))
+	}
 	var first string
 	for _, cell := range last.Item.Items {
 		first = cmp.Or(first, cell.Scalar())

@@ -80,6 +80,10 @@ func wasRefused(step Taken, later []Taken) bool {
 func loopEnd(steps []Taken, i int) (end int) {
 	end = i
 	for j := i + 1; j < len(steps) && steps[i].State != 0; j++ {
+		// A field that had its value already may have another in the next record.
+		if steps[j-1].fills() && steps[j-1].State == steps[i].State {
+			break
+		}
 		// What a canvas draws, or a key has done, need not show in the page's elements.
 		last := steps[j-1].Step
 		if steps[j-1].hasSent() || last.At != nil || last.ToAt != nil || prose.OneOf(last.Action, "upload scroll") ||
