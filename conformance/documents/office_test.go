@@ -107,7 +107,7 @@ func TestFormulasThatWordWrote(t *testing.T) {
 	session := serve(t, map[string]http.HandlerFunc{"/": folder.ServeHTTP})
 	for name, want := range map[string][]string{
 		"equations.docx":                     {`∑_{k=0}^{n} \binom{n}{k}x^{k}a^{n-k}`, `a_{n}\cos `, `\underbrace{`},
-		"omml_frac_superscript.docx":         {"`({((x-c))/(v)})^{2}`"},
+		"omml_frac_superscript.docx":         {`{\frac{(x-c)}{v}}^{2}`},
 		"omml_multi_equation_paragraph.docx": {"`a=b` `c=d` `e=f`"},
 	} {
 		lab.Contains(t, session.NetFetch(t, site+"/"+name).Fetched(t).Body, want...)

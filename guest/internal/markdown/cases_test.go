@@ -80,7 +80,7 @@ func TestFormulasAreTeX(t *testing.T) {
 		`\begin{a}\begin{b}x\end{b}\end{a} *`:                                                                      `´\begin{a}\begin{b}x\end{b}\end{a}´ \*`,
 		`$5 or_ $6, \(open`:                                                                                        `$5 or\_ $6, \\(open`,
 		`<math><mroot><mn>8</mn><mn>3</mn></mroot></math>`:                                                         `´\sqrt[3]{8}´`,
-		`<math><mfrac><mi>n</mi><mi>k</mi></mfrac></math>`:                                                         `´{(n)/(k)}´`,
+		`<math><mfrac><mi>n</mi><mi>k</mi></mfrac></math>`:                                                         `´\frac{n}{k}´`,
 		`<math><mfrac linethickness=0><mi>n</mi><mi>k</mi></mfrac></math>`:                                         `´{n \atop k}´`,
 		`<math><mover><mi>x</mi><mo>¯</mo></mover><mo>{</mo></math>`:                                               `´x^{¯}\{´`,
 		`<math><msubsup><mrow><mi>a</mi><mi>b</mi></mrow><mn>1</mn><mn>2</mn></msubsup><mtext> if </mtext></math>`: `´{ab}_{1}^{2} if´`,

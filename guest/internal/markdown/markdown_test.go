@@ -75,7 +75,7 @@ var conversions = []struct{ name, html, want string }{
 	{"lines as blocks", "<pre><div>a</div><div> b</div></pre>", "´´´\na\n b\n´´´"},
 	{"code in a list", "<ul><li>a<pre>b\n\nc</pre></ul>", "- a\n\n  ´´´\n  b\n\n  c\n  ´´´"},
 	{"TeX", `<math><mi>x</mi><annotation encoding="application/x-tex">\pi</annotation></math><span aria-hidden=true>x</span>`, `´\pi´`},
-	{"MathML", "<math><mfrac> <mi>a</mi> <msup><mi>b</mi><mn>2</mn></msup></mfrac></math>", `´{(a)/(b^{2})}´`},
+	{"MathML", "<math><mfrac> <mi>a</mi> <msup><mi>b</mi><mn>2</mn></msup></mfrac></math>", `´\frac{a}{b^{2}}´`},
 
 	{"table", "<table><caption>t<tr><th>a<th>b|c<tr><td><code>|</code><td>d<p>e</table>", "t\n\n| a | b\\|c |\n| --- | --- |\n| ´\\|´ | d<br>e |"},
 	{"table without a header", "<table><tr><td>a<td>b<tr><td>c<td>d<td>e</table>", "| | | |\n| --- | --- | --- |\n| a | b |\n| c | d | e |"},

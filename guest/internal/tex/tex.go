@@ -1,6 +1,5 @@
 // Package tex writes a formula as TeX. A reader of MathML or of Office's notation walks its own tree, and calls
-// a [Writer] for each thing that it finds. Signs stay Unicode, and fractions and square roots are written with
-// signs too: the letters of a command would come between the formula's own when the text is searched.
+// a [Writer] for each thing that it finds. Signs stay Unicode, so that they can be searched for.
 package tex
 
 import (
@@ -44,13 +43,11 @@ func (w *Writer) Text(text string) {
 // Separator writes [NextRow] or [NextCell].
 func (w *Writer) Separator(separator string) { w.write(separator) }
 
-const fractionEnd = ")}"
-
-// Fraction writes {(a)/(b)}. Without a bar, it is the inside of a binomial coefficient.
+// Fraction writes one. Without a bar, it is the inside of a binomial coefficient.
 func (w *Writer) Fraction(above, below Part, hasBar bool) {
 	if hasBar {
-		w.enclose("{(", above, ")/")
-		w.enclose("(", below, fractionEnd)
+		w.enclose(`\frac{`, above, "}")
+		w.enclose("{", below, "}")
 		return
 	}
 	w.enclose("{", above, ` \atop `)
@@ -59,11 +56,8 @@ func (w *Writer) Fraction(above, below Part, hasBar bool) {
 
 // Root writes a root. index is nil, or writes nothing, for a square root.
 func (w *Writer) Root(index, base Part) {
-	start := len(w.Out)
-	w.encloseIfAny(`\sqrt[`, index, "]")
-	if len(w.Out) == start {
-		w.write("√")
-	}
+	w.write(`\sqrt`)
+	w.encloseIfAny("[", index, "]")
 	w.enclose("{", base, "}")
 }
 
@@ -71,12 +65,8 @@ func (w *Writer) Root(index, base Part) {
 func (w *Writer) Scripts(base, below, above Part) {
 	start := len(w.Out)
 	w.enclose("{", base, "}")
-	inside := w.Out[start+1 : len(w.Out)-1]
-	switch {
-	case isOneSymbol(inside):
+	if isOneSymbol(w.Out[start+1 : len(w.Out)-1]) {
 		w.Out = slices.Delete(w.Out[:len(w.Out)-1], start, start+1)
-	case bytes.HasSuffix(inside, []byte(fractionEnd)): // or a power would seem to be the denominator's
-		w.Out[start], w.Out[len(w.Out)-1] = '(', ')'
 	}
 	w.encloseIfAny("_{", below, "}")
 	w.encloseIfAny("^{", above, "}")

@@ -64,7 +64,7 @@ func contains(t *testing.T, text string, parts ...string) {
 // testdata/make has LibreOffice write each file in its new, old and OpenDocument form.
 func TestEachFormGivesTheSameContent(t *testing.T) {
 	// A .doc file holds a formula as an object, and LibreOffice saves no picture's description in one.
-	lostInDoc := strings.NewReplacer("`{(d+1)/(v^{2})}`", "(object left out)", "Picture: Map of the quays\n\n", "",
+	lostInDoc := strings.NewReplacer("`\\frac{d+1}{v^{2}}`", "(object left out)", "Picture: Map of the quays\n\n", "",
 		"[pictures without a description (1)]", "[embedded objects (1)]\n[pictures without a description (2)]")
 	for _, c := range []struct {
 		name, forms, want string
@@ -220,7 +220,7 @@ func TestWhatWordWrites(t *testing.T) {
 func TestFormulasBecomeTeX(t *testing.T) {
 	part := func(name, text string) string { return "<" + name + "><r><t>" + text + "</t></r></" + name + ">" }
 	for source, want := range map[string]string{
-		"<sSup><e><f>" + part("num", "x-c") + part("den", "v") + "</f></e>" + part("sup", "2") + "</sSup>":                     `({(x-c)/(v)})^{2}`,
+		"<sSup><e><f>" + part("num", "x-c") + part("den", "v") + "</f></e>" + part("sup", "2") + "</sSup>":                     `{\frac{x-c}{v}}^{2}`,
 		`<d><e><f><fPr><type val="noBar"/></fPr>` + part("num", "n") + part("den", "k") + "</f></e></d>":                       `\binom{n}{k}`,
 		"<func>" + part("fName", "sin") + part("e", "x") + "</func>":                                                           `\sin x`,
 		`<r><rPr><scr val="double-struck"/></rPr><t>R</t></r><r><rPr><nor/></rPr><t>if so</t></r>`:                             `\mathbb{R}\text{if so}`,
@@ -228,7 +228,7 @@ func TestFormulasBecomeTeX(t *testing.T) {
 		`<borderBox><borderBoxPr><strikeBLTR/></borderBoxPr>` + part("e", "2") + "</borderBox>":                                `\cancel{2}`,
 		part("e", "a=b") + "</oMath><oMath>" + part("e", "c=d"):                                                                "a=b` `c=d",
 		`<nary><naryPr><chr val="∑"/></naryPr>` + part("sub", "k=0") + "<sup/>" + part("e", "k") + "</nary>":                   `∑_{k=0} k`,
-		"<rad><deg/>" + part("e", "x") + "</rad><rad>" + part("deg", "3") + part("e", "8") + "</rad>":                          `√{x}\sqrt[3]{8}`,
+		"<rad><deg/>" + part("e", "x") + "</rad><rad>" + part("deg", "3") + part("e", "8") + "</rad>":                          `\sqrt{x}\sqrt[3]{8}`,
 		"<sPre>" + part("sub", "6") + part("sup", "14") + part("e", "C") + "</sPre>":                                           `{}_{6}^{14}C`,
 		"<acc>" + part("e", "x") + "</acc>" + part("e", "5%"):                                                                  `\hat{x}5\%`,
 		"<m><mr>" + part("e", "1") + part("e", "2") + "</mr><mr>" + part("e", "3") + "</mr></m>":                               `\begin{matrix}1 & 2 \\ 3\end{matrix}`,
