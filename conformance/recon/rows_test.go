@@ -104,6 +104,11 @@ func TestRowsAsData(t *testing.T) {
 		if sheet.Count < 2 {
 			t.Fatalf("the sheet gives %+v", sheet)
 		}
+		for _, file := range []string{"/files/sales.xls", "/files/sales.ods"} {
+			other := agent.Flow(t, a.origin, []object{{"url": file, "extract": "rows"}})
+			lab.Equal(t, file, rig.JSON(t, other.Items), rig.JSON(t, sheet.Items))
+		}
+		lab.Contains(t, agent.Call(t, "web_replay", get("/files/report.doc")).OK(t).Text, "1. Call the pilot")
 		for column := range sheet.Items[0] {
 			if column != "link" {
 				lab.Contains(t, text, "| "+column+" |")
