@@ -16,7 +16,7 @@ type failure struct{ error }
 // Fail ends the reading, at the nearest [Catch].
 func Fail(err error) { panic(failure{err}) }
 
-// Catch, when deferred, stores the error of [Fail]. Any other panic goes on.
+// Catch stores the error of [Fail], and must be deferred. Any other panic goes on.
 func Catch(err *error) {
 	switch cause := recover().(type) {
 	case nil:

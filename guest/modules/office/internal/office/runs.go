@@ -104,7 +104,7 @@ func inFont(font, text string) string {
 
 // bulletLabel returns a bullet that says something, as an empty or a ticked box does, or else "".
 func bulletLabel(font, bullet string) string {
-	if sign := inFont(font, bullet); sign != "" && strings.Contains("☐☑☒✓✔✗✘✅❌", sign) {
+	if sign := inFont(font, bullet); strings.ContainsAny(sign, "☐☑☒✓✔✗✘✅❌") {
 		return sign
 	}
 	return ""
