@@ -69,8 +69,8 @@ type Request struct {
 	Arguments any
 	// Ask puts a question to the user. An error, like a nil Ask, means that nobody can be asked.
 	Ask func(ctx context.Context, question string) (yes bool, err error)
-	// Client names the program that calls for a person. If it is set, Airlock may ask that person itself, in a window or
-	// through `airlock approve`, as the approvals setting says.
+	// Client names the program that calls for a person. If it is set, Airlock may ask that person itself, in a window
+	// or through `airlock approve`, as the approvals setting says.
 	Client string
 	// Progress, if set, hears what a long call is doing.
 	Progress func(message string)

@@ -41,7 +41,7 @@ func ask(ctx context.Context, c *call.Call, q Question) error {
 	case ctx.Err() != nil:
 		return fault.New(fault.Aborted, "cancelled", "the call ended before the user answered")
 	case errors.Is(err, errLapsed):
-		return fault.New(fault.ApprovalDenied, "lapsed", "the user did not answer the question about %s in %.0f minutes",
+		return fault.New(fault.ApprovalDenied, "lapsed", "the user did not answer about %s within %.0f minutes",
 			q.what, questionLife.Minutes()).Fix("Do not ask again until the user is back.")
 	case err != nil:
 		return err

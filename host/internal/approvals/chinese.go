@@ -63,7 +63,8 @@ var chinese = map[string]string{
 
 	"the page tried this before and was held back, and now tries again by itself": "页面此前的尝试已被拦下，现在它自行重试",
 
-	"no record was read at this address. If there is one, its other fields are unknown, and the site may empty them": "" +
+	"no record was read at this address. If there is one, its other fields are unknown, and " +
+		"the site may empty them": "" +
 		"未能从此地址读到记录。若记录存在，其余字段未知，网站可能会将其清空",
 	"this message is not text, so only the step that caused it and its words can be shown": "" +
 		"此消息不是文本，只能显示引发它的操作和其中的文字",

@@ -96,7 +96,8 @@ func (s *sheet) addWrites(review *Review, private map[string][]netip.Addr) {
 	}
 	s.Title, s.Site = cmp.Or(s.Title, title), placed(review.Site, private)
 	if review.Partial {
-		s.Warnings = append(s.Warnings, say("They come from a list that is incomplete, so other records may match too."))
+		s.Warnings = append(s.Warnings,
+			say("They come from a list that is incomplete, so other records may match too."))
 	}
 	if review.Repeats > 0 && count > 1 {
 		s.Warnings = append(s.Warnings, say("%d of them were sent before, and would be done twice.", review.Repeats))

@@ -68,7 +68,9 @@ func TestOneOddRecordAmongManyIsInTheSummary(t *testing.T) {
 	writes[150].Fields = fields("state", "spam", "role", "admin\u202e")
 	writes[160] = browser.Write{Method: "DELETE", URL: site + "/users/1"}
 	got := fmt.Sprint(Writes(site, nil, writes).sheet("lab").Facts)
-	for _, want := range []string{"199 × PUT, 1 × DELETE", "198 × state → closed", "1 × state → spam", `role → admin\u202e`} {
+	for _, want := range []string{
+		"199 × PUT, 1 × DELETE", "198 × state → closed", "1 × state → spam", `role → admin\u202e`,
+	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%s is missing from %s", want, got)
 		}
