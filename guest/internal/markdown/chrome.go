@@ -21,13 +21,22 @@ const (
 	hintPrice
 )
 
-type hintedWord struct {
+// hintTable is a hash table of words that is mostly empty.
+type hintTable [512]struct {
 	hash uint32
 	hint
 }
 
-// hintedBits rules out most hashes that hinted lacks.
-var hinted, hintedBits = func() (words []hintedWord, bits [4]uint64) {
+// slot is the one that holds a hash, or else the empty one where it belongs.
+func (t *hintTable) slot(hash uint32) uint32 {
+	at := hash >> 16 % uint32(len(t))
+	for t[at].hash != hash && t[at].hint != 0 {
+		at = (at + 1) % uint32(len(t))
+	}
+	return at
+}
+
+var hinted = func() (table hintTable) {
 	for i, names := range [...]string{
 		"admonition footnote footnotes endnotes sidenote references sources downloads attachments",
 		"related recommended recommendations newsletter sidebar teaser footer signature ad ads advert advertisement",
@@ -44,21 +53,12 @@ var hinted, hintedBits = func() (words []hintedWord, bits [4]uint64) {
 			for _, c := range name {
 				hash = (hash ^ uint32(c)) * hashFactor
 			}
-			words = append(words, hintedWord{hash, 1 << i})
-			bits[hash>>30] |= 1 << (hash % 64)
+			entry := &table[table.slot(hash)]
+			entry.hash, entry.hint = hash, entry.hint|1<<i
 		}
 	}
-	return words, bits
+	return table
 }()
-
-func hintOf(hash uint32) (found hint) {
-	for _, word := range hinted {
-		if word.hash == hash {
-			found |= word.hint
-		}
-	}
-	return found
-}
 
 const inChrome = inNavigation | inHeader | inFooter | inAside
 

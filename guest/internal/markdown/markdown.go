@@ -71,7 +71,8 @@ type Anchor struct {
 	Term bool
 }
 
-// Convert turns UTF-8 HTML of less than 2 GB into Markdown. It accepts any markup, and does not change html.
+// Convert turns UTF-8 HTML of less than 2 GB into Markdown. It accepts any markup.
+// To save a copy, it puts the names of html's elements and attributes in lower case where they stand.
 func Convert(html []byte, opts Options) Document {
 	p := parsePage(html, opts)
 	doc := Document{NeedsBrowser: p.needsBrowser(), Refresh: p.refreshTarget(opts.URL)}

@@ -15,7 +15,6 @@ type scanner struct {
 }
 
 func parsePage(source []byte, opts Options) *page {
-	source = bytes.Clone(source) // names are put in lower case in place
 	s := &scanner{fragment: opts.Fragment, others: map[string]tag{}}
 	s.showsFields, s.labelled = opts.Fields, map[string]bool{}
 	s.begin(source)

@@ -237,9 +237,7 @@ func (l *layout) readName(names []byte, use term) (first uint32) {
 				hash = (hash ^ uint32(names[i]|0x20)) * hashFactor
 			}
 			l.terms = append(l.terms, termOf(hash, use))
-			if hintedBits[hash>>30]>>(hash%64)&1 != 0 {
-				l.hints |= hintOf(hash)
-			}
+			l.hints |= hinted[hinted.slot(hash)].hint
 			name, words = (name+hash)*hashFactor, words+1
 		} else {
 			i++
