@@ -35,7 +35,8 @@ type part struct {
 func (c *choice) omittedParts() []part {
 	inMenu, says := c.findMenus(), c.findSubstance()
 	var parts []part
-	for first, end := 0, 0; first < len(c.kept); first = end {
+	var end int
+	for first := 0; first < len(c.kept); first = end {
 		end = first + 1
 		if c.kept[first] {
 			continue

@@ -38,7 +38,8 @@ func (l *layout) readsAsWarning(p *passage) bool {
 			}
 		}
 	}
-	for from, to := 0, 0; from < len(text); from = to + 1 {
+	var to int
+	for from := 0; from < len(text); from = to + 1 {
 		for to = from; to < len(text) && isLetter(text[to]); to++ {
 			text[to] |= 0x20
 		}
@@ -64,8 +65,8 @@ func (c *choice) keepPrice() {
 		b, g := &c.boxes[p.box], &c.groups[p.box]
 		parent := &c.boxes[b.parent]
 		isNamed := (p.hints|b.hints|parent.hints)&hintPrice != 0
-		if !(isNamed && p.numbers > 0 || p.hasPrice && isProduct) || g.likes >= several || p.text >= smallBox ||
-			b.within&(inLinks|inFooter) != 0 {
+		isPrice := isNamed && p.numbers > 0 || p.hasPrice && isProduct
+		if !isPrice || g.likes >= several || p.text >= smallBox || b.within&(inLinks|inFooter) != 0 {
 			continue
 		}
 		c.kept[i] = true

@@ -144,7 +144,7 @@ func stemLength(word string) int {
 			continue
 		}
 		if last := len(stem) - 1; len(ending) > 1 && last >= shortest && stem[last] == stem[last-1] &&
-			!strings.Contains("lsfz", stem[last:]) {
+			strings.IndexByte("lsfz", stem[last]) < 0 {
 			return last
 		}
 		return len(stem)
