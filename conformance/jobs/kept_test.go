@@ -99,6 +99,17 @@ func TestAFileIsEnteredRowByRow(t *testing.T) {
 		o.Refuse(t, "web_flow", other.run("copy")).Fails(t, "APPROVAL_DENIED", "the use of "+o.origin)
 		lab.Equal(t, "notes", fmt.Sprint(o.notes), "[First Ann Ann Lee]")
 	})
+	t.Run("a flow that first finds its record runs for each row", func(t *testing.T) {
+		call := o.run("greet", object{"steps": []object{
+			{"as": "found", "url": "/people", "extract": "rows", "where": object{"Name": "{{args.who}}"}},
+			{"forEach": "found", "endpoint": "POST /api/notes", "body": object{"text": "{{args.word}}-{{item.City}}"}},
+		}})
+		o.Call(t, "web_flow", rig.With(call, rows(object{"who": "Ann", "word": "hi"}, object{"who": "Zed", "word": "ho"}))).
+			Fails(t, "INVALID_ARGS", "row 2: the earlier steps find no record")
+		result, _ := o.Approve(t, "web_flow", rig.With(call, rows(object{"who": "Ann", "word": "hi"}, object{"who": "Dee", "word": "ho"})))
+		result.OK(t)
+		lab.Contains(t, fmt.Sprint(o.notes), " hi-Oslo ho-Oslo]")
+	})
 	t.Run("the command line runs it by name, up to a refusal", func(t *testing.T) {
 		path := file("Fay;007;oslo\nGus;;北京\nEve;3;Rome\nHal;4;Rome\n")
 		out := o.Home.RunAtTerminal(t, "y\ny\n", "flow", o.origin, "add", "--input", path, "--allow-write").Want(t, 1)

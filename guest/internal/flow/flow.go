@@ -60,9 +60,8 @@ type step struct {
 	patterns []*regexp.Regexp
 	// references are its placeholders, without their braces.
 	references []string
-	// readsInput says that its forEach is the call's rows. takesRowsAsArgs says that it has none, and gets them instead
-	// as its arguments.
-	readsInput, takesRowsAsArgs bool
+	// readsInput says that its forEach is the call's rows.
+	readsInput bool
 }
 
 // pagination is a step's paginate: true, false, or a description of the paging.
@@ -103,6 +102,9 @@ type Plan struct {
 	steps    []*step
 	// args names the arguments that the steps use.
 	args []string
+	// columns names those that the call's rows give instead. eachRow is the steps from the first that uses one.
+	columns []string
+	eachRow []*step
 	// written is the steps as the caller gave them.
 	written jsontext.Value
 }

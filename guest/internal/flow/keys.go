@@ -34,7 +34,7 @@ func (r *stepRun) keyed(jobs []job) (unique []keyedJob, repeated []string) {
 		}
 		key = replay.Key(key)
 		if seen[key] {
-			if r.rowNumbers[jobs[i].item] > 0 {
+			if r.rowOf[jobs[i].item].Number > 0 {
 				key = r.describeJob(jobs[i])
 			}
 			repeated = append(repeated, key)
@@ -66,7 +66,7 @@ func (r *stepRun) keyOf(j job) (key, variant string) {
 		key = id
 	}
 	// The caller's own rows may well name one record twice, each time with other values.
-	if id == "" || strings.HasPrefix(r.ForEach, "args.") || r.rowNumbers[j.item] > 0 {
+	if id == "" || strings.HasPrefix(r.ForEach, "args.") || r.rowOf[j.item].Number > 0 {
 		variant = replay.Digest(j.call.Request.URL + j.args.Form + textOf(j.args.Body, j.args.Edit, j.args.Files))
 	}
 	return key, variant
@@ -95,7 +95,7 @@ func (r *stepRun) describeJob(j job) string {
 	if j.call != nil {
 		name = j.call.String()
 	}
-	if number := r.rowNumbers[j.item]; number > 0 {
+	if number := r.rowOf[j.item].Number; number > 0 {
 		return fmt.Sprintf("row %d (%s)", number, name)
 	}
 	return cmp.Or(name, r.URL)

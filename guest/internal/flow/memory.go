@@ -51,7 +51,7 @@ func sizeOf(v *tree.Value) int {
 func (r *stepRun) built(jobs []job) (all []job, err error) {
 	all = make([]job, len(jobs))
 	for i, j := range jobs {
-		if j.call == nil {
+		if j.call == nil && j.values == nil {
 			j, err = r.jobFor(j.item, i) // it was built once before
 		}
 		if err != nil {

@@ -68,8 +68,11 @@ type run struct {
 	// sites has the flow's own under "", and the others under their origins.
 	sites map[string]Site
 	scope scope
-	// rowNumbers has the number of each item that is a row of the input.
-	rowNumbers map[*tree.Value]int
+	// rows are the input's. rowOf has the row that an item is, or that it was found for.
+	rows  []input.Row
+	rowOf map[*tree.Value]input.Row
+	// isRecheck says that it only reads again what another run has.
+	isRecheck bool
 	// digest stands for the steps and their arguments. outcomeAt finds a key among the Outcomes.
 	digest    string
 	outcomeAt map[string]int
@@ -146,7 +149,7 @@ func (plan *Plan) Run(client *replay.Client, args *tree.Value, options Options) 
 	}
 	all := &run{
 		Options: options, plan: plan, sites: map[string]Site{"": {client, plan.playbook}}, scope: scope{"args": args},
-		rowNumbers: map[*tree.Value]int{}, digest: plan.digest(args), outcomeAt: map[string]int{},
+		rowOf: map[*tree.Value]input.Row{}, digest: plan.digest(args), outcomeAt: map[string]int{},
 		lists: map[string]listing{},
 	}
 	if options.IsResumed && (client.Job == nil || client.Job.Flow != all.digest) {
@@ -159,7 +162,7 @@ func (plan *Plan) Run(client *replay.Client, args *tree.Value, options Options) 
 	if err := all.openSites(); err != nil {
 		return nil, err
 	}
-	return &all.Result, all.runSteps(plan.steps)
+	return &all.Result, all.runSteps(plan.once())
 }
 
 // ResumeHint says what resume needs beside the job.
@@ -195,7 +198,7 @@ func (all *run) openSites() (err error) {
 func (all *run) afresh() *run {
 	return &run{
 		Options: all.Options, plan: all.plan, sites: all.sites, scope: maps.Clone(all.scope),
-		rowNumbers: all.rowNumbers, lists: map[string]listing{},
+		rows: all.rows, rowOf: all.rowOf, lists: map[string]listing{},
 	}
 }
 
@@ -299,6 +302,9 @@ func (r *stepRun) limitReached() string {
 
 // jobs builds all of a step's requests before any is sent.
 func (r *stepRun) jobs() ([]job, error) {
+	if r.rows != nil && r.plan.eachRow != nil && r.number == len(r.plan.steps) {
+		return r.jobsOfRows()
+	}
 	items := []*tree.Value{nil}
 	if name, isArgument := strings.CutPrefix(r.ForEach, "args."); isArgument {
 		items = r.scope["args"].Get(name).Elements()

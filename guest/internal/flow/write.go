@@ -80,7 +80,7 @@ func (r *stepRun) toSend(all []job) []keyedJob {
 	jobs, repeated := r.keyed(all)
 	r.rowsByKey = map[string]int{}
 	for _, j := range jobs {
-		r.rowsByKey[j.key] = r.rowNumbers[j.item]
+		r.rowsByKey[j.key] = r.rowOf[j.item].Number
 	}
 	if len(repeated) > 0 {
 		r.warn("what is listed twice is written once: %s", prose.List(repeated, 300))
@@ -153,22 +153,16 @@ func (r *stepRun) stillListed(jobs []keyedJob) ([]keyedJob, error) {
 		return jobs, nil
 	}
 	again := r.afresh()
-	if err := again.runSteps(earlier); err != nil {
+	again.isRecheck = true
+	all, err := again.lastJobs(r.plan.once())
+	if err != nil && fault.From(err).Reason != "no-items" {
 		return nil, err
 	}
 	if again.Incomplete && !r.Incomplete {
 		return nil, fault.New(fault.ProviderError, "recheck-failed",
 			"where could not be checked again after the yes: %s", prose.List(again.Warnings, 600))
 	}
-	present := again.newStep(r.step)
-	all, err := present.jobs()
-	if err == nil {
-		all, err = present.built(all)
-	}
-	if err != nil && fault.From(err).Reason != "no-items" {
-		return nil, err
-	}
-	fresh, _ := present.keyed(all)
+	fresh, _ := r.keyed(all)
 	listed := keysOf(fresh)
 	return slices.DeleteFunc(jobs, func(j keyedJob) bool {
 		if !listed[j.key] {

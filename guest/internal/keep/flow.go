@@ -148,9 +148,12 @@ func (f *Flow) id(key, value string) string {
 }
 
 func (f *Flow) pageSteps(steps []Taken) (kept []abi.Step) {
-	for i := 1; i < len(steps); i++ { // a cell's editor has no name of its own
-		if column := steps[i-1].Step.Column; steps[i].fills() && steps[i].Label == "" && column != "" {
+	var column string
+	for i, taken := range steps {
+		if taken.fills() && taken.Label == "" { // a cell's editor has no name of its own
 			steps[i].Label = column
+		} else if taken.Step.NamesElement() {
+			column = taken.Column
 		}
 	}
 	for _, taken := range steps {

@@ -20,7 +20,8 @@ func withoutFalseStarts(steps []Taken) []Taken {
 			i++
 		}
 	}
-	return steps
+	// Such a message, of an error or a welcome, is not there the next time.
+	return slices.DeleteFunc(steps, func(t Taken) bool { return t.Dismisses && !t.hasTried() })
 }
 
 func lastIndex(steps []Taken, fits func(Taken) bool) int {

@@ -34,6 +34,9 @@ type Taken struct {
 	// Label is what the page calls the element, and Record the text that picks its record from a list.
 	Label  string `msgpack:"label"`
 	Record string `msgpack:"record"`
+	// Column is that of the table's cell that it is in. Dismisses says that it only closes a message.
+	Column    string `msgpack:"column"`
+	Dismisses bool   `msgpack:"dismisses"`
 	// Link is where the element leads.
 	Link string `msgpack:"link"`
 	// URL, State and Errors are of the page before the step: its address, a hash of all that it showed, and how many
@@ -71,6 +74,10 @@ func (t *Trail) Describe(now *page.Page, target *page.Node, step abi.Step) Taken
 	if target.CodeEditor() == nil {
 		taken.Label = prose.Line(target.Name(), maxLabel)
 	}
+	message := target.Closest(func(n *page.Node) bool { return n.IsDialog() || n.IsAlert() })
+	taken.Column = locate.ColumnOf(target)
+	taken.Dismisses = message != nil && !message.HasField && step.Action == "click" &&
+		(taken.Label == "×" || prose.OneOf(prose.Fold(taken.Label), "close dismiss gotit 关闭"))
 	if target.IsLink() {
 		taken.Link = now.Absolute(target.Attr("href"))
 	}

@@ -35,13 +35,12 @@ func Describe(p *page.Page, target *page.Node, step abi.Step, typed []string) (_
 		return isExact && len(found) == 1 && found[0] == target
 	}
 	if isRecord(place, step.Name != "" && len(twins) > 1) || given.Row != "" {
-		for _, key := range keysOf(place, target, append([]string{given.Row, given.Name}, typed...)) {
-			byRow := step
-			byRow.Row, byRow.Column = page.Tidy(key.Text), columnOf(key)
-			if !target.IsControl() && !target.Contains(key) && place.IsRow() && !target.Acts {
-				byRow.Role, byRow.Name, target = place.Role, "", place // its text is another of the record's values
-			}
-			if isOnly(byRow) {
+		keys := keysOf(place, target, append([]string{given.Row, given.Name}, typed...))
+		for _, key := range keys {
+			byRow, isFound := inRow(p, target, step, key, slices.ContainsFunc(keys, target.Contains))
+			if isFound && place.Closest(isMenu) != nil {
+				return byRow, ""
+			} else if isFound {
 				return byRow, byRow.Row
 			}
 		}
@@ -66,6 +65,29 @@ func Describe(p *page.Page, target *page.Node, step abi.Step, typed []string) (_
 	}
 	byField.Selector = cmp.Or(page.NewLocator(p).For(target), given.Selector)
 	return byField, ""
+}
+
+// inRow tells an element by a text of its row. isValue says that its own text is one of the record's values, which is
+// no name for it.
+func inRow(p *page.Page, target *page.Node, step abi.Step, key *page.Node, isValue bool) (_ abi.Step, isFound bool) {
+	step.Row, step.Column = page.Tidy(key.Text), ColumnOf(key)
+	if isValue && !target.Contains(key) {
+		hasRole := func(n *page.Node) bool { return n.IsControl() || n.IsCell() || isRow(n) || n.Acts && n.Role != "" }
+		target = cmp.Or(target.Closest(hasRole), target)
+		step.Role, step.Name = target.Role, ""
+	}
+	found, isExact, _ := Find(p, step) // only a selector can be malformed
+	at := slices.Index(found, target)
+	isElsewhere := func(n *page.Node) bool { return n.Closest(isRow) != target.Closest(isRow) }
+	if len(found) > 1 && at >= 0 && target.Closest(isRow) != nil && !slices.ContainsFunc(found, isElsewhere) {
+		step.Nth, found = nthOf(at, len(found)), found[at:at+1]
+	}
+	return step, isExact && step.NamesElement() && len(found) == 1 && found[0] == target
+}
+
+// isMenu reports whether the rows inside an element lead through the app, and are no records.
+func isMenu(n *page.Node) bool {
+	return n.Tag == "nav" || prose.OneOf(n.Role, "navigation menu") || prose.OneOf(n.Attr("id"), "menu nav sidebar")
 }
 
 // isRecord tells a list's row or card from a line of a form. hasTwins says that others have the same control.

@@ -22,7 +22,7 @@ func Find(p *page.Page, step abi.Step) (found []*page.Node, isExact bool, err er
 		found, err = selectAll(p, step.Selector)
 		isExact = true
 	}
-	if step.Nth != "" && step.Selector+step.Name == "" {
+	if step.Nth != "" && step.Selector+step.Name+step.Row == "" {
 		found = slices.DeleteFunc(found, func(n *page.Node) bool { return n.Name() != "" })
 	}
 	if step.Row == "" {
@@ -31,7 +31,7 @@ func Find(p *page.Page, step abi.Step) (found []*page.Node, isExact bool, err er
 	places := placesOf(found)
 	return slices.DeleteFunc(found, func(n *page.Node) bool {
 		return !places[n].Holds(func(inner *page.Node) bool {
-			return shows(inner, step.Row) && (step.Column == "" || fold(columnOf(inner)) == fold(step.Column))
+			return shows(inner, step.Row) && (step.Column == "" || fold(ColumnOf(inner)) == fold(step.Column))
 		})
 	}), isExact, err
 }
@@ -110,8 +110,8 @@ func shows(n *page.Node, text string) bool {
 	return n.Size > 0 && int(n.Size) <= slack*len(text) && fold(n.Line()) == fold(text)
 }
 
-// columnOf returns the heading of the table's column that a node stands in, or "".
-func columnOf(n *page.Node) string {
+// ColumnOf returns the heading of the table's column that a node stands in, or "".
+func ColumnOf(n *page.Node) string {
 	cell := n.Closest(func(at *page.Node) bool { return at.Parent != nil && at.Parent.IsRow() })
 	table := cell.Closest((*page.Node).IsTable)
 	if table == nil {

@@ -106,7 +106,9 @@ func Flow(in abi.SiteInput, browser Browser) (abi.Output, error) {
 // toSave is what the playbook learns of a named flow: its steps unless they are at fault, and that it worked.
 func (a flowArgs) toSave(in abi.SiteInput, outcome *flow.Result, err error) *playbook.Flow {
 	saved := &playbook.Flow{Name: a.Name, Purpose: a.Purpose}
-	if a.Steps != nil && !fault.Is(err, fault.InvalidArgs) {
+	isRefused := err != nil && prose.OneOf(fault.From(err).Reason, "step-failed form-rejected") &&
+		(outcome.Writes == nil || len(outcome.Writes.Done) == 0)
+	if a.Steps != nil && !fault.Is(err, fault.InvalidArgs) && !isRefused {
 		saved.Steps = *a.Steps
 	}
 	if err == nil && !outcome.Incomplete && (outcome.Writes == nil || len(outcome.Writes.Done) > 0) {

@@ -109,7 +109,7 @@ func (p *pass) flowAdvice() string {
 	isSent := func(x abi.Exchange) bool { return x.Outcome == abi.OutcomeSent }
 	switch {
 	case slices.ContainsFunc(p.ownWrites(), isSent):
-		return `To repeat this job for other records, or another day: web_page with site and keep: "a name".` + "\n"
+		return `To repeat this whole job for any records, save it now: web_page with site and keep: "a name".` + "\n"
 	case p.hasOpened && len(p.Steps) == 0:
 		return prose.Section("Saved flows, which web_flow runs by name:", flowLines(p.Known), 600)
 	}

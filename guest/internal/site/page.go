@@ -86,7 +86,7 @@ func Page(in abi.SiteInput, browser Browser) (abi.Output, error) {
 	}
 	p.noteWrites()
 	var kept *keptFlow
-	advice := p.lesson() + p.flowAdvice()
+	advice := p.flowAdvice() + p.lesson()
 	if args.Keep != "" && p.stepError == nil && storeError == nil {
 		out, kept, advice = p.keep(args, out)
 	}

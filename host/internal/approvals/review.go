@@ -146,10 +146,12 @@ func withPlainBreaks(text string) string { return strings.ReplaceAll(text, "\r\n
 
 var textRun = regexp.MustCompile(`[\pL\pN\pP\pM $+<=>|~]{3,}`)
 
-// textRuns finds the words in a binary message.
+var hash = regexp.MustCompile(`\b[0-9a-f]{32,}`)
+
+// textRuns finds the words in a binary message, less the hashes that name its widgets.
 func textRuns(message []byte) (rows []Row) {
 	for _, run := range textRun.FindAll(message, -1) {
-		rows = append(rows, Row{Name: "text in it", New: string(run)})
+		rows = append(rows, Row{Name: "text in it", New: hash.ReplaceAllString(string(run), "…")})
 	}
 	return rows
 }

@@ -81,8 +81,10 @@ func (r *Record) compare(first, w browser.Write) (ownID swaps, err error) {
 			return nil, fmt.Errorf("it lacks this record's %.60q", r.pattern.Pages.Names[i])
 		}
 	}
+	// Such a write has nothing that a control could have changed unnoticed.
+	isAllValues := ownID == nil && w.Before == nil && w.Bytes == nil
 	for _, used := range w.Used {
-		if !r.isSameControl(used, isCarried) {
+		if !r.isSameControl(used, isCarried, isAllValues) {
 			return nil, fmt.Errorf("page step %d used another control than the first record's, or another record's",
 				used.Step)
 		}
@@ -95,27 +97,28 @@ var count = regexp.MustCompile(`\(\d+\)`)
 
 // isSameControl checks the one thing that the guest chooses: each step's element. Where a step finds it by one of the
 // record's values, the element or the write must show that value.
-func (r *Record) isSameControl(used browser.Used, isCarried []bool) bool {
+func (r *Record) isSameControl(used browser.Used, isCarried []bool, isAllValues bool) bool {
 	step := r.pattern.Pages.Steps[used.Step-1]
 	if step.Action == "choose" && used.Action == "type" { // it filters a long list
 		return true
 	}
-	isLike := func(was browser.Used) bool {
-		if was.Step != used.Step || was.Action != used.Action || !r.values.fit(labelOf(was), labelOf(used)) {
-			return false
-		}
-		// The options of a list that the step has opened lie in no row.
-		isByValue, isOption := false, used.Action == "choose" && was.Place == "" && used.Place == ""
-		for i, name := range r.pattern.Pages.Names {
-			if strings.Contains(step.Selector+step.Name+step.Row, abi.Placeholder(name)) {
-				own := r.values[i].own
-				if !isCarried[i] && !isOption && normal(used.Place) != own && !holds(labelOf(used), own) {
-					return false
-				}
-				isByValue = true
+	// The options of a list that the step has opened lie in no row.
+	isByValue, isOption := false, used.Action == "choose" && used.Place == ""
+	for i, name := range r.pattern.Pages.Names {
+		if strings.Contains(step.Selector+step.Name+step.Row, abi.Placeholder(name)) {
+			own := r.values[i].own
+			if !isCarried[i] && !isOption && normal(used.Place) != own && !holds(labelOf(used), own) {
+				return false
 			}
+			isByValue = true
 		}
-		return isByValue || r.values.fit(normal(was.Place), normal(used.Place))
+	}
+	isLike := func(was browser.Used) bool {
+		// The text of a row or a cell is its record's own.
+		hasLabel := isByValue && step.Name == "" || r.values.fit(labelOf(was), labelOf(used))
+		hasPlace := isByValue && (was.Place == "") == (used.Place == "") ||
+			r.values.fit(normal(was.Place), normal(used.Place))
+		return was.Step == used.Step && was.Action == used.Action && (isAllValues && !isByValue || hasLabel && hasPlace)
 	}
 	return slices.ContainsFunc(r.pattern.Writes, func(first browser.Write) bool {
 		return slices.ContainsFunc(first.Used, isLike)

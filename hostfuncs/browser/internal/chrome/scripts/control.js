@@ -26,6 +26,8 @@ function describeControl(element, action, rowText) {
   };
   /** @type {(row: Element | null) => string} */
   const nameOf = (row) => {
+    const isForm = row?.querySelector("label") && row.querySelector("textarea, select, input[type=text]:not([hidden])");
+    if (isForm && !row?.querySelector("a[href]:not([href^='#'])")) return "";
     const parts = Array.from(row?.querySelectorAll("a, h1, h2, h3, h4, b, strong, td, th, [role=gridcell]") ?? []);
     const part = parts.find((p) => !p.contains(control) && !p.querySelector("a, input") && /\p{L}/u.test(textOf(p)));
     return textOf(part ?? row);
@@ -63,7 +65,7 @@ function describeControl(element, action, rowText) {
     submits: control.matches(submits) && Boolean(Reflect.get(control, "form")),
     editsRecord: used.matches(row ? "input:not([type=submit], [type=button]), select, [role=switch]" : "[role=switch]"),
     inDialog: Boolean(dialog),
-    records: (row ? [row] : ticked.slice(0, 200)).map(nameOf),
+    records: (row ? [row] : ticked.slice(0, 200)).map(nameOf).filter((name) => /[^:：]$/.test(name)),
     place: rowText && isInNamedRow() ? rowText : nameOf(row),
     box: asks ? textOf(dialog, 300) : "",
     link: control.matches("a[href]:not([href=''], [href^='#'])") ? String(Reflect.get(control, "href")) : "",
