@@ -44,8 +44,9 @@ func (r Request) evidence(grant string) Effect {
 	isNamedRead := r.isNamedRead()
 	// "Submit" is what search forms say.
 	controlActs := strengthOfName(r.Cause.Control) >= leastOfControl && !strings.EqualFold(r.Cause.Control, "submit")
-	firstWord, _, _ := strings.Cut(r.Cause.Control, " ") // a control's label may be a sentence
-	controlActs = controlActs || strengthOfName(firstWord) == acts
+	if words := secret.Words(r.Cause.Control); len(words) > maxNameWords { // a sentence, which starts with its verb
+		controlActs = controlActs || strengthOfName(words[0]) == acts
+	}
 	switch {
 	case r.named(grant) >= least:
 		return NamedChange

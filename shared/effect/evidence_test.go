@@ -37,6 +37,7 @@ func TestEvidenceOfChange(t *testing.T) {
 		{"GET /x/7", asPage, "", cause{Control: "Edit"}, effect.SafeMethod},
 		{"GET /x?id=7&n=b", asPage, "", cause{Control: "Update", Submits: true}, effect.ControlActs},
 		{"GET /x/7", asPage, "", cause{Control: "Delete this customer and all orders"}, effect.ControlActs},
+		{"GET /users/?o=-1", asPage, "", cause{Control: "Toggle sorting"}, effect.SafeMethod},
 		{"GET /cart?item=7&qty=5", "", "", cause{RecordField: true}, effect.ControlActs},
 		{"GET /rows?page=2", "", "", cause{RecordField: true}, effect.SafeMethod},
 		{"GET /x?n=1", asPage, "", cause{FormToken: true}, effect.CarriesToken},
