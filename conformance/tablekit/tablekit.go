@@ -162,11 +162,12 @@ func (t *Table) addHeader(d dice) {
 	groups := make([]Cell, len(names))
 	for i := 0; i < len(names); {
 		span := min(pick(d, 2, 2, 3), len(names)-i)
-		if i == 0 && d.chance(40) {
+		switch {
+		case i == 0 && d.chance(40):
 			groups[i], span = Cell{"", 1, 1, bold}, 1
-		} else if i == 0 || span == 1 {
+		case i == 0 || span == 1:
 			groups[i], names[i], span = Cell{names[i].Text, 1, 2, bold}, Cell{}, 1
-		} else {
+		default:
 			groups[i] = Cell{d.phrase(1, 2), span, 1, bold}
 		}
 		i += span

@@ -2,6 +2,7 @@ package pdftest_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,7 +42,7 @@ func TestTheOrderOfDrawingShowsWrappedCells(t *testing.T) {
 func TestAListBesideProseIsNoTable(t *testing.T) {
 	var page pdfkit.Page
 	var items []string
-	prose := append(leftColumn[:5:5], rightColumn[:3]...)
+	prose := slices.Concat(leftColumn, rightColumn[:3])
 	for i, store := range strings.Fields("Water Bread Salt Rope Oil Nets Tar Charts") {
 		page.Lines(72, float64(200+12*i), "• "+store)
 		page.Lines(250, float64(200+12*i), prose[i])

@@ -104,7 +104,7 @@ func (r *reader) isTableRow(l *line, side int) bool {
 
 // looksLikeHead reports whether a line is a head or a foot by its own look, in a file of one page.
 func (r *reader) looksLikeHead(l *line, side int) bool {
-	const outerShare, longest = 0.09, 160
+	const outerShare, longest, mostWords = 0.09, 160, 12
 	text := plainText(l.words())
 	if len(r.Nearby) > 0 || len(text) > longest || l.size > 1.4*r.em || r.isInFrame(l) {
 		return false
@@ -113,6 +113,12 @@ func (r *reader) looksLikeHead(l *line, side int) bool {
 		return true
 	}
 	outward := [...]float32{l.Top - r.box.Top, r.box.Bottom - l.Bottom}[side]
+	startsFootnotes := func(line rule) bool {
+		return abs(line.from-r.box.Left) < r.box.Width()/4 && line.to-line.from < r.box.Width()/3
+	}
+	if side == 1 && slices.ContainsFunc(between(r.rules.horizontal, l.Top-3*l.size, l.Top), startsFootnotes) {
+		return false
+	}
 	isNote := l.first().size < 0.85*l.size || isMarker(l.first().text) ||
 		strings.ContainsRune("*†‡", firstRune(text)) || r.cellsOf(l).isLegend()
 	lower := strings.ToLower(text)
@@ -121,7 +127,7 @@ func (r *reader) looksLikeHead(l *line, side int) bool {
 	isNumbered := slices.ContainsFunc([]*phrase{l.phrases[0], last(l.phrases)}, func(p *phrase) bool {
 		return isPageMark(plainText(p.words))
 	})
-	isSmall := l.size < 0.93*r.em && !endsSentence(text)
+	isSmall := l.size < 0.93*r.em && !endsSentence(text) && len(l.words()) <= mostWords
 	return !isNote && (isNumbered || outward < outerShare*r.box.Height() && l.size < 1.1*r.em && (isImprint || isSmall))
 }
 

@@ -34,7 +34,7 @@ func (r *reader) takeRuledTables(phrases []*phrase) []*phrase {
 			continue
 		}
 		if t := r.ruledTable(g, inside, outside); t != nil {
-			phrases = append(outside, r.asPhrase(t, g.Box, inside[0].order))
+			phrases = slices.Concat(outside, []*phrase{r.asPhrase(t, g.Box, inside[0].order)})
 		}
 	}
 	return phrases

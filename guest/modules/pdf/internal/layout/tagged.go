@@ -42,7 +42,8 @@ func (r *reader) takeTaggedTables(phrases []*phrase) []*phrase {
 		outside := slices.DeleteFunc(slices.Clone(phrases), isOwn)
 		r.findHeader(t)
 		if len(phrasesIn(t.Box, outside)) == 0 && r.holds(t) {
-			phrases = append(outside, r.asPhrase(t, t.Box, phrases[slices.IndexFunc(phrases, isOwn)].order))
+			whole := r.asPhrase(t, t.Box, phrases[slices.IndexFunc(phrases, isOwn)].order)
+			phrases = slices.Concat(outside, []*phrase{whole})
 		}
 	}
 	return phrases

@@ -97,7 +97,10 @@ type Field struct {
 }
 
 // The states of a box.
-const Ticked, Unticked = "☒", "☐"
+const (
+	Ticked   = "☒"
+	Unticked = "☐"
+)
 
 // Remark is an annotation: a note, a stamp, or a mark on the text.
 type Remark struct {
