@@ -177,6 +177,12 @@ func TestPDFs(t *testing.T) {
 		got := s.read(t, pdfOf(garbled))
 		lab.Equal(t, "text", got.Body, "<!-- page 1: by OCR -->\n\n"+sentence)
 	})
+	t.Run("a stamp on a scan is kept", func(t *testing.T) {
+		stamped := scan
+		stamped.Content += "3 Tr\n"
+		stamped.Lines(72, 400, "Received as file 4711")
+		lab.Contains(t, s.read(t, pdfOf(stamped)).Body, sentence, "Received as file 4711")
+	})
 	t.Run("a title on a picture stays as it is", func(t *testing.T) {
 		titled := scankit.Page(printed(t, "").Gray)
 		titled.Text(pdfkit.Regular, 20, 72, 100, "Annual report 1.000")
@@ -234,7 +240,7 @@ func TestPictures(t *testing.T) {
 	})
 	t.Run("of no other type", func(t *testing.T) {
 		got := s.read(t, []byte("<html><p>Words"), lab.Object{"picture": true})
-		lab.Contains(t, got.Body+got.Picture.Problem, "Words", "only a PDF")
+		lab.Contains(t, got.Body+got.Picture.Problem, "Words", "is no PDF")
 	})
 }
 

@@ -100,7 +100,8 @@ func Degrade(page *image.Gray, random *rand.Rand) *image.Gray {
 	size := skewed.Rect.Size()
 	for range 300 {
 		speck := image.Rect(0, 0, 1+random.IntN(3), 1+random.IntN(3))
-		draw.Draw(skewed, speck.Add(image.Pt(random.IntN(size.X), random.IntN(size.Y))), image.Black, image.Point{}, draw.Src)
+		speck = speck.Add(image.Pt(random.IntN(size.X), random.IntN(size.Y)))
+		draw.Draw(skewed, speck, image.Black, image.Point{}, draw.Src)
 	}
 	out := image.NewGray(skewed.Rect)
 	ink, shadow := 30+40*random.Float64(), 60*random.Float64()
@@ -127,6 +128,6 @@ func JPEG(page image.Image) []byte {
 
 // Page returns the page of a PDF that an upright scan covers.
 func Page(scan *image.Gray) pdfkit.Page {
-	return pdfkit.Page{Content: fmt.Sprintf("q 612 0 0 792 0 0 cm BI /W %d /H %d /BPC 8 /CS /G /F [/AHx /DCT] ID %x> EI Q\n",
-		scan.Rect.Dx(), scan.Rect.Dy(), JPEG(scan))}
+	const content = "q 612 0 0 792 0 0 cm BI /W %d /H %d /BPC 8 /CS /G /F [/AHx /DCT] ID %x> EI Q\n"
+	return pdfkit.Page{Content: fmt.Sprintf(content, scan.Rect.Dx(), scan.Rect.Dy(), JPEG(scan))}
 }

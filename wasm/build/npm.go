@@ -90,11 +90,11 @@ func (f npmFile) pack(ctx context.Context) ([]byte, error) {
 	defer os.RemoveAll(dir)
 	command := exec.CommandContext(ctx, "npm", "pack", "--ignore-scripts", "--loglevel=error", f.name+"@"+f.version)
 	command.Dir, command.Stderr = dir, os.Stderr
-	name, err := command.Output()
-	if err != nil {
+	if err := command.Run(); err != nil {
 		return nil, fmt.Errorf("npm pack: %w", err)
 	}
-	return os.ReadFile(filepath.Join(dir, strings.TrimSpace(string(name))))
+	name := strings.NewReplacer("@", "", "/", "-").Replace(f.name)
+	return os.ReadFile(filepath.Join(dir, name+"-"+f.version+".tgz"))
 }
 
 func (f npmFile) request(ctx context.Context) ([]byte, error) {

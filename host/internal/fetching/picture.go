@@ -43,7 +43,7 @@ func (f *Fetcher) converter(
 func (f *Fetcher) addPicture(c *call.Call, page *fetched, result *call.Result) (*pictureReport, error) {
 	drawn := page.picture
 	if drawn == nil {
-		const problem = "only a PDF or a PNG, JPEG, GIF, WebP or TIFF image has one"
+		const problem = "the answer is no PDF, and no PNG, JPEG, GIF, WebP or TIFF image"
 		result.Text += "\n\nNo picture: " + problem + "."
 		return &pictureReport{Problem: problem}, nil
 	}
@@ -62,12 +62,13 @@ func (f *Fetcher) addPicture(c *call.Call, page *fetched, result *call.Result) (
 		what = fmt.Sprint("page ", drawn.Page)
 	}
 	report := &pictureReport{Width: drawn.Width, Height: drawn.Height}
-	name := time.Now().Format(picture.NameLayout)
-	saved, err := files.Download(f.settings.DownloadDir, name, bytes.NewReader(result.Picture), int64(f.settings.MaxFileBytes))
+	name, limit := time.Now().Format(picture.NameLayout), int64(f.settings.MaxFileBytes)
+	saved, err := files.Download(f.settings.DownloadDir, name, bytes.NewReader(result.Picture), limit)
 	if err != nil { // a caller that takes images still gets it
 		report.Problem = fmt.Sprintf("it was not saved in downloadDir: %v", err)
 	}
 	report.Path = saved.Path
-	result.Text += fmt.Sprintf("\n\nPicture of %s, %d×%d: %s", what, drawn.Width, drawn.Height, report.Path+report.Problem)
+	where := report.Path + report.Problem
+	result.Text += fmt.Sprintf("\n\nPicture of %s, %d×%d: %s", what, drawn.Width, drawn.Height, where)
 	return report, nil
 }

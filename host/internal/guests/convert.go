@@ -63,7 +63,11 @@ func (r *Runner) Convert(
 	defer c.PauseClock()()
 	held := turn{of: r.documents, call: c}
 	defer held.end()
-	if err := held.await(ctx, len(document)); err != nil {
+	size := len(document)
+	if in.Type == abi.TypeImage { // a small file can have many pixels
+		size = largeBytes
+	}
+	if err := held.await(ctx, size); err != nil {
 		return nil, err
 	}
 
@@ -76,7 +80,7 @@ func (r *Runner) Convert(
 	if in.Type == abi.TypeImage && !in.Picture {
 		c.Progress("Recognising the text of the image")
 	}
-	out, err := r.converse(ctx, c, instance, &in, document)
+	out, err := r.converse(ctx, &held, instance, &in, document)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +93,7 @@ func (r *Runner) Convert(
 
 // converse asks a converter, and has each page that it answers with recognised, until it is done.
 func (r *Runner) converse(
-	ctx context.Context, c *call.Call, converter *modules.Instance, in *abi.ModuleInput, document []byte,
+	ctx context.Context, held *turn, converter *modules.Instance, in *abi.ModuleInput, document []byte,
 ) (*abi.ModuleOutput, error) {
 	// A converter starts no page after its soft limit, and takes at most one turn to draw it.
 	lastScan := time.Now().Add(2 * convertTime)
@@ -98,7 +102,10 @@ func (r *Runner) converse(
 		if !fits(out.Scan, 1, abi.MaxScanPixels, abi.MaxScanSide) || time.Now().After(lastScan) {
 			return nil, hostfuncs.Violation("output-budget", "its converter asked for too much OCR")
 		}
-		recognised, failure := r.recognise(ctx, c, out.Scan, in.SoftLimitMs)
+		if err := held.await(ctx, largeBytes); err != nil {
+			return nil, err
+		}
+		recognised, failure := r.recognise(ctx, held.call, out.Scan, in.SoftLimitMs)
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
@@ -106,7 +113,8 @@ func (r *Runner) converse(
 			note := fmt.Sprintf("OCR failed on page %d: %s.", out.Scan.Page, fault.From(failure).Message)
 			recognised = &abi.ModuleOutput{Converted: abi.Converted{Notes: []string{note}}}
 		}
-		out, err = modules.Ask[abi.ModuleOutput](ctx, converter, &abi.ModuleInput{Recognised: &recognised.Converted}, nil)
+		next := abi.ModuleInput{Recognised: &recognised.Converted}
+		out, err = modules.Ask[abi.ModuleOutput](ctx, converter, &next, nil)
 	}
 	if err != nil {
 		return nil, Error{err}

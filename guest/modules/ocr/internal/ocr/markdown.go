@@ -82,8 +82,7 @@ func inRows(lines []typeset.Line) []typeset.Line {
 func phrase(l line) (words []typeset.Word) {
 	isChinese, last := hasHan(l.words), rune(0)
 	for _, w := range l.words {
-		isFigure := strings.ContainsFunc(w.Text, unicode.IsDigit)
-		isDoubtful := isFigure && (w.Confidence < doubtfulFigure || hasOddSeparator(w.Text)) ||
+		isDoubtful := isFigure(w.Text) && (w.Confidence < doubtfulFigure || hasOddSeparator(w.Text)) ||
 			!isChinese && w.Confidence < doubtfulWord
 		text := w.Text
 		if isDoubtful {
@@ -98,13 +97,18 @@ func phrase(l line) (words []typeset.Word) {
 		}
 		last, _ = utf8.DecodeLastRuneInString(w.Text)
 	}
-	// The engine's boxes can overlap, or reach past the ink.
+	// The engine's boxes are rough, and the layout would take a wide gap for a column's. Only figures keep theirs.
 	words[0].Left, words[len(words)-1].Right = l.box.Min.X, l.box.Max.X
 	for i := len(words) - 2; i >= 0; i-- {
-		words[i].Right = min(words[i].Right, words[i+1].Left-l.box.Dy()/4)
+		beforeSpace := words[i+1].Left - l.box.Dy()/4
+		if words[i].Right > beforeSpace || !isFigure(words[i].Text) || !isFigure(words[i+1].Text) {
+			words[i].Right = beforeSpace
+		}
 	}
 	return words
 }
+
+func isFigure(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }
 
 // hasOddSeparator reports whether a figure has a point before three digits, or a comma before fewer. The two differ by
 // a pixel, and the engine mistakes them with full confidence.
@@ -113,7 +117,8 @@ func hasOddSeparator(figure string) bool {
 	for at := 1; at < len(figure); at++ {
 		before := figure[len(strings.TrimRight(figure[:at], digits)):at]
 		after := len(figure[at+1:]) - len(strings.TrimLeft(figure[at+1:], digits))
-		if before != "" && (figure[at] == '.' && after == 3 && before != "0" || figure[at] == ',' && after > 0 && after < 3) {
+		isOddPoint := figure[at] == '.' && after == 3 && before != "0"
+		if before != "" && (isOddPoint || figure[at] == ',' && after > 0 && after < 3) {
 			return true
 		}
 	}

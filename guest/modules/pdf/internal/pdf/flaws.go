@@ -3,6 +3,7 @@ package pdf
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"airlock/guest/modules/pdf/internal/page"
@@ -73,9 +74,13 @@ type flaws struct {
 
 func (f *flaws) add(number int, flaw flaw) { f.pages[flaw] = append(f.pages[flaw], number) }
 
+func (f *flaws) hasAny(kinds ...flaw) bool {
+	return slices.ContainsFunc(kinds, func(kind flaw) bool { return len(f.pages[kind]) > 0 })
+}
+
 // fatal returns an error if none of the pages that were asked for has text.
 func (f *flaws) fatal(out *abi.Converted) error {
-	if len(f.pages[noFlaw])+len(f.pages[unmapped])+len(f.pages[garbled])+len(f.pages[recognised]) > 0 || out.NextPage != 0 {
+	if f.hasAny(noFlaw, unmapped, garbled, recognised) || out.NextPage != 0 {
 		return nil
 	}
 	subject, fix := "the PDF", "To see a page, call net_fetch with picture: true."
@@ -116,7 +121,7 @@ func (f *flaws) notes(scans Scans) (notes []string) {
 	note(unreadable, "Damaged, and missing here: %s.")
 	note(unmapped, "The fonts do not name their characters, so the text may be garbled: %s.")
 	note(garbled, "The fonts do not name their characters rightly, so the text is garbled: %s.")
-	if scans.AreShown && len(f.pages[scanned])+len(f.pages[drawn])+len(f.pages[garbled]) > 0 {
+	if scans.AreShown && f.hasAny(needOCR...) {
 		notes = append(notes, "A call without picture reads it by OCR.")
 	}
 	if len(notes)+len(f.pages[noFlaw]) == 0 {

@@ -20,10 +20,12 @@ type Scans struct {
 	AreShown bool
 }
 
+var needOCR = []flaw{scanned, drawn, garbled}
+
 // recognise gives a page the text that OCR finds on it, if it needs that.
 func (c *converter) recognise(number int, scans Scans, out *abi.Converted) {
 	s := c.sheet(number)
-	if scans.Recognise == nil || s.flaw != scanned && s.flaw != drawn && s.flaw != garbled {
+	if scans.Recognise == nil || !slices.Contains(needOCR, s.flaw) {
 		return
 	}
 	found, err := scans.Recognise(number)
@@ -39,14 +41,18 @@ func (c *converter) recognise(number int, scans Scans, out *abi.Converted) {
 	case repeats(found.Text, c.blocks(number)): // such as a title on a photograph, or a table of codes
 		s.flaw = noFlaw
 	default:
-		remarks := slices.DeleteFunc(c.blocks(number), func(b layout.Block) bool { return b.Kind != layout.Remark })
-		s.flaw, s.blocks = recognised, slices.Insert(remarks, 0, layout.Block{Markdown: found.Text})
+		// A note, a stamp or a field's value on a scan is exact, so it stays unless OCR has read it too.
+		read := []layout.Block{{Markdown: found.Text}}
+		own := slices.DeleteFunc(c.blocks(number), func(b layout.Block) bool {
+			return b.Kind != layout.Remark && (s.flaw == garbled || b.Markdown == "" || repeats(b.Markdown, read))
+		})
+		s.flaw, s.blocks = recognised, append(read, own...)
 		out.Omitted = append(out.Omitted, found.Omitted...)
 	}
 }
 
-// repeats reports whether nearly all of a recognised text is in the page's own, which is then the better one.
-func repeats(recognised string, own []layout.Block) bool {
+// repeats reports whether nearly all of a text is in some blocks.
+func repeats(text string, blocks []layout.Block) bool {
 	const length = 4
 	runs := func(text string) (found [][length]rune) {
 		for chars := []rune(prose.Fold(text)); len(chars) >= length; chars = chars[1:] {
@@ -55,12 +61,12 @@ func repeats(recognised string, own []layout.Block) bool {
 		return found
 	}
 	known := map[[length]rune]bool{}
-	for _, block := range own {
+	for _, block := range blocks {
 		for _, run := range runs(block.Markdown) {
 			known[run] = true
 		}
 	}
-	all := runs(recognised)
+	all := runs(text)
 	count := len(all)
 	unknown := len(slices.DeleteFunc(all, func(run [length]rune) bool { return known[run] }))
 	return 4*unknown < count

@@ -99,7 +99,8 @@ func (p *Painter) paint(
 	renderPage(bitmap, page, 0, 0, width, height, 0, flags)
 	out.Data = make([]byte, 0, out.Width*out.Height*channels)
 	for y := range uint32(height) {
-		out.Data = append(out.Data, copyOut(bitmapBuffer(bitmap)+y*bitmapRowBytes(bitmap), uint32(out.Width*channels))...)
+		row := bitmapBuffer(bitmap) + y*bitmapRowBytes(bitmap)
+		out.Data = append(out.Data, copyOut(row, uint32(out.Width*channels))...)
 	}
 	return out, nil
 }
