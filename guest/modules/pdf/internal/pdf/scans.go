@@ -46,7 +46,7 @@ func (c *converter) recognise(number int, scans Scans, out *abi.Converted) {
 		own := slices.DeleteFunc(c.blocks(number), func(b layout.Block) bool {
 			return b.Kind != layout.Remark && (s.flaw == garbled || b.Markdown == "" || repeats(b.Markdown, read))
 		})
-		s.flaw, s.blocks = recognised, append(read, own...)
+		s.flaw, s.blocks = recognised, slices.Concat(read, own)
 		out.Omitted = append(out.Omitted, found.Omitted...)
 	}
 }
