@@ -14,8 +14,8 @@ import (
 	"airlock/conformance/tablekit"
 )
 
-// The layout rules were developed on the seeds below 1,000.
-var firstTableSeed = flag.Uint64("table-seed", 100_000, "the first seed of the printed tables")
+// The layout rules were developed on seeds below 200,000.
+var firstTableSeed = flag.Uint64("table-seed", 200_000, "the first seed of the printed tables")
 
 // printedTables prints random tables to PDF, with tags and without, and judges what comes back.
 func printedTables(t *testing.T, figures *table) {
@@ -50,7 +50,7 @@ func printedTables(t *testing.T, figures *table) {
 	}
 	percent := 100 / float64(seed-*firstTableSeed)
 	figures.atLeast("All printed tables: exact", "%.1f%%", percent*total[tablekit.Exact], 95)
-	figures.atMost("  wrong with no note", "%.1f%%", percent*total[tablekit.Wrong], 1)
+	figures.atMost("  wrong with no note", "%.2f%%", percent*total[tablekit.Wrong], 0.99)
 }
 
 func printWithChromium(t *testing.T, tables []*tablekit.Table, path string, tagged bool) {

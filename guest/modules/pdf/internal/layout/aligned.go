@@ -222,12 +222,13 @@ func (r *reader) tableStart(lines []tableLine, firstRow int) int {
 }
 
 // isUpperTitle reports whether a line above a rule is in the header all the same: it is set like the titles below, and
-// has the table's top rule above it, or none under the first column.
+// stands where no caption would, or has the table's top rule above it, or none under the first column.
 func (r *reader) isUpperTitle(l, row tableLine, box page.Box) bool {
 	if l.has(page.Bold) != row.has(page.Bold) || abs(l.size-row.size) > 0.5 || l.Left < row.cells[0].Right {
 		return false
 	}
-	return r.rules.ruledShare(box, l.Top-1.2*l.size, l.Top) > 0.8 ||
+	isOffCentre := l.MidX() > box.MidX()+l.size && l.Right < box.Right-2*l.size
+	return isOffCentre || r.rules.ruledShare(box, l.Top-1.2*l.size, l.Top) > 0.8 ||
 		r.rules.ruledShare(row.cells[0].Box, l.base, row.Top) == 0
 }
 

@@ -37,7 +37,7 @@ func findBars(fills []page.Fill, phrases []*phrase) (areas []page.Box) {
 				return bar.Holds(p.Box) && (!isFigure(p.words[0].text) || bar.Height() < 2*p.size && key.turn == 0)
 			})
 		}
-		if len(lengths) >= fewestLengths && 2*count(bars, isShade) < len(bars) {
+		if len(lengths) >= max(fewestLengths, min(len(bars)/2, 2*fewestLengths)) && 2*count(bars, isShade) < len(bars) {
 			areas = append(areas, area)
 		}
 	}

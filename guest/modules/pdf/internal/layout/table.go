@@ -112,7 +112,8 @@ func (t *table) spreadGroupLabels() {
 	for i := 1; i+1 < len(t.entries); i++ {
 		before, e, next := t.entries[i-1], t.entries[i], t.entries[i+1]
 		isAlone := before.bottom < e.top && e.bottom < next.top && e.top >= t.header
-		if isAlone && e.isBold() && !e.isFigure() && !next.isBold() && next.first == 0 && e.first > 0 {
+		standsOut := e.isBold() && (!before.isBold() || !next.isBold())
+		if isAlone && standsOut && !e.isFigure() && next.first == 0 && e.first > 0 {
 			e.first, e.last = 0, max(e.last, 1)
 		}
 	}

@@ -106,7 +106,8 @@ func (r *reader) addHeader(t *table, lines []tableLine, columns []column) {
 			}
 		}
 		for j, next := range fresh {
-			r.widen(next, fresh[:j], fresh[j+1:], below, columns)
+			isSure := r.widen(next, fresh[:j], fresh[j+1:], below, columns)
+			t.isDoubtful = t.isDoubtful || !isSure
 		}
 		for _, next := range fresh {
 			for column := next.first; column <= next.last; column++ {
@@ -144,13 +145,13 @@ func (r *reader) isTopOf(c cell, under *title, isByCell bool) bool {
 }
 
 // widen gives a title the columns of the titles that it stands over. Those before and after it in its line bound it.
-func (r *reader) widen(t *title, before, after, below []*title, columns []column) {
+func (r *reader) widen(t *title, before, after, below []*title, columns []column) (isSure bool) {
 	isOver := func(column int) bool {
 		return column > 0 && below[column] != nil && below[column].Top > t.Bottom-0.3*t.words[0].size
 	}
 	low, high := t.first, t.last
 	if !isOver(low) && !isOver(high) {
-		return
+		return true
 	}
 	for low > 0 && isOver(low-1) && (len(before) == 0 || last(before).last < low-1) {
 		low--
@@ -172,13 +173,15 @@ func (r *reader) widen(t *title, before, after, below []*title, columns []column
 		first, last := overlapped(columns, under)
 		if shares(t) && first <= last && first > 0 && count(before, shares)+count(after, shares) == 0 {
 			t.first, t.last = first, last
-			return
+			return true
 		}
 	}
 	if len(before) > 0 && last(before).last >= t.first {
 		low = min(last(before).last+1, high)
 	}
 	t.first, t.last = bestSpan(t.Box, t.words[0].size, low, high, columns, below)
+	// A group that passes over columns to its left may as well have been set over those.
+	return t.first == low || t.first == t.last
 }
 
 // bestSpan returns the columns, from low to high, over which a title is centred. One that starts with its column, and
