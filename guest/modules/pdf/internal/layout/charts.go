@@ -37,7 +37,14 @@ func findBars(fills []page.Fill, phrases []*phrase) (areas []page.Box) {
 				return bar.Holds(p.Box) && (!isFigure(p.words[0].text) || bar.Height() < 2*p.size && key.turn == 0)
 			})
 		}
-		if len(lengths) >= max(fewestLengths, min(len(bars)/2, 2*fewestLengths)) && 2*count(bars, isShade) < len(bars) {
+		isLabelled := func(bar page.Box) bool {
+			return slices.ContainsFunc(phrases, func(p *phrase) bool { return bar.Holds(p.Box) })
+		}
+		if len(lengths) < fewestLengths || 2*count(bars, isShade) >= len(bars) {
+			continue
+		}
+		// Shaded cells of figures have few lengths, and each holds text.
+		if 2*len(lengths) >= len(bars) || 2*count(bars, isLabelled) < len(bars) {
 			areas = append(areas, area)
 		}
 	}
