@@ -18,7 +18,8 @@ func signedOut(c *Call, r *Reply) string {
 	e := c.Endpoint
 	isMissing := slices.ContainsFunc(e.Tokens, func(t abi.TokenUse) bool {
 		// A read seldom needs its CSRF token, so an answer with content outweighs the lack of one.
-		isSpare := prose.Mentions(t.Name, "csrf", "xsrf") && r.Worked() && len(r.Body) > len("null")
+		guardsForms := prose.Mentions(t.Name, "csrf", "xsrf") || t.In != abi.InHeader && r.IsHTML()
+		isSpare := guardsForms && r.Worked() && len(r.Body) > len("null")
 		return slices.Contains(r.MissingTokens, t.Name) && !isSpare
 	})
 	// A call that has worked as it stands cannot be refused for its arguments.

@@ -104,6 +104,16 @@ func TestAnExpiredSessionSaysSo(t *testing.T) {
 	}
 }
 
+func TestAPageThatOpensWithoutItsFormTokenIsNoExpiredSession(t *testing.T) {
+	list := get("/a", "")
+	list.Tokens = []abi.TokenUse{{In: abi.InQuery, Name: "token"}}
+	w := newWorld(t, list)
+	answer := htmlAnswer("<h1>Tickets</h1><p>Printer fault")
+	answer.MissingTokens = []string{"token"}
+	w.serve = func(abi.Request) abi.Answer { return answer }
+	w.ok(site.Replay, `{"endpoint":"GET /a"}`).want(t, "status", "200")
+}
+
 func TestAnswersAreBoundedAndRedacted(t *testing.T) {
 	w := newWorld(t, get("/a", "{}"))
 	long := `{"gui":{"apiKey":"MARKER"},"items":[` + strings.Repeat(`{"id":1,"name":"一二三"},`, 5000) + `{"id":2,"name":"last"}]}`

@@ -25,8 +25,8 @@ func TestLargeBodiesTakeTurnsOffTheClock(t *testing.T) {
 				t.Errorf("the wait of %d bytes counted against their limit", size)
 			}
 		}
-		for i := range time.Duration(3) {
-			go convert(largeBytes, i*20*time.Second)
+		for _, start := range []time.Duration{0, 20 * time.Second, 40 * time.Second} {
+			go convert(largeBytes, start)
 			synctest.Wait()
 		}
 		convert(largeBytes-1, 0)
