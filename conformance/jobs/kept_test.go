@@ -125,12 +125,13 @@ func TestAJobOverASocket(t *testing.T) {
 		typeInto("Name", "{{args.who}}"), {"action": "press", "value": "Enter"}, typeInto("City", "{{args.to}}"), click("Move"),
 	}}}
 	call := o.run("move", object{"steps": steps}, rows(
-		object{"who": "Ann Lee", "to": "Paris"}, object{"who": "张伟", "to": "Llanfairpwllgwyngyllgogerychwyrndrobwllllantysiliogogogoch"}))
+		object{"who": "Ann Lee", "to": "Paris"}, object{"who": "张伟", "to": "Llanfairpwllgwyngyllgogerychwyrndrobwllllantysiliogogogoch"},
+		object{"who": "Dee", "to": "Troy"}))
 	o.Call(t, "web_flow", rig.With(call, object{"allowWrite": false})).Fails(t, "APPROVAL_REQUIRED", "allowWrite")
-	o.Refuse(t, "web_flow", call).Fails(t, "APPROVAL_DENIED", "Not sent (2)")
+	o.Refuse(t, "web_flow", call).Fails(t, "APPROVAL_DENIED", "Not sent (3)")
 	o.has(t, "Ann Oslo, Ann Lee Oslo, Bo O'Neil Oslo, 张伟 Oslo, Dee Oslo")
 	result, question := o.Approve(t, "web_flow", call)
-	lab.Contains(t, result.OK(t).Text, "2 writes done")
+	result.Fails(t, "WEB_PROVIDER_ERROR", "Done (2)", "Unknown (1): row 3", "Closed for the holidays")
 	lab.Contains(t, question, "WebSocket", `click "Move"`, "more such messages", "who: 张伟;")
 	o.has(t, "Ann Oslo, Ann Lee Paris, Bo O'Neil Oslo, 张伟 Llanfairpwllgwyngyllgogerychwyrndrobwllllantysiliogogogoch, Dee Oslo")
 }

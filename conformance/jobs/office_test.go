@@ -132,10 +132,13 @@ func (o *office) listen(w http.ResponseWriter, r *http.Request) {
 		}
 		o.mu.Lock()
 		found := &o.people[slices.IndexFunc(o.people, func(p person) bool { return p.Name == texts[1] })]
-		if texts[0] == "rename" {
+		answer := "Closed for the holidays"
+		if texts[0] == "rename" && texts[2] != "Troy" {
 			found.City = texts[2]
 		}
-		answer := found.Name + " is in " + found.City
+		if texts[0] != "rename" || texts[2] != "Troy" {
+			answer = found.Name + " is in " + found.City
+		}
 		o.mu.Unlock()
 		_ = wsutil.WriteServerText(connection, []byte(answer))
 	}

@@ -25,6 +25,8 @@ type Visit struct {
 	Number int
 	Steps  []abi.Step
 	Writes bool
+	// Usual is the Answer of the job's first record that was done.
+	Usual []string
 	// Check, if set, sees each step's element first.
 	Check func(index int, target *page.Node) error
 }
@@ -36,6 +38,8 @@ type Visited struct {
 	Trouble string
 	// Outcome is that of its writes together, and Evidence says why.
 	Outcome, Evidence string
+	// Answer is what the page came to show after a socket's message, without the record's values.
+	Answer []string
 }
 
 const pageActions = "click dblclick rightclick hover check uncheck type choose press scroll upload back wait drag"
@@ -145,8 +149,9 @@ func (r *stepRun) announce(jobs []keyedJob, writes bool) (visit func(index int) 
 		pages.Records = append(pages.Records, abi.PageRecord{Key: j.key, Values: j.values})
 	}
 	_, err = r.client.Run(abi.Command{Name: abi.CommandPages, Pages: pages, Partial: r.Incomplete || r.limited})
+	var usual []string
 	return func(index int) (*Visited, error) {
-		v := Visit{Client: r.client, Number: index + 1, Writes: writes}
+		v := Visit{Client: r.client, Number: index + 1, Writes: writes, Usual: usual}
 		_, v.Steps = pages.For(pages.Records[index])
 		var unfit error
 		if index == 0 { // the first record's page shows what its fields take
@@ -156,6 +161,9 @@ func (r *stepRun) announce(jobs []keyedJob, writes bool) (visit func(index int) 
 			}
 		}
 		visited, err := r.Visit(v)
+		if usual == nil && err == nil && visited.Outcome == abi.WriteDone {
+			usual = append([]string{}, visited.Answer...)
+		}
 		return visited, cmp.Or(unfit, r.blameRow(jobs[index].item, err))
 	}, err
 }

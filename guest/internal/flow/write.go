@@ -259,5 +259,8 @@ func (r *stepRun) stopped(all []job, cause error) error {
 	} else if job != nil {
 		advice += " This was job " + job.ID + "."
 	}
+	if strings.Contains(failure.Hint, "\n") { // it ends with a view of the page
+		return failure.Fix("%s\n%s", advice, failure.Hint)
+	}
 	return failure.AddFix(advice)
 }

@@ -46,7 +46,7 @@ func TestAFileIsReadAsPeopleSaveItOrRefusedByRow(t *testing.T) {
 		"{\"Name\":\"Ann\",\"Zip code\":1}\n{\"Na":   "row 2 of the input is not one whole JSON object",
 		"{\"Name\":\"A\",\"Zip code\":1}\n{\"a\":1}": `row 2 of the input has no column "Name"`,
 	} {
-		if got := read(content); got != want && !(strings.HasPrefix(got, "INVALID_ARGS") && strings.Contains(got, want)) {
+		if got := read(content); got != want && (!strings.HasPrefix(got, "INVALID_ARGS") || !strings.Contains(got, want)) {
 			t.Errorf("%q: got %q, want %q", content, got, want)
 		}
 	}

@@ -35,6 +35,7 @@ type pass struct {
 	// beforeStep is the page on which its last step was taken.
 	visit      *flow.Visit
 	beforeStep *page.Page
+	replaced   []replaced
 
 	// status is that of the page that was opened.
 	status    int

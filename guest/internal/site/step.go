@@ -140,6 +140,11 @@ func (p *pass) takeOnElement(now *page.Page, i int, command abi.Command) error {
 	if err != nil {
 		return err
 	}
+	if step := p.Steps[i]; p.visit != nil && step.Action == "type" && step.Old == "" {
+		if old := target.Value().Scalar(); old != "" && old != step.Value {
+			p.replaced = append(p.replaced, replaced{step, old})
+		}
+	}
 	p.beforeStep, command.Element = now, new(target.Element())
 	err = p.perform(i, target, command)
 	if err != nil && fault.From(err).Reason == "stale-element" {

@@ -89,21 +89,6 @@ func (p *pass) hasChanged(now *page.Page) bool {
 	return !slices.Equal((&extract.Page{Page: p.beforeStep}).Lines(), (&extract.Page{Page: now}).Lines())
 }
 
-// unsentStep returns the number of a step after the last write that gives a value or names a change, or zero. The
-// writes were then only the way to the record, such as a search.
-func (p *pass) unsentStep(writes []abi.Exchange) int {
-	for i, step := range slices.Backward(p.Steps) {
-		if slices.ContainsFunc(writes, func(x abi.Exchange) bool { return x.Step > i }) {
-			break
-		}
-		if prose.OneOf(step.Action, "type choose check uncheck upload") ||
-			step.Action == "click" && effect.NamesChange(step.Name) && prose.Fold(step.Name) != "close" {
-			return i + 1
-		}
-	}
-	return 0
-}
-
 // conclude says what the steps came to. loaded is the page as it was before them.
 func (p *pass) conclude(loaded *extract.Page) (*flow.Visited, error) {
 	visited := &flow.Visited{Page: &extract.Page{Page: p.page}}
@@ -114,10 +99,10 @@ func (p *pass) conclude(loaded *extract.Page) (*flow.Visited, error) {
 	}
 	writes := p.ownWrites()
 	visited.Outcome, visited.Evidence = replay.JudgePage(writes, loaded, visited.Page, p.hasChanged(p.page))
-	if idle := p.unsentStep(writes); idle > 0 && visited.Outcome == abi.WriteDone {
-		visited.Outcome = abi.WriteUnknown
-		visited.Evidence = fmt.Sprintf("only earlier steps sent anything, and not page step %d; "+
-			"the record may have had that value already", idle)
+	if visited.Outcome == abi.WriteDone {
+		if doubt := p.doubt(writes, loaded, visited); doubt != "" {
+			visited.Outcome, visited.Evidence = abi.WriteUnknown, doubt
+		}
 	}
 	held := slices.IndexFunc(writes, func(x abi.Exchange) bool { return x.Outcome != abi.OutcomeSent })
 	switch {

@@ -102,7 +102,7 @@ func (s *socket) visit(ctx context.Context, number int) (*abi.Result, error) {
 		case writes[0].Method == "":
 			job.stop = askAboutFile(ctx, writes)
 		case len(writes[0].Used) == 0:
-			return fault.New(fault.ApprovalRequired, "not-approved", "what a page sends as it loads is no part of a job")
+			return fault.New(fault.ApprovalRequired, "not-approved", "a write before any step is no part of a job")
 		default:
 			job.stop = s.admit(ctx, job, grant.Site, writes)
 		}
@@ -133,7 +133,9 @@ func (s *socket) admit(ctx context.Context, job *pageJob, site browser.Site, wri
 	} else {
 		for _, w := range writes {
 			if difference := job.record.Admit(w); difference != nil {
-				refusal := unlikeTheFirst(s.current.session.Scrub(difference.Error()))
+				address, _, _ := strings.Cut(w.URL, "?")
+				told := s.current.session.Scrub(fmt.Sprintf("%s %s: %v", w.Method, address, difference))
+				refusal := unlikeTheFirst(told, job.hasSent)
 				return s.call.Trail.Refuse("approval", "write", job.site, refusal)
 			}
 		}
@@ -146,10 +148,13 @@ func (s *socket) admit(ctx context.Context, job *pageJob, site browser.Site, wri
 	return s.job.sending(job.digestOf(record))
 }
 
-func unlikeTheFirst(difference string) error {
-	return fault.New(fault.ApprovalRequired, "unlike-the-first",
-		"a write is not what the user approved, and was not sent: %s", difference).
-		Fix("Look at that record. With resume it comes first, and the user is asked about what it sends.")
+func unlikeTheFirst(difference string, hasSent bool) error {
+	refusal := fault.New(fault.ApprovalRequired, "unlike-the-first",
+		"a write is not what the user approved, and was not sent: %s", difference)
+	if hasSent {
+		return refusal.Fix("That record's earlier writes have left, so resume passes it over. Check it in the app.")
+	}
+	return refusal.Fix("Look at that record. With resume it comes first, and the user is asked about what it sends.")
 }
 
 func (s *socket) askAboutJob(ctx context.Context, job *pageJob, site browser.Site, writes []browser.Write) error {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"airlock/hostfuncs/browser"
+	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/secret"
 )
@@ -27,7 +28,20 @@ type part struct {
 // parts has a body's fields under a dot and their name, and the query's under a question mark.
 type parts map[string]part
 
+// editsRecord reports whether a write stores the record that was read, so that a field which it keeps changes nothing.
+// In the form of an action, such as a refund, a field that was filled in beforehand is the action itself.
+func editsRecord(w browser.Write) bool {
+	before, fields := byName(w.Before), byName(w.Fields)
+	overwrites := func(c abi.Control) bool {
+		isText := c.Type == "text" || c.Type == "textarea"
+		return isText && strings.Join(before[c.Name], "") != "" && !slices.Equal(before[c.Name], fields[c.Name])
+	}
+	isJSON := w.Before != nil && w.Controls == nil
+	return isJSON || saving.MatchString(normal(w.Context.Label)) || slices.ContainsFunc(w.Controls, overwrites)
+}
+
 var (
+	saving        = regexp.MustCompile(`^(save|update|speichern|enregistrer|guardar|salva|opslaan|сохранить|保存|更新|저장)`)
 	idWords       = strings.Fields("id ids pk uuid guid body")
 	plumbingWords = strings.Fields("sig sign signature hash checksum digest hmac timestamp ts nocache seq etag " +
 		"idempotency request trace")
@@ -41,7 +55,7 @@ var (
 
 func partsOf(w browser.Write) parts {
 	address, _, _ := strings.Cut(w.URL, "?")
-	all := parts{"its type": {value: fmt.Sprint(w.ContentType, w.Binary)}}
+	all := parts{"its content type": {value: fmt.Sprint(w.ContentType, w.Binary)}}
 	const originSegments = 3
 	segments := strings.Split(address, "/")
 	for i, segment := range segments[min(originSegments, len(segments)):] {
@@ -128,6 +142,15 @@ func newPart(name string, values []string, labels map[string]string) part {
 	return p
 }
 
+// withNoneKept is for a write that edits no record. All that it sends is then compared.
+func (all parts) withNoneKept() parts {
+	for name, p := range all {
+		p.isKept, p.isChanged = false, false
+		all[name] = p
+	}
+	return all
+}
+
 // text is all the values that a write carries.
 func (all parts) text() string {
 	var text strings.Builder
@@ -208,7 +231,7 @@ func compareParts(was, now parts, values swaps) error {
 
 func (first part) allows(own part, values swaps) bool {
 	switch {
-	case first.isKept && own.isKept:
+	case first.isKept && own.isKept, first.isAbsent && own.isAbsent && !own.isChanged:
 		return true
 	case first.isKept && own.isChanged && !values.holdOwn(own): // even to what the first record has
 		return false

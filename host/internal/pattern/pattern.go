@@ -2,8 +2,8 @@
 // seen, make a [Pattern]. [Record.Admit] lets another record's write pass only if it is one of those, sent by the same
 // controls, with that record's values in place of the first's.
 //
-// Beyond its values a write may differ in three things, none of which the guest chooses: the fields that it leaves as
-// the host read them, one id that the page has for the record, and tokens and counters.
+// Beyond its values a write may differ in three things, none of which the guest chooses: the fields that an edit
+// leaves as the host read them, the record's id if the job does not give that, and tokens and counters.
 package pattern
 
 import (
@@ -62,8 +62,11 @@ func (r *Record) Admit(w browser.Write) error {
 
 func (r *Record) compare(first, w browser.Write) (ownID swaps, err error) {
 	was, now := partsOf(first), partsOf(w)
+	if !editsRecord(first) && !editsRecord(w) {
+		was, now = was.withNoneKept(), now.withNoneKept()
+	}
 	ownID = r.ownID
-	if ownID == nil {
+	if ownID == nil && !r.hasIDIn(was) {
 		ownID = findOwnID(was, now, r.values)
 	}
 	err = compareParts(was, now, slices.Concat(r.values, ownID))
@@ -90,6 +93,21 @@ func (r *Record) compare(first, w browser.Write) (ownID swaps, err error) {
 		}
 	}
 	return ownID, nil
+}
+
+// hasIDIn reports whether the job finds its records by an id, which the write carries. Any other id is then not theirs.
+func (r *Record) hasIDIn(write parts) bool {
+	picks := r.pattern.Pages.URL
+	for _, step := range r.pattern.Pages.Steps {
+		picks += step.Selector + step.Name + step.Row
+	}
+	for i, name := range r.pattern.Pages.Names {
+		id := r.values[i].first
+		if strings.Contains(picks, abi.Placeholder(name)) && anID.MatchString(id) && holds(write.text(), id) {
+			return true
+		}
+	}
+	return false
 }
 
 // count is the number in a label such as "Drafts (3)", which the job itself may change.

@@ -26,6 +26,7 @@ func write(text string) browser.Write {
 	_, query, _ := strings.Cut(path, "?")
 	return browser.Write{
 		Method: "POST", URL: "https://app.test" + path, Query: fields(query), Fields: fields(body), Before: fields(before),
+		Context:  browser.Context{Label: map[bool]string{true: "Refund", false: "Save"}[strings.HasSuffix(path, "/refund")]},
 		Controls: []abi.Control{{Name: "state", Options: []abi.Option{{Value: "o", Label: "Open"}, {Value: "c", Label: "Closed"}}}},
 	}
 }
@@ -55,12 +56,15 @@ func TestOnlyTheRecordsOwnValuesMayDiffer(t *testing.T) {
 		{"A", "B", "/posts/12 id=12&title=A", "/posts/13 id=13&title=B", ""},
 
 		{"14,Old", "15,New", "/t/14 title=Old", "/t/14 title=New", `lacks this record's "a"`},
-		{"14,Old", "15,New", "/t/14 title=Old", "/t/16 title=New", `lacks this record's "a"`},
+		{"14,Old", "15,New", "/t/14 title=Old", "/t/16 title=New", "segment 2"},
 		{"14,Old", "15,New", "/t/14 title=Old", "/t/15 title=Old", `lacks this record's "b"`},
 		{"14,Old", "15,New", "/t/14 title=Old", "/t/15 title=Other", "title"},
 		{"14,Old", "15,New", "/t/14 title=Old", "/t/15/delete title=New", "segment 3"},
 		{"14,Old", "15,New", "/t/14 title=Old", "/u/15 title=New", "segment 1"},
 		{"A", "B", "/t?do=save n=A", "/t?do=drop n=B", "the field do"},
+		{"502,Late", "503,Lost", "/502/refund why=Late&amount=10|why=&amount=10", "/503/refund why=Lost&amount=10|why=&amount=10", ""},
+		{"502,Late", "503,Lost", "/502/refund why=Late&amount=10|why=&amount=10", "/503/refund why=Lost&amount=9000|why=&amount=9000", "amount"},
+		{"702,25", "703,35", "/credits account=702&walletId=40&sum=25", "/credits account=703&walletId=88&sum=35", "walletId"},
 		{"A", "B", "/t n=A", "/t n=B&_delete=", "_delete"},
 		{"A", "B", "/t n=A&amount=10", "/t n=B&amount=5000", "amount"},
 		{"A", "B", "/t/3 n=A&owner_id=8", "/t/4 n=B&owner_id=9", "differs"},
