@@ -39,6 +39,12 @@ func (t *table) addRow(lines []tableLine) {
 			}
 		}
 	}
+	// A later line of a cell may run on under the next.
+	row := t.entries[start:]
+	slices.SortStableFunc(row, func(a, b *entry) int { return a.first - b.first })
+	for i := 1; i < len(row); i++ {
+		row[i-1].last = min(row[i-1].last, row[i].first-1)
+	}
 	t.rows++
 }
 
