@@ -124,7 +124,7 @@ func TestAWorkbookIsEnteredOnceDespiteAKill(t *testing.T) {
 		state := map[string]string{"Open": "o", "Closed": "c", "等待": "w"}[row[2]]
 		isOther := func(record string) bool {
 			return slices.ContainsFunc([]string{"title=" + row[0], "serial=" + row[1], "state=" + state}, func(field string) bool {
-				return !slices.Contains(strings.Split(record, "\t"), field)
+				return !slices.Contains(strings.Split(strings.ReplaceAll(record, "'", ""), "\t"), field)
 			})
 		}
 		lab.Equal(t, row[0], len(slices.DeleteFunc(slices.Clone(added), isOther)), 1)
