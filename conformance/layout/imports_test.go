@@ -47,7 +47,7 @@ var layers = map[string][]string{
 		"playbooks routing",
 		"approvals pattern",
 		"guests proxyscript",
-		"call store journal sandbox modules copies signedin picture schema sysproxy",
+		"call store journal sandbox modules copies signedin picture schema sysproxy waiting",
 		"engine files",
 	},
 	"guest/internal/": {
