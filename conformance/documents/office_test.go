@@ -192,5 +192,5 @@ func TestCapabilitiesListTheModules(t *testing.T) {
 	lab.Equal(t, "office", listed["office"], "[office feed notebook] [wasi_snapshot_preview1]")
 	lab.Equal(t, "pdf", listed["pdf"], "[pdf] [pdfium wasi_snapshot_preview1]")
 	lab.Equal(t, "pdfium", listed["pdfium"], "[pdf] [wasi_snapshot_preview1]")
-	lab.Contains(t, home.Run(t, "capabilities").Want(t, 0).Stdout, "Separate module office: sha256 "+described.Modules[0].SHA256)
+	lab.Contains(t, home.Run(t, "capabilities").Want(t, 0).Stdout, "Separate module "+described.Modules[0].Name+": sha256 "+described.Modules[0].SHA256)
 }

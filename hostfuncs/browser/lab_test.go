@@ -128,7 +128,9 @@ func (c call) until(condition func() bool) {
 	c.Helper()
 	for !condition() {
 		_, err := c.Events(c.ctx, abi.EventsRequest{WaitMs: 50})
-		lab.Check(c, err)
+		if err != nil {
+			c.Fatalf("%v\n%s", err, c.audited())
+		}
 	}
 }
 

@@ -16,8 +16,8 @@ const (
 	maxEventWaitMs = 1000
 	// eventBatch spares a busy page's guest a host call for each event.
 	eventBatch = 30 * time.Millisecond
-	// maxQuestions bounds how often a page can have the user asked in one call.
-	maxQuestions = 10
+	// maxQuestions bounds how often a page can have the user asked in one call. MCP's Go client gives up at the tenth.
+	maxQuestions = 8
 )
 
 // pageSession is one call's work on a page: it opens the page or goes on with it, takes the caller's steps, and

@@ -83,7 +83,7 @@ const writer = `<iframe name=sink></iframe><form method=post action=/write/form 
 		await Promise.allSettled([fetch("/write/item/7", {method: "DELETE"}), post("/graphql", {query: "mutation Drop { drop }"}),
 			post("/graphql", {query: "query List { list }"}), fetch("/write/override?_method=DELETE"),
 			fetch("http://other.test/write", {method: "POST"}), new Promise(done => worker.onmessage = done)]);
-		fetch("/done");
+		fetch("/finished/status");
 	}
 	fetch("/done").then(() => post("/load", {})); // so that it is known as a read
 	</script>`
@@ -106,7 +106,7 @@ func TestWritesThatStepsCause(t *testing.T) {
 			c := r.visit("/", abi.Step{Action: "click", Role: "button", Name: "Delete"})
 			c.until(site.got("POST /load"))
 			c.do(c.stepOn(1, "go"))
-			c.until(func() bool { return len(site.requests("GET /done")) == 2 })
+			c.until(site.got("GET /finished/status"))
 			if test.sent > 0 {
 				c.until(site.got("POST /write/form", "POST /write/aside"))
 			}
@@ -175,8 +175,8 @@ func TestAnApprovedWriteDoesNotBreakTheOneBefore(t *testing.T) {
 		const put = url => fetch(url, {method: "PUT"}).then(r => r.status, () => "broken");
 		async function go() {
 			const first = put("/first");
-			await fetch("https://api.slow.test/arrived");
-			fetch("/results/" + await Promise.all([first, put("/second")]));
+			await fetch("https://api.slow.test/status");
+			fetch("https://api.slow.test/results/" + await Promise.all([first, put("/second")]) + "/status");
 		}</script>`)
 	arrived, askedAgain := make(chan struct{}), make(chan struct{})
 	site.HandleFunc("/first", func(_ http.ResponseWriter, r *http.Request) {
@@ -187,7 +187,7 @@ func TestAnApprovedWriteDoesNotBreakTheOneBefore(t *testing.T) {
 		case <-time.After(500 * time.Millisecond):
 		}
 	})
-	site.HandleFunc("api.slow.test/arrived", func(w http.ResponseWriter, _ *http.Request) {
+	site.HandleFunc("api.slow.test/status", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		<-arrived
 	})
@@ -203,6 +203,6 @@ func TestAnApprovedWriteDoesNotBreakTheOneBefore(t *testing.T) {
 	c := r.visit("/", abi.Step{Action: "click", Role: "button", Name: "Save"})
 	c.do(c.stepOn(1, "go"))
 	c.until(site.got("GET /results/"))
-	site.expect(t, "GET /results/200,200", 1)
+	lab.Contains(t, site.last("GET /results/"), "/results/200,200/")
 	site.expect(t, "PUT /first", 1)
 }

@@ -194,7 +194,7 @@ func (s *pageSession) askAboutWrites(ctx context.Context) {
 		answer = gate.No
 	}
 	if answer == gate.Yes {
-		t.awaitSentWrites(ctx)
+		t.awaitSentWrites(ctx, waiting)
 	}
 	bodies := map[*exchange]string{}
 	for _, x := range waiting {
@@ -231,16 +231,15 @@ func (s *pageSession) askAboutWrites(ctx context.Context) {
 	})
 }
 
-// awaitSentWrites lets the https writes that are under way be answered, since the next one's new connection ends
-// theirs.
-func (t *page) awaitSentWrites(ctx context.Context) {
+// awaitSentWrites lets the writes be answered whose connections the next ones would cut.
+func (t *page) awaitSentWrites(ctx context.Context, next []*exchange) {
 	const longestAnswer, poll = 20 * time.Second, 10 * time.Millisecond
 	isUnderWay := func() (found bool) {
 		t.locked(func() {
 			for x, began := range t.inFlight {
-				isApproved := x.outcome == abi.OutcomeSent && x.reason != gate.PageLoad
-				found = found || isApproved && x.URL.Scheme == "https" && x.Kind != "WebSocket" &&
-					time.Since(began) < longestAnswer
+				cutsIt := func(n *exchange) bool { return n.URL.Scheme == "https" && n.URL.Origin() == x.URL.Origin() }
+				isApproved := x.outcome == abi.OutcomeSent && x.reason != gate.PageLoad && x.Kind != "WebSocket"
+				found = found || isApproved && time.Since(began) < longestAnswer && slices.ContainsFunc(next, cutsIt)
 			}
 		})
 		return found

@@ -35,7 +35,7 @@ func corpus(tb testing.TB) (pages []corpusPage) {
 
 const destinationPattern = `\((?:\\.|[^()\\]|\([^()]*\))*\)`
 
-var notProse = regexp.MustCompile(`!\[[^\]]*\]` + destinationPattern + `|\]` + destinationPattern + `|<br>|(?m:^[ \t>]*\d+\. )`)
+var notProse = regexp.MustCompile(`!\[[^\]]*\]` + destinationPattern + `|\]` + destinationPattern + `|<br>|\\(?:frac|sqrt)|(?m:^[ \t>]*\d+\. )`)
 
 // letterRuns is the set of runs of 12 letters and digits in text.
 func letterRuns(text string) map[[12]rune]bool {

@@ -26,8 +26,8 @@ func (b *Toolbox) fetchTools() []Tool {
 			Title: "Fetch or search a page", OpenWorld: true,
 			Powers: call.Powers{Export: abi.ExportFetch, Functions: fetchFunctions},
 			Description: "GET a public URL, through the user's proxy if any, following redirects. " +
-				"HTML, PDF, Office, scans and images come as Markdown. In a long page use find or section before paging. " +
-				"Works where the shell has no network.",
+				"HTML, PDF, Office, scans and images come as Markdown. In a long page use find or section " +
+				"before paging. Works where the shell has no network.",
 			Arguments: schema.Object(schema.Fields{
 				"url":           urlArgument,
 				"find?":         schema.String("A question, words or a name: gives only the best passages"),
