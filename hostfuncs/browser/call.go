@@ -129,8 +129,19 @@ func (c *call) readCookies(ctx context.Context) (spots []credentials.Spot, err e
 	return spots, err
 }
 
-// newPage opens an empty page that has the site's sessionStorage, and gives it the browser's requests.
+// newPage opens an empty page, and gives it the browser's requests.
 func (c *call) newPage(ctx context.Context, grant *Grant) (*page, error) {
+	tab, err := c.newTab(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t := newPage(c.run, tab, grant, c.vault)
+	c.run.watch(t.watch)
+	return t, nil
+}
+
+// newTab opens an empty tab that has the site's sessionStorage.
+func (c *call) newTab(ctx context.Context) (*chrome.Tab, error) {
 	tab, err := c.run.NewTab(ctx)
 	if err != nil {
 		return nil, err
@@ -146,9 +157,7 @@ func (c *call) newPage(ctx context.Context, grant *Grant) (*page, error) {
 			return nil, err
 		}
 	}
-	t := newPage(c.run, tab, grant, c.vault)
-	c.run.watch(t.watch)
-	return t, nil
+	return tab, nil
 }
 
 // clock is the time since the call began, less any wait for the user.

@@ -84,12 +84,12 @@ func (s *replaySession) runForms(ctx context.Context, c *transfer, served conten
 func (s *replaySession) formTab(ctx context.Context) (*chrome.Tab, error) {
 	last := s.formPage
 	if last == nil || last.tab.Gone() {
-		t, err := s.newPage(ctx, &s.grant)
+		tab, err := s.newTab(ctx) // no page yet, whose load the requests of the one beside it could pass for
 		if err != nil {
 			return nil, err
 		}
-		t.tab.WatchTimers()
-		return t.tab, nil
+		tab.WatchTimers()
+		return tab, nil
 	}
 	if last.paused != nil {
 		last.paused.Fail()

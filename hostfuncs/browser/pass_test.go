@@ -83,7 +83,7 @@ const writer = `<iframe name=sink></iframe><form method=post action=/write/form 
 		await Promise.allSettled([fetch("/write/item/7", {method: "DELETE"}), post("/graphql", {query: "mutation Drop { drop }"}),
 			post("/graphql", {query: "query List { list }"}), fetch("/write/override?_method=DELETE"),
 			fetch("http://other.test/write", {method: "POST"}), new Promise(done => worker.onmessage = done)]);
-		fetch("/finished/status");
+		fetch("/done", {headers: {stage: "finished"}});
 	}
 	fetch("/done").then(() => post("/load", {})); // so that it is known as a read
 	</script>`
@@ -106,7 +106,7 @@ func TestWritesThatStepsCause(t *testing.T) {
 			c := r.visit("/", abi.Step{Action: "click", Role: "button", Name: "Delete"})
 			c.until(site.got("POST /load"))
 			c.do(c.stepOn(1, "go"))
-			c.until(site.got("GET /finished/status"))
+			c.until(func() bool { return strings.Contains(dump(site.requests("GET /done")), "finished") })
 			if test.sent > 0 {
 				c.until(site.got("POST /write/form", "POST /write/aside"))
 			}
