@@ -29,7 +29,7 @@ const (
 const oneCallHeap = 256 << 20
 
 // serverHeap is the size near which a server collects garbage eagerly. Compiling makes much of it.
-const serverHeap = 200 << 20
+const serverHeap = 160 << 20
 
 // errReported ends a command whose output has already said what is wrong.
 var errReported = errors.New("reported")
