@@ -64,11 +64,16 @@ func (s *worksheet) formulaCell(formula string) sheet.Cell {
 	return flawedCell("="+formula, sheet.NoResult)
 }
 
+const computedLinks = "Some links are computed by formulas, so their addresses are left out."
+
 // formulaLink returns the address of a HYPERLINK formula, unless that is computed.
 func (s *worksheet) formulaLink(formula string) string {
 	rest, isLink := strings.CutPrefix(formula, `HYPERLINK("`)
 	if target, after, _ := strings.Cut(rest, `"`); isLink && strings.IndexAny(after, ",;)") == 0 {
 		return s.address(target)
+	}
+	if strings.Contains(formula, "HYPERLINK(") {
+		s.note(computedLinks)
 	}
 	return ""
 }

@@ -281,6 +281,21 @@ func TestWhatExcelAndExportersWrite(t *testing.T) {
 	}
 }
 
+func TestALinkFormulaGivesItsAddressOrANote(t *testing.T) {
+	for _, name := range []string{"links.xlsx", "links.xls", "links.ods"} {
+		text, _ := read(t, abi.ConvertInput{}, sample(t, name))
+		for _, want := range []string{
+			"[订单](https://example.com/a)", "[https://example.com/b](https://example.com/b)",
+			"](https://example.com/%E4%B8%9C)", "Some links are computed by formulas",
+		} {
+			contains(t, text, want)
+		}
+		if strings.Contains(text, "(https://example.com/)") {
+			t.Errorf("%s gives a part of a computed address:\n%s", name, text)
+		}
+	}
+}
+
 func TestRowsPassOverACoverSheet(t *testing.T) {
 	row := func(cells string) string {
 		return "<row>" + strings.ReplaceAll(cells, "x", `<c t="str"><v>x</v></c>`) + "</row>"

@@ -104,6 +104,9 @@ func (s *worksheet) readXLS(content *xls.Sheet, styles *cellStyles) bool {
 	for _, r := range content.Links {
 		s.links[positionOf(r.FirstRow, r.FirstColumn)] = s.address(r.Text)
 	}
+	if content.ComputesLinks {
+		s.note(computedLinks)
+	}
 	for _, r := range content.HiddenColumns {
 		s.hiddenColumns.add(r.FirstColumn+1, r.LastColumn+1)
 	}

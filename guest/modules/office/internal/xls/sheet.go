@@ -1,7 +1,6 @@
 package xls
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"math"
@@ -88,6 +87,8 @@ type Sheet struct {
 	HiddenRows                             map[int]bool
 	HiddenColumns, Merged, Links, Comments []Range
 	Objects                                []Object
+	// ComputesLinks says that a HYPERLINK formula computes its address, so that Links lacks it.
+	ComputesLinks bool
 	// Margins are the header and footer of a printed page, in Excel's codes.
 	Margins []string
 
@@ -219,6 +220,8 @@ func (s *Sheet) takeOther(r record) {
 		link := rangeAt(r.Bytes)
 		link.Text = address(r.From(24))
 		s.Links = append(s.Links, link)
+	case recordFormula:
+		s.takeLinkFormula(r)
 	case recordHeader, recordFooter:
 		if len(r.Bytes) > 2 {
 			s.Margins = append(s.Margins, s.book.text(r.skip(0)))
@@ -256,37 +259,4 @@ func (s *Sheet) findComments() {
 		s.Comments[i].Text = texts[id]
 		delete(texts, id) // so that many marks cannot multiply one long text
 	}
-}
-
-// address reads a link (MS-OSHARED 2.3.7.1). One to a file or to a place in the workbook has no address.
-func address(link compound.Bytes) string {
-	const hasTarget, hasFragment, hasName, hasFrame, targetIsText = 1, 8, 0x10, 0x80, 0x100
-	const webClass, classSize = "\xE0\xC9\xEA\x79", 16
-	flags, rest := link.U32(4), link.From(8)
-	text := func(unitSize int) string {
-		value := rest.Slice(4, rest.U32(0)*unitSize)
-		rest = rest[4+len(value):]
-		return value.Text()
-	}
-	for _, flag := range []int{hasName, hasFrame} {
-		if flags&flag != 0 {
-			text(2)
-		}
-	}
-	var target string
-	switch {
-	case flags&hasTarget == 0:
-		return ""
-	case flags&targetIsText != 0:
-		target = text(2)
-	case bytes.HasPrefix(rest, []byte(webClass)):
-		rest = rest.From(classSize)
-		target = text(1)
-	default:
-		return ""
-	}
-	if flags&hasFragment != 0 {
-		target += "#" + text(2)
-	}
-	return target
 }
