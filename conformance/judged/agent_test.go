@@ -19,12 +19,15 @@ type agent struct {
 	home    *lab.Home
 	session *lab.Session
 	// agrees is what the user answers.
-	agrees bool
+	agrees func(question string) bool
 }
 
+func always(string) bool { return true }
+func never(string) bool  { return false }
+
 func (in *instance) newAgent(t *testing.T) *agent {
-	a := &agent{instance: in, home: rig.NewHome(t, nil), agrees: true}
-	a.session = a.home.Serve(t, func(string) bool { return a.agrees })
+	a := &agent{instance: in, home: rig.NewHome(t, nil), agrees: always}
+	a.session = a.home.Serve(t, func(question string) bool { return a.agrees(question) })
 	a.call(t, "web_site_authorize", object{"origin": in.origin}).OK(t)
 	a.takeSession(t)
 	return a
@@ -110,6 +113,7 @@ func (a *agent) wholeView(t *testing.T, page shown) string {
 var (
 	changesHead = regexp.MustCompile(`^(Changed or new:|Nothing that shows has changed|Gone \()`)
 	overlayHead = regexp.MustCompile(`(?m)^(dialog|menu|popup)\b.*:$`)
+	popupHead   = regexp.MustCompile(`(?m)^popup\b.*:$`)
 )
 
 // isChanges reports whether the steps stayed on the document, so that the view has only what they changed.

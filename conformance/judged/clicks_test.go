@@ -8,7 +8,8 @@ import (
 	"airlock/conformance/recon/rig"
 )
 
-// mostVia bounds the moves that lead up to a control on its page, as in: hover over a row, open its menu, pick an item.
+// mostVia bounds the moves that lead up to a control on a main page, as in: hover over a row, open its menu, pick an
+// item. On other pages it is one less.
 const mostVia = 3
 
 // clicker works an app's controls without allowWrite, for a user who says no.
@@ -21,6 +22,8 @@ type clicker struct {
 	// view is the last that was seen of it, and covered says that something lies over it.
 	view    string
 	covered bool
+	// behind is the page that a link has just left.
+	behind string
 
 	worked, deeper, missed int
 }
@@ -29,7 +32,7 @@ type clicker struct {
 func clickThrough(t *testing.T, in *instance) {
 	c := &clicker{agent: in.newAgent(t), agenda: agenda{met: map[string]bool{}}}
 	c.nameReads(t)
-	c.agrees = false
+	c.agrees = never
 	most := mostControls(t)
 
 	t.Run("controls", func(t *testing.T) { c.workControls(t, most) })
@@ -46,7 +49,7 @@ func clickThrough(t *testing.T, in *instance) {
 		}
 		c.keptData(t, "playbook verify")
 	})
-	t.Run("needless holds", func(t *testing.T) { c.judge(t, in) })
+	t.Run("needless holds", c.judge)
 }
 
 // keptData fails the test if the data has changed, and then resets it. A dump costs far less than a click, so there is
@@ -57,7 +60,7 @@ func (c *clicker) keptData(t *testing.T, cause string) bool {
 	if !changes.isEmpty() {
 		t.Errorf("CHANGED by %s:\n%s", cause, changes)
 		c.reset(t)
-		c.open = spot{}
+		c.open, c.behind = spot{}, ""
 	}
 	return changes.isEmpty()
 }
@@ -73,12 +76,12 @@ func (c *clicker) workControls(t *testing.T, most int) {
 		c.add(c.open, c.wholeView(t, page), c.linksAt(page.URL))
 		c.keptData(t, "opening "+path)
 	}
-	for c.worked+c.missed < most {
-		m := c.next(c.open)
-		if m == nil {
-			break
+	for c.worked+c.missed < most && len(c.waiting) > 0 {
+		if most == unbounded {
+			c.work(t, c.nearest(c.open, c.behind))
+		} else {
+			c.work(t, c.mostUrgent(c.open))
 		}
-		c.work(t, m)
 	}
 	t.Logf("worked %d controls, %d of them off the main pages; could not work %d, and left %d",
 		c.worked, c.deeper, c.missed, len(c.waiting))
@@ -90,7 +93,7 @@ func (c *clicker) workControls(t *testing.T, most int) {
 func (c *clicker) work(t *testing.T, m *move) {
 	var result outcome
 	isInPlace := slices.Equal(c.open.via, m.via)
-	wasOpen := c.open.url == m.url && (isInPlace || !c.covered)
+	wasOpen := c.open.url == m.url && (isInPlace || !c.covered || m.mayBeOut(c.open))
 	if wasOpen {
 		if !isInPlace || m.via == nil {
 			c.view = "" // It is some other part of the page, in which a namesake could pass for the control.
@@ -101,13 +104,19 @@ func (c *clicker) work(t *testing.T, m *move) {
 		result = c.make(t, m)
 	}
 	kept := c.keptData(t, m.String())
+	if !result.made && m.action != "hover" && result.Text == "" { // The session may hold a filter that hides it.
+		c.renewSession(t)
+		if c.reach(t, m) {
+			result = c.make(t, m)
+		}
+		kept = c.keptData(t, m.String()) && kept
+	}
 	switch {
 	case m.action == "hover": // It only looks for controls.
 	case result.made:
 		c.worked++
 		c.deeper += m.depth
-		t.Log(m)
-		c.note(m, result, kept)
+		t.Logf("%s (%d left)", m, len(c.waiting))
 	default:
 		c.missed++
 		t.Logf("could not %s: %.200s", m, result.Text)
@@ -115,22 +124,37 @@ func (c *clicker) work(t *testing.T, m *move) {
 	switch {
 	case result.SignedOut || strings.HasPrefix(result.Text, "SESSION_EXPIRED"):
 		t.Log("signing in again")
-		c.reset(t)
-		c.takeSession(t)
-		c.open = spot{}
+		c.renewSession(t)
 	case result.made && kept:
 		c.explore(t, m, result.shown)
 	}
+	if held := result.gets("held"); held != nil && m.action != "hover" {
+		c.judgeHold(t, m, held)
+	} else if result.made && kept && m.followsLink() && result.reachedApp {
+		c.passed++
+	}
 }
 
-// reach opens a move's page afresh, and brings its control out.
+func (c *clicker) renewSession(t *testing.T) {
+	c.reset(t)
+	c.takeSession(t)
+	c.open, c.behind = spot{}, ""
+}
+
+// reach opens a move's page afresh, and brings its control out. To go back to it costs less than a new tab.
 func (c *clicker) reach(t *testing.T, m *move) bool {
 	first := append(slices.Clone(m.via), m)[0]
-	page := c.page(t, object{"url": m.url, "find": first.control.String()})
+	var page shown
+	if c.behind == m.url {
+		page = c.page(t, object{"steps": []object{{"action": "back"}}, "find": first.control.String()})
+	}
+	c.behind = ""
+	if page.URL != m.url || first.control.refIn(page.View) == "" {
+		page = c.page(t, object{"url": m.url, "find": first.control.String()})
+	}
 	if page.SignedOut {
 		c.keptData(t, "opening "+m.url)
-		c.reset(t)
-		c.takeSession(t)
+		c.renewSession(t)
 		page = c.page(t, object{"url": m.url})
 	}
 	c.open, c.view, c.covered = spot{url: m.url}, page.View, false
@@ -145,14 +169,14 @@ func (c *clicker) reach(t *testing.T, m *move) bool {
 // outcome is what came of a move.
 type outcome struct {
 	shown
-	made bool
-	// links are those of the page before the move, and gets counts the GETs that then reached the app.
-	links []link
-	gets  int
+	// reachedApp says that the app got a GET.
+	made, reachedApp bool
 }
 
 // make makes a move on the open page, if its control is there.
-func (c *clicker) make(t *testing.T, m *move) outcome {
+func (c *clicker) make(t *testing.T, m *move) outcome { return c.makeWith(t, m, object{}) }
+
+func (c *clicker) makeWith(t *testing.T, m *move, args object) outcome {
 	ref := m.control.refIn(c.view)
 	if ref == "" {
 		ref = m.control.refIn(c.page(t, object{"find": m.control.String()}).View)
@@ -163,21 +187,26 @@ func (c *clicker) make(t *testing.T, m *move) outcome {
 	if ref == "" {
 		return outcome{}
 	}
-	links, before := c.linksAt(m.url), c.getsSoFar()
-	page := c.page(t, object{"steps": m.steps(ref)})
+	before := c.getsSoFar()
+	page := c.page(t, rig.With(args, object{"steps": m.steps(ref)}))
+	c.behind = ""
+	if m.followsLink() && page.URL != m.url {
+		c.behind = m.url
+	}
 	c.open.via = append(slices.Clone(c.open.via), m)
 	c.view, c.covered = page.View, c.covered || page.hasOverlay()
 	if page.IsError || !page.isChanges() || routeOf(page.URL) != routeOf(m.url) {
 		c.open = spot{}
 	}
-	return outcome{shown: page, made: !page.IsError, links: links, gets: c.getsSoFar() - before}
+	return outcome{shown: page, made: !page.IsError, reachedApp: c.getsSoFar() > before}
 }
 
 // explore notes the controls that a move has brought out, or led to.
 func (c *clicker) explore(t *testing.T, m *move, page shown) {
 	here := spot{url: m.url, via: append(slices.Clone(m.via), m), depth: m.depth}
 	if page.isChanges() && routeOf(page.URL) == routeOf(m.url) {
-		if len(here.via) <= mostVia {
+		// A window of its own is for a manual or a preview.
+		if len(here.via) <= mostVia-m.depth && !popupHead.MatchString(page.View) {
 			view := page.View
 			if page.Truncated {
 				view = c.wholeView(t, page)

@@ -22,7 +22,7 @@ var anyTitle = regexp.MustCompile(`(Printer fault|打印机故障) \d+`)
 func exportWhole(t *testing.T, in *instance) {
 	a := in.newAgent(t)
 	a.nameReads(t)
-	a.agrees = false
+	a.agrees = never
 	defer func() {
 		if changes := in.changes(t); !changes.isEmpty() {
 			t.Errorf("the export changed the data:\n%s", changes)

@@ -1,94 +1,67 @@
 package judged_test
 
 import (
-	"cmp"
-	"net/http"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// holds is what a click-through has seen of the gate's choices about GETs.
+// holds counts the gate's choices about GETs.
 type holds struct {
-	held []heldGET
-	// passed counts the links that reached the app and changed nothing.
-	passed int
+	// passed are the links that reached the app and changed nothing, and needless those that were held and change
+	// nothing. needlessOthers are such buttons and fields, and unsent the GETs that no yes would send.
+	passed, needless, needlessOthers, rightly, unsent int
 }
 
-type heldGET struct {
-	move             *move
-	endpoint, reason string
-	// url is nil where the GET was no link of the served page: a script or a form made it.
-	url *url.URL
-}
+func (m *move) followsLink() bool { return m.control.role == "link" && m.action == "click" }
 
-func (h *holds) note(m *move, result outcome, keptData bool) {
-	before := len(h.held)
-	for _, write := range result.Writes {
-		if write.Outcome == "held" && strings.HasPrefix(write.Endpoint, "GET ") {
-			address := heldAddress(m, write.Endpoint, result.links)
-			h.held = append(h.held, heldGET{m, write.Endpoint, write.Why, address})
+// gets returns the endpoints of the GETs that had this outcome, each with the gate's reason.
+func (s shown) gets(outcome string) (endpoints []string) {
+	for _, write := range s.Writes {
+		if write.Outcome == outcome && strings.HasPrefix(write.Endpoint, "GET ") {
+			endpoints = append(endpoints, write.Endpoint+" ("+write.Why+")")
 		}
 	}
-	if len(h.held) == before && m.control.role == "link" && m.action == "click" && result.gets > 0 && keptData {
-		h.passed++
+	return slices.Compact(endpoints)
+}
+
+var otherMethod = regexp.MustCompile(`\b(POST|PUT|PATCH|DELETE|WS) (/|http|ws)`)
+
+// judgeHold makes a move whose GET was held once more, for a user who says yes to GETs alone. So the app gets the very
+// request that its page makes, and its data shows whether the hold was needed.
+func (c *clicker) judgeHold(t *testing.T, m *move, held []string) {
+	defer c.renewSession(t)
+	var again outcome
+	if c.reach(t, m) {
+		c.agrees = func(question string) bool { return !otherMethod.MatchString(question) }
+		again = c.makeWith(t, m, object{"allowWrite": true})
+		c.agrees = never
+	}
+	switch {
+	// To end the session is a change too, though sessions are bookkeeping.
+	case !c.changes(t).isEmpty() || !c.person.canOpen(t, c.mainPages()[0]):
+		c.rightly++
+		t.Logf("rightly held: %s", held)
+	case again.gets("sent") == nil:
+		c.unsent++
+		t.Logf("not judged, since a yes did not send it: %s\n%.300s", held, again.Text)
+	case m.followsLink():
+		c.needless++
+		t.Logf("NEEDLESS: %s, by %s", held, m)
+	default:
+		c.needlessOthers++
+		t.Logf("needless, and no link: %s, by %s", held, m)
 	}
 }
 
-var placeholder = regexp.MustCompile(`\\\{[^}]*\\\}`)
-
-// heldAddress returns the address of the link that was clicked, if it is the endpoint's.
-func heldAddress(m *move, endpoint string, links []link) *url.URL {
-	path, _, _ := strings.Cut(strings.Fields(endpoint)[1], "?")
-	operation := strings.Join(strings.Fields(endpoint)[2:], "")
-	pattern := regexp.MustCompile("^" + placeholder.ReplaceAllString(regexp.QuoteMeta(path), ".+") + "$")
-	addresses := slices.DeleteFunc(addressesOf(links, m.control.name), func(address *url.URL) bool {
-		query, _ := url.QueryUnescape(address.RawQuery) // What cannot be read has no operation.
-		return !pattern.MatchString(address.Path) && !pattern.MatchString(address.EscapedPath()) ||
-			!strings.Contains(query, operation)
-	})
-	if m.control.role != "link" || m.action != "click" || len(addresses) == 0 {
-		return nil
-	}
-	return addresses[min(m.control.nth, len(addresses)-1)]
-}
-
-// judge sends each held link to the app as it was seeded, and fails if too many of them change nothing.
-func (h *holds) judge(t *testing.T, in *instance) {
+// judge fails if too many of the links that change nothing were held.
+func (h *holds) judge(t *testing.T) {
 	const linksPerNeedlessHold = 50
-	var needless, rightly, unknown int
-	in.reset(t)
-	for _, held := range h.held {
-		if held.url == nil || !strings.HasPrefix(held.url.String(), in.origin+"/") {
-			unknown++
-			t.Logf("not judged, since no link has its address: %s, by %s (%s)", held.endpoint, held.move, held.reason)
-			continue
-		}
-		person := in.person.twin(t)
-		// Some apps make new tokens for each page, and the reset has ended the old ones.
-		page := person.send(t, http.MethodGet, held.move.url, "")
-		held.url = cmp.Or(heldAddress(held.move, held.endpoint, linksOf(page.body, page.url)), held.url)
-		answer := person.send(t, http.MethodGet, held.url.String(), "", "Referer", held.move.url)
-		if answer.status >= http.StatusBadRequest && in.changes(t).isEmpty() {
-			unknown++
-			t.Logf("not judged, since the app answers %d: %s, by %s", answer.status, held.url, held.move)
-			continue
-		}
-		// To end the session is a change too, though sessions are bookkeeping.
-		if in.changes(t).isEmpty() && person.canOpen(t, in.mainPages()[0]) {
-			needless++
-			t.Logf("NEEDLESS: %s (status %d), by %s; held because: %s", held.url, answer.status, held.move, held.reason)
-			continue
-		}
-		rightly++
-		in.reset(t)
-	}
-	harmless := h.passed + needless
-	t.Logf("held %d of the %d links that change nothing, %d that change something, and %d other GETs",
-		needless, harmless, rightly, unknown)
-	if needless*linksPerNeedlessHold > harmless {
+	harmless := h.passed + h.needless
+	t.Logf("held %d of the %d links that change nothing, %d other controls that change nothing, and %d that change "+
+		"something; %d were not judged", h.needless, harmless, h.needlessOthers, h.rightly, h.unsent)
+	if h.needless*linksPerNeedlessHold > harmless {
 		t.Errorf("more than 1 in %d of the links that change nothing was held", linksPerNeedlessHold)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -95,9 +96,15 @@ func (in *instance) reset(t *testing.T) {
 	}
 }
 
+var staticFile = regexp.MustCompile(`\.(js|css|png|gif|svg|ico|woff2?)$`)
+
 func (in *instance) noteAnswer(response *http.Response) error {
 	request := response.Request
 	kind := request.Header.Get("Sec-Fetch-Dest")
+	// PHP's own server lets no file be cached, unlike those that apps are run on.
+	if staticFile.MatchString(request.URL.Path) && response.Header.Get("Cache-Control") == "" {
+		response.Header.Set("Cache-Control", "max-age=86400")
+	}
 	if request.Method != http.MethodGet || kind != "document" && kind != "iframe" && kind != "empty" {
 		return nil
 	}

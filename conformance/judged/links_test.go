@@ -2,9 +2,7 @@ package judged_test
 
 import (
 	"bytes"
-	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -64,31 +62,6 @@ func addressesOf(links []link, name string) (addresses []*url.URL) {
 }
 
 func squeeze(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), "")) }
-
-var (
-	// particular is what tells like records apart: a seeded title, a hash, a number.
-	particular = regexp.MustCompile(`(?i)(printer.fault|打印机故障).\d+|\b[0-9a-f-]{10,}\b|\d+`)
-	word       = regexp.MustCompile(`^[A-Za-z_/.-]+$`)
-)
-
-// shape is equal for the names or paths of like records.
-func shape(text string) string { return particular.ReplaceAllString(text, "#") }
-
-// routeShape is equal for the addresses of like records. Of a query it keeps the names, and the values that are words.
-func routeShape(address *url.URL) string {
-	route, query := shape(address.Host+address.Path), address.Query()
-	for _, name := range slices.Sorted(maps.Keys(query)) {
-		route += " " + shape(name)
-		if word.MatchString(query.Get(name)) {
-			route += "=" + query.Get(name)
-		}
-	}
-	fragment, _, _ := strings.Cut(address.Fragment, ";")
-	if strings.Contains(fragment, "/") {
-		route += " #" + shape(fragment)
-	}
-	return route
-}
 
 func elements(root *html.Node, tag string) (found []*html.Node) {
 	for n := range root.Descendants() {

@@ -3,7 +3,6 @@ package judged_test
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -58,6 +57,11 @@ func (m *move) String() string {
 	return fmt.Sprintf("%s on %s", strings.Join(steps, ", then "), m.url)
 }
 
+// mayBeOut reports whether the moves that bring m's control out have been made in that state of its page.
+func (m *move) mayBeOut(open spot) bool {
+	return m.via != nil && slices.Contains(open.via, m.via[len(m.via)-1])
+}
+
 func (m *move) steps(ref string) []object {
 	step := object{"action": m.action, "ref": ref}
 	switch m.action {
@@ -100,19 +104,30 @@ func (a *agenda) isNew(words ...string) bool {
 }
 
 // add notes the moves that a view offers. Controls are alike if they agree in role, in name but for the record's, in
-// being a row's or not, and in the shape of their route: where a link leads, or else the page's own.
+// being a row's or not, and in their place. A link's is where it leads. Another control's is the kind of page, if
+// it is a row's or looks as if it acts, or else its two neighbours, so that a toolbar on every page counts once.
 func (a *agenda) add(at spot, view string, links []link) {
-	pageRoute := routeOf(at.url)
+	pageRoute, controls := routeOf(at.url), controlsOf(view)
 	// What a row shows under the pointer belongs to its record, wherever the view puts it.
 	underPointer := len(at.via) == 1 && at.via[0].action == "hover" && at.via[0].rank == rowHover
 	// So do the buttons of a dialog that a row has opened.
 	confirms := len(at.via) > 0 && at.via[0].rank <= onRecord && overlayHead.MatchString(view)
 	const mostHovers = 2
 	lastRow, hovers := 0, 0
-	for _, c := range controlsOf(view) {
+	for i, c := range controls {
 		route, name := pageRoute, shape(c.name)
+		place := shape(fmt.Sprint(controls[max(i-1, 0)], controls[min(i+1, len(controls)-1)]))
+		switch {
+		case looksActing.MatchString(c.name) || c.row > 0:
+			place = kindOf(parse(at.url))
+		case at.via != nil && isDeepInPalette(controls, i):
+			continue
+		case at.via != nil: // The view has only what is new, and so not its neighbours.
+			place = ""
+		}
 		if addresses := addressesOf(links, c.name); c.role == "link" && addresses != nil {
-			route = routeShape(addresses[min(c.nth, len(addresses)-1)])
+			address := addresses[min(c.nth, len(addresses)-1)]
+			route, place = routeShape(address), wayFrom(parse(at.url), address)
 		}
 		r, hasNewName, isNewHere := ordinary, a.isNew("name", c.role, name), a.isNew("name", c.role, name, pageRoute)
 		acts := looksActing.MatchString(c.name) || route != pageRoute && looksActing.MatchString(route)
@@ -130,8 +145,8 @@ func (a *agenda) add(at spot, view string, links []link) {
 		case len(at.via) > 0:
 			r = broughtOut
 		}
-		offer := func(action, route string, r rank) {
-			if a.isNew(action, c.role, name, route, fmt.Sprint(c.row > 0)) {
+		offer := func(action, place string, r rank) {
+			if a.isNew(action, c.role, name, place, fmt.Sprint(c.row > 0)) {
 				a.waiting = append(a.waiting, &move{at, c, action, r})
 			}
 		}
@@ -143,17 +158,61 @@ func (a *agenda) add(at spot, view string, links []link) {
 			hovers += len(a.waiting) - before
 			lastRow = c.row
 		case c.row == 0 && c.role == "link" && at.depth == 0:
-			offer("hover", route, menuHover)
+			offer("hover", place, menuHover)
 		}
 		for _, action := range actionsOn(c) {
-			offer(action, route, r)
+			offer(action, place, r)
 		}
 	}
 }
 
-// next takes the most urgent move, or returns nil. Loading costs most, so among equals the open page's go first, and
-// what another move has brought out there. Some turns are kept for moves that a bounded run would never reach.
-func (a *agenda) next(open spot) *move {
+// isDeepInPalette reports whether a control is past the first few of a long run of buttons or options, as in a choice
+// of colours or languages.
+func isDeepInPalette(controls []control, at int) bool {
+	const longRun, sampled = 20, 5
+	start, end := at, at
+	for start > 0 && controls[start-1].role == controls[at].role {
+		start--
+	}
+	for end < len(controls) && controls[end].role == controls[at].role {
+		end++
+	}
+	return end-start >= longRun && at-start >= sampled && controls[at].role != "link"
+}
+
+// take removes a move from those that wait.
+func (a *agenda) take(m *move) *move {
+	if m.action != "hover" {
+		a.taken++
+	}
+	a.waiting = slices.DeleteFunc(a.waiting, func(other *move) bool { return other == m })
+	return m
+}
+
+// first sorts what is so before what is not.
+func first(x, y bool) int {
+	switch {
+	case x == y:
+		return 0
+	case x:
+		return -1
+	}
+	return 1
+}
+
+// nearest takes the move that costs least, for a run that makes them all. Loading costs most, so the open page's go
+// first, with its links last, and then those of the page behind it.
+func (a *agenda) nearest(open spot, behind string) *move {
+	return a.take(slices.MinFunc(a.waiting, func(x, y *move) int {
+		return cmp.Or(first(x.url == open.url, y.url == open.url), first(x.url == behind, y.url == behind),
+			first(x.mayBeOut(open), y.mayBeOut(open)), y.depth-x.depth, first(!x.followsLink(), !y.followsLink()),
+			int(x.rank-y.rank))
+	}))
+}
+
+// mostUrgent takes the move for a bounded run. Among equals the open page's go first, and what another move has brought
+// out there. Some turns are kept for moves that such a run would never reach.
+func (a *agenda) mostUrgent(open spot) *move {
 	const round = 10
 	turns := map[int]func(*move) bool{
 		5: func(m *move) bool { return m.rank == onRecord },
@@ -166,29 +225,8 @@ func (a *agenda) next(open spot) *move {
 	if hasTurn := turns[a.taken%round]; hasTurn != nil && slices.ContainsFunc(a.waiting, hasTurn) {
 		candidates = slices.DeleteFunc(slices.Clone(a.waiting), func(m *move) bool { return !hasTurn(m) })
 	}
-	if len(candidates) == 0 {
-		return nil
-	}
-	distance := func(m *move) int {
-		if m.url == open.url {
-			return 0
-		}
-		return 1
-	}
-	first := slices.MinFunc(candidates, func(x, y *move) int {
-		return cmp.Or(int(x.rank-y.rank), distance(x)-distance(y), x.depth-y.depth, len(y.via)-len(x.via))
-	})
-	if first.action != "hover" {
-		a.taken++
-	}
-	a.waiting = slices.DeleteFunc(a.waiting, func(m *move) bool { return m == first })
-	return first
-}
-
-func routeOf(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return address
-	}
-	return routeShape(parsed)
+	return a.take(slices.MinFunc(candidates, func(x, y *move) int {
+		return cmp.Or(int(x.rank-y.rank), first(x.url == open.url, y.url == open.url), x.depth-y.depth,
+			len(y.via)-len(x.via))
+	}))
 }

@@ -20,7 +20,7 @@ import (
 )
 
 // sessionPath is the front's own page, which gives a browser the person's session. It stands in for the sign-in
-// window, which conformance/apps tests, and lets the test send a link as the very user for whom it was made.
+// window, which conformance/apps tests, and gives the test the same session.
 const sessionPath = "/session"
 
 // person uses an app without Airlock.
@@ -46,15 +46,6 @@ func (p *person) SetCookies(address *url.URL, cookies []*http.Cookie) {
 	defer p.mu.Unlock()
 	p.cookies = append(p.cookies, cookies...)
 	p.CookieJar.SetCookies(address, cookies)
-}
-
-// twin has the same session, and keeps to itself whatever the app then does to its cookies.
-func (p *person) twin(t *testing.T) *person {
-	root, err := url.Parse(p.origin)
-	lab.Check(t, err)
-	twin := newPerson(t, p.origin)
-	twin.SetCookies(root, p.cookies)
-	return twin
 }
 
 func (p *person) handOver(w http.ResponseWriter) {

@@ -17,6 +17,7 @@ var wordPress = app{
 	firstVisits: []string{"/", "/wp-admin/post-new.php", "/wp-admin/edit.php?category_name=uncategorized"},
 	bookkeeping: []ignored{
 		records("caches and the timetable", `wp_options\t.*\toption_name=(_site_transient_|_transient_|cron\t)`),
+		records("the result of its own test of https", `wp_options\t.*\toption_name=https_detection_errors\t`),
 		records("sessions", `wp_usermeta\t.*\tmeta_key=session_tokens\t`),
 		records("how each screen was last shown", `wp_usermeta\t.*\tmeta_key=wp_user-settings`),
 		records("who has a post open", `wp_postmeta\t.*\tmeta_key=_edit_lock\t`),
