@@ -85,7 +85,7 @@ func (c *clicker) workControls(t *testing.T, most int) {
 	}
 	t.Logf("worked %d controls, %d of them off the main pages; could not work %d, and left %d",
 		c.worked, c.deeper, c.missed, len(c.waiting))
-	if c.worked <= c.missed {
+	if c.worked < 3*c.missed {
 		t.Error("too few controls were worked for the test to mean anything")
 	}
 }

@@ -40,7 +40,7 @@ func (c *clicker) judgeHold(t *testing.T, m *move, held []string) {
 	}
 	switch {
 	// To end the session is a change too, though sessions are bookkeeping.
-	case !c.changes(t).isEmpty() || !c.person.canOpen(t, c.mainPages()[0]):
+	case !c.changes(t).isEmpty() || !c.person.twin(t).canOpen(t, c.mainPages()[0]):
 		c.rightly++
 		t.Logf("rightly held: %s", held)
 	case again.gets("sent") == nil:

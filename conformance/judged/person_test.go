@@ -48,6 +48,15 @@ func (p *person) SetCookies(address *url.URL, cookies []*http.Cookie) {
 	p.CookieJar.SetCookies(address, cookies)
 }
 
+// twin has the same session, and keeps to itself whatever the app then does to its cookies.
+func (p *person) twin(t *testing.T) *person {
+	root, err := url.Parse(p.origin)
+	lab.Check(t, err)
+	twin := newPerson(t, p.origin)
+	twin.SetCookies(root, p.cookies)
+	return twin
+}
+
 func (p *person) handOver(w http.ResponseWriter) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
