@@ -44,7 +44,9 @@ func TestAGetThatActsIsAWrite(t *testing.T) {
 		s.Saw(t, "GET /quiet/2", 0)
 	})
 	t.Run("a script's token is no evidence where it only fetches a link's page", func(t *testing.T) {
-		s.page(t, s.at("/fetcher.html", click("Rows"), click("Tidy"), click("Other"), click("Own")))
+		s.page(t, s.at("/fetcher.html", click("List")))
+		s.Await(t, "GET /read/recent")
+		s.page(t, s.on(click("Rows"), click("Tidy"), click("Other"), click("Own")))
 		s.Saw(t, "GET /read/table", 1)
 		s.Saw(t, "GET /token/tidy", 0)
 		s.Saw(t, "GET /token/other", 0)

@@ -58,6 +58,8 @@ type control struct {
 	Links      []struct{ URL, Label string }
 	usedAt     time.Time
 	hasWritten bool
+	// linkToken is the token with which a script has fetched Link. What follows with it is that page's load.
+	linkToken gate.Field
 }
 
 // causes tracks which step or timer a page's requests come from. The page's lock covers it.
@@ -192,8 +194,10 @@ func (t *page) carriesFormToken(x *exchange) bool {
 		}
 		const fewLinks = 4
 		isOrdinary := with >= fewLinks && 4*with > 3*len(t.latest.Links)
-		isScriptsOwn := t.ordinaryTokens[f.Name] ||
-			t.ordinaryTokens[gate.Encode([]gate.Field{f})] && t.fetchesLink(x, f)
+		if t.ordinaryTokens[gate.Encode([]gate.Field{f})] && t.fetchesLink(x, f) {
+			t.latest.linkToken = f
+		}
+		isScriptsOwn := t.ordinaryTokens[f.Name] || t.latest.linkToken == f
 		return !isOrdinary && (x.Kind == "Document" || !isScriptsOwn)
 	})
 }
