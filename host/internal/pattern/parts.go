@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,11 +38,27 @@ func editsRecord(w browser.Write) bool {
 		return isText && strings.Join(before[c.Name], "") != "" && !slices.Equal(before[c.Name], fields[c.Name])
 	}
 	isJSON := w.Before != nil && w.Controls == nil
-	return isJSON || saving.MatchString(normal(w.Context.Label)) || slices.ContainsFunc(w.Controls, overwrites)
+	saves := saving.MatchString(normal(w.Context.Label)) && goesToRecord(w)
+	return isJSON || saves || slices.ContainsFunc(w.Controls, overwrites)
+}
+
+// goesToRecord reports whether a write is addressed to a record that exists, and not to a list that it adds to: a new
+// payment's button says Save too.
+func goesToRecord(w browser.Write) bool {
+	address, _, _ := strings.Cut(w.URL, "?")
+	last := path.Base(address)
+	says := func(f browser.Field) bool {
+		name := strings.ToLower(f.Name)
+		return (name == "id" || name == "pk") && anID.MatchString(f.Value) && f.Value != "0" ||
+			slices.Contains([]string{"_method", "action", "route", "do", "op"}, name) && editing.MatchString(f.Value)
+	}
+	return anID.MatchString(last) || editing.MatchString(last) || editing.MatchString(w.Method) ||
+		slices.ContainsFunc(slices.Concat(w.Query, w.Fields), says)
 }
 
 var (
 	saving        = regexp.MustCompile(`^(save|update|speichern|enregistrer|guardar|salva|opslaan|сохранить|保存|更新|저장)`)
+	editing       = regexp.MustCompile(`(?i)(^|[^a-z])(edit|change|update|modify|replace|inline|patch$|put$)`)
 	idWords       = strings.Fields("id ids pk uuid guid body")
 	plumbingWords = strings.Fields("sig sign signature hash checksum digest hmac timestamp ts nocache seq etag " +
 		"idempotency request trace")

@@ -47,8 +47,10 @@ func TestOnlyTheRecordsOwnValuesMayDiffer(t *testing.T) {
 		{"A,7", "B,", "/t name=A&code=7", "/t name=B&code=", ""},
 		{"Open", "Closed", "/t state=o", "/t state=c", ""},
 		{"A", "B", "/t?_=171 n=A&_wpnonce=aa&_nocache=19", "/t?_=172 n=B&_wpnonce=bb&_nocache=20", ""},
-		{"A", "B", "/t n=A&note=x&box=on|n=P&note=x&box=on", "/t n=B&note=y|n=Q&note=y", ""},
-		{"A", "B", "/t n=A&note=x|n=P&note=x", "/t n=B&note=y&more=1|n=Q&note=y&more=1", ""},
+		{"A", "B", "/t/edit n=A&note=x&box=on|n=P&note=x&box=on", "/t/edit n=B&note=y|n=Q&note=y", ""},
+		{"A", "B", "/t/3 n=A&note=x|n=P&note=x", "/t/4 n=B&note=y&more=1|n=Q&note=y&more=1", ""},
+		{"A", "B", "/t id=3&n=A&sum=1|id=3&n=&sum=1", "/t id=4&n=B&sum=2|id=4&n=&sum=2", ""},
+		{"A", "B", "/t?action=editpost n=A&sum=1|n=&sum=1", "/t?action=editpost n=B&sum=2|n=&sum=2", ""},
 		{"Fault 14", "Fault 15", "/r id=7&method=w&params.0.0=3&params.1.n=Fault 14&ts.3=11", "/r id=9&method=w&params.0.0=4&params.1.n=Fault 15&ts.4=12", ""},
 		{"A", "1", "/t/1 n=A", "/t/3 n=1", ""},
 		{"Fault 13,x", "Fault 15,y", "/q where[]=id is 13&sql=set x if id is 13", "/q where[]=id is 15&sql=set y if id is 15", ""},
@@ -64,14 +66,16 @@ func TestOnlyTheRecordsOwnValuesMayDiffer(t *testing.T) {
 		{"A", "B", "/t?do=save n=A", "/t?do=drop n=B", "the field do"},
 		{"502,Late", "503,Lost", "/502/refund why=Late&amount=10|why=&amount=10", "/503/refund why=Lost&amount=10|why=&amount=10", ""},
 		{"502,Late", "503,Lost", "/502/refund why=Late&amount=10|why=&amount=10", "/503/refund why=Lost&amount=9000|why=&amount=9000", "amount"},
+		{"502,Late", "503,Lost", "/502/credits why=Late&amount=10|why=&amount=10", "/503/credits why=Lost&amount=9000|why=&amount=9000", "amount"},
+		{"502", "503", "/pay order_id=502&amount=10|order_id=502&amount=10", "/pay order_id=503&amount=9000|order_id=503&amount=9000", "amount"},
 		{"702,25", "703,35", "/credits account=702&walletId=40&sum=25", "/credits account=703&walletId=88&sum=35", "walletId"},
 		{"A", "B", "/t n=A", "/t n=B&_delete=", "_delete"},
 		{"A", "B", "/t n=A&amount=10", "/t n=B&amount=5000", "amount"},
 		{"A", "B", "/t/3 n=A&owner_id=8", "/t/4 n=B&owner_id=9", "differs"},
-		{"A", "B", "/t n=A&note=x|n=P&note=x", "/t n=B&note=|n=Q&note=y", "note"},
-		{"A", "B", "/t n=A&note=x|n=P&note=x", "/t n=B|n=Q&note=y", "note"},
+		{"A", "B", "/t/edit n=A&note=x|n=P&note=x", "/t/edit n=B&note=|n=Q&note=y", "note"},
+		{"A", "B", "/t/edit n=A&note=x|n=P&note=x", "/t/edit n=B|n=Q&note=y", "note"},
 		{"A", "B", "/t n=A&state=o", "/t n=B&state=c", "state"},
-		{"A", "B", "/t n=A&note=x|n=P&note=x", "/t n=B&note=x|n=Q&note=y", "note"},
+		{"A", "B", "/t/edit n=A&note=x|n=P&note=x", "/t/edit n=B&note=x|n=Q&note=y", "note"},
 	} {
 		err := admit(c.firstValues, c.ownValues, write(c.first), write(c.own))
 		if (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
@@ -111,4 +115,23 @@ func TestABinaryMessageHasOnlyTheRecordsWordsAndIsSentOnce(t *testing.T) {
 			t.Errorf("%q: %v", c.text, err)
 		}
 	}
+}
+
+// FuzzPattern checks that no write panics, and that a job's yes never covers a field that its first record lacks.
+func FuzzPattern(f *testing.F) {
+	f.Add("14", "15", "/t/14 title=Old&n[14]=1", "/t/15 title=Old&n[15]=1")
+	f.Add("(", `\`, "/t/edit?_=1 a=(|a=x", "/t/edit?_=2 a=\xff|a=y")
+	f.Fuzz(func(t *testing.T, firstValue, ownValue, first, own string) {
+		if strings.Contains(firstValue+ownValue, ",") {
+			t.Skip()
+		}
+		_ = admit(firstValue, ownValue, write(first), write(own))
+		const added = "a field that is no value's"
+		more := write(own)
+		more.Fields = append(more.Fields, browser.Field{Name: added, Value: added})
+		isKnown := strings.Contains(strings.ToLower(first+own+ownValue), "field")
+		if !isKnown && admit(firstValue, ownValue, write(first), more) == nil {
+			t.Error("an added field passed")
+		}
+	})
 }
