@@ -119,15 +119,15 @@ func (a *agenda) add(at spot, view string, links []link) {
 		place := shape(fmt.Sprint(controls[max(i-1, 0)], controls[min(i+1, len(controls)-1)]))
 		switch {
 		case looksActing.MatchString(c.name) || c.row > 0:
-			place = kindOf(parse(at.url))
+			place = kindOf(at.url)
 		case at.via != nil && isDeepInPalette(controls, i):
 			continue
 		case at.via != nil: // The view has only what is new, and so not its neighbours.
 			place = ""
 		}
 		if addresses := addressesOf(links, c.name); c.role == "link" && addresses != nil {
-			address := addresses[min(c.nth, len(addresses)-1)]
-			route, place = routeShape(address), wayFrom(parse(at.url), address)
+			route = routeShape(addresses[min(c.nth, len(addresses)-1)])
+			place = route
 		}
 		r, hasNewName, isNewHere := ordinary, a.isNew("name", c.role, name), a.isNew("name", c.role, name, pageRoute)
 		acts := looksActing.MatchString(c.name) || route != pageRoute && looksActing.MatchString(route)

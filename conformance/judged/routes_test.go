@@ -38,27 +38,14 @@ func routeShape(address *url.URL) string {
 func routeOf(address string) string { return routeShape(parse(address)) }
 
 // kindOf is equal for a list and the same list filtered, sorted or paged.
-func kindOf(address *url.URL) string {
-	return routeShape(keeping(address, func(name string, values []string) bool {
-		return choosesPage.MatchString(name) && word.MatchString(values[0])
-	}))
-}
-
-// wayFrom is the shape of a link's route, less what it only carries over from a page of its own kind.
-func wayFrom(page, link *url.URL) string {
-	if kindOf(page) != kindOf(link) {
-		return routeShape(link)
-	}
-	return kindOf(link) + routeShape(keeping(link, func(name string, values []string) bool {
-		return !slices.Equal(values, page.Query()[name])
-	}))
-}
-
-func keeping(address *url.URL, keeps func(name string, values []string) bool) *url.URL {
-	kept, query := *address, address.Query()
-	maps.DeleteFunc(query, func(name string, values []string) bool { return !keeps(name, values) })
-	kept.RawQuery = query.Encode()
-	return &kept
+func kindOf(address string) string {
+	page := parse(address)
+	query := page.Query()
+	maps.DeleteFunc(query, func(name string, values []string) bool {
+		return !choosesPage.MatchString(name) || !word.MatchString(values[0])
+	})
+	page.RawQuery = query.Encode()
+	return routeShape(page)
 }
 
 // parse takes what is no address for a path.
