@@ -46,11 +46,10 @@ func TestAGetThatActsIsAWrite(t *testing.T) {
 	t.Run("a script's token is no evidence where it only fetches a link's page", func(t *testing.T) {
 		s.page(t, s.at("/fetcher.html", click("List")))
 		s.Await(t, "GET /read/recent")
-		s.page(t, s.on(click("Rows"), click("Tidy"), click("Other"), click("Own")))
+		s.page(t, s.on(click("Rows"), click("Tidy"), click("Other"), click("Own"), click("Bill"), click("Ticket")))
 		s.Saw(t, "GET /read/table", 1)
-		s.Saw(t, "GET /token/tidy", 0)
-		s.Saw(t, "GET /token/other", 0)
-		s.Saw(t, "GET /token/own", 0)
+		s.Saw(t, "GET /read/ticket", 1)
+		s.sawNone(t, "/token/")
 	})
 	t.Run("a title and a search are reads", func(t *testing.T) {
 		s.page(t, s.at("/links.html", click("Delete old backups"), object{"action": "back"}, click("Submit")))

@@ -196,8 +196,10 @@ func heldWrite(request string, kind effect.Effect, reason string) error {
 	case gate.Denied:
 		code, fix = fault.ApprovalDenied, "The user declined it. Do not ask again unless they say so."
 	case gate.NoFlag, "load-write":
-		fix = "If the user wants it sent, call again with allowWrite: true (--allow-write); they will be asked. " +
-			"If it only reads, the user can say so: readEndpoints of web_site_authorize."
+		fix = "If the user wants it sent, call again with allowWrite: true (--allow-write); they will be asked."
+	}
+	if code == fault.ApprovalRequired {
+		fix += " If it only reads, the user can say so: readEndpoints of web_site_authorize."
 	}
 	return fault.New(code, reason, "%s counts as a write (%s), and was not sent", request, kind).Fix("%s", fix)
 }

@@ -12,7 +12,6 @@ import (
 	"airlock/hostfuncs/browser/internal/gate"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
-	"airlock/shared/secret"
 	"airlock/shared/weburl"
 )
 
@@ -58,7 +57,7 @@ type control struct {
 	Links      []struct{ URL, Label string }
 	usedAt     time.Time
 	hasWritten bool
-	// linkToken is the token with which a script has fetched Link. What follows with it is that page's load.
+	// linkToken is the token with which a script has fetched Link.
 	linkToken gate.Field
 }
 
@@ -74,8 +73,10 @@ type causes struct {
 	// result, unless they have the shape of a GET in stepWrites.
 	isSpent    bool
 	stepWrites map[string]bool
-	// reads holds the GETs that have passed as reads, and ordinaryTokens the tokens that scripts put into such.
+	// reads holds the GETs that have passed as reads, and ordinaryTokens the names of the tokens that scripts put into
+	// such. loadFields holds the fields that scripts sent as the page loaded.
 	reads, ordinaryTokens map[string]bool
+	loadFields            map[gate.Field]bool
 	// loaded holds what the page sent as it loaded: when it first sent each content and each pattern. timers holds the
 	// patterns that came again later in the load.
 	loaded map[string]time.Time
@@ -85,7 +86,7 @@ type causes struct {
 func newCauses() causes {
 	return causes{
 		stepWrites: map[string]bool{}, reads: map[string]bool{}, ordinaryTokens: map[string]bool{},
-		loaded: map[string]time.Time{}, timers: map[string]bool{},
+		loaded: map[string]time.Time{}, timers: map[string]bool{}, loadFields: map[gate.Field]bool{},
 	}
 }
 
@@ -141,14 +142,15 @@ func (t *page) causeOf(x *exchange) effect.Cause {
 		Routine:  t.timers[x.mark.Pattern] || !t.loaded[x.mark.Content].IsZero(),
 		WasWrite: t.run.record.KnowsAsWrite(x.mark),
 	}
-	if !isGet && x.Kind != "Document" && t.moment.IsLoad() {
-		t.noteLoadTokens(x)
+	if x.Kind != "Document" && !isAsset(x.Kind) && t.moment.IsLoad() {
+		t.noteLoad(x)
 	}
 	// A picture or a script can be a call too, where it is the site's and takes values.
 	if isGet && (t.reads[x.Link()] || isAsset(x.Kind) && (x.IsFile() || !t.grant.Site.has(x.URL))) {
 		return cause
 	}
-	cause.FormToken = isGet && t.carriesFormToken(x)
+	cause.FetchesLink = isGet && t.fetchesLink(x)
+	cause.FormToken = isGet && t.carriesFormToken(x, cause.FetchesLink)
 	if t.isSpent && !t.stepWrites[x.LinkShape()] {
 		return cause
 	}
@@ -176,50 +178,6 @@ func (t *page) isOrdinaryLink(x *exchange) bool {
 			u, err := weburl.Parse(link.URL)
 			return err == nil && link.Label != "" && !effect.NamesChange(link.Label) && x.DiffersOnlyInID(u)
 		})
-}
-
-// carriesFormToken reports whether x's query has an anti-forgery token that the page does not put into most of its
-// links, or into the requests with which its scripts load.
-func (t *page) carriesFormToken(x *exchange) bool {
-	return slices.ContainsFunc(x.QueryFields(), func(f gate.Field) bool {
-		if f.Value == "" || !effect.AntiForgery(f.Name) && !t.locator.IsFormToken(f.Value) {
-			return false
-		}
-		if x.Kind != "Document" && t.moment.IsLoad() && len(t.ordinaryTokens) < maxHabits {
-			t.ordinaryTokens[f.Name] = true
-		}
-		with := 0
-		for _, link := range t.latest.Links {
-			with += min(1, strings.Count(link.URL, gate.Encode([]gate.Field{f})))
-		}
-		const fewLinks = 4
-		isOrdinary := with >= fewLinks && 4*with > 3*len(t.latest.Links)
-		if t.ordinaryTokens[gate.Encode([]gate.Field{f})] && t.fetchesLink(x, f) {
-			t.latest.linkToken = f
-		}
-		isScriptsOwn := t.ordinaryTokens[f.Name] || t.latest.linkToken == f
-		return !isOrdinary && (x.Kind == "Document" || !isScriptsOwn)
-	})
-}
-
-// noteLoadTokens keeps the tokens, with their values, that scripts post as the page loads.
-func (t *page) noteLoadTokens(x *exchange) {
-	for _, f := range x.BodyFields() {
-		if (effect.AntiForgery(f.Name) || secret.Named(f.Name)) && len(t.ordinaryTokens) < maxHabits {
-			t.ordinaryTokens[gate.Encode([]gate.Field{f})] = true
-		}
-	}
-}
-
-// fetchesLink reports whether x asks for the clicked link's page, and only a script has added the token.
-func (t *page) fetchesLink(x *exchange, token gate.Field) bool {
-	link, err := weburl.Parse(t.latest.Link)
-	if err != nil || link.Origin() != x.URL.Origin() || link.Path != x.URL.Path {
-		return false
-	}
-	sent := x.QueryFields()
-	isOther := func(f gate.Field) bool { return f == token || !slices.Contains(sent, f) }
-	return !slices.ContainsFunc(gate.Decode(link.Query), isOther)
 }
 
 // isCaused reports whether x is worth a question: a step sent it, or it plainly changes something. A timer's

@@ -13,6 +13,8 @@ type Cause struct {
 	Control string
 	// Submits says that the control is a form's button. RecordField says that it is a field in a record's row.
 	Submits, RecordField bool
+	// FetchesLink says that a script only fetches the page to which the control links.
+	FetchesLink bool
 	// AfterBox says that it follows a box that asked "Are you sure?".
 	AfterBox bool
 	// FormToken says that it carries an anti-forgery token which the page's ordinary links do not.
@@ -34,7 +36,8 @@ func (r Request) evidence(grant string) Effect {
 	least, leastOfControl := opensForm, opensForm
 	if r.isGet() {
 		least, leastOfControl = mayAct, mayAct
-		if r.hasValues() && !strings.Contains(r.Headers["accept"], "text/html") {
+		opensEmptyForm := r.Cause.FetchesLink && r.LinkShape() == r.Link() && strengthOfName(r.Cause.Control) < edits
+		if r.hasValues() && !strings.Contains(r.Headers["accept"], "text/html") && !opensEmptyForm {
 			least = edits
 		}
 		if r.Cause.Submits { // a link "Update" opens a form, and that form's button sends it

@@ -43,11 +43,8 @@ func (r Request) named(excused string) strength {
 	strongest := r.namedByValues()
 	for _, route := range r.routes() {
 		parts := routeParts(route)
-		for i, part := range slices.Backward(parts) {
+		for i, part := range parts {
 			kind, isLast := strengthOfPart(part), i == len(parts)-1
-			if kind == reads && isLast && r.isGet() {
-				break
-			}
 			isWholePath := route == r.URL.Path && len(parts) == 1 && !r.hasValues() // such as /trash or /start
 			switch {
 			case kind == mayAct && isWholePath && r.isGet(), kind < acts && !isLast:
