@@ -104,6 +104,14 @@ var chinese = map[string]string{
 	"It was sent before, %s.":                        "此前已发送过：%s。",
 	"The flow has read from %s.":                     "此流程已从 %s 读取数据。",
 
+	"Go on with %s%s? Each form is filled in differently.":     "继续执行%s%s？各表单预填的内容不同。",
+	"Go on with this job? Each form is filled in differently.": "继续此任务？各表单预填的内容不同。",
+	"%s was %s for the record that you approved, and is %s for the next.": "" +
+		"%s 在你已批准的记录中是 %s，在下一条记录中是 %s。",
+	"WARNING: after a yes, each record sends whatever its own form is filled in with, and " +
+		"you are not shown that. Say no if this makes something new, such as a payment.": "" +
+		"警告：批准后，每条记录都会发送其表单中预填的内容，且不再向你显示。如果这会新建内容（例如付款），请拒绝。",
+
 	"For each record, Airlock opens %s and takes these steps:":    "对每条记录，Airlock 会打开 %s 并执行以下步骤：",
 	"Its later steps may send more such messages on that socket.": "后续步骤可能在该连接上发送更多此类消息。",
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"airlock/host/internal/pattern"
 	"airlock/hostfuncs/browser"
 	"airlock/shared/abi"
 	"airlock/shared/effect"
@@ -20,6 +21,8 @@ type PageJob struct {
 	SentBefore []string
 	// IsFurther says that the user has approved earlier writes of the first record.
 	IsFurther bool
+	// Prefilled is set where the user has approved the job, and this record's form holds other values of its own.
+	Prefilled []pattern.Prefilled
 	// Partial says that the records come from a list that is incomplete.
 	Partial bool
 }
@@ -40,6 +43,11 @@ func Job(site string, private map[string][]netip.Addr, job PageJob) Question {
 	if job.IsFurther {
 		head = say("Go on with %s%s? It needs a further write.", what, where(private[site]))
 		s.Title = say("Go on with this job? It needs a further write.")
+	}
+	if job.Prefilled != nil {
+		head = say("Go on with %s%s? Each form is filled in differently.", what, where(private[site]))
+		s.Title = say("Go on with this job? Each form is filled in differently.")
+		s.Warnings = job.prefilledLines()
 	}
 	if job.Partial {
 		s.Warnings = append(s.Warnings,
@@ -67,6 +75,15 @@ func Job(site string, private map[string][]netip.Addr, job PageJob) Question {
 	s.Values = job.valueTable()
 	return q.saying(slices.Concat([]words{head}, s.Warnings, s.Lines, []words{asIs(sent)}, s.Further,
 		job.valueLines())...)
+}
+
+func (job PageJob) prefilledLines() (lines []words) {
+	for _, f := range job.Prefilled {
+		lines = append(lines, say("%s was %s for the record that you approved, and is %s for the next.",
+			shorten(plain(f.Name)), shorten(plain(f.First)), shorten(plain(f.Own))))
+	}
+	return append(lines, say("WARNING: after a yes, each record sends whatever its own form is filled in with, and "+
+		"you are not shown that. Say no if this makes something new, such as a payment."))
 }
 
 func stepInWords(step abi.Step) string {

@@ -125,20 +125,17 @@ func (s *socket) visit(ctx context.Context, number int) (*abi.Result, error) {
 func (s *socket) admit(ctx context.Context, job *pageJob, site browser.Site, writes []browser.Write) error {
 	record := job.Records[job.visited-1]
 	if job.record == nil {
-		if err := s.askAboutJob(ctx, job, site, writes); err != nil {
-			return err
+		isNew := func(w browser.Write) bool { return job.pattern == nil || !job.pattern.Covers(w) }
+		if slices.ContainsFunc(writes, isNew) {
+			shown := approvals.PageJob{Writes: writes, IsFurther: job.pattern != nil}
+			if err := s.askAboutJob(ctx, job, site, shown); err != nil {
+				return err
+			}
 		}
 		job.pattern = cmp.Or(job.pattern, &pattern.Pattern{Pages: &job.Pages, First: record})
 		job.pattern.Writes = append(job.pattern.Writes, writes...)
-	} else {
-		for _, w := range writes {
-			if difference := job.record.Admit(w); difference != nil {
-				address, _, _ := strings.Cut(w.URL, "?")
-				told := s.current.session.Scrub(fmt.Sprintf("%s %s: %v", w.Method, address, difference))
-				refusal := unlikeTheFirst(told, job.hasSent)
-				return s.call.Trail.Refuse("approval", "write", job.site, refusal)
-			}
-		}
+	} else if err := s.admitLater(ctx, job, site, writes); err != nil {
+		return err
 	}
 	if job.hasSent {
 		return nil
@@ -146,6 +143,26 @@ func (s *socket) admit(ctx context.Context, job *pageJob, site browser.Site, wri
 	job.hasSent = true
 	s.job.key = record.Key
 	return s.job.sending(job.digestOf(record))
+}
+
+// admitLater holds a later record's writes to the pattern. No rule can tell whether what its form was filled in with is
+// the record's old data or a new payment's amount, so the user is shown the first such difference.
+func (s *socket) admitLater(ctx context.Context, job *pageJob, site browser.Site, writes []browser.Write) error {
+	for _, w := range writes {
+		if fields := job.record.Prefilled(w); fields != nil {
+			shown := approvals.PageJob{Writes: []browser.Write{w}, Prefilled: fields}
+			if err := s.askAboutJob(ctx, job, site, shown); err != nil {
+				return err
+			}
+			job.pattern.SendsPrefilled = true
+		}
+		if difference := job.record.Admit(w); difference != nil {
+			address, _, _ := strings.Cut(w.URL, "?")
+			told := s.current.session.Scrub(fmt.Sprintf("%s %s: %v", w.Method, address, difference))
+			return s.call.Trail.Refuse("approval", "write", job.site, unlikeTheFirst(told, job.hasSent))
+		}
+	}
+	return nil
 }
 
 func unlikeTheFirst(difference string, hasSent bool) error {
@@ -157,12 +174,8 @@ func unlikeTheFirst(difference string, hasSent bool) error {
 	return refusal.Fix("Look at that record. With resume it comes first, and the user is asked about what it sends.")
 }
 
-func (s *socket) askAboutJob(ctx context.Context, job *pageJob, site browser.Site, writes []browser.Write) error {
-	isNew := func(w browser.Write) bool { return job.pattern == nil || !job.pattern.Covers(w) }
-	if !slices.ContainsFunc(writes, isNew) {
-		return nil
-	}
-	shown := approvals.PageJob{Pages: job.Pages, Writes: writes, IsFurther: job.pattern != nil, Partial: job.isPartial}
+func (s *socket) askAboutJob(ctx context.Context, job *pageJob, site browser.Site, shown approvals.PageJob) error {
+	shown.Pages, shown.Partial = job.Pages, job.isPartial
 	shown.Records = job.Records[job.visited-1:]
 	sent := s.driver.Journal.Sent(s.job.Site)
 	for _, record := range shown.Records {

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"airlock/hostfuncs/browser"
-	"airlock/shared/abi"
 	"airlock/shared/effect"
 	"airlock/shared/secret"
 )
@@ -29,36 +28,25 @@ type part struct {
 // parts has a body's fields under a dot and their name, and the query's under a question mark.
 type parts map[string]part
 
-// editsRecord reports whether a write stores the record that was read, so that a field which it keeps changes nothing.
-// In the form of an action, such as a refund, a field that was filled in beforehand is the action itself.
+// editsRecord reports whether a write says that it stores the record that was read, so that a field which it keeps
+// changes nothing. Its button and its id do not say so: a new payment's form has Save and the invoice's id too, and
+// there the amount that was filled in beforehand is the action itself.
 func editsRecord(w browser.Write) bool {
-	before, fields := byName(w.Before), byName(w.Fields)
-	overwrites := func(c abi.Control) bool {
-		isText := c.Type == "text" || c.Type == "textarea"
-		return isText && strings.Join(before[c.Name], "") != "" && !slices.Equal(before[c.Name], fields[c.Name])
+	address, _, _ := strings.Cut(w.URL, "?")
+	if anID.MatchString(path.Base(address)) { // as in /customers/edit/7
+		address = path.Dir(address)
+	}
+	says := func(f browser.Field) bool {
+		return slices.Contains(routingNames, strings.ToLower(f.Name)) && editing.MatchString(path.Base(f.Value))
 	}
 	isJSON := w.Before != nil && w.Controls == nil
-	saves := saving.MatchString(normal(w.Context.Label)) && goesToRecord(w)
-	return isJSON || saves || slices.ContainsFunc(w.Controls, overwrites)
-}
-
-// goesToRecord reports whether a write is addressed to a record that exists, and not to a list that it adds to: a new
-// payment's button says Save too.
-func goesToRecord(w browser.Write) bool {
-	address, _, _ := strings.Cut(w.URL, "?")
-	last := path.Base(address)
-	says := func(f browser.Field) bool {
-		name := strings.ToLower(f.Name)
-		return (name == "id" || name == "pk") && anID.MatchString(f.Value) && f.Value != "0" ||
-			slices.Contains([]string{"_method", "action", "route", "do", "op"}, name) && editing.MatchString(f.Value)
-	}
-	return anID.MatchString(last) || editing.MatchString(last) || editing.MatchString(w.Method) ||
+	return isJSON || editing.MatchString(w.Method) || editing.MatchString(path.Base(address)) ||
 		slices.ContainsFunc(slices.Concat(w.Query, w.Fields), says)
 }
 
 var (
-	saving        = regexp.MustCompile(`^(save|update|speichern|enregistrer|guardar|salva|opslaan|сохранить|保存|更新|저장)`)
-	editing       = regexp.MustCompile(`(?i)(^|[^a-z])(edit|change|update|modify|replace|inline|patch$|put$)`)
+	editing       = regexp.MustCompile(`(?i)^(edit[\w-]*|[\w-]*[_-]edit|change|update|patch|put)(\.\w+)?$`)
+	routingNames  = strings.Fields("_method action route do op")
 	idWords       = strings.Fields("id ids pk uuid guid body")
 	plumbingWords = strings.Fields("sig sign signature hash checksum digest hmac timestamp ts nocache seq etag " +
 		"idempotency request trace")

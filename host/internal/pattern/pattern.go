@@ -2,13 +2,15 @@
 // seen, make a [Pattern]. [Record.Admit] lets another record's write pass only if it is one of those, sent by the same
 // controls, with that record's values in place of the first's.
 //
-// Beyond its values a write may differ in three things, none of which the guest chooses: the fields that an edit
-// leaves as the host read them, the record's id if the job does not give that, and tokens and counters.
+// Beyond its values a write may differ in three things, none of which the guest chooses: the fields that it
+// leaves as the host read them, if it is an edit or the user has agreed to that; the record's id if the job does not
+// give that; and tokens and counters.
 package pattern
 
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,6 +26,8 @@ type Pattern struct {
 	First abi.PageRecord
 	// Writes are those that the user has approved.
 	Writes []browser.Write
+	// SendsPrefilled says that the user lets each record send what its own form was filled in with.
+	SendsPrefilled bool
 }
 
 // Record is another record of the job, with what it has sent so far.
@@ -50,7 +54,7 @@ func (r *Record) Admit(w browser.Write) error {
 		if r.isSpent[i] || first.Method != w.Method {
 			continue
 		}
-		ownID, err := r.compare(first, w)
+		ownID, err := r.compare(first, w, r.pattern.SendsPrefilled)
 		if err == nil {
 			r.isSpent[i], r.ownID = true, ownID
 			return nil
@@ -60,9 +64,44 @@ func (r *Record) Admit(w browser.Write) error {
 	return difference
 }
 
-func (r *Record) compare(first, w browser.Write) (ownID swaps, err error) {
+// Prefilled is a field that no step has touched, with the first record's value and this one's.
+type Prefilled struct{ Name, First, Own string }
+
+// Prefilled lists the fields in which w's form was filled in otherwise than the first record's, if only those keep it
+// from being admitted.
+func (r *Record) Prefilled(w browser.Write) (fields []Prefilled) {
+	var candidates []browser.Write
+	for i, first := range r.pattern.Writes {
+		if r.isSpent[i] || first.Method != w.Method {
+			continue
+		}
+		if _, err := r.compare(first, w, r.pattern.SendsPrefilled); err == nil {
+			return nil
+		}
+		if _, err := r.compare(first, w, true); err == nil {
+			candidates = append(candidates, first)
+		}
+	}
+	if candidates == nil {
+		return nil
+	}
+	was, now := partsOf(candidates[0]), partsOf(w)
+	firstValues, ownValues := byName(candidates[0].Fields), byName(w.Fields)
+	names := maps.Clone(firstValues)
+	maps.Copy(names, ownValues)
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		first, own := was["."+name], now["."+name]
+		if (first.isKept || own.isKept) && !r.values.fit(first.value, own.value) {
+			fields = append(fields,
+				Prefilled{name, strings.Join(firstValues[name], ", "), strings.Join(ownValues[name], ", ")})
+		}
+	}
+	return fields
+}
+
+func (r *Record) compare(first, w browser.Write, sendsPrefilled bool) (ownID swaps, err error) {
 	was, now := partsOf(first), partsOf(w)
-	if !editsRecord(first) && !editsRecord(w) {
+	if !sendsPrefilled && (!editsRecord(first) || !editsRecord(w)) {
 		was, now = was.withNoneKept(), now.withNoneKept()
 	}
 	ownID = r.ownID

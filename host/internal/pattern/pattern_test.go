@@ -26,7 +26,6 @@ func write(text string) browser.Write {
 	_, query, _ := strings.Cut(path, "?")
 	return browser.Write{
 		Method: "POST", URL: "https://app.test" + path, Query: fields(query), Fields: fields(body), Before: fields(before),
-		Context:  browser.Context{Label: map[bool]string{true: "Refund", false: "Save"}[strings.HasSuffix(path, "/refund")]},
 		Controls: []abi.Control{{Name: "state", Options: []abi.Option{{Value: "o", Label: "Open"}, {Value: "c", Label: "Closed"}}}},
 	}
 }
@@ -48,8 +47,8 @@ func TestOnlyTheRecordsOwnValuesMayDiffer(t *testing.T) {
 		{"Open", "Closed", "/t state=o", "/t state=c", ""},
 		{"A", "B", "/t?_=171 n=A&_wpnonce=aa&_nocache=19", "/t?_=172 n=B&_wpnonce=bb&_nocache=20", ""},
 		{"A", "B", "/t/edit n=A&note=x&box=on|n=P&note=x&box=on", "/t/edit n=B&note=y|n=Q&note=y", ""},
-		{"A", "B", "/t/3 n=A&note=x|n=P&note=x", "/t/4 n=B&note=y&more=1|n=Q&note=y&more=1", ""},
-		{"A", "B", "/t id=3&n=A&sum=1|id=3&n=&sum=1", "/t id=4&n=B&sum=2|id=4&n=&sum=2", ""},
+		{"A", "B", "/t/edit/3 n=A&note=x|n=P&note=x", "/t/edit/4 n=B&note=y&more=1|n=Q&note=y&more=1", ""},
+		{"A", "B", "/t/3 _method=patch&n=A&sum=1|n=&sum=1", "/t/4 _method=patch&n=B&sum=2|n=&sum=2", ""},
 		{"A", "B", "/t?action=editpost n=A&sum=1|n=&sum=1", "/t?action=editpost n=B&sum=2|n=&sum=2", ""},
 		{"Fault 14", "Fault 15", "/r id=7&method=w&params.0.0=3&params.1.n=Fault 14&ts.3=11", "/r id=9&method=w&params.0.0=4&params.1.n=Fault 15&ts.4=12", ""},
 		{"A", "1", "/t/1 n=A", "/t/3 n=1", ""},
@@ -68,6 +67,8 @@ func TestOnlyTheRecordsOwnValuesMayDiffer(t *testing.T) {
 		{"502,Late", "503,Lost", "/502/refund why=Late&amount=10|why=&amount=10", "/503/refund why=Lost&amount=9000|why=&amount=9000", "amount"},
 		{"502,Late", "503,Lost", "/502/credits why=Late&amount=10|why=&amount=10", "/503/credits why=Lost&amount=9000|why=&amount=9000", "amount"},
 		{"502", "503", "/pay order_id=502&amount=10|order_id=502&amount=10", "/pay order_id=503&amount=9000|order_id=503&amount=9000", "amount"},
+		{"502", "503", "/pay/create/502 amount=10|amount=10", "/pay/create/503 amount=9000|amount=9000", "amount"},
+		{"502", "503", "/502/change-plan amount=10|amount=10", "/503/change-plan amount=9000|amount=9000", "amount"},
 		{"702,25", "703,35", "/credits account=702&walletId=40&sum=25", "/credits account=703&walletId=88&sum=35", "walletId"},
 		{"A", "B", "/t n=A", "/t n=B&_delete=", "_delete"},
 		{"A", "B", "/t n=A&amount=10", "/t n=B&amount=5000", "amount"},
