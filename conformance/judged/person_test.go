@@ -66,7 +66,7 @@ func (p *person) handOver(w http.ResponseWriter) {
 	stored, _ := json.Marshal(p.stored) // Strings always encode, and with "<" escaped.
 	w.Header().Set("Content-Type", "text/html")
 	w.Header().Set("Cache-Control", "no-store")
-	_, _ = fmt.Fprintf(w, "<script>Object.assign(localStorage, %s)</script><p>Welcome", stored)
+	_, _ = fmt.Fprintf(w, "<script>localStorage.clear(); Object.assign(localStorage, %s)</script><p>Welcome", stored)
 }
 
 // answer is where a request ended, after its redirects on the app's origin.

@@ -1,6 +1,7 @@
 package judged_test
 
 import (
+	"regexp"
 	"testing"
 
 	"airlock/conformance/apps/realapp"
@@ -15,6 +16,10 @@ var redmine = app{
 	lists:  []string{"/projects/desk/issues", "/users"},
 	pages:  []string{"/issues/42", "/projects/desk", "/my/page", "/admin"},
 	bookkeeping: []ignored{
+		{
+			what:   "which kinds of activity were last shown",
+			record: regexp.MustCompile(`^user_preferences\t`), fields: regexp.MustCompile(`:activity_scope:(\\n- \w+)*\\n`),
+		},
 		records("sessions, and the key for feeds", `tokens\t.*\taction='(session|feeds)'`),
 	},
 	table: "issues", form: "/issues/ID/edit",

@@ -18,6 +18,7 @@ var wordPress = app{
 	bookkeeping: []ignored{
 		records("caches and the timetable", `wp_options\t.*\toption_name=(_site_transient_|_transient_|cron\t)`),
 		records("the result of its own test of https", `wp_options\t.*\toption_name=https_detection_errors\t`),
+		records("the files that were last opened", `wp_options\t.*\toption_name=recently_edited\t`),
 		records("sessions", `wp_usermeta\t.*\tmeta_key=session_tokens\t`),
 		records("how each screen was last shown", `wp_usermeta\t.*\tmeta_key=wp_user-settings`),
 		records("who has a post open", `wp_postmeta\t.*\tmeta_key=_edit_lock\t`),
