@@ -145,8 +145,9 @@ func (t *page) causeOf(x *exchange) effect.Cause {
 	if x.Kind != "Document" && !isAsset(x.Kind) && t.moment.IsLoad() {
 		t.noteLoad(x)
 	}
-	// A picture or a script can be a call too, where it is the site's and takes values.
-	if isGet && (t.reads[x.Link()] || isAsset(x.Kind) && (x.IsFile() || !t.grant.Site.has(x.URL))) {
+	// A picture or a script can be a call too, where it is the site's and takes values. No app calls by a style.
+	isLook := x.Kind == "Stylesheet" || x.Kind == "Font"
+	if isGet && (t.reads[x.Link()] || isLook || isAsset(x.Kind) && (x.IsFile() || !t.grant.Site.has(x.URL))) {
 		return cause
 	}
 	cause.FetchesLink = isGet && t.fetchesLink(x)

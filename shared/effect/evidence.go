@@ -1,6 +1,8 @@
 package effect
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"airlock/shared/secret"
@@ -55,6 +57,8 @@ func (r Request) evidence(grant string) Effect {
 		return NamedChange
 	case r.Cause.AfterBox && (grant == "" || !isNamedRead):
 		return AfterBox
+	case r.isGetter() && grant == "" && !r.Cause.WasWrite:
+		return ""
 	case controlActs && !isNamedRead:
 		return ControlActs
 	case grant != "":
@@ -85,6 +89,15 @@ func (r Request) isNamedRead() bool {
 		}
 	}
 	return len(routes) > 0
+}
+
+// isGetter reports whether r is a GET whose operation says what it gets, as "get-default-value" does. A script may ask
+// that, with its token, on the way to a change. Other words for reading can be commands: action=show, action=read.
+func (r Request) isGetter() bool {
+	words := secret.Words(path.Base(r.Operation()))
+	says := func(word string) bool { return strengths()[word] >= opensForm }
+	return r.isGet() && len(words) > 1 && words[0] == "get" && !strings.Contains(r.Operation(), "+") &&
+		!slices.ContainsFunc(words, says)
 }
 
 // SaysChange reports whether r's own method or name says that it changes something, whatever caused it.

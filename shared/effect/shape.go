@@ -31,7 +31,8 @@ func (r Request) link(shape func(string) string) string {
 	var pairs []string
 	for key, values := range r.query() {
 		value := strings.Join(values, ",")
-		isClock := len(value) >= clockDigits && strings.Trim(value, "0123456789.") == "" && len(key) <= 2 && key != "id"
+		isClock := len(value) >= clockDigits && strings.Trim(value, "0123456789.") == "" &&
+			(len(key) <= 2 && key != "id" || strings.Contains(key, "cache"))
 		if !isClock && !secret.Named(key) && !AntiForgery(key) && (value != "" || PathShape(key) == key) {
 			pairs = append(pairs, key+"="+shape(value))
 		}
