@@ -94,7 +94,7 @@ func startMariaDB(t *testing.T, dir string) *mariaDB {
 	me, err := user.Current()
 	lab.Check(t, err)
 	m := &mariaDB{socket: "--socket=" + filepath.Join(dir, "socket")}
-	common := []string{"--no-defaults", "--tmpdir="+dir, "--datadir=" + filepath.Join(dir, "mariadb"), "--user=" + me.Username,
+	common := []string{"--no-defaults", "--tmpdir=" + dir, "--datadir=" + filepath.Join(dir, "mariadb"), "--user=" + me.Username,
 		"--innodb-log-file-size=8M", "--innodb-flush-log-at-trx-commit=0", "--innodb-flush-method=nosync",
 		"--log-error=errors", "--tmpdir=" + dir}
 	output(t, lab.Command(t, lab.Need(t, "mariadb-install-db"),
