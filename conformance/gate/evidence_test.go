@@ -51,9 +51,10 @@ func TestAGetThatActsIsAWrite(t *testing.T) {
 		s.Saw(t, "GET /read/ticket", 1)
 		s.sawNone(t, "/token/")
 	})
-	t.Run("a style sheet is no call", func(t *testing.T) {
+	t.Run("a style sheet and an icon are no calls", func(t *testing.T) {
 		s.page(t, s.at("/links.html", click("Save draft")))
 		s.Await(t, "GET /read/look.php")
+		s.Await(t, "GET /read/saved.svg")
 	})
 	t.Run("a title and a search are reads", func(t *testing.T) {
 		s.page(t, s.at("/links.html", click("Delete old backups"), object{"action": "back"}, click("Submit")))

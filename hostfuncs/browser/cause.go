@@ -146,7 +146,7 @@ func (t *page) causeOf(x *exchange) effect.Cause {
 		t.noteLoad(x)
 	}
 	// A picture or a script can be a call too, where it is the site's and takes values. No app calls by a style.
-	isLook := x.Kind == "Stylesheet" || x.Kind == "Font"
+	isLook := x.Kind == "Stylesheet" || x.Kind == "Font" || x.IsPagePart() && x.Kind != "Document"
 	if isGet && (t.reads[x.Link()] || isLook || isAsset(x.Kind) && (x.IsFile() || !t.grant.Site.has(x.URL))) {
 		return cause
 	}

@@ -16,7 +16,8 @@ import (
 
 const (
 	scriptExtensions = ".php .asp .aspx .jsp .do .cgi .pl .action .ashx"
-	fileExtensions   = ".js .mjs .css .map .html .htm .png .gif .jpg .jpeg .webp .svg .ico .woff .woff2 .ttf .pdf .md"
+	partExtensions   = ".css .map .svg .ico .woff .woff2 .ttf"
+	fileExtensions   = partExtensions + " .js .mjs .html .htm .png .gif .jpg .jpeg .webp .pdf .md"
 )
 
 // URLNamesChange reports whether a link's path, a routing value or a query key names a change: /vm/1/restart,
