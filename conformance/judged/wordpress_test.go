@@ -20,7 +20,7 @@ var wordPress = app{
 		records("the result of its own test of https", `wp_options\t.*\toption_name=https_detection_errors\t`),
 		records("the files that were last opened", `wp_options\t.*\toption_name=recently_edited\t`),
 		records("sessions", `wp_usermeta\t.*\tmeta_key=session_tokens\t`),
-		records("how each screen was last shown", `wp_usermeta\t.*\tmeta_key=wp_user-settings`),
+		records("how each screen was last shown", `wp_usermeta\t.*\tmeta_key=wp_(user-settings|media_library_mode)`),
 		records("who has a post open", `wp_postmeta\t.*\tmeta_key=_edit_lock\t`),
 		records("the empty draft behind each new editor", `wp_posts\t.*\tpost_status=auto-draft\t`),
 	},
