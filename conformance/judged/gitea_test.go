@@ -22,6 +22,7 @@ var gitea = app{
 	bookkeeping: []ignored{
 		records("sessions", `session\t`),
 		fields("whether an issue has been seen", "issue_user", "is_read"),
+		fields("how a diff was last shown", "user", "diff_view_style", "updated_unix"),
 		fields("how often a file was fetched", "attachment", "download_count"),
 	},
 	table: "issue",
