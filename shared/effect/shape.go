@@ -67,7 +67,9 @@ func (r Request) OnlyPages() bool {
 }
 
 // IsPagePart reports whether r's address is that of an icon, a style or a font, and has no id or query.
-func (r Request) IsPagePart() bool { return !r.hasValues() && among(path.Ext(r.URL.Path), partExtensions) }
+func (r Request) IsPagePart() bool {
+	return !r.hasValues() && among(path.Ext(r.URL.Path), partExtensions)
+}
 
 // IsFile reports whether r asks for a script, a style or a picture by its name, and gives the server no values.
 func (r Request) IsFile() bool {
