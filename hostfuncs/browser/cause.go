@@ -146,7 +146,7 @@ func (t *page) causeOf(x *exchange) effect.Cause {
 		t.noteLoad(x)
 	}
 	// A picture or a script can be a call too, where it is the site's and takes values. No app calls by a style.
-	isLook := x.Kind == "Stylesheet" || x.Kind == "Font" || x.IsPagePart() && x.Kind != "Document"
+	isLook := x.Kind == "Stylesheet" || x.Kind == "Font"
 	if isGet && (t.reads[x.Link()] || isLook || isAsset(x.Kind) && (x.IsFile() || !t.grant.Site.has(x.URL))) {
 		return cause
 	}
@@ -156,6 +156,9 @@ func (t *page) causeOf(x *exchange) effect.Cause {
 		return cause
 	}
 	cause.AfterBox = t.context().Box != ""
+	if isGet && x.Kind != "Document" && x.IsPagePart() { // any control may fetch an icon
+		return cause
+	}
 	used := t.latest
 	isPutOff := x.Kind != "Document" && !t.followsAtOnce() && time.Since(t.pending.usedAt) < undoTime
 	if !effect.NamesChange(used.name()) && t.pending.commits() && (used.InDialog || isPutOff) {
