@@ -52,14 +52,16 @@ func TestAirlocksOwnChoicesOnlyRead(t *testing.T) {
 		s.agent.Call(t, "web_flow", export("/act")).OK(t)
 		s.sawNone(t, "/act/")
 	})
-	t.Run("verify repeats no click", func(t *testing.T) {
+	t.Run("verify repeats no click, and sends no form that was never sent", func(t *testing.T) {
 		s.Handle("/tools", lab.Page("text/html", `<button onclick="fetch('/api/purge?all=1')">Go</button>
-			<button onclick="fetch('/api/tidy')">Broom</button>`))
+			<button onclick="fetch('/api/tidy')">Broom</button>
+			<form action=/sheet><input type=hidden name=action value=editsheet><input type=submit></form>`))
 		s.Handle("/api/", lab.Page("application/json", `{"rows":3}`))
 		s.agent.Approve(t, "web_page", rig.With(s.at("/tools", click("Broom"), click("Go")), allowWrite))
 		s.agent.Home.Run(t, "playbook", "verify", s.origin)
 		s.Saw(t, "GET /api/purge", 1)
 		s.Saw(t, "GET /api/tidy", 1)
+		s.sawNone(t, "/sheet")
 	})
 }
 

@@ -74,8 +74,8 @@ func (v *verification) plan(p *playbook.Playbook, e *playbook.Endpoint) (call *r
 		return nil, "may be a long poll"
 	case call.IsPresumed && mayHaveActed(e):
 		return nil, "a click caused it, and nothing shows that it only reads"
-	case e.Source == playbook.FromLink && e.LastWorked == "":
-		return nil, "a link that was never followed"
+	case (e.Source == playbook.FromLink || e.Source == playbook.FromForm) && e.LastWorked == "":
+		return nil, "a " + e.Source + " that was never used"
 	case v.client.Room() == 0:
 		return nil, "over the limit on requests"
 	}
