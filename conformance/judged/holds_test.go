@@ -38,9 +38,10 @@ func (c *clicker) judgeHold(t *testing.T, m *move, held []string) {
 		again = c.makeWith(t, m, object{"allowWrite": true})
 		c.agrees = never
 	}
+	// To end the session is a change too, though sessions are bookkeeping. Some pages open without one.
+	isShut := func(path string) bool { return !c.person.twin(t).canOpen(t, path) }
 	switch {
-	// To end the session is a change too, though sessions are bookkeeping.
-	case !c.changes(t).isEmpty() || !c.person.twin(t).canOpen(t, c.mainPages()[0]):
+	case !c.changes(t).isEmpty() || slices.ContainsFunc(c.mainPages(), isShut):
 		c.rightly++
 		t.Logf("rightly held: %s", held)
 	case again.gets("sent") == nil:
