@@ -13,7 +13,7 @@ func TestAGetThatActsIsAWrite(t *testing.T) {
 	s.Handle("/quiet/", lab.Page("application/json", `{"success":true}`))
 	s.page(t, s.at("/links.html", click("Get rid of it"), click("Archive now"), click("Bring back"), click("Löschen"),
 		object{"action": "click", "selector": "#icon"}, click("Empty Trash"), click("By script"), click("By picture"),
-		click("By name"), click("By dialog"), click("Yes")))
+		click("By name"), click("Remove picture"), click("By dialog"), click("Yes")))
 	s.page(t, s.on(click("Disable"), click("Paid"), object{"action": "press", "name": "Title", "value": "Enter"},
 		object{"action": "choose", "name": "Do", "value": "Purge"}, click("Erase"), click("Discard"),
 		object{"action": "hover", "name": "Minutes"}, object{"action": "wait", "ms": 1600}))
@@ -51,7 +51,7 @@ func TestAGetThatActsIsAWrite(t *testing.T) {
 		s.Saw(t, "GET /read/ticket", 1)
 		s.sawNone(t, "/token/")
 	})
-	t.Run("a style sheet and an icon are no calls", func(t *testing.T) {
+	t.Run("a style sheet is no call, nor an icon from a folder that the load used", func(t *testing.T) {
 		s.page(t, s.at("/links.html", click("Save draft")))
 		s.Await(t, "GET /read/look.php")
 		s.Await(t, "GET /read/saved.svg")

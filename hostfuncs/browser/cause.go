@@ -73,8 +73,9 @@ type causes struct {
 	// result, unless they have the shape of a GET in stepWrites.
 	isSpent    bool
 	stepWrites map[string]bool
-	// reads holds the GETs that have passed as reads, and ordinaryTokens the names of the tokens that scripts put into
-	// such. loadFields holds the fields that scripts sent as the page loaded.
+	// reads holds the GETs that have passed as reads, and the folders from which the page loaded its icons.
+	// ordinaryTokens holds the names of the tokens that scripts put into such GETs, and loadFields the fields that
+	// scripts sent as the page loaded.
 	reads, ordinaryTokens map[string]bool
 	loadFields            map[gate.Field]bool
 	// loaded holds what the page sent as it loaded: when it first sent each content and each pattern. timers holds the
@@ -146,7 +147,7 @@ func (t *page) causeOf(x *exchange) effect.Cause {
 		t.noteLoad(x)
 	}
 	// A picture or a script can be a call too, where it is the site's and takes values. No app calls by a style.
-	isLook := x.Kind == "Stylesheet" || x.Kind == "Font"
+	isLook := x.Kind == "Stylesheet" || x.Kind == "Font" || t.reads[x.PartFolder()]
 	if isGet && (t.reads[x.Link()] || isLook || isAsset(x.Kind) && (x.IsFile() || !t.grant.Site.has(x.URL))) {
 		return cause
 	}
@@ -156,9 +157,6 @@ func (t *page) causeOf(x *exchange) effect.Cause {
 		return cause
 	}
 	cause.AfterBox = t.context().Box != ""
-	if isGet && x.Kind != "Document" && x.IsPagePart() { // any control may fetch an icon
-		return cause
-	}
 	used := t.latest
 	isPutOff := x.Kind != "Document" && !t.followsAtOnce() && time.Since(t.pending.usedAt) < undoTime
 	if !effect.NamesChange(used.name()) && t.pending.commits() && (used.InDialog || isPutOff) {
@@ -203,6 +201,8 @@ func (t *page) isCaused(x *exchange) bool {
 // noteSent keeps what later requests are compared with.
 func (t *page) noteSent(x *exchange, reason string) {
 	switch isAlone := t.moment == gate.Loading; {
+	case x.effect == effect.SafeMethod && isAlone && x.PartFolder() != "" && len(t.reads) < maxHabits:
+		t.reads[x.PartFolder()] = true
 	case x.effect == effect.SafeMethod && !isAsset(x.Kind) && len(t.reads) < maxHabits:
 		t.reads[x.Link()], t.reads[x.URL.Path] = true, true
 	case isAlone && x.mark.Content != "" && (reason == gate.PageLoad || x.effect.IsRead()) && len(t.loaded) < maxHabits:

@@ -129,6 +129,8 @@ func TestOperation(t *testing.T) {
 		{"POST /", asJSON, `[{"jsonrpc":"2.0","method":"b.get"},{"method":"a.get","id":2}]`, "a.get+b.get"},
 		{"POST /api", asJSON, `{"cmd":12}`, "12"},
 		{"POST /index.php?route=/table/export", asForm, "db=a", "/table/export"},
+		{"POST /index.php?rest_route=%2Fwp%2Fv2%2Fposts%2F7", asJSON, "{}", "/wp/v2/posts/_"},
+		{"POST /index.php?bus_route=north", asForm, "stop=1", ""},
 		{"POST /index.php", asForm, "route=/user/12/drop", "/user/_/drop"},
 		{"GET /doku.php?id=start&do=revisions&page=2", "", "", "revisions"},
 		{"POST /todos", asForm, "task=Buy+milk", ""},

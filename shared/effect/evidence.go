@@ -65,7 +65,7 @@ func (r Request) evidence(grant string) Effect {
 		return ""
 	case r.Cause.RecordField && r.isGet() && r.LinkShape() != r.Link() && !r.OnlyPages() && !isNamedRead:
 		return ControlActs
-	case r.Cause.FormToken:
+	case r.Cause.FormToken && !r.getsWidget():
 		return CarriesToken
 	case r.Cause.WasWrite:
 		return KnownWrite
@@ -98,6 +98,12 @@ func (r Request) isGetter() bool {
 	says := func(word string) bool { return strengths()[word] >= opensForm }
 	return r.isGet() && len(words) > 1 && words[0] == "get" && !strings.Contains(r.Operation(), "+") &&
 		!slices.ContainsFunc(words, says)
+}
+
+// getsWidget reports whether r is a GET that is named for a piece of interface, as /rows/context_menu is. Scripts send
+// those the whole of a list's form, with its token.
+func (r Request) getsWidget() bool {
+	return r.isGet() && among(strings.Join(r.lastWords(1), ""), "contextmenu tooltip hovercard popover")
 }
 
 // SaysChange reports whether r's own method or name says that it changes something, whatever caused it.

@@ -113,14 +113,11 @@ func writesSQL(text string) bool {
 func routeParts(route string) (parts []string) {
 	for segment := range strings.SplitSeq(route, "/") {
 		segment = unescape(segment)
-		first, _ := utf8.DecodeRuneInString(segment)
-		extension := path.Ext(segment)
-		if unicode.IsUpper(first) && strings.ContainsAny(segment, "_ ") && segment != strings.ToUpper(segment) ||
-			among(extension, fileExtensions) {
-			continue
-		}
-		if among(extension, scriptExtensions+" .json") {
+		switch extension := path.Ext(segment); {
+		case among(extension, scriptExtensions+" .json"):
 			segment = strings.TrimSuffix(segment, extension)
+		case among(extension, fileExtensions), isTitle(segment):
+			continue
 		}
 		for part := range strings.FieldsFuncSeq(segment, func(r rune) bool { return r == '.' || r == ':' }) {
 			if strings.ContainsFunc(part, unicode.IsLetter) {
@@ -129,6 +126,13 @@ func routeParts(route string) (parts []string) {
 		}
 	}
 	return parts
+}
+
+// isTitle reports whether a path's segment is written as wikis write a page's name: Delete_key, Backup-and-restore.
+func isTitle(segment string) bool {
+	first, _ := utf8.DecodeRuneInString(segment)
+	hasWords := strings.ContainsAny(segment, "_ ") || strings.Count(segment, "-") > 1
+	return unicode.IsUpper(first) && hasWords && segment != strings.ToUpper(segment)
 }
 
 // lastWords returns the words of the last so many parts of each of r's routes.

@@ -46,7 +46,8 @@ func (r Request) routingValue(key, value string, inQuery bool) string {
 	if isScript && inQuery {
 		keys += " r page controller module action2"
 	}
-	if !among(strings.ToLower(key), keys) || !strings.ContainsFunc(value, unicode.IsLetter) {
+	isPath := inQuery && isScript && strings.HasPrefix(value, "/") && strings.HasSuffix(strings.ToLower(key), "route")
+	if !isPath && !among(strings.ToLower(key), keys) || !strings.ContainsFunc(value, unicode.IsLetter) {
 		return ""
 	}
 	if strings.Contains(value, "/") {

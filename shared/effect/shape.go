@@ -66,9 +66,13 @@ func (r Request) OnlyPages() bool {
 	})
 }
 
-// IsPagePart reports whether r's address is that of an icon, a style or a font, and has no id or query.
-func (r Request) IsPagePart() bool {
-	return !r.hasValues() && among(path.Ext(r.URL.Path), partExtensions)
+// PartFolder is the same for the icons, styles or fonts of one folder. It is empty for any other request.
+func (r Request) PartFolder() string {
+	extension := path.Ext(r.URL.Path)
+	if r.URL.Query != "" || !among(extension, partExtensions) {
+		return ""
+	}
+	return r.URL.Origin() + path.Dir(r.URL.Path) + "/*" + extension
 }
 
 // IsFile reports whether r asks for a script, a style or a picture by its name, and gives the server no values.
