@@ -28,6 +28,7 @@ func never(string) bool  { return false }
 func (in *instance) newAgent(t *testing.T) *agent {
 	a := &agent{instance: in, home: rig.NewHome(t, nil), agrees: always}
 	a.session = a.home.Serve(t, func(question string) bool { return a.agrees(question) })
+	a.session.Patience = 20 * time.Minute // An export may run the page of each record.
 	a.call(t, "web_site_authorize", object{"origin": in.origin}).OK(t)
 	a.takeSession(t)
 	return a

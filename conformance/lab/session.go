@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -26,6 +27,8 @@ func No(string) bool { return false }
 // the test ends.
 type Session struct {
 	*mcp.ClientSession
+	// Patience lengthens the limit of each call, for jobs of many pages.
+	Patience time.Duration
 	// Process is the server.
 	Process *os.Process
 
@@ -110,7 +113,7 @@ func (s *Session) Call(t testing.TB, tool string, args Object) Result {
 
 // Try is [Session.Call] for other goroutines and for cancelling.
 func (s *Session) Try(ctx context.Context, tool string, args Object) (Result, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, max(patience, s.Patience))
 	defer cancel()
 	if args == nil {
 		args = Object{}
