@@ -36,6 +36,7 @@ func TestSteps(t *testing.T) {
 		s.agent.Call(t, "web_page", s.on(page.step(t, "click", `heading "Details"`))).Fails(t, "INVALID_ARGS", "stale")
 		s.agent.Call(t, "web_page", s.on(clickOn("Save"))).Fails(t, "INVALID_ARGS", "disabled")
 		lab.Contains(t, s.do(t, object{"action": "back"}).View, "Details")
+		s.agent.Call(t, "web_page", s.on(object{"action": "back"})).Fails(t, "INVALID_ARGS", "no earlier page")
 		s.Saw(t, "GET /api/heading", 0)
 	})
 

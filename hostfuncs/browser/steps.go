@@ -68,7 +68,6 @@ func (s *pageSession) perform(ctx context.Context, c abi.Command, step abi.Step)
 	}
 	t.locked(func() {
 		if t.moment == gate.Loading {
-			t.tab.ForgetHistory()
 			t.answer = gate.Unasked // a no to the load's writes is none to the caller's
 		}
 		givesText := step.Answer != "" || step.Value != "" && step.Action != "scroll"
@@ -92,6 +91,9 @@ func (s *pageSession) perform(ctx context.Context, c abi.Command, step abi.Step)
 	err = s.noteOriginals(ctx, step)
 	if err == nil {
 		err = t.beginStep(ctx, w, g)
+	}
+	if chrome.IsRefusal(err) && step.NamesElement() { // its frame has been replaced, and nothing is done yet
+		err = staleElement
 	}
 	if err == nil && step.Action == "upload" {
 		g.Value, err = s.offerToPage(ctx, step.Value)

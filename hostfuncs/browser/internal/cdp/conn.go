@@ -34,7 +34,7 @@ func Methods() []string {
 		"Network.setBypassServiceWorker", "Network.setUserAgentOverride",
 		"Page.addScriptToEvaluateOnNewDocument", "Page.captureScreenshot", "Page.getLayoutMetrics",
 		"Page.createIsolatedWorld", "Page.enable", "Page.getFrameTree", "Page.handleJavaScriptDialog", "Page.navigate",
-		"Page.resetNavigationHistory", "Page.setInterceptFileChooserDialog",
+		"Page.getNavigationHistory", "Page.navigateToHistoryEntry", "Page.setInterceptFileChooserDialog",
 		"Runtime.callFunctionOn", "Runtime.enable", "Runtime.runIfWaitingForDebugger", "Runtime.terminateExecution",
 		"Storage.clearDataForOrigin", "Storage.getCookies",
 		"Target.closeTarget", "Target.createBrowserContext", "Target.createTarget", "Target.disposeBrowserContext",

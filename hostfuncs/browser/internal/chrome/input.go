@@ -49,8 +49,11 @@ func (w World) ask(ctx context.Context, script string, args ...any) (n next, err
 
 // Act takes a step with the mouse and the keyboard, as a person would. It returns what a field held before typing.
 func (w World) Act(ctx context.Context, g Gesture) (before string, err error) {
-	if g.Action == "upload" {
+	switch g.Action {
+	case "upload":
 		return "", w.upload(ctx, g)
+	case "back":
+		return "", w.back(ctx)
 	}
 	n, err := w.ask(ctx, "act", g.Target, g.Action, g.Value, g.At)
 	switch {

@@ -115,8 +115,22 @@ func (t *Tab) runFirst(script string) {
 	t.post("Page.addScriptToEvaluateOnNewDocument", cdp.Params{"source": "(" + script + ")()"})
 }
 
-// ForgetHistory makes the present document the first.
-func (t *Tab) ForgetHistory() { t.post("Page.resetNavigationHistory", nil) }
+// back is no script's job, since the document may be gone before a script can answer.
+func (t *Tab) back(ctx context.Context) error {
+	var history struct {
+		CurrentIndex int
+		Entries      []struct {
+			ID  int
+			URL string
+		}
+	}
+	err := t.call(ctx, "Page.getNavigationHistory", nil, &history)
+	if err != nil || history.CurrentIndex < 1 || history.Entries[history.CurrentIndex-1].URL == "about:blank" {
+		return cmp.Or(err, error(Problem("no-history")))
+	}
+	earlier := history.Entries[history.CurrentIndex-1]
+	return t.call(ctx, "Page.navigateToHistoryEntry", cdp.Params{"entryId": earlier.ID}, nil)
+}
 
 // Frame is one document of a page or of its popups.
 type Frame struct {

@@ -25,11 +25,6 @@ function prepareAction(element, action, value, point) {
     return {};
   };
 
-  if (action === "back") {
-    if (history.length < 2) return { problem: "no-history" };
-    history.back();
-    return {};
-  }
   if (element && !element.isConnected) return { problem: "stale-element" };
   const place = action === "drop" ? "nearest" : "center";
   if (element) element.scrollIntoView({ block: place, inline: place, behavior: "instant" });
