@@ -47,6 +47,7 @@ func TestAGetThatActsIsAWrite(t *testing.T) {
 		s.page(t, s.at("/fetcher.html", click("List")))
 		s.Await(t, "GET /read/recent")
 		s.page(t, s.on(click("Rows"), click("Tidy"), click("Other"), click("Own"), click("Bill"), click("Ticket")))
+		s.page(t, s.on(click("Paid"), click("Old picture"), click("Dark"), click("Shipped")))
 		s.Saw(t, "GET /read/table", 1)
 		s.Saw(t, "GET /read/ticket", 1)
 		s.sawNone(t, "/token/")

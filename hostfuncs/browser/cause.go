@@ -148,7 +148,11 @@ func (t *page) causeOf(x *exchange) effect.Cause {
 	}
 	// A picture or a script can be a call too, where it is the site's and takes values. No app calls by a style.
 	isLook := x.Kind == "Stylesheet" || x.Kind == "Font" || t.reads[x.PartFolder()]
-	if isGet && (t.reads[x.Link()] || isLook || isAsset(x.Kind) && (x.IsFile() || !t.grant.Site.has(x.URL))) {
+	switch {
+	case isGet && (t.reads[x.Link()] || isAsset(x.Kind) && !t.grant.Site.has(x.URL)):
+		return cause
+	case isGet && (isLook || isAsset(x.Kind) && x.IsFile()):
+		cause.FormToken = !t.moment.IsLoad() && !t.isSpent && t.carriesFormToken(x, false)
 		return cause
 	}
 	cause.FetchesLink = isGet && t.fetchesLink(x)

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,8 +12,9 @@ import (
 )
 
 var (
-	// transport fits the names by which a script asks for a page without its frame, or past the cache.
-	transport = regexp.MustCompile(`(?i)ajax|pjax|xhr|turbo|partial|fragment|nocache|^_$`)
+	// unframed fits the names by which a script asks for a page without its frame, and transport all that it adds.
+	unframed  = regexp.MustCompile(`(?i)pjax|turbo|partial|fragment|ajax.?page`)
+	transport = regexp.MustCompile(unframed.String() + `|ajax|xhr|nocache|^_$`)
 	number    = regexp.MustCompile(`\d+`)
 )
 
@@ -32,7 +34,7 @@ func (t *page) carriesFormToken(x *exchange, fetchesLink bool) bool {
 		}
 		const fewLinks = 4
 		isOrdinary := with >= fewLinks && 4*with > 3*len(t.latest.Links)
-		isAddedToLink := fetchesLink && t.loadFields[f] && !strings.Contains(t.latest.Link, pair)
+		isAddedToLink := fetchesLink && asksForPage(x) && t.loadFields[f] && !strings.Contains(t.latest.Link, pair)
 		if isAddedToLink {
 			t.latest.linkToken = f
 		}
@@ -40,6 +42,12 @@ func (t *page) carriesFormToken(x *exchange, fetchesLink bool) bool {
 		isOtherPart := t.latest.linkToken == f && !t.namesLinksRecord(x, f)
 		return !isOrdinary && (x.Kind == "Document" || !t.ordinaryTokens[f.Name] && !isAddedToLink && !isOtherPart)
 	})
+}
+
+// asksForPage tells a script that turns the app's pages from one that calls a link such as "Paid" in the background.
+func asksForPage(x *exchange) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(x.Headers)), unframed.MatchString) ||
+		slices.ContainsFunc(x.QueryFields(), func(f gate.Field) bool { return unframed.MatchString(f.Name) })
 }
 
 // noteLoad keeps the short fields that a script sends as the page loads, and so its tokens.

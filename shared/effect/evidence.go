@@ -65,7 +65,7 @@ func (r Request) evidence(grant string) Effect {
 		return ""
 	case r.Cause.RecordField && r.isGet() && r.LinkShape() != r.Link() && !r.OnlyPages() && !isNamedRead:
 		return ControlActs
-	case r.Cause.FormToken && !r.getsWidget():
+	case r.Cause.FormToken && !r.getsMenu():
 		return CarriesToken
 	case r.Cause.WasWrite:
 		return KnownWrite
@@ -91,19 +91,20 @@ func (r Request) isNamedRead() bool {
 	return len(routes) > 0
 }
 
-// isGetter reports whether r is a GET whose operation says what it gets, as "get-default-value" does. A script may ask
-// that, with its token, on the way to a change. Other words for reading can be commands: action=show, action=read.
+// isGetter reports whether r is a GET whose operation says that it gets a fact, as "get-default-value" does. A script
+// may ask that, with its token, on the way to a change. To get a thing can be a command: get_mail, get_share_link.
 func (r Request) isGetter() bool {
+	const facts = "value values info details status count options settings defaults"
 	words := secret.Words(path.Base(r.Operation()))
 	says := func(word string) bool { return strengths()[word] >= opensForm }
 	return r.isGet() && len(words) > 1 && words[0] == "get" && !strings.Contains(r.Operation(), "+") &&
-		!slices.ContainsFunc(words, says)
+		among(words[len(words)-1], facts) && !slices.ContainsFunc(words, says)
 }
 
-// getsWidget reports whether r is a GET that is named for a piece of interface, as /rows/context_menu is. Scripts send
-// those the whole of a list's form, with its token.
-func (r Request) getsWidget() bool {
-	return r.isGet() && among(strings.Join(r.lastWords(1), ""), "contextmenu tooltip hovercard popover")
+// getsMenu reports whether r is a GET for a context menu. A script sends that the whole of a list's form, with its
+// token, to say which rows are ticked.
+func (r Request) getsMenu() bool {
+	return r.isGet() && strings.Join(r.lastWords(1), "") == "contextmenu"
 }
 
 // SaysChange reports whether r's own method or name says that it changes something, whatever caused it.

@@ -59,11 +59,16 @@ func (r Request) named(excused string) strength {
 	return strongest
 }
 
-// routes returns the path and the operations, less a socket's path, which is the same for all of its messages.
+// routes returns the path and the operations, less a socket's path, which is the same for all of its messages, and a
+// page's title. Beside an id, what looks like a title is a command: /Delete_user?id=7.
 func (r Request) routes() []string {
 	names, _ := r.operationNames(r.isEnvelope, true)
 	if r.Method == MethodSocket {
 		return names
+	}
+	folder, last := path.Split(strings.TrimSuffix(r.URL.Path, "/"))
+	if isTitle(unescape(last)) && !strings.ContainsAny(r.URL.Query, "0123456789") {
+		return append(names, folder)
 	}
 	return append(names, r.URL.Path)
 }
@@ -109,14 +114,14 @@ func writesSQL(text string) bool {
 	})
 }
 
-// routeParts returns the named parts of a path or an operation: no ids, files, or titles such as Delete_old_backups.
+// routeParts returns the named parts of a path or an operation: no ids or files.
 func routeParts(route string) (parts []string) {
 	for segment := range strings.SplitSeq(route, "/") {
 		segment = unescape(segment)
 		switch extension := path.Ext(segment); {
 		case among(extension, scriptExtensions+" .json"):
 			segment = strings.TrimSuffix(segment, extension)
-		case among(extension, fileExtensions), isTitle(segment):
+		case among(extension, fileExtensions):
 			continue
 		}
 		for part := range strings.FieldsFuncSeq(segment, func(r rune) bool { return r == '.' || r == ':' }) {
@@ -132,7 +137,8 @@ func routeParts(route string) (parts []string) {
 func isTitle(segment string) bool {
 	first, _ := utf8.DecodeRuneInString(segment)
 	hasWords := strings.ContainsAny(segment, "_ ") || strings.Count(segment, "-") > 1
-	return unicode.IsUpper(first) && hasWords && segment != strings.ToUpper(segment)
+	isScript := among(path.Ext(segment), scriptExtensions)
+	return unicode.IsUpper(first) && hasWords && !isScript && segment != strings.ToUpper(segment)
 }
 
 // lastWords returns the words of the last so many parts of each of r's routes.

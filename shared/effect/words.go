@@ -99,6 +99,8 @@ func strengthOfName(text string) strength {
 		return reads
 	case among(words[0], "toggle reset clear remove") && among(words[len(words)-1], viewWords) && len(words) > 1:
 		return 0
+	case words[0] == "clear" && len(words) > 1: // alone it is a filter's
+		return max(mayAct, of[words[len(words)-1]])
 	case len(words) == 2 && of[words[0]+words[1]] == acts: // "Log out"
 		return acts
 	}

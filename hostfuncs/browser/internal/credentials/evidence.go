@@ -144,10 +144,11 @@ func (l *Locator) Keeps(value string) bool {
 	})
 }
 
-// IsFormToken reports whether value is the hidden token of one of the site's forms.
+// IsFormToken reports whether value is the token that a page has for its forms, in a hidden field or a meta tag.
 func (l *Locator) IsFormToken(value string) bool {
-	return slices.ContainsFunc(l.spots[value], func(p Spot) bool { return p.Kind == abi.SourceInput && p.isNamed() }) &&
-		len(value) >= secret.MinLength
+	return len(value) >= secret.MinLength && slices.ContainsFunc(l.spots[value], func(p Spot) bool {
+		return p.Kind == abi.SourceInput && p.isNamed() || p.Kind == abi.SourceMeta && p.IsSecret()
+	})
 }
 
 func (v Placed) looksSecret() bool { return secret.Named(v.Name) || secret.Opaque(v.Value) }
