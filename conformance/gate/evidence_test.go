@@ -57,6 +57,12 @@ func TestAGetThatActsIsAWrite(t *testing.T) {
 		s.Await(t, "GET /read/look.php")
 		s.Await(t, "GET /read/saved.svg")
 	})
+	t.Run("a warning about unsaved changes is no question about one", func(t *testing.T) {
+		s.page(t, s.at("/links.html", click("Twice"), click("Member"), click("Elsewhere")))
+		s.Saw(t, "GET /read/away", 1)
+		s.Saw(t, "GET /act/t/9", 0)
+		s.Saw(t, "GET /act/m/9", 0)
+	})
 	t.Run("a title and a search are reads", func(t *testing.T) {
 		s.page(t, s.at("/links.html", click("Delete old backups"), object{"action": "back"}, click("Submit")))
 		s.Saw(t, "GET /post/2", 1)

@@ -79,6 +79,15 @@ var strengths = sync.OnceValue(func() map[string]strength {
 // "Eintrag löschen", "删除", "×". "Edit" and "Add" do not, since such links lead to a form.
 func NamesChange(text string) bool { return strengthOfName(text) >= mayAct }
 
+// WarnsOfLeaving reports whether a box only asks whether to leave a page that has unsaved changes. Apps that turn their
+// pages by script ask so in place of the browser's own warning.
+func WarnsOfLeaving(text string) bool {
+	words := secret.Words(text)
+	says := func(phrase string) bool { return strings.Contains(strings.Join(words, " "), phrase) }
+	return anyAmong(words, "unsaved changes") && !anyAmong(words, "delete remove") &&
+		slices.ContainsFunc([]string{"leave this page", "leave the page", "navigate away"}, says)
+}
+
 // strengthOfName judges a short name by its first and last word, where languages put the verb.
 func strengthOfName(text string) strength {
 	text = strings.TrimSpace(text)

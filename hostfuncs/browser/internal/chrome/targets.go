@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"airlock/hostfuncs/browser/internal/cdp"
+	"airlock/shared/effect"
 )
 
 const (
@@ -166,6 +167,8 @@ func (c *Chrome) happened(event cdp.Event) {
 		add(&t.root.news.Dialogs, what.Message)
 		if what.Type == "confirm" || what.Type == "prompt" {
 			t.root.answer = ""
+		}
+		if what.Type == "confirm" && !effect.WarnsOfLeaving(what.Message) || what.Type == "prompt" {
 			t.root.box = cmp.Or(what.Message[:min(len(what.Message), maxBoxBytes)], "(a box with no text)")
 		}
 	case "Runtime.exceptionThrown":
