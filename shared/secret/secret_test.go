@@ -51,24 +51,18 @@ func TestScrub(t *testing.T) {
 	set.AddCookie("session", "plainword")
 	set.AddCookie("sort", "ascending")
 	set.AddCookie("lang", "en")
-	set.AddCookie("back", "index.php%3F")
-	set.AddCookie("next", "/admin/issues/14")
-	set.AddCookie("invite", "/join?key=k3x9q7z2m5")
-	set.AddCookie("again", "/join?token=plainly")
 	for text, want := range map[string]string{
-		"Authorization: Bearer ab/cd+ef=gh.":       "Authorization: #.",
-		"ab/cd+ef=gh,ab/cd+ef=gh":                  "#,#",
-		"?t=ab%2Fcd%2bef%3Dgh&x=%41":               "?t=#&x=%41",
-		"?next=%2F%3Ft%3Dab%252Fcd%252Bef%253Dgh":  "?next=%2F%3Ft%3D#",
-		"100%ab%2Fcd%2Bef%3Dgh":                    "100%#",
-		`{"t":"ab\/cd\u002Bef=gh"}`:                `{"t":"#"}`,
-		"/index.php?to=/admin/issues/14":           "/index.php?to=/admin/issues/14",
-		"/join?key=k3x9q7z2m5 /join?token=plainly": "# #",
-		"q=two+words":                              "q=#",
-		"s:j9Kq.x7Lm s%3Aj9Kq.x7Lm":                "# #",
-		`a=1&amp;b=<2> a=1\u0026b=\u003c2\u003e`:   "# #",
-		"plainword":                                "#",
-		"short, ascending, en, 100%, \\u00":        "short, ascending, en, 100%, \\u00",
+		"Authorization: Bearer ab/cd+ef=gh.":      "Authorization: #.",
+		"ab/cd+ef=gh,ab/cd+ef=gh":                 "#,#",
+		"?t=ab%2Fcd%2bef%3Dgh&x=%41":              "?t=#&x=%41",
+		"?next=%2F%3Ft%3Dab%252Fcd%252Bef%253Dgh": "?next=%2F%3Ft%3D#",
+		"100%ab%2Fcd%2Bef%3Dgh":                   "100%#",
+		`{"t":"ab\/cd\u002Bef=gh"}`:               `{"t":"#"}`,
+		"q=two+words":                             "q=#",
+		"s:j9Kq.x7Lm s%3Aj9Kq.x7Lm":               "# #",
+		`a=1&amp;b=<2> a=1\u0026b=\u003c2\u003e`:  "# #",
+		"plainword":                               "#",
+		"short, ascending, en, 100%, \\u00":       "short, ascending, en, 100%, \\u00",
 	} {
 		if got := set.Scrub(text); got != strings.ReplaceAll(want, "#", secret.Mask) {
 			t.Errorf("%s gives %s, want %s", text, got, want)

@@ -38,11 +38,12 @@ func (s *Set) Add(value string) {
 	}
 }
 
-// AddCookie remembers a cookie's value, unless it is one plain word such as "ascending", a number such as a record's
-// id, or the address to go back to: hunting that would deface every answer that uses it.
+// AddCookie remembers a cookie's value, unless it is one plain word such as "ascending" or a number such
+// as a record's id: hunting that would deface every answer that uses it.
 func (s *Set) AddCookie(name, value string) {
+	isWord := len(value) < 12 && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") == ""
 	isNumber := len(value) < maxIDDigits && strings.Trim(value, "0123456789") == ""
-	if (isPlainWord(value) || isNumber || isPlainAddress(value)) && !Named(name) {
+	if (isWord || isNumber) && !Named(name) {
 		return
 	}
 	s.addForms(value)
@@ -56,19 +57,6 @@ func (s *Set) AddCookie(name, value string) {
 		}
 		s.words[strings.Clone(value)] = true
 	}
-}
-
-func isPlainWord(text string) bool {
-	return len(text) < 12 && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz") == ""
-}
-
-// isPlainAddress reports whether value is a path or a URL of plain words and small numbers.
-func isPlainAddress(value string) bool {
-	address, _ := url.QueryUnescape(value)
-	parts := strings.FieldsFunc(address, func(r rune) bool { return strings.ContainsRune("/?&=.:_-", r) })
-	return strings.ContainsAny(address, "/?") && !slices.ContainsFunc(parts, func(part string) bool {
-		return Named(part) || !isPlainWord(part) && (len(part) > 4 || strings.Trim(part, "0123456789") != "")
-	})
 }
 
 const wordBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"

@@ -36,3 +36,13 @@ func FuzzLocating(f *testing.F) {
 		}
 	})
 }
+
+func TestAReturnAddressIsNoToken(t *testing.T) {
+	for value, want := range map[string]bool{
+		cookie: true, "a/" + cookie + "==": true, "/sql?check=" + cookie: false, "index.php?route=/sql&check=" + cookie: false,
+	} {
+		if IsTokenField("goto", value, "http://app.test/") != want {
+			t.Errorf("%s: want %t", value, want)
+		}
+	}
+}

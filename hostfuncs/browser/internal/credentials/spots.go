@@ -5,6 +5,7 @@ package credentials
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,6 +53,9 @@ func (p Spot) IsSecret() bool {
 	return named && secret.Opaque(p.Value) && !strings.HasSuffix(strings.ToLower(strings.Join(p.Path, "")), "id")
 }
 
+// relativeAddress fits index.php?route=/sql.
+var relativeAddress = regexp.MustCompile(`^[\w./-]+\?\w+=`)
+
 // IsTokenField tells a form's hidden token from its record id, its return address and a checkbox's "off".
 func IsTokenField(name, value, page string) bool {
 	if secret.Named(name) {
@@ -62,8 +66,8 @@ func IsTokenField(name, value, page string) bool {
 	if u, err := url.Parse(page); err == nil && slices.Index(strings.Split(u.Path, "/"), value) > 1 {
 		return false
 	}
-	return secret.Opaque(value) && !strings.HasSuffix(strings.ToLower(name), "id") && !strings.HasPrefix(value, "/") &&
-		!strings.Contains(value, "://")
+	isAddress := strings.HasPrefix(value, "/") || strings.Contains(value, "://") || relativeAddress.MatchString(value)
+	return secret.Opaque(value) && !strings.HasSuffix(strings.ToLower(name), "id") && !isAddress
 }
 
 // Hide has the vault mask the cookies among spots, the values that look secret, and those of the site's tokens.
