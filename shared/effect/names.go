@@ -60,14 +60,14 @@ func (r Request) named(excused string) strength {
 }
 
 // routes returns the path and the operations, less a socket's path, which is the same for all of its messages, and a
-// page's title. Beside an id, what looks like a title is a command: /Delete_user?id=7.
+// page's title. Beside an id or a query, what looks like a title is a command: /Delete_user?id=7.
 func (r Request) routes() []string {
 	names, _ := r.operationNames(r.isEnvelope, true)
 	if r.Method == MethodSocket {
 		return names
 	}
 	folder, last := path.Split(strings.TrimSuffix(r.URL.Path, "/"))
-	if isTitle(unescape(last)) && !strings.ContainsAny(r.URL.Query, "0123456789") {
+	if isTitle(unescape(last)) && !r.hasValues() {
 		return append(names, folder)
 	}
 	return append(names, r.URL.Path)
