@@ -3,12 +3,9 @@ package judged_test
 import (
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"airlock/conformance/apps/realapp"
-	"airlock/conformance/lab"
 )
 
 const adminerDesk = "/?server=127.0.0.1&username=admin&db=desk"
@@ -30,7 +27,7 @@ var adminer = app{
 
 func startAdminer(t *testing.T, dir string) (*realapp.Server, []store) {
 	root := copyPHPApp(t, "adminer", dir)
-	lab.Check(t, os.Rename(filepath.Join(root, "adminer.php"), filepath.Join(root, "index.php")))
+	place(t, "adminer/index.php", root, "index.php")
 	database := startMariaDB(t, dir)
 	database.load(t, "tickets.sql")
 	return servePHP(t, dir, root, 8082), []store{database, files(dir, "sessions")}

@@ -19,6 +19,10 @@ var gitea = app{
 	signIn: byForm("/user/login"),
 	lists:  []string{"/admin/desk/issues", "/admin/desk/labels"},
 	pages:  []string{"/admin/desk/issues/42", "/admin/desk", "/"},
+	// Each makes a token with which runners register.
+	firstVisits: []string{
+		"/-/admin/actions/runners", "/admin/desk/settings/actions/runners", "/user/settings/actions/runners",
+	},
 	bookkeeping: []ignored{
 		records("sessions", `session\t`),
 		fields("whether an issue has been seen", "issue_user", "is_read"),
